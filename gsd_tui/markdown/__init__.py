@@ -1,0 +1,1 @@
+"""The structure of a Markdown file with its spans, and edits that replace only those spans."""

@@ -1,0 +1,1 @@
+"""Frozen dataclasses and the pure rules on them."""

@@ -1,0 +1,48 @@
+"""Rules on project-relative paths, which always use `/`."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+_DENIED_FOLDERS = {".git", "node_modules", "secrets"}
+_ENV_TEMPLATES = {".env.example", ".env.sample", ".env.template"}
+_ROOTED = re.compile(r"/|~|[A-Za-z]:")
+
+
+def normalised(path: str) -> str | None:
+    """The plain form of a path that a project names, or None if it leads outside the project."""
+    path = posixpath.normpath(path.replace("\\", "/"))
+    outside = _ROOTED.match(path) or path.partition("/")[0] == ".." or "\0" in path
+    return None if outside else path
+
+
+def is_denied(path: str, *, named: bool = False) -> bool:
+    """Whether no step may touch the path. An environment template is allowed where it is `named` literally."""
+    parts = path.lower().split("/")
+    if named and parts[-1] in _ENV_TEMPLATES:
+        parts.pop()
+    return any(part in _DENIED_FOLDERS or part.startswith(".env") for part in parts)
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern
+
+
+def matches(path: str, pattern: str) -> bool:
+    """`*` and `?` stay within a name, `**` spans folders, and brackets are literal: web routes are named `[id]`."""
+    if not is_glob(pattern):
+        return path == pattern
+    names = path.split("/")
+    reached = {0}
+    for part in pattern.replace("[", "[[]").split("/"):
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
+        if not reached:
+            return False
+    return len(names) in reached
+
+
+def is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder + "/")

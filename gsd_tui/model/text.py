@@ -1,0 +1,34 @@
+"""Making text from a project safe to show."""
+
+import re
+
+_UNSAFE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNPRINTABLE = re.compile(f"[{_UNSAFE}]")
+
+
+def printable(text: str) -> str:
+    """The text with LF line ends, and U+FFFD for whatever could steer a terminal."""
+    return _UNPRINTABLE.sub("\ufffd", text.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def revealed(text: str) -> str:
+    """The text with every invisible character spelled out, for a command that is about to be approved."""
+
+    def spell(character: str) -> str:
+        if character == "\n":
+            return "⏎\n"
+        return character if character.isprintable() else f"⟨U+{ord(character):04X}⟩"
+
+    return "".join(map(spell, text))
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,0 +1,1 @@
+"""Other programs and what they change: shell commands, git, scratch copies and coding agents."""

@@ -1,0 +1,1 @@
+"""One module per use case. Each emits events and asks for decisions through `dialog.Dialog`."""

@@ -1,0 +1,1 @@
+"""Guarded reads, locks, atomic multi-file writes, undo and file watching."""

@@ -1,0 +1,85 @@
+"""Edits to several files, collected before any of them lands."""
+
+import difflib
+from dataclasses import dataclass
+
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.store.files import ProjectFiles, decode, encode
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """None stands for a file that does not exist. With `executable` None the mode stays as it is."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    executable: bool | None = None
+
+
+class Change:
+    """Reads see earlier writes. Edits land in the order of their last write, so write what means "done" last."""
+
+    def __init__(self, files: ProjectFiles) -> None:
+        self.files = files
+        self._seen: dict[str, bytes | None] = {}
+        self._edits: dict[str, FileEdit] = {}
+        self._moves: dict[str, str] = {}
+
+    def read_bytes(self, path: str) -> bytes | None:
+        return self._edits[path].after if path in self._edits else self._original(path)
+
+    def read(self, path: str) -> str | None:
+        data = self.read_bytes(path)
+        return None if data is None else decode(data)
+
+    def write_bytes(self, path: str, data: bytes | None, executable: bool | None = None) -> None:
+        self.files.writable(path)
+        self._edits.pop(path, None)
+        self._edits[path] = FileEdit(path, self._original(path), data, executable)
+
+    def write(self, path: str, text: str) -> None:
+        self.write_bytes(path, encode(text))
+
+    def create(self, path: str, text: str) -> None:
+        if self.read_bytes(path) is not None:
+            raise SpecGap(f"{path} already exists", "It was left as it is.")
+        self.write(path, text)
+
+    def delete(self, path: str) -> None:
+        self.write_bytes(path, None)
+
+    def move(self, source: str, target: str) -> None:
+        data = self.read_bytes(source)
+        if data is None or self.read_bytes(target) is not None:
+            raise SpecGap(f"cannot move {source} to {target}", "The source is missing or the target exists.")
+        self.write_bytes(target, data)
+        self.delete(source)
+        self._moves[source] = target
+
+    def _original(self, path: str) -> bytes | None:
+        if path not in self._seen:
+            self._seen[path] = self.files.read_bytes(path)
+        return self._seen[path]
+
+    @property
+    def edits(self) -> list[FileEdit]:
+        return [edit for edit in self._edits.values() if edit.before != edit.after or edit.executable is not None]
+
+    def diff(self) -> str:
+        moved = {*self._moves, *self._moves.values()}
+        renames = [f"rename {source} -> {target}\n" for source, target in self._moves.items()]
+        return "".join([*(unified_diff(edit) for edit in self.edits if edit.path not in moved), *renames])
+
+
+def unified_diff(edit: FileEdit) -> str:
+    if b"\0" in (edit.before or b"") + (edit.after or b""):
+        return f"binary file {edit.path} differs\n"
+    lines = difflib.unified_diff(
+        decode(edit.before or b"").splitlines(),
+        decode(edit.after or b"").splitlines(),
+        "/dev/null" if edit.before is None else edit.path,
+        "/dev/null" if edit.after is None else edit.path,
+        lineterm="",
+    )
+    return "".join(line + "\n" for line in lines)
