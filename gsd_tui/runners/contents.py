@@ -1,0 +1,190 @@
+"""What a project's files hold, so that changes are counted from contents and not from anyone's word."""
+
+import hashlib
+import os
+import re
+import stat
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.paths import normalised
+from gsd_tui.runners import git
+from gsd_tui.store.files import ProjectFiles
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# What tools leave behind. It is never the project's unless git tracks it.
+_LEFTOVERS = frozenset(
+    {
+        *(".git", ".hg", ".svn", ".DS_Store", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache"),
+        *(".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage", ".eslintcache", ".nyc_output", ".turbo"),
+        *(".parcel-cache", ".svelte-kit", ".next", ".nuxt", ".gradle"),
+    }
+)
+# A folder that holds one of these is a virtualenv or a cache, such as cargo's `target`, whatever its name.
+_LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
+_READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+_SECOND = 1_000_000_000
+
+_IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+class FileState(NamedTuple):
+    """`digest` is a file's SHA-256 in hex, or `link:` and a link's target. An empty `stamp` vouches for nothing."""
+
+    digest: str
+    executable: bool
+    stamp: str = ""
+
+
+def project_files(root: Path) -> list[str]:
+    """The regular files and links that count as the project's, sorted."""
+    return sorted(_statuses(root))
+
+
+def snapshot(
+    root: Path, *, also: Iterable[str] = (), previous: Mapping[str, FileState] | None = None
+) -> dict[str, FileState]:
+    """`also` adds ignored paths. Files of `previous` are not read again if untouched, and stay in if now ignored."""
+    previous = previous or {}
+    now = time.time_ns()
+    prefix = os.path.join(root, "")
+    # The top .gitignore always counts, or a new one could hide itself and everything else.
+    named = [plain for path in (*also, ".gitignore") if (plain := normalised(path))]
+    states = {}
+    for path, status in sorted(_statuses(root, [*named, *previous]).items()):
+        stamp = _stamp(status)
+        known = previous.get(path)
+        if known and known.stamp == stamp:
+            states[path] = known
+        elif digest := _digest(prefix + path, status):
+            executable = stat.S_ISREG(status.st_mode) and bool(status.st_mode & stat.S_IXUSR)
+            states[path] = FileState(digest, executable, stamp if _is_settled(status, now) else "")
+    return states
+
+
+def changed(before: Mapping[str, FileState], after: Mapping[str, FileState]) -> list[str]:
+    """The paths that are new, modified, deleted or of another mode. Take `after` with `previous=before`."""
+    common = before.keys() & after.keys()
+    return sorted({path for path in common if before[path][:2] != after[path][:2]} | (before.keys() ^ after.keys()))
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}:{status.st_mode}"
+
+
+def _is_settled(status: os.stat_result, now: int) -> bool:
+    """A second write within one tick of the file system's clock would leave the same stamp."""
+    tick = _SECOND // 50 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+    return max(status.st_ctime_ns, status.st_mtime_ns) < now - tick
+
+
+def _digest(path: str, status: os.stat_result) -> str | None:
+    """None if the file has gone meanwhile."""
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return "link:" + os.readlink(path)
+        digest = hashlib.sha256()
+        descriptor = os.open(path, _READ_FLAGS)
+        try:
+            while data := os.read(descriptor, 1 << 16):
+                digest.update(data)
+        finally:
+            os.close(descriptor)
+    except FileNotFoundError:
+        return None
+    except OSError:
+        return f"unreadable:{status.st_mtime_ns}:{status.st_size}"
+    return digest.hexdigest()
+
+
+def _statuses(root: Path, extra: Iterable[str] = ()) -> dict[str, os.stat_result]:
+    prefix = os.path.join(root, "")
+
+    @cache
+    def is_real(folder: str) -> bool:
+        return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(prefix + folder))
+
+    found = {}
+    listed = set(_listed(root))
+    for path in listed.union(extra):
+        try:
+            status = os.lstat(prefix + path)
+        except OSError:
+            continue
+        if not is_real(path.rpartition("/")[0]):
+            continue
+        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            found[path] = status
+        elif stat.S_ISDIR(status.st_mode) and path in listed:
+            found.update({f"{path}/{name}": inner for name, inner in _statuses(root / path).items()})
+    return found
+
+
+def _listed(root: Path) -> Iterable[str]:
+    """A nested repository is given as its folder."""
+    listing = git.listing(root, exclude=_LEFTOVERS)
+    # Inside a submodule that is not checked out, git lists only the folder itself.
+    if listing is None or listing in (([], []), (["./"], [])) or git.is_ignored(root):
+        return _walk(root)
+    parts = (path.rpartition("/") for path in listing.untracked)
+    marked = tuple(folder + "/" for folder, _, name in parts if name in _LEFTOVER_MARKS)
+    paths = listing.tracked + [path for path in listing.untracked if not path.startswith(marked)]
+    # A crafted index can name any path.
+    return [path for path in paths if not {"", ".", ".."}.intersection(path.split("/"))]
+
+
+def _walk(root: Path) -> Iterator[str]:
+    files = ProjectFiles(root)
+    folders: list[tuple[str, _IgnoreRules]] = [("", ())]
+    while folders:
+        folder, rules = folders.pop()
+        try:
+            with os.scandir(root / folder) as scan:
+                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
+        except OSError:
+            continue
+        if folder and not _LEFTOVER_MARKS.isdisjoint(entries):
+            continue
+        if folder and ".git" in entries:
+            yield folder[:-1]
+            continue
+        if ".gitignore" in entries:
+            rules = ((folder, _ignore_spec(files, folder + ".gitignore")), *rules)
+        for name in entries.keys() - _LEFTOVERS:
+            path = folder + name + "/" * entries[name]
+            if _is_ignored(path, rules):
+                continue
+            if entries[name]:
+                folders.append((path, rules))
+            else:
+                yield path
+
+
+def _ignore_spec(files: ProjectFiles, path: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    try:
+        text = files.read_text(path) or ""
+    except UnreadableFile:
+        text = ""
+    patterns: list[Any] = []
+    for line in text.removeprefix("\ufeff").splitlines():
+        # Git skips a malformed pattern, and keeps the others.
+        with suppress(ValueError, re.error):
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
+
+
+def _is_ignored(path: str, rules: _IgnoreRules) -> bool:
+    """The nearest .gitignore that has a say decides."""
+    for folder, spec in rules:
+        if (verdict := spec.check_file(path.removeprefix(folder)).include) is not None:
+            return verdict
+    return False

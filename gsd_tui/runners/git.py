@@ -1,0 +1,269 @@
+"""The only code that calls git. A repository's configuration can name commands, and none of them may run."""
+
+import hashlib
+import os
+import shutil
+import stat
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gsd_tui.model.errors import GsdError
+from gsd_tui.model.paths import normalised
+
+_TIME_LIMIT_SECONDS = 60
+_SETTINGS = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "core.untrackedCache=false",
+    "log.showSignature=false",
+    "log.showRoot=true",
+    "log.follow=false",
+    "submodule.recurse=false",
+)
+# A partial clone fetches missing objects on demand, through a command that it configures.
+_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+# Set when we are started from a git hook or alias, and meant for another repository or call.
+_INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_LITERAL_PATHSPECS"}
+_SWITCHES = {"filter": ("clean=", "smudge=", "process=", "required=false"), "hook": ("enabled=false",)}
+_SUBMODULE_MODE = "160000"
+
+
+class GitFailed(GsdError):
+    """Git is missing, there is no repository, or git refused."""
+
+
+class Listing(NamedTuple):
+    """A submodule or a nested repository is one entry."""
+
+    tracked: list[str]
+    untracked: list[str]
+
+
+class _Blob(NamedTuple):
+    mode: str
+    name: str
+
+
+def listing(root: Path, *, exclude: Iterable[str] = ()) -> Listing | None:
+    """`exclude` holds more ignore patterns. None without git or a repository."""
+    patterns = [f"--exclude={pattern}" for pattern in exclude]
+    try:
+        records = _records(root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", *patterns)
+    except GitFailed:
+        return None
+    tracked = {record[2:] for record in records if record[0] != "?"}
+    return Listing(sorted(tracked), sorted(record[2:].rstrip("/") for record in records if record[0] == "?"))
+
+
+def listed_files(root: Path) -> list[str] | None:
+    """Tracked files, and untracked ones that are not ignored, relative to root. None without git or a repository."""
+    found = listing(root)
+    return None if found is None else sorted(found.tracked + found.untracked)
+
+
+def is_ignored(folder: Path) -> bool:
+    """Whether a repository above the folder ignores it."""
+    return not os.path.lexists(folder / ".git") and bool(_answer(folder, "check-ignore", "--no-index", "."))
+
+
+def committed_times(root: Path, paths: Iterable[str]) -> dict[str, float]:
+    """When each file last changed on the first-parent line. Files that differ from HEAD are left out."""
+    paths = list(paths)
+    try:
+        head = _head(root) if paths else {}
+        blobs = {path: head[path] for path in paths if path in head}
+        differing = _differing(root, blobs)
+        if differing:
+            index = _index(root)
+            differing -= {path for path in differing - _modified(root) if index.get(path) == blobs[path]}
+        return _last_commit_times(root, blobs.keys() - differing)
+    except GitFailed:
+        return {}
+
+
+def _last_commit_times(root: Path, paths: set[str]) -> dict[str, float]:
+    if not paths:
+        return {}
+    # Git matches every pathspec against every entry, so many paths are asked for by their top folders.
+    wanted = paths if len(paths) <= 50 else {path.partition("/")[0] for path in paths}
+    arguments = ["--first-parent", "-m", "--no-renames", "--no-ext-diff", "--no-textconv", "--relative", "--name-only"]
+    times: dict[str, float] = {}
+    when = 0.0
+    # No relative path starts with a slash, so that marks a commit.
+    for record in _records(root, "--literal-pathspecs", "log", "-z", "--format=/%ct", *arguments, "--", *wanted):
+        if record.startswith("/"):
+            when = float(record[1:])
+        elif (path := record.removeprefix("\n")) in paths:
+            times.setdefault(path, when)
+    return times
+
+
+def uncommitted(root: Path) -> list[str]:
+    """Lines as `git status --porcelain -uall --no-renames` gives them, unquoted. Empty without a repository."""
+    found = listing(root)
+    if found is None:
+        return []
+    head, index = _head(root), _index(root)
+    differing = _differing(root, {path: blob for path, blob in index.items() if blob.mode != _SUBMODULE_MODE})
+    modified = differing and differing & _modified(root)
+    lines = []
+    for path in sorted({*head, *found.tracked}):
+        staged = (
+            " " if head.get(path) == index.get(path) else "A" if path not in head else "M" if path in index else "D"
+        )
+        unstaged = " " if path not in modified else "M" if os.path.lexists(root / path) else "D"
+        conflicted = path not in index and path in found.tracked
+        if (code := "UU" if conflicted else staged + unstaged).strip():
+            lines.append(f"{code} {path}")
+    return lines + [f"?? {path}" for path in found.untracked]
+
+
+def commit_files(root: Path, paths: Iterable[str], message: str) -> str:
+    """Commits these paths as they are on disk and nothing else, unsigned and without hooks. Returns the short hash."""
+    import tempfile
+
+    _check_ready(root)
+    names = _nul_joined(_committable(root, paths))
+    disarmed = _disarmed(root)
+    parent = _answer(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+    stage = [*disarmed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
+    with tempfile.TemporaryDirectory() as folder:
+        own_index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+        _call(root, *disarmed, "read-tree", parent or "--empty", env=own_index)
+        before = _call(root, *disarmed, "write-tree", env=own_index).strip()
+        _call(root, *stage, stdin=names, env=own_index)
+        tree = _call(root, *disarmed, "write-tree", env=own_index).strip()
+    if tree == before:
+        raise GsdError("there is nothing to commit", "These files are already committed, or git ignores them.")
+    parents = ["-p", parent] if parent else []
+    commit = _call(root, "commit-tree", "--no-gpg-sign", *parents, tree, stdin=message.strip() + "\n").strip()
+    # The index goes first: if it is locked, or we die here, no commit exists that the index seems to revert.
+    _call(root, *stage, stdin=names)
+    subject = message.strip().partition("\n")[0]
+    _call(root, *disarmed, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
+    return _call(root, "rev-parse", "--short", commit).strip()
+
+
+def _check_ready(root: Path) -> None:
+    if _answer(root, "rev-parse", "--is-inside-work-tree") != "true":
+        raise GsdError("cannot commit: the project is not in a git repository", "Install git and run `git init`.")
+    if not (_answer(root, "var", "GIT_AUTHOR_IDENT") and _answer(root, "var", "GIT_COMMITTER_IDENT")):
+        raise GsdError(
+            "cannot commit: git does not know who you are", "Set user.name and user.email with `git config`."
+        )
+    for name, what in (("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
+        if _answer(root, "rev-parse", "--quiet", "--verify", name):
+            raise GsdError(f"cannot commit during a {what}", f"Finish or abort the {what} first.")
+
+
+def _committable(root: Path, paths: Iterable[str]) -> list[str]:
+    plain = []
+    for path in paths:
+        if (name := normalised(path)) is None:
+            raise GsdError(f"cannot commit {path}: it is outside the project")
+        if any(os.path.lexists(root / folder / ".git") for folder in Path(name).parents[:-1]):
+            raise GsdError(f"cannot commit {path}: it belongs to a nested repository", "Commit it there with git.")
+        plain.append(name)
+    # The prefix keeps a name that starts with a colon from being read as pathspec magic.
+    ignored = _answer(root, "check-ignore", "-z", "--stdin", stdin=_nul_joined(f"./{path}" for path in plain))
+    skipped = set(ignored.split("\0"))
+    kept = [path for path in plain if f"./{path}" not in skipped]
+    fields = _records(root, "check-attr", "-z", "--stdin", "filter", stdin=_nul_joined(kept))
+    for path, driver in zip(fields[::3], fields[2::3], strict=True):
+        if driver not in ("unspecified", "unset", "set") and os.path.lexists(root / path):
+            hint = "gsd-tui runs no git filter, so it would store the wrong bytes. Commit with git."
+            raise GsdError(f"cannot commit {path}: it needs the git filter {driver}", hint)
+    return kept
+
+
+def _head(root: Path) -> dict[str, _Blob]:
+    entries = (record.split("\t", 1) for record in _answer(root, "ls-tree", "-r", "-z", "HEAD").split("\0") if record)
+    return {path: _Blob(*fields.split()[::2]) for fields, path in entries}
+
+
+def _index(root: Path) -> dict[str, _Blob]:
+    """Without the files that have a merge conflict."""
+    entries = (record.split("\t", 1) for record in _records(root, "ls-files", "-z", "--stage"))
+    return {path: _Blob(*fields.split()[:2]) for fields, path in entries if fields.endswith(" 0")}
+
+
+def _differing(root: Path, blobs: Mapping[str, _Blob]) -> set[str]:
+    return {path for path, blob in blobs.items() if _as_blob(root / path, len(blob.name)) != blob}
+
+
+def _as_blob(path: Path, name_length: int) -> _Blob | None:
+    digest = hashlib.new("sha1" if name_length == 40 else "sha256")
+    try:
+        status = path.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            target = os.readlink(os.fsencode(path))
+            digest.update(b"blob %d\0%s" % (len(target), target))
+            return _Blob("120000", digest.hexdigest())
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        digest.update(b"blob %d\0" % status.st_size)
+        with path.open("rb", buffering=0) as file:
+            while data := file.read(1 << 16):
+                digest.update(data)
+    except OSError:
+        return None
+    return _Blob("100755" if status.st_mode & stat.S_IXUSR else "100644", digest.hexdigest())
+
+
+def _modified(root: Path) -> set[str]:
+    """Tells an edit from a file that checkout made differ from its blob: CRLF, LFS, no mode bits, sparse."""
+    return set(_records(root, *_disarmed(root), "ls-files", "-z", "--modified"))
+
+
+def _disarmed(root: Path) -> list[str]:
+    """Options that switch off each configured filter and hook. Merely writing the index can fire a clean filter."""
+    options = []
+    for key in _records(root, "config", "-z", "--list", "--name-only"):
+        section, driver = key.partition(".")[0], key.rpartition(".")[0]
+        if section in _SWITCHES and "=" in driver:
+            raise GitFailed(f"the git setting {key} cannot be switched off", "Remove the = from its name.")
+        options += [option for switch in _SWITCHES.get(section, ()) for option in ("-c", f"{driver}.{switch}")]
+    return options
+
+
+def _nul_joined(paths: Iterable[str]) -> str:
+    return "".join(path + "\0" for path in paths)
+
+
+def _records(root: Path, *arguments: str, stdin: str = "") -> Sequence[str]:
+    return _call(root, *arguments, stdin=stdin).split("\0")[:-1]
+
+
+def _answer(root: Path, *arguments: str, stdin: str = "") -> str:
+    """For questions that git answers with "no" by failing."""
+    try:
+        return _call(root, *arguments, stdin=stdin).rstrip("\n")
+    except GitFailed:
+        return ""
+
+
+def _call(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    program = shutil.which("git")
+    if program is None:
+        raise GitFailed("git was not found")
+    settings = [option for setting in _SETTINGS for option in ("-c", setting)]
+    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    try:
+        result = subprocess.run(
+            [program, "--no-pager", *settings, *arguments],
+            cwd=root,
+            env={**inherited, **_ENVIRONMENT, **(env or {})},
+            input=os.fsencode(stdin),
+            capture_output=True,
+            timeout=_TIME_LIMIT_SECONDS,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise GitFailed(f"git did not answer within {_TIME_LIMIT_SECONDS} s") from error
+    except (OSError, ValueError) as error:
+        raise GitFailed(f"git could not be started: {error}") from error
+    if result.returncode:
+        reason, _, advice = os.fsdecode(result.stderr).strip().partition("\n")
+        raise GitFailed(f"git failed: {reason}", advice.strip())
+    return os.fsdecode(result.stdout)
