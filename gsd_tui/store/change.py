@@ -4,6 +4,7 @@ import difflib
 from dataclasses import dataclass
 
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.paths import normalised
 from gsd_tui.store.files import ProjectFiles, decode, encode
 
 
@@ -24,19 +25,21 @@ class Change:
         self.files = files
         self._seen: dict[str, bytes | None] = {}
         self._edits: dict[str, FileEdit] = {}
-        self._moves: dict[str, str] = {}
+        self.moves: dict[str, str] = {}
 
     def read_bytes(self, path: str) -> bytes | None:
-        return self._edits[path].after if path in self._edits else self._original(path)
+        path = _plain(path)
+        return self._edits[path].after if path in self._edits else self.original(path)
 
     def read(self, path: str) -> str | None:
         data = self.read_bytes(path)
         return None if data is None else decode(data)
 
     def write_bytes(self, path: str, data: bytes | None, executable: bool | None = None) -> None:
+        path = _plain(path)
         self.files.writable(path)
         self._edits.pop(path, None)
-        self._edits[path] = FileEdit(path, self._original(path), data, executable)
+        self._edits[path] = FileEdit(path, self.original(path), data, executable)
 
     def write(self, path: str, text: str) -> None:
         self.write_bytes(path, encode(text))
@@ -55,9 +58,10 @@ class Change:
             raise SpecGap(f"cannot move {source} to {target}", "The source is missing or the target exists.")
         self.write_bytes(target, data)
         self.delete(source)
-        self._moves[source] = target
+        self.moves[_plain(source)] = _plain(target)
 
-    def _original(self, path: str) -> bytes | None:
+    def original(self, path: str) -> bytes | None:
+        """The bytes on disk when this change first looked."""
         if path not in self._seen:
             self._seen[path] = self.files.read_bytes(path)
         return self._seen[path]
@@ -67,9 +71,14 @@ class Change:
         return [edit for edit in self._edits.values() if edit.before != edit.after or edit.executable is not None]
 
     def diff(self) -> str:
-        moved = {*self._moves, *self._moves.values()}
-        renames = [f"rename {source} -> {target}\n" for source, target in self._moves.items()]
+        moved = {*self.moves, *self.moves.values()}
+        renames = [f"rename {source} -> {target}\n" for source, target in self.moves.items()]
         return "".join([*(unified_diff(edit) for edit in self.edits if edit.path not in moved), *renames])
+
+
+def _plain(path: str) -> str:
+    """Two spellings of a path must not become two edits. A path that leads outside is left for `files` to refuse."""
+    return normalised(path) or path
 
 
 def unified_diff(edit: FileEdit) -> str:

@@ -1,0 +1,82 @@
+"""What surrounds every write: recovery before it, GSD's locks during it, and a note of both in case of a crash."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+
+from gsd_tui.model.errors import GsdError, SpecGap
+from gsd_tui.store.disk import remove_file
+from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.journal import Journal, Write, Writer
+from gsd_tui.store.landing import Landing, folders_above, prune
+from gsd_tui.store.locks import gsd_locks, remove_locks_of
+from gsd_tui.store.pending import writer_file
+from gsd_tui.store.records import load, save
+from gsd_tui.store.state import writing
+
+
+class Session:
+    """Use it under our own lock. It is not bound by the guard on `files`."""
+
+    def __init__(self, files: ProjectFiles) -> None:
+        self.files = ProjectFiles(files.root)
+        self.journal = Journal(files.root)
+        self._forget = files.forget
+        self._note = writer_file(files.root)
+
+    @contextmanager
+    def locked(self, label: str, gsd_root: str | None, spare_folders: Sequence[str] = ()) -> Iterator[Writer]:
+        needed = folders_above([f"{gsd_root}/.lock"]) if gsd_root else []
+        spare = [folder for folder in needed if folder in spare_folders or not self.files.exists(folder)]
+        writer = Writer(label=label, pid=os.getpid(), gsd_root=gsd_root, spare_folders=spare)
+        locks = self._gsd_locks(writer)
+        save(self._note, writer)
+        try:
+            with locks:
+                yield writer
+        finally:
+            # What cannot be tidied now keeps the note in place, and is left to recovery.
+            with suppress(GsdError):
+                if self.journal.unfinished() is None:
+                    self._tidy(writer)
+
+    def land(self, write: Write) -> None:
+        try:
+            Landing(self.files, write, os.getpid()).land()
+        finally:
+            self._forget(write.paths)
+
+    def recover(self, *, before_write: bool = False) -> str | None:
+        """What was done, if there was anything to do. A write does not go on over a rollback that was not whole."""
+        writer = load(self._note, Writer)
+        if writer is None:
+            return None
+        write = self.journal.unfinished()
+        if write is None:
+            self._tidy(writer)
+            return f'"{writer.label}" was interrupted, but left no file half written'
+        landing = Landing(self.files, write, writer.pid)
+        self._remove_locks(writer)
+        with self._gsd_locks(writer):
+            changed = landing.settle()
+        self._forget(write.paths)
+        self._tidy(writer)
+        if changed and before_write:
+            raise SpecGap(landing.report(changed), "Nothing else was written. Check these files, then try again.")
+        return f'"{write.label}" was interrupted and has been finished' if changed is None else landing.report(changed)
+
+    def _gsd_locks(self, writer: Writer) -> AbstractContextManager[None]:
+        return gsd_locks(self.files.writable(writer.gsd_root)) if writer.gsd_root else nullcontext()
+
+    def _remove_locks(self, writer: Writer) -> None:
+        if writer.gsd_root:
+            with writing(writer.gsd_root):
+                remove_locks_of(writer.pid, self.files.writable(writer.gsd_root))
+
+    def _tidy(self, writer: Writer) -> None:
+        with writing(self._note.parent):
+            self.journal.close()
+            self._remove_locks(writer)
+            prune(self.files, writer.spare_folders)
+            for path in [*self._note.parent.glob(f"{self._note.name}.tmp.*"), self._note]:
+                remove_file(path)
