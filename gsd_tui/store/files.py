@@ -152,7 +152,7 @@ class ProjectFiles:
         return sorted(found)
 
     def walk(self, folder: str, depth: int = MAX_FOLDER_DEPTH) -> Iterator[str]:
-        """The files below a folder in path order, leaving out denied paths, linked folders and what cannot be listed."""
+        """The files below a folder in path order, without denied paths, linked folders and what cannot be listed."""
         try:
             entries = self.entries(folder)
         except UnreadableFile:
