@@ -1,11 +1,11 @@
 """Edits to several files, collected before any of them lands."""
 
 import difflib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.paths import normalised
-from gsd_tui.store.files import ProjectFiles, decode, encode
+from gsd_tui.store.files import MAX_FILE_BYTES, ProjectFiles, decode, encode
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Change:
     def write_bytes(self, path: str, data: bytes | None, executable: bool | None = None) -> None:
         path = _plain(path)
         self.files.writable(path)
+        if data and len(data) > MAX_FILE_BYTES:
+            raise SpecGap(f"{path} would be over the size limit of {MAX_FILE_BYTES >> 20} MB", "Nothing was written.")
         self._edits.pop(path, None)
         self._edits[path] = FileEdit(path, self.original(path), data, executable)
 
@@ -71,9 +73,15 @@ class Change:
         return [edit for edit in self._edits.values() if edit.before != edit.after or edit.executable is not None]
 
     def diff(self) -> str:
-        moved = {*self.moves, *self.moves.values()}
-        renames = [f"rename {source} -> {target}\n" for source, target in self.moves.items()]
-        return "".join([*(unified_diff(edit) for edit in self.edits if edit.path not in moved), *renames])
+        """A move is one line. Whatever else happens at either end of it is shown like any edit."""
+        edits = {edit.path: edit for edit in self.edits}
+        renames = []
+        for source, target in self.moves.items():
+            if source in edits and target in edits:
+                renames.append(f"rename {source} -> {target}\n")
+                edits[target] = replace(edits[target], before=edits[source].before)
+                edits[source] = replace(edits[source], before=None)
+        return "".join([*map(unified_diff, edits.values()), *renames])
 
 
 def _plain(path: str) -> str:
@@ -82,6 +90,8 @@ def _plain(path: str) -> str:
 
 
 def unified_diff(edit: FileEdit) -> str:
+    if edit.before == edit.after:
+        return "" if edit.executable is None else f"mode {edit.path} {'+x' if edit.executable else '-x'}\n"
     if b"\0" in (edit.before or b"") + (edit.after or b""):
         return f"binary file {edit.path} differs\n"
     lines = difflib.unified_diff(
@@ -91,4 +101,5 @@ def unified_diff(edit: FileEdit) -> str:
         "/dev/null" if edit.after is None else edit.path,
         lineterm="",
     )
-    return "".join(line + "\n" for line in lines)
+    # An empty file, or a change of line ends alone, has no line to show. It must not pass unseen.
+    return "".join(line + "\n" for line in lines) or f"file {edit.path} differs\n"

@@ -13,6 +13,7 @@ from gsd_tui.store.guard import Guard
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 20_000
 MAX_FOLDER_DEPTH = 32
+PLANNING_LOCK, STATE_LOCK = ".lock", "STATE.md.lock"
 
 T = TypeVar("T")
 
@@ -30,6 +31,15 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def _usable(path: str) -> str | None:
+    """JSON can spell a lone surrogate, which no file name holds."""
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        return None
+    return normalised(path)
 
 
 class ProjectFiles:
@@ -51,7 +61,7 @@ class ProjectFiles:
         return Path(self._real(path))
 
     def _real(self, path: str) -> str:
-        plain = normalised(path)
+        plain = _usable(path)
         if plain is None:
             raise UnreadableFile(path, "leads outside the project")
         # Only the part below the root can hold a link, and looking at just that part is far cheaper than realpath.
@@ -152,13 +162,13 @@ class ProjectFiles:
         return sorted(found)
 
     def walk(self, folder: str, depth: int = MAX_FOLDER_DEPTH) -> Iterator[str]:
-        """The files below a folder in path order, without denied paths, linked folders and what cannot be listed."""
+        """The files below a folder in path order, without denied paths, locks, and linked or unlistable folders."""
         try:
             entries = self.entries(folder)
         except UnreadableFile:
             return
         for entry in entries:
-            if is_denied(entry.name):
+            if is_denied(entry.name) or entry.name in (PLANNING_LOCK, STATE_LOCK):
                 continue
             if not entry.is_folder:
                 yield entry.path
@@ -169,10 +179,12 @@ class ProjectFiles:
         """Where a write to the path goes. Nothing is written through a link, even one that stays in the project."""
         if self.guard:
             self.guard.check_write(path)
-        plain = normalised(path)
+        plain = _usable(path)
         if plain is None:
             raise IoViolation([path], "The path leads outside the project.")
+        if ".git" in plain.lower().split("/"):
+            raise IoViolation([path], "Nothing is written into git's own folder.")
         target = self.root / plain
-        if Path(os.path.realpath(target)) != target or target.is_symlink():
+        if Path(os.path.realpath(target)) != target or os.path.islink(target):
             raise IoViolation([path], "The path goes through a symbolic link, and nothing is written through one.")
         return target

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gsd_tui.model.errors import IoViolation
-from gsd_tui.model.paths import is_denied, matches
+from gsd_tui.model.paths import is_denied, matches, normalised
 
 
 @dataclass(frozen=True)
@@ -25,5 +25,6 @@ class Guard:
         self._check(folder, self.lists, "list")
 
     def _check(self, path: str, patterns: tuple[str, ...], verb: str) -> None:
-        if is_denied(path, named=path in patterns) or not any(matches(path, pattern) for pattern in patterns):
+        plain = normalised(path) or path
+        if is_denied(plain, named=plain in patterns) or not any(matches(plain, pattern) for pattern in patterns):
             raise IoViolation([path], f"The {self.step} step may not {verb} this path.")

@@ -1,9 +1,10 @@
 """The record of the write that is under way, and the history of those that landed."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gsd_tui.store.disk import remove_file, sync_folder
 from gsd_tui.store.records import Blob, load, save
@@ -42,10 +43,11 @@ class Step(BaseModel):
 
 
 class Write(BaseModel):
-    """`old_folders` are removed if the steps leave them empty. `undoes` is a number in the history."""
+    """`pid` names the temporaries. `old_folders` go if they end up empty. `undoes` is a number in the history."""
 
     label: str
     at: datetime
+    pid: int = Field(default_factory=os.getpid)
     gsd_root: str | None
     steps: list[Step]
     new_folders: list[str]

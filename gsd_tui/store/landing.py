@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError, IoViolation, SpecGap, UnreadableFile
 from gsd_tui.store.disk import create_file, mode_of, remove_file, sync_folder, temporary_for
@@ -15,6 +16,19 @@ from gsd_tui.store.state import writing
 class ChangedMeanwhile(SpecGap):
     def __init__(self, path: str) -> None:
         super().__init__(f"{path} was changed by another program during the write", "Nothing was written. Try again.")
+
+
+class Outcome(NamedTuple):
+    """What became of an interrupted write. `changed` are its files that hold bytes which the journal does not know."""
+
+    label: str
+    kept: bool
+    changed: list[str]
+
+    @property
+    def report(self) -> str:
+        left = f"; changed by another program and left alone: {', '.join(self.changed)}" if self.changed else ""
+        return f'"{self.label}" was interrupted and has been {"finished" if self.kept else "rolled back"}{left}'
 
 
 def folders_above(paths: Iterable[str]) -> list[str]:
@@ -38,19 +52,18 @@ def prune(files: ProjectFiles, folders: Iterable[str]) -> None:
 
 
 class Landing:
-    """`files` has no guard. `pid` is that of the process that began the write, and names its temporaries."""
+    """`files` has no guard."""
 
-    def __init__(self, files: ProjectFiles, write: Write, pid: int) -> None:
+    def __init__(self, files: ProjectFiles, write: Write) -> None:
         self._files = files
         self._write = write
-        self._pid = pid
         self._journal = Journal(files.root)
 
     def land(self) -> None:
         """All of the write or none. If even the rollback fails, the journal stays open for recovery."""
-        self._journal.begin(self._write)
         reached: list[Step] = []
         try:
+            self._journal.begin(self._write)
             # A full disk shows here, before any file has changed.
             for step in self._write.steps:
                 self._stage(step)
@@ -62,23 +75,31 @@ class Landing:
             self._finish()
         except BaseException as error:
             if not self._journal.is_finished(self._write) and (changed := self._abandon(reached)):
-                raise SpecGap(self.report(changed), "Check these files, then try again.") from error
+                raise SpecGap(
+                    Outcome(self._write.label, False, changed).report, "Check these files, then try again."
+                ) from error
             raise
         # The write stands. If its record cannot be closed now, recovery closes it.
         with suppress(OSError):
             self._journal.close()
 
-    def settle(self) -> list[str] | None:
-        """Keeps an interrupted write if its last step had landed. Else rolls back, and gives what others changed."""
+    def settle(self) -> Outcome:
+        """Keeps an interrupted write if all of it had landed, and else rolls it back."""
         steps = self._write.steps
-        if self._journal.is_finished(self._write) or (self._has_landed(steps[-1]) and not any(map(self._waits, steps))):
-            self._finish()
-            return None
-        return self._roll_back(steps)
+        if not (self._journal.is_finished(self._write) or self._reached_its_end()):
+            return Outcome(self._write.label, False, self._roll_back(steps))
+        self._finish()
+        return Outcome(self._write.label, True, [step.path for step in steps if not self._has_landed(step)])
 
-    def report(self, changed: list[str]) -> str:
-        kept = f", except for what another program has changed since: {', '.join(changed)}" if changed else ""
-        return f'"{self._write.label}" was interrupted and has been rolled back{kept}'
+    def _reached_its_end(self) -> bool:
+        steps, last = self._write.steps, self._write.steps[-1]
+        if any(map(self._waits, steps)):
+            return False
+        # The last file may have been edited since. Then its temporary is gone only if the rename took place.
+        renamed = last.after is not None and not os.path.lexists(
+            temporary_for(self._files.root / last.path, self._write.pid)
+        )
+        return self._has_landed(last) or (renamed and any(map(self._has_landed, steps)))
 
     def _has_landed(self, step: Step) -> bool:
         return self._is_at(step, step.after)
@@ -95,7 +116,7 @@ class Landing:
     def _stage(self, step: Step) -> None:
         if step.after is None:
             return
-        temporary = temporary_for(self._files.writable(step.path), self._pid)
+        temporary = temporary_for(self._files.writable(step.path), self._write.pid)
         with writing(step.path):
             temporary.parent.mkdir(parents=True, exist_ok=True)
             remove_file(temporary)
@@ -109,7 +130,7 @@ class Landing:
             if step.after is None:
                 remove_file(target)
             else:
-                os.replace(temporary_for(target, self._pid), target)
+                os.replace(temporary_for(target, self._write.pid), target)
 
     def _finish(self) -> None:
         prune(self._files, self._write.old_folders)
@@ -123,15 +144,13 @@ class Landing:
             with writing("the journal"):
                 self._journal.close()
         except GsdError as error:
-            hint = f'"{self._write.label}" is half written. Once this is fixed, the next write rolls it back.'
+            hint = f'"{self._write.label}" may be half written. Once this is fixed, the next write recovers it.'
             raise GsdError(error.message, hint) from error
         return changed
 
     def _roll_back(self, steps: list[Step]) -> list[str]:
-        # Temporaries go first, which frees the space that the old versions need.
-        for step in self._write.steps:
-            with suppress(IoViolation), writing(step.path):
-                remove_file(temporary_for(self._files.writable(step.path), self._pid))
+        # Temporaries go first, to free space for the old versions. The last one is evidence for `_reached_its_end`.
+        self._remove_temporaries(self._write.steps[:-1])
         changed = []
         for step in reversed(steps):
             if self._has_landed(step):
@@ -139,9 +158,15 @@ class Landing:
                 self._swap(step.inverse())
             elif not self._waits(step):
                 changed.append(step.path)
+        self._remove_temporaries(self._write.steps[-1:])
         prune(self._files, self._write.new_folders)
         self._sync()
         return sorted(changed)
+
+    def _remove_temporaries(self, steps: list[Step]) -> None:
+        for step in steps:
+            with suppress(IoViolation), writing(step.path):
+                remove_file(temporary_for(self._files.writable(step.path), self._write.pid))
 
     def _sync(self) -> None:
         for folder in [".", *folders_above(self._write.paths)]:

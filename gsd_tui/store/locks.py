@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.store.disk import PLAIN_FILE, create_file, remove_file, temporary_for
+from gsd_tui.store.files import PLANNING_LOCK, STATE_LOCK
 from gsd_tui.store.state import make_private_folder, state_folder, writing
 
 POLL_SECONDS = 0.01
@@ -34,8 +35,8 @@ class GsdLock(NamedTuple):
 
 
 GSD_LOCKS = (
-    GsdLock(".lock", holds_json=True, wait_seconds=10, ownerless_seconds=0),
-    GsdLock("STATE.md.lock", holds_json=False, wait_seconds=30, ownerless_seconds=1),
+    GsdLock(PLANNING_LOCK, holds_json=True, wait_seconds=10, ownerless_seconds=0),
+    GsdLock(STATE_LOCK, holds_json=False, wait_seconds=30, ownerless_seconds=1),
 )
 
 
@@ -96,7 +97,7 @@ def remove_locks_of(pid: int, folder: Path) -> None:
     for lock in reversed(GSD_LOCKS):
         path = folder / lock.name
         if (found := _look(path)) and _owner(lock, found) == pid:
-            _steal(path, found)
+            path.unlink(missing_ok=True)
         remove_file(temporary_for(path, pid))
         remove_file(_stale_name(path, pid))
 

@@ -42,7 +42,7 @@ class Session:
 
     def land(self, write: Write) -> None:
         try:
-            Landing(self.files, write, os.getpid()).land()
+            Landing(self.files, write).land()
         finally:
             self._forget(write.paths)
 
@@ -55,15 +55,17 @@ class Session:
         if write is None:
             self._tidy(writer)
             return f'"{writer.label}" was interrupted, but left no file half written'
-        landing = Landing(self.files, write, writer.pid)
         self._remove_locks(writer)
+        # The locks that a crash leaves from here on are ours.
+        writer.pid = os.getpid()
+        save(self._note, writer)
         with self._gsd_locks(writer):
-            changed = landing.settle()
+            outcome = Landing(self.files, write).settle()
         self._forget(write.paths)
         self._tidy(writer)
-        if changed and before_write:
-            raise SpecGap(landing.report(changed), "Nothing else was written. Check these files, then try again.")
-        return f'"{write.label}" was interrupted and has been finished' if changed is None else landing.report(changed)
+        if before_write and outcome.changed and not outcome.kept:
+            raise SpecGap(outcome.report, "Nothing else was written. Check these files, then try again.")
+        return outcome.report
 
     def _gsd_locks(self, writer: Writer) -> AbstractContextManager[None]:
         return gsd_locks(self.files.writable(writer.gsd_root)) if writer.gsd_root else nullcontext()

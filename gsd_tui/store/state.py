@@ -15,9 +15,13 @@ from gsd_tui.store.disk import replace_file, sync_folder
 _APPLICATION = "gsd-tui"
 
 
+def state_home() -> Path:
+    return platformdirs.user_state_path(_APPLICATION, appauthor=False)
+
+
 def state_folder(root: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:24]
-    return platformdirs.user_state_path(_APPLICATION, appauthor=False) / "projects" / digest
+    return state_home() / "projects" / digest
 
 
 def config_folder() -> Path:
