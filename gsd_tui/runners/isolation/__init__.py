@@ -1,0 +1,1 @@
+"""The parts of a scratch copy and of the fence around it."""

@@ -1,0 +1,124 @@
+"""Copying a project's files, and noting in the same pass what each held."""
+
+import hashlib
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gsd_tui.runners import contents
+from gsd_tui.runners.contents import FileState
+from gsd_tui.store.disk import PLAIN_FILE
+
+_CHUNK_BYTES = 1 << 20
+_SETTLED_NANOSECONDS = 3_000_000_000
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the paths at any depth, without the root."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def is_below_link(root: Path, path: str) -> bool:
+    return any(os.path.islink(root / folder) for folder in folders_of([path]))
+
+
+def copy_files(source: Path, target: Path, paths: list[str]) -> dict[str, FileState]:
+    """The stamps are those of the copies. What is gone, unreadable or special is passed over."""
+    source_prefix, target_prefix = os.path.join(source, ""), os.path.join(target, "")
+    for folder in sorted(folders_of(paths)):
+        with suppress(FileExistsError):
+            os.mkdir(target_prefix + folder)
+    # No copy is dated later than this, so a write to one changes its stamp however soon it comes.
+    latest = time.time_ns() - _SETTLED_NANOSECONDS
+    return {path: state for path in paths if (state := _copy(source_prefix + path, target_prefix + path, latest))}
+
+
+def _copy(source: str, target: str, latest: int) -> FileState | None:
+    if not hasattr(os, "O_NOFOLLOW") and os.path.islink(source):
+        return _copy_link(source, target)
+    try:
+        reader = os.open(source, os.O_RDONLY | PLAIN_FILE)
+    except OSError:
+        return _copy_link(source, target) if os.path.islink(source) else None
+    try:
+        status = os.fstat(reader)
+        return _copy_bytes(reader, status, target, latest) if stat.S_ISREG(status.st_mode) else None
+    finally:
+        os.close(reader)
+
+
+def _copy_link(source: str, target: str) -> FileState:
+    destination = os.readlink(source)
+    os.symlink(destination, target)
+    return FileState("link:" + destination, executable=False)
+
+
+def _copy_bytes(reader: int, status: os.stat_result, target: str, latest: int) -> FileState:
+    digest = hashlib.sha256()
+    writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL | PLAIN_FILE, status.st_mode & 0o777 | 0o600)
+    try:
+        left = status.st_size
+        while left > 0 and (data := os.read(reader, min(left, _CHUNK_BYTES))):
+            digest.update(data)
+            left -= len(data)
+            while data:
+                data = data[os.write(writer, data) :]
+    finally:
+        os.close(writer)
+    os.utime(target, ns=(status.st_atime_ns, min(status.st_mtime_ns, latest)))
+    return FileState(digest.hexdigest(), bool(status.st_mode & stat.S_IXUSR), contents.stamp_of(os.lstat(target)))
+
+
+def state_of(path: str, known: FileState | None = None) -> FileState | None:
+    """None if there is no file or link. `known` is the answer while its stamp holds."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if known and known.stamp == contents.stamp_of(status):
+        return known
+    if stat.S_ISDIR(status.st_mode):
+        return None
+    regular = stat.S_ISREG(status.st_mode)
+    digest = contents.digest_of(path, status) if regular or stat.S_ISLNK(status.st_mode) else "special"
+    return FileState(digest, regular and bool(status.st_mode & stat.S_IXUSR)) if digest else None
+
+
+def everything_in(root: Path, path: str, skipped: frozenset[str] = frozenset()) -> Iterator[tuple[str, os.stat_result]]:
+    """The path, or all below it but folders, without following a link or entering one of the `skipped` names."""
+    prefix = os.path.join(root, "")
+    pending = [path]
+    while pending:
+        path = pending.pop()
+        with suppress(OSError):
+            status = os.lstat(prefix + path)
+            if stat.S_ISDIR(status.st_mode):
+                folder = path and path + "/"
+                pending += [folder + name for name in os.listdir(prefix + path) if name not in skipped]
+            else:
+                yield path, status
+
+
+def remove_tree(path: Path) -> None:
+    """Removes a file, a link or a folder, even one that a tool left read-only."""
+    if path.is_symlink() or not path.is_dir():
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.unlink()
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        path.chmod(0o700)
+        for folder, folders, files in os.walk(path):
+            for name in folders + files:
+                if not os.path.islink(inner := os.path.join(folder, name)):
+                    os.chmod(inner, 0o700)
+        shutil.rmtree(path)

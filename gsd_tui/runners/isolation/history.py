@@ -1,0 +1,57 @@
+"""A repository of its own for a scratch copy.
+
+Agents run `git status` and `git diff` unasked, and the real repository's configuration can make those run commands. The
+copy's repository shares the history and none of the configuration. We never call git in it once an implementer has run.
+"""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gsd_tui.runners import git
+
+_IDENTITY = {f"GIT_{who}_{what}": "gsd-tui" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+
+
+class Repository(NamedTuple):
+    """`common` is the `.git` folder that all worktrees share. `prefix` is empty or ends in a slash."""
+
+    top: Path
+    common: Path
+    object_format: str
+    prefix: str
+
+
+def repository_of(root: Path) -> Repository | None:
+    questions = ("--show-toplevel", "--git-common-dir", "--show-object-format", "--show-prefix")
+    try:
+        top, common, object_format, prefix, _ = git.call(root, "rev-parse", *questions).split("\n")
+    except (git.GitFailed, ValueError):
+        return None
+    return None if git.is_ignored(root) else Repository(Path(top), (root / common).resolve(), object_format, prefix)
+
+
+def lend_history(root: Path, repository: Repository, work: Path, second_place: Path) -> None:
+    """`second_place` is where the real objects appear while the copy is mounted over the project."""
+    git.call(work, "init", "--quiet", "--template=", f"--object-format={repository.object_format}")
+    places = (repository.common / "objects", second_place)
+    (work / ".git/objects/info/alternates").write_bytes(b"".join(os.fsencode(place) + b"\n" for place in places))
+    with suppress(FileNotFoundError):
+        shutil.copyfile(repository.common / "shallow", work / ".git" / "shallow")
+    # A partial clone may lack the objects, and the copy then simply has no commit.
+    with suppress(git.GitFailed):
+        start = git.call(root, "rev-parse", "--verify", f"HEAD:{repository.prefix}" if repository.prefix else "HEAD")
+        if repository.prefix:
+            start = git.call(work, "commit-tree", "--no-gpg-sign", "-m", "Start", start.strip(), env=_IDENTITY)
+        git.call(work, "update-ref", "HEAD", start.strip())
+        git.call(work, "read-tree", "HEAD")
+
+
+def hide_absence(work: Path, paths: Iterable[str]) -> None:
+    """Keeps files that were left out on purpose from showing as deleted, which invites an agent to restore them."""
+    if left_out := set(paths):
+        tracked = left_out.intersection(git.call(work, "ls-files", "-z").split("\0"))
+        git.call(work, "update-index", "--skip-worktree", "-z", "--stdin", stdin="".join(f"{p}\0" for p in tracked))
