@@ -1,0 +1,94 @@
+"""Turning the protocol's partial updates into what the user sees."""
+
+import json
+import shlex
+from typing import Any
+
+from acp import schema
+
+from gsd_tui.model.agent import AgentUpdate, PermissionRequest, UpdateKind
+from gsd_tui.model.text import one_line, printable, shortened
+from gsd_tui.store.change import FileEdit, unified_diff
+
+MAX_SHOWN_CHARACTERS = 2_000_000
+_MAX_OPEN_CALLS = 32
+_MAX_TITLE = 300
+_PLAN_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+_PATH_KEYS = ("file_path", "filePath", "filepath", "path", "parentDir", "workdir", "cwd")
+
+_ToolUpdate = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self._calls: dict[str, schema.ToolCallUpdate] = {}
+        self._room = MAX_SHOWN_CHARACTERS
+
+    def shown(self, update: object) -> AgentUpdate | None:
+        """None for the kinds that we do not show, and for everything once the limit is reached."""
+        described = self._described(update)
+        if described is None or self._room <= 0:
+            return None
+        self._room -= len(described.text) + len(described.key) + 1
+        if self._room <= 0:
+            return AgentUpdate(UpdateKind.OUTPUT, "\n[The agent goes on, and the rest of its output is left out.]\n")
+        return described
+
+    def _described(self, update: object) -> AgentUpdate | None:
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                return AgentUpdate(UpdateKind.MESSAGE, printable(text))
+            case schema.AgentThoughtChunk(content=schema.TextContentBlock(text=text)):
+                return AgentUpdate(UpdateKind.THOUGHT, printable(text))
+            case schema.AgentPlanUpdate(entries=entries):
+                lines = (f"{_PLAN_MARKS[entry.status]} {one_line(entry.content)}" for entry in entries)
+                return AgentUpdate(UpdateKind.PLAN, "\n".join(lines), key="plan")
+            case schema.ToolCallStart() | schema.ToolCallProgress():
+                call = self.merged(update)
+                return AgentUpdate(UpdateKind.TOOL, _title(call), f"tool:{call.tool_call_id}", call.status or "pending")
+        return None
+
+    def merged(self, update: _ToolUpdate) -> schema.ToolCallUpdate:
+        """All that is known of the call: each update carries only the fields that changed."""
+        known = self._calls.pop(update.tool_call_id, None) or schema.ToolCallUpdate(tool_call_id=update.tool_call_id)
+        names = ("title", "kind", "status", "content", "locations", "raw_input")
+        call = known.model_copy(update={name: value for name in names if (value := getattr(update, name))})
+        finished = call.status in ("completed", "failed")
+        self._calls[call.tool_call_id] = (
+            call.model_copy(update={"content": None, "raw_input": None}) if finished else call
+        )
+        if len(self._calls) > _MAX_OPEN_CALLS:
+            del self._calls[next(iter(self._calls))]
+        return call
+
+
+def permission_request(call: schema.ToolCallUpdate) -> PermissionRequest:
+    """`detail` is exact, so whoever shows it has to reveal its invisible characters."""
+    given: dict[str, Any] = call.raw_input if isinstance(call.raw_input, dict) else {}
+    edits = [item for item in call.content or () if isinstance(item, schema.FileEditToolCallContent)]
+    paths = [location.path for location in call.locations or ()] + [edit.path for edit in edits]
+    paths += [given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)]
+    detail = _command(given) or "".join(map(_diff, edits)) or _anything_else(call)
+    return PermissionRequest(_title(call), call.kind or "other", detail, tuple(dict.fromkeys(filter(None, paths))))
+
+
+def _title(call: schema.ToolCallUpdate) -> str:
+    return shortened(one_line((call.title or call.kind or "tool")[: 2 * _MAX_TITLE]), _MAX_TITLE)
+
+
+def _command(given: dict[str, Any]) -> str:
+    command = given.get("command")
+    return shlex.join(map(str, command)) if isinstance(command, list) else str(command or "")
+
+
+def _diff(edit: schema.FileEditToolCallContent) -> str:
+    before = None if edit.old_text is None else edit.old_text.encode(errors="replace")
+    return unified_diff(FileEdit(edit.path, before, edit.new_text.encode(errors="replace")))
+
+
+def _anything_else(call: schema.ToolCallUpdate) -> str:
+    if call.raw_input:
+        return json.dumps(call.raw_input, indent=2, ensure_ascii=False)
+    blocks = (item.content for item in call.content or () if isinstance(item, schema.ContentToolCallContent))
+    texts = [block.text for block in blocks if isinstance(block, schema.TextContentBlock)]
+    return "\n".join([call.title or "", *texts]).strip()

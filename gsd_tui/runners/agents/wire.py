@@ -1,0 +1,104 @@
+"""An agent's process as a stream of protocol messages, with bounds on what it can make us hold."""
+
+import asyncio
+import json
+import subprocess
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, Any
+
+MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+MAX_LOG_BYTES = 2 * 1024 * 1024
+_TAIL_BYTES = 1500
+_MAX_UNSENT = 1000
+
+Message = dict[str, Any]
+
+
+class Wire:
+    """The protocol package's `Transport`. Threads work the pipes, so no blocked pipe can hold up a cancellation."""
+
+    def __init__(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self.fault = ""
+        self._loop = asyncio.get_running_loop()
+        self._log = log
+        self._logged = 0
+        self._tail = b""
+        self._incoming: asyncio.Queue[Message | None] = asyncio.Queue(maxsize=1)
+        self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
+        _start(self._read, process.stdout)
+        _start(self._write, process.stdin)
+        self._stderr = _start(self._drain, process.stderr)
+
+    async def send(self, message: Message) -> None:
+        if self._outgoing.qsize() > _MAX_UNSENT:
+            self.fault = "does not read the answers to its requests"
+        self._outgoing.put(json.dumps(message).encode() + b"\n")
+
+    async def receive(self) -> Message | None:
+        return await self._incoming.get()
+
+    async def close(self) -> None:
+        self._outgoing.put(None)
+
+    def last_words(self) -> str:
+        """The end of what the process wrote beside the protocol. Ask once it has ended."""
+        self._stderr.join(1)
+        return self._tail.decode(errors="replace").strip()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        # The last two are raised once the turn is over and its event loop has gone.
+        with pipe, suppress(OSError, RuntimeError, CancelledError):
+            while line := pipe.readline(MAX_MESSAGE_BYTES + 1):
+                if len(line) > MAX_MESSAGE_BYTES:
+                    self.fault = f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB"
+                    break
+                if message := _parsed(line):
+                    self._hand_over(message)
+                else:
+                    self._keep(line)
+            self._hand_over(None)
+
+    def _hand_over(self, message: Message | None) -> None:
+        put = self._incoming.put(message)
+        try:
+            asyncio.run_coroutine_threadsafe(put, self._loop).result()
+        finally:
+            put.close()
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while data := self._outgoing.get():
+                pipe.write(data)
+                pipe.flush()
+
+    def _drain(self, pipe: Any) -> None:
+        with pipe:
+            while data := pipe.read1(65536):
+                self._keep(data)
+
+    def _keep(self, data: bytes) -> None:
+        self._tail = (self._tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        if (room := MAX_LOG_BYTES - self._logged) > 0:
+            self._logged += len(data)
+            # A full disk, or a log that is closed by now, must not stop the draining.
+            with suppress(OSError, ValueError):
+                self._log.write(data[:room])
+
+
+def _parsed(line: bytes) -> Message | None:
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return message if isinstance(message, dict) and "jsonrpc" in message else None
+
+
+def _start(work: Callable[[IO[bytes]], None], pipe: IO[bytes]) -> threading.Thread:
+    thread = threading.Thread(target=work, args=(pipe,), daemon=True)
+    thread.start()
+    return thread
