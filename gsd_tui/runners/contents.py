@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # What tools leave behind. It is never the project's unless git tracks it.
-_LEFTOVERS = frozenset(
+LEFTOVERS = frozenset(
     {
         *(".git", ".hg", ".svn", ".DS_Store", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache"),
         *(".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage", ".eslintcache", ".nyc_output", ".turbo"),
@@ -28,11 +28,11 @@ _LEFTOVERS = frozenset(
     }
 )
 # A folder that holds one of these is a virtualenv or a cache, such as cargo's `target`, whatever its name.
-_LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
+LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 _SECOND = 1_000_000_000
 
-_IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
+IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
 class FileState(NamedTuple):
@@ -59,11 +59,11 @@ def snapshot(
     named = [plain for path in (*also, ".gitignore") if (plain := normalised(path))]
     states = {}
     for path, status in sorted(_statuses(root, [*named, *previous]).items()):
-        stamp = _stamp(status)
+        stamp = stamp_of(status)
         known = previous.get(path)
         if known and known.stamp == stamp:
             states[path] = known
-        elif digest := _digest(prefix + path, status):
+        elif digest := digest_of(prefix + path, status):
             executable = stat.S_ISREG(status.st_mode) and bool(status.st_mode & stat.S_IXUSR)
             states[path] = FileState(digest, executable, stamp if _is_settled(status, now) else "")
     return states
@@ -75,7 +75,7 @@ def changed(before: Mapping[str, FileState], after: Mapping[str, FileState]) -> 
     return sorted({path for path in common if before[path][:2] != after[path][:2]} | (before.keys() ^ after.keys()))
 
 
-def _stamp(status: os.stat_result) -> str:
+def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}:{status.st_mode}"
 
 
@@ -85,7 +85,7 @@ def _is_settled(status: os.stat_result, now: int) -> bool:
     return max(status.st_ctime_ns, status.st_mtime_ns) < now - tick
 
 
-def _digest(path: str, status: os.stat_result) -> str | None:
+def digest_of(path: str, status: os.stat_result) -> str | None:
     """None if the file has gone meanwhile."""
     try:
         if stat.S_ISLNK(status.st_mode):
@@ -129,12 +129,12 @@ def _statuses(root: Path, extra: Iterable[str] = ()) -> dict[str, os.stat_result
 
 def _listed(root: Path) -> Iterable[str]:
     """A nested repository is given as its folder."""
-    listing = git.listing(root, exclude=_LEFTOVERS)
+    listing = git.listing(root, exclude=LEFTOVERS)
     # Inside a submodule that is not checked out, git lists only the folder itself.
     if listing is None or listing in (([], []), (["./"], [])) or git.is_ignored(root):
         return _walk(root)
     parts = (path.rpartition("/") for path in listing.untracked)
-    marked = tuple(folder + "/" for folder, _, name in parts if name in _LEFTOVER_MARKS)
+    marked = tuple(folder + "/" for folder, _, name in parts if name in LEFTOVER_MARKS)
     paths = listing.tracked + [path for path in listing.untracked if not path.startswith(marked)]
     # A crafted index can name any path.
     return [path for path in paths if not {"", ".", ".."}.intersection(path.split("/"))]
@@ -142,7 +142,7 @@ def _listed(root: Path) -> Iterable[str]:
 
 def _walk(root: Path) -> Iterator[str]:
     files = ProjectFiles(root)
-    folders: list[tuple[str, _IgnoreRules]] = [("", ())]
+    folders: list[tuple[str, IgnoreRules]] = [("", ())]
     while folders:
         folder, rules = folders.pop()
         try:
@@ -150,16 +150,16 @@ def _walk(root: Path) -> Iterator[str]:
                 entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
         except OSError:
             continue
-        if folder and not _LEFTOVER_MARKS.isdisjoint(entries):
+        if folder and not LEFTOVER_MARKS.isdisjoint(entries):
             continue
         if folder and ".git" in entries:
             yield folder[:-1]
             continue
         if ".gitignore" in entries:
-            rules = ((folder, _ignore_spec(files, folder + ".gitignore")), *rules)
-        for name in entries.keys() - _LEFTOVERS:
+            rules = ((folder, ignore_spec(files, folder + ".gitignore")), *rules)
+        for name in entries.keys() - LEFTOVERS:
             path = folder + name + "/" * entries[name]
-            if _is_ignored(path, rules):
+            if is_ignored(path, rules):
                 continue
             if entries[name]:
                 folders.append((path, rules))
@@ -167,7 +167,7 @@ def _walk(root: Path) -> Iterator[str]:
                 yield path
 
 
-def _ignore_spec(files: ProjectFiles, path: str) -> "GitIgnoreSpec":
+def ignore_spec(files: ProjectFiles, path: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     try:
@@ -182,7 +182,7 @@ def _ignore_spec(files: ProjectFiles, path: str) -> "GitIgnoreSpec":
     return GitIgnoreSpec(patterns)
 
 
-def _is_ignored(path: str, rules: _IgnoreRules) -> bool:
+def is_ignored(path: str, rules: IgnoreRules) -> bool:
     """The nearest .gitignore that has a say decides."""
     for folder, spec in rules:
         if (verdict := spec.check_file(path.removeprefix(folder)).include) is not None:

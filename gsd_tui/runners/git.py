@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import stat
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.paths import normalised
+from gsd_tui.runners.programs import find_program
 
 _TIME_LIMIT_SECONDS = 60
 _SETTINGS = (
@@ -65,7 +65,7 @@ def listed_files(root: Path) -> list[str] | None:
 
 def is_ignored(folder: Path) -> bool:
     """Whether a repository above the folder ignores it."""
-    return not os.path.lexists(folder / ".git") and bool(_answer(folder, "check-ignore", "--no-index", "."))
+    return not os.path.lexists(folder / ".git") and bool(answer(folder, "check-ignore", "--no-index", "."))
 
 
 def committed_times(root: Path, paths: Iterable[str]) -> dict[str, float]:
@@ -127,34 +127,34 @@ def commit_files(root: Path, paths: Iterable[str], message: str) -> str:
     _check_ready(root)
     names = _nul_joined(_committable(root, paths))
     disarmed = _disarmed(root)
-    parent = _answer(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+    parent = answer(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
     stage = [*disarmed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
     with tempfile.TemporaryDirectory() as folder:
         own_index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
-        _call(root, *disarmed, "read-tree", parent or "--empty", env=own_index)
-        before = _call(root, *disarmed, "write-tree", env=own_index).strip()
-        _call(root, *stage, stdin=names, env=own_index)
-        tree = _call(root, *disarmed, "write-tree", env=own_index).strip()
+        call(root, *disarmed, "read-tree", parent or "--empty", env=own_index)
+        before = call(root, *disarmed, "write-tree", env=own_index).strip()
+        call(root, *stage, stdin=names, env=own_index)
+        tree = call(root, *disarmed, "write-tree", env=own_index).strip()
     if tree == before:
         raise GsdError("there is nothing to commit", "These files are already committed, or git ignores them.")
     parents = ["-p", parent] if parent else []
-    commit = _call(root, "commit-tree", "--no-gpg-sign", *parents, tree, stdin=message.strip() + "\n").strip()
+    commit = call(root, "commit-tree", "--no-gpg-sign", *parents, tree, stdin=message.strip() + "\n").strip()
     # The index goes first: if it is locked, or we die here, no commit exists that the index seems to revert.
-    _call(root, *stage, stdin=names)
+    call(root, *stage, stdin=names)
     subject = message.strip().partition("\n")[0]
-    _call(root, *disarmed, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
-    return _call(root, "rev-parse", "--short", commit).strip()
+    call(root, *disarmed, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
+    return call(root, "rev-parse", "--short", commit).strip()
 
 
 def _check_ready(root: Path) -> None:
-    if _answer(root, "rev-parse", "--is-inside-work-tree") != "true":
+    if answer(root, "rev-parse", "--is-inside-work-tree") != "true":
         raise GsdError("cannot commit: the project is not in a git repository", "Install git and run `git init`.")
-    if not (_answer(root, "var", "GIT_AUTHOR_IDENT") and _answer(root, "var", "GIT_COMMITTER_IDENT")):
+    if not (answer(root, "var", "GIT_AUTHOR_IDENT") and answer(root, "var", "GIT_COMMITTER_IDENT")):
         raise GsdError(
             "cannot commit: git does not know who you are", "Set user.name and user.email with `git config`."
         )
     for name, what in (("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
-        if _answer(root, "rev-parse", "--quiet", "--verify", name):
+        if answer(root, "rev-parse", "--quiet", "--verify", name):
             raise GsdError(f"cannot commit during a {what}", f"Finish or abort the {what} first.")
 
 
@@ -167,7 +167,7 @@ def _committable(root: Path, paths: Iterable[str]) -> list[str]:
             raise GsdError(f"cannot commit {path}: it belongs to a nested repository", "Commit it there with git.")
         plain.append(name)
     # The prefix keeps a name that starts with a colon from being read as pathspec magic.
-    ignored = _answer(root, "check-ignore", "-z", "--stdin", stdin=_nul_joined(f"./{path}" for path in plain))
+    ignored = answer(root, "check-ignore", "-z", "--stdin", stdin=_nul_joined(f"./{path}" for path in plain))
     skipped = set(ignored.split("\0"))
     kept = [path for path in plain if f"./{path}" not in skipped]
     fields = _records(root, "check-attr", "-z", "--stdin", "filter", stdin=_nul_joined(kept))
@@ -179,7 +179,7 @@ def _committable(root: Path, paths: Iterable[str]) -> list[str]:
 
 
 def _head(root: Path) -> dict[str, _Blob]:
-    entries = (record.split("\t", 1) for record in _answer(root, "ls-tree", "-r", "-z", "HEAD").split("\0") if record)
+    entries = (record.split("\t", 1) for record in answer(root, "ls-tree", "-r", "-z", "HEAD").split("\0") if record)
     return {path: _Blob(*fields.split()[::2]) for fields, path in entries}
 
 
@@ -233,19 +233,19 @@ def _nul_joined(paths: Iterable[str]) -> str:
 
 
 def _records(root: Path, *arguments: str, stdin: str = "") -> Sequence[str]:
-    return _call(root, *arguments, stdin=stdin).split("\0")[:-1]
+    return call(root, *arguments, stdin=stdin).split("\0")[:-1]
 
 
-def _answer(root: Path, *arguments: str, stdin: str = "") -> str:
+def answer(root: Path, *arguments: str, stdin: str = "") -> str:
     """For questions that git answers with "no" by failing."""
     try:
-        return _call(root, *arguments, stdin=stdin).rstrip("\n")
+        return call(root, *arguments, stdin=stdin).rstrip("\n")
     except GitFailed:
         return ""
 
 
-def _call(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
-    program = shutil.which("git")
+def call(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    program = find_program("git")
     if program is None:
         raise GitFailed("git was not found")
     settings = [option for setting in _SETTINGS for option in ("-c", setting)]

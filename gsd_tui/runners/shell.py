@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -16,6 +15,7 @@ from typing import IO
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners.processes import RUN_ID_VARIABLE, run_token, supervised
+from gsd_tui.runners.programs import find_program
 
 MAX_OUTPUT_CHARACTERS = 2_000_000
 TAIL_CHARACTERS = 8_000
@@ -84,7 +84,7 @@ def run(
 
 
 def _bash() -> str:
-    if path := shutil.which("bash"):
+    if path := find_program("bash"):
         return path
     raise GsdError("bash was not found", "Commands run under bash. Install it, or put it on PATH.")
 

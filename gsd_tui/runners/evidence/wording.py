@@ -17,17 +17,22 @@ _PLACEHOLDER = re.compile(
     r"""(?i)(?:echo\s+["']?)?[\s(\[<*_-]*"""
     r"(?:missing|manual(?:ly)?|none|n/?a|tbd|todo|pending|skip(?:ped)?|no|not|human|visual(?:ly)?|see)(?![\w/=-]|\.\w)"
 )
-_PROGRAMS = frozenset(
-    """
-    npm npx pnpm yarn bun bunx deno node tsc tsx vitest jest eslint prettier biome playwright turbo nx vite
-    python python3 pytest uv uvx poetry pipenv hatch tox nox ruff mypy pyright black flake8 pip
-    cargo rustc go gofmt golangci-lint mix elixir bundle rake rails rspec ruby php composer phpunit
-    dotnet mvn gradle java swift xcodebuild flutter dart zig cmake ctest make just task bazel Rscript R
-    bash sh zsh pwsh powershell docker podman kubectl helm terraform curl wget git gh adb psql sqlite3 shellcheck rtk
-    grep egrep rg test ls cat head tail wc find diff cmp jq yq awk sed stat cd timeout env
-    """.split()
-)
+_PROGRAMS = {
+    *("npm", "npx", "pnpm", "yarn", "bun", "bunx", "deno", "node", "tsc"),
+    *("tsx", "vitest", "jest", "eslint", "prettier", "biome", "playwright", "turbo", "nx"),
+    *("vite", "python", "python3", "pytest", "uv", "uvx", "poetry", "pipenv", "hatch"),
+    *("tox", "nox", "ruff", "mypy", "pyright", "black", "flake8", "pip", "cargo"),
+    *("rustc", "go", "gofmt", "golangci-lint", "mix", "elixir", "bundle", "rake", "rails"),
+    *("rspec", "ruby", "php", "composer", "phpunit", "dotnet", "mvn", "gradle", "java"),
+    *("swift", "xcodebuild", "flutter", "dart", "zig", "cmake", "ctest", "make", "just"),
+    *("task", "bazel", "Rscript", "R", "bash", "sh", "zsh", "pwsh", "powershell"),
+    *("docker", "podman", "kubectl", "helm", "terraform", "curl", "wget", "git", "gh"),
+    *("adb", "psql", "sqlite3", "shellcheck", "rtk", "grep", "egrep", "rg", "test"),
+    *("ls", "cat", "head", "tail", "wc", "find", "diff", "cmp", "jq"),
+    *("yq", "awk", "sed", "stat", "cd", "timeout", "env"),
+}
 _RUN_ALONE = {"pytest", "make", "tox", "nox", "mypy", "pyright", "tsc", "vitest", "jest", "rspec", "phpunit", "ctest"}
+_NEED_OPERANDS = {"grep", "egrep", "rg", "wc", "sh", "bash", "diff", "head", "tail", "cat", "sed", "awk", "jq"}
 _SMALL_WORDS = re.compile(r"\b(?:the|that|is|are|should|sure|must|and|with|an|of|to|by|der|die|das|und)\b")
 _SHELL_MARKS = re.compile(r"\s-{1,2}\w|&&|\|\||[|$=]")
 
@@ -118,7 +123,11 @@ def _is_command(text: str) -> bool:
         return program in _RUN_ALONE
     if program == "test":
         return bool(re.search(r"(?:^| )(?:-\w+|!?=) ", " ".join(arguments)))
-    return arguments[0] not in ("=", ":") and (program in _PROGRAMS or commands[0].program in ("[", "[["))
+    if program == "git":
+        return arguments[0] in ("diff", "log", "status", "grep", "show", "ls-files", "check-ignore", "rev-parse")
+    if program in _NEED_OPERANDS and all(word.startswith("-") for word in arguments):
+        return False
+    return arguments[0] not in ("=", ":", "→") and (program in _PROGRAMS or commands[0].program in ("[", "[["))
 
 
 def expects_failure(task_text: str) -> bool:

@@ -1,0 +1,139 @@
+"""Finding the tests that lie nearest to a changed file, from paths alone."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gsd_tui.model.paths import is_denied
+
+MAX_SPECS = 30
+
+_LANGUAGES = {
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro"), "javascript"),
+    **dict.fromkeys(("ex", "exs", "heex"), "elixir"),
+    **dict.fromkeys(("java", "kt"), "jvm"),
+    "py": "python",
+    "go": "go",
+    "rs": "rust",
+    "rb": "ruby",
+    "php": "php",
+    "dart": "dart",
+}
+_SPEC_NAME = re.compile(
+    r".+[._-](?:test|spec)\.[cm]?[jt]sx?|test_.+\.py|tests\.py|.+_test\.(?:py|go|exs|rb|dart)|.+_spec\.rb"
+    r"|.+Tests?\.(?:java|kt|php)"
+)
+_SPEC_BY_FOLDER = re.compile(r"(?:^|/)(?:__tests__/.+\.[cm]?[jt]sx?|test/[^/]+\.[cm]?[jt]s|tests/[^/]+(?:/main)?\.rs)$")
+_SUPPORT = re.compile(r"(?:^|/)(?:__mocks__|(?:__)?fixtures(?:__)?|testdata)/|\.d\.ts$")
+_HELPER = re.compile(r"(?:^|/)(?:_(?!_tests__)|(?:test-?)?(?:helpers?|utils?|setup|support|common)[./])", re.IGNORECASE)
+_AFFIX = re.compile(r"^test_|[_-](?:test|spec)$|Tests?$")
+_TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "unit", "integration"}
+_SOURCE_FOLDERS = {"src", "lib", "app", "main", "java", "kotlin"}
+# These need a browser and a server, so they are run only when they changed themselves.
+_END_TO_END = re.compile(r"(?:^|[/.])(?:e2e|cypress|playwright)[/.-]")
+_NAMED_BY_FOLDER = {"index", "__init__", "mod", "page", "route"}
+_PACKAGE_FILES = {"package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "mix.exs"}
+
+
+class _Place(NamedTuple):
+    """`trail` is the folder without the names in which a source tree and its mirror differ."""
+
+    path: str
+    stem: str
+    trail: tuple[str, ...]
+
+
+def language_of(path: str) -> str | None:
+    return _LANGUAGES.get(posixpath.splitext(path)[1][1:])
+
+
+def is_spec(path: str) -> bool:
+    if _SUPPORT.search(path):
+        return False
+    by_folder = _SPEC_BY_FOLDER.search(path)
+    return bool(_SPEC_NAME.fullmatch(posixpath.basename(path)) or (by_folder and not _HELPER.search(by_folder[0])))
+
+
+def folders_above(path: str) -> list[str]:
+    """Nearest first, down to the root, which is the empty string."""
+    names = path.split("/")
+    return ["/".join(names[:depth]) for depth in reversed(range(len(names)))]
+
+
+def nearest_specs(changed: Sequence[str], project_paths: Sequence[str]) -> list[str]:
+    """Changed specs, then specs named after a changed file, then its neighbours. A Rust file is its own spec."""
+    present = set(project_paths)
+    index = _SpecIndex(project_paths)
+    own, named, near = [], [], []
+    for path in sorted(path for path in changed if not is_denied(path)):
+        if is_spec(path) or language_of(path) == "rust":
+            own += [path] if path in present else []
+        if not is_spec(path):
+            namesakes = index.namesakes(path)
+            named += namesakes
+            near += index.neighbours(path) if not namesakes or language_of(path) == "go" else []
+    return list(dict.fromkeys(own + named + near))[:MAX_SPECS]
+
+
+class _SpecIndex:
+    def __init__(self, project_paths: Sequence[str]) -> None:
+        self._packages = {posixpath.dirname(p) for p in project_paths if p.rpartition("/")[2] in _PACKAGE_FILES}
+        self._specs: dict[tuple[str, str | None], list[_Place]] = defaultdict(list)
+        self._neighbours: dict[tuple[str, str | None], list[str]] = {}
+        for path in sorted(project_paths):
+            if is_spec(path) and not is_denied(path) and not _END_TO_END.search(path):
+                self._specs[self._scopes(path)[0], language_of(path)].append(_place(path))
+
+    def _scopes(self, path: str) -> list[str]:
+        """The packages that hold the path, nearest first. In Go each folder is one, and sees no other's tests."""
+        folders = folders_above(path)
+        return folders[:1] if language_of(path) == "go" else [f for f in folders if f in self._packages or not f]
+
+    def _candidates(self, path: str) -> list[_Place]:
+        # A style sheet beside a component is covered by the component's spec.
+        language = "javascript" if path.endswith((".css", ".scss", ".html")) else language_of(path)
+        return next(filter(None, (self._specs.get((scope, language)) for scope in self._scopes(path))), [])
+
+    def namesakes(self, path: str) -> list[str]:
+        source = _place(path)
+        stems = {source.stem, *(source.trail[-1:] if source.stem in _NAMED_BY_FOLDER else ())}
+        found = [spec for spec in self._candidates(path) if spec.stem in stems]
+        mirrored = [spec for spec in found if _mirrors(spec, source)]
+        if not mirrored and source.stem not in _NAMED_BY_FOLDER:
+            mirrored = [spec for spec in found if {"test", "tests", "spec"}.intersection(spec.path.split("/"))]
+        return _closest(mirrored, source)
+
+    def neighbours(self, path: str) -> list[str]:
+        key = (posixpath.dirname(path), language_of(path))
+        if key not in self._neighbours:
+            self._neighbours[key] = _closest(self._candidates(path), _place(path))[:MAX_SPECS] if key[1] else []
+        return self._neighbours[key]
+
+
+def _place(path: str) -> _Place:
+    *folders, name = path.split("/")
+    stem = _AFFIX.sub("", name.removeprefix("+").partition(".")[0])
+    trail = (_folded(folder) for folder in folders if folder not in _TEST_FOLDERS and folder not in _SOURCE_FOLDERS)
+    return _Place(path, _folded(stem) if stem != "__init__" else stem, tuple(trail))
+
+
+def _folded(name: str) -> str:
+    """`UserCard`, `user-card` and `user_card` are one name."""
+    return name.lower().replace("-", "").replace("_", "")
+
+
+def _mirrors(spec: _Place, source: _Place) -> bool:
+    remaining = iter(source.trail)
+    return all(name in remaining for name in spec.trail)
+
+
+def _closest(specs: list[_Place], source: _Place) -> list[str]:
+    def closeness(spec: _Place) -> tuple[int, bool]:
+        if _mirrors(spec, source):
+            return len(spec.trail), True
+        return len(posixpath.commonprefix([spec.trail, source.trail])), False
+
+    best = max(map(closeness, specs), default=None)
+    return [spec.path for spec in specs if closeness(spec) == best]
