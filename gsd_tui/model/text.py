@@ -3,12 +3,23 @@
 import re
 
 _UNSAFE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _UNPRINTABLE = re.compile(f"[{_UNSAFE}]")
 
 
 def printable(text: str) -> str:
     """The text with LF line ends, and U+FFFD for whatever could steer a terminal."""
     return _UNPRINTABLE.sub("\ufffd", text.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def without_escapes(output: str) -> str:
+    """A program's output as plain text: colour codes go, and a redrawn progress line becomes a new line."""
+    return printable(_ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def single_line(text: str) -> str:
+    """Unlike `one_line`, it keeps the spacing."""
+    return printable(text).replace("\n", " ")
 
 
 def one_line(text: str) -> str:

@@ -1,0 +1,127 @@
+"""The Dialog of the shell: markers and answers on stdout, everything else on stderr."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from gsd_tui.model.errors import GsdError
+from gsd_tui.model.text import printable, single_line, without_escapes
+from gsd_tui.services.dialog import (
+    Approval,
+    Data,
+    Diff,
+    Event,
+    Hint,
+    Line,
+    Marker,
+    Output,
+    Progress,
+    Prompt,
+    Question,
+    Report,
+)
+
+if TYPE_CHECKING:
+    from gsd_tui.model.command import ProjectCommand
+
+_COLOURS = {"title": "1", "good": "32", "warn": "33", "bad": "31", "active": "36"}
+# Set before every line of another program's, so that none can pass for a marker where the two streams are merged.
+_GUTTER = "  │ "
+
+
+class Terminal:
+    previews_writes = False
+
+    def __init__(self) -> None:
+        self.attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        self.cancel = threading.Event()
+        self._mid_line = False
+        self._last_tool = ("", "")
+
+    def emit(self, event: Event) -> None:
+        match event:
+            case Marker(text):
+                self._print(single_line(text), sys.stdout)
+            case Line(text, tone=tone):
+                self._print(single_line(text), sys.stdout, tone)
+            case Report(_, lines):
+                for line in lines:
+                    self.emit(line)
+            case Data(value):
+                print(json.dumps(value, indent=2 if sys.stdout.isatty() else None), flush=True)
+            case Diff(text):
+                self.show_diff(text)
+            case Hint(text):
+                self._print(printable(text).replace("\n", "\n  "), sys.stderr)
+            case Progress(label, done, total):
+                if total or self.attended:
+                    self._print(single_line(f"[{done}/{total}] {label}" if total else f"{label}…"), sys.stderr)
+            case Output(text):
+                self._stream(text)
+            case _ if event.kind in ("plan", "tool"):
+                if (event.key, event.status + event.text) != self._last_tool:
+                    self._last_tool = (event.key, event.status + event.text)
+                    self._stream("\n" * self._mid_line + f"[{event.status or event.kind}] {event.text}\n")
+            case _ if event.kind != "thought":
+                self._stream(event.text)
+
+    def show_error(self, error: GsdError) -> None:
+        for marker in error.markers:
+            self.emit(Marker(marker))
+        if not error.markers:
+            self.emit(Hint(f"gsd-tui: {error.message}"))
+        if error.hint:
+            self.emit(Hint(error.hint))
+
+    def show_diff(self, diff: str) -> None:
+        for line in printable(diff).splitlines():
+            self._print(line, sys.stderr, {"+": "good", "-": "bad", "@": "active"}.get(line[:1], ""))
+
+    def approve(self, approval: Approval) -> "Sequence[ProjectCommand | None] | None":
+        from gsd_tui.cli.prompts import approve
+
+        return approve(approval) if self._ready_to_ask() else None
+
+    def choose(self, question: Question) -> str | None:
+        from gsd_tui.cli.prompts import choose
+
+        if not self._ready_to_ask():
+            return None
+        self.show_diff(question.diff)
+        return choose(question)
+
+    def ask(self, prompt: Prompt) -> str | None:
+        from gsd_tui.cli.prompts import ask
+
+        return ask(prompt) if self._ready_to_ask() else None
+
+    def edit(self, path: Path, line: int = 1) -> None:
+        from gsd_tui.services.editor import open_editor
+
+        if self._ready_to_ask():
+            open_editor(path, line)
+
+    def _ready_to_ask(self) -> bool:
+        self._end_line()
+        return self.attended
+
+    def _stream(self, text: str) -> None:
+        for piece in without_escapes(text).splitlines(keepends=True):
+            sys.stderr.write(piece if self._mid_line else _GUTTER + piece)
+            self._mid_line = not piece.endswith("\n")
+        sys.stderr.flush()
+
+    def _end_line(self) -> None:
+        if self._mid_line:
+            print(file=sys.stderr, flush=True)
+            self._mid_line = False
+
+    def _print(self, text: str, stream: TextIO, tone: str = "") -> None:
+        self._end_line()
+        if tone in _COLOURS and stream.isatty() and not os.environ.get("NO_COLOR"):
+            text = f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m"
+        print(text, file=stream, flush=True)

@@ -1,0 +1,68 @@
+"""From words to a Call, for the shell and for the app's command bar alike."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from gsd_tui.commands.spec import Call, Command, Kind, Param
+from gsd_tui.commands.table import COMMANDS
+from gsd_tui.model.errors import UsageError
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when an option is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, f"See `{self.prog} --help`.")
+
+
+def find_command(words: Sequence[str]) -> tuple[Command, Sequence[str]]:
+    """The command that the words start with, a leading slash or not, and its arguments."""
+    first = words[0].removeprefix("/")
+    for name, length in ((first, 1), (" ".join([first, *words[1:2]]), 2)):
+        if name in COMMANDS:
+            return COMMANDS[name], words[length:]
+    if members := group(first):
+        raise UsageError(f"{first} needs one of: {', '.join(command.name.split()[1] for command in members)}")
+    from difflib import get_close_matches
+
+    similar = get_close_matches(first, [name.split()[0] for name in COMMANDS], 1)
+    raise UsageError(
+        f"there is no command {first}", f"Did you mean {similar[0]}?" if similar else "See `gsd-tui --help`."
+    )
+
+
+def group(name: str) -> list[Command]:
+    return [command for command in COMMANDS.values() if command.name.startswith(f"{name} ")]
+
+
+def parse(words: Sequence[str]) -> Call:
+    command, arguments = find_command(words)
+    return Call(command, vars(parser_for(command).parse_intermixed_args(arguments)), " ".join(arguments))
+
+
+def parser_for(command: Command) -> Parser:
+    parser = Parser(prog=f"gsd-tui {command.name}", description=command.help, add_help=False)
+    for param in command.params:
+        if param.kind is not Kind.RAW:
+            _add(parser, param)
+    return parser
+
+
+def _add(parser: Parser, param: Param) -> None:
+    options: dict[str, Any] = {"help": param.help, "default": param.unset}
+    if param.kind is Kind.FLAG:
+        parser.add_argument(param.spelling, dest=param.name, action="store_true", **options)
+        return
+    options |= {"choices": param.choices or None, "type": int if param.kind is Kind.NUMBER else str}
+    if param.is_positional:
+        shown = "|".join(param.choices) or param.spelling
+        parser.add_argument(param.name, metavar=shown, nargs=None if param.required else "?", **options)
+        return
+    shown = "|".join(param.choices) or param.metavar or ("N" if param.kind in (Kind.NUMBER, Kind.PHASE) else "TEXT")
+    action = "append" if param.kind is Kind.MANY else "store"
+    parser.add_argument(
+        param.spelling, dest=param.name, metavar=shown, action=action, required=param.required, **options
+    )

@@ -1,0 +1,6 @@
+"""What drafting asks of a layout."""
+
+from typing import Protocol
+
+
+class DraftFormat(Protocol): ...

@@ -1,0 +1,1 @@
+"""GSD Core's `.planning/` folder."""

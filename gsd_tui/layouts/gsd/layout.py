@@ -1,0 +1,109 @@
+"""`.planning/` behind the Layout interface."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+from gsd_tui.layouts.gsd.reader import FOLDER, read_project
+from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planning_root, workstreams
+from gsd_tui.layouts.layout import Layout
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.next_step import Action, NextStep
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Note, Project
+from gsd_tui.store.files import ProjectFiles
+
+if TYPE_CHECKING:
+    from gsd_tui.layouts.draft_format import DraftFormat
+    from gsd_tui.layouts.phase_format import PhaseFormat
+    from gsd_tui.layouts.task_format import TaskFormat
+
+_SLASH_COMMANDS = {
+    Action.RESUME: "/gsd-resume-work",
+    Action.RECONCILE: "/gsd-execute-phase {}",
+    Action.RUN: "/gsd-execute-phase {}",
+    Action.VERIFY: "/gsd-execute-phase {}",
+    Action.UAT: "/gsd-verify-work {}",
+    Action.FIX_GAPS: "/gsd-plan-phase {} --gaps",
+    Action.COMPLETE_PHASE: "/gsd-progress",
+    Action.DISCUSS: "/gsd-discuss-phase {}",
+    Action.PLAN: "/gsd-plan-phase {}",
+    Action.COMPLETE_MILESTONE: "/gsd-complete-milestone",
+    Action.NEW_MILESTONE: "/gsd-new-milestone",
+}
+
+
+class GsdLayout(Layout):
+    name = "gsd"
+    folder = FOLDER
+
+    def __init__(self, files: ProjectFiles, workstream: str | None = None) -> None:
+        super().__init__(files)
+        self.workstream = chosen_workstream(Reading(files), workstream)
+        self.root = planning_root(self.workstream)
+        self._folders: dict[str, PhaseFolder] = {}
+
+    def read(self, *, archived: bool = False, changed: Collection[str] | None = None) -> Project:
+        reading = Reading(self.files)
+        # Only a caller that follows the changes may keep folders; any other must not use up what it was told.
+        folders = {} if changed is None else _untouched(self._folders, changed)
+        project = read_project(reading, self.root, folders, archived=archived)
+        if changed is not None:
+            self._folders = folders
+        names = workstreams(reading)
+        if names and self.files.exists(f"{FOLDER}/ROADMAP.md"):
+            names.insert(0, TOP_LEVEL)
+        return replace(project, workstream=self.workstream, workstreams=tuple(names))
+
+    @property
+    def tasks(self) -> "TaskFormat":
+        from gsd_tui.layouts.gsd.tasks import GsdTasks
+
+        return GsdTasks(self.root)
+
+    @property
+    def phases(self) -> "PhaseFormat":
+        from gsd_tui.layouts.gsd.phases import GsdPhases
+
+        return GsdPhases(self.root)
+
+    @property
+    def drafts(self) -> "DraftFormat":
+        from gsd_tui.layouts.gsd.drafts import GsdDrafts
+
+        return GsdDrafts(self.root)
+
+    def slash_command(self, step: NextStep) -> str | None:
+        command = _SLASH_COMMANDS[step.action].format(step.phase or "").strip()
+        return f"{command} --ws {self.workstream}" if self.workstream else command
+
+    def notes(self) -> list[Note]:
+        from gsd_tui.layouts.gsd.notes import open_notes
+
+        return list(open_notes(Reading(self.files), list(dict.fromkeys((self.root, FOLDER)))))
+
+    def with_freshness(self, phase: Phase) -> Phase:
+        if phase.path is None:
+            return phase
+        return replace(phase, verification=PhaseFolder(self.files, phase.path, phase.id).with_freshness(self.files))
+
+    def root_to_lock(self) -> str:
+        from gsd_tui.layouts.gsd.config import read_config
+
+        config = read_config(self.files, self.root)
+        if config.phase_id_convention in ("milestone-prefixed", "bracket") or config.phase_naming == "custom":
+            hint = "gsd-tui reads such a project, but writes only sequential phase ids. Use GSD's own commands."
+            raise SpecGap("config.json sets a phase id scheme that gsd-tui does not write", hint)
+        return self.root
+
+
+def _untouched(folders: dict[str, PhaseFolder], changed: Collection[str]) -> dict[str, PhaseFolder]:
+    """Those with no changed path in them or above them."""
+    holding = {path.rsplit("/", up)[0] for path in changed for up in (0, 1, 2)}
+    return {
+        path: folder
+        for path, folder in folders.items()
+        if path not in holding and not any(path.rsplit("/", up)[0] in changed for up in range(1, path.count("/") + 1))
+    }

@@ -1,0 +1,148 @@
+"""Which phases there are: the roadmap's entries joined to the folders, live and archived, with none lost or doubled."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.names import folder_name, same_title
+from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
+from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown.document import Document
+from gsd_tui.model.ids import is_backlog, order
+from gsd_tui.model.project import Milestone
+
+
+class Slot(NamedTuple):
+    id: str
+    title: str
+    path: str | None
+    entry: RoadmapPhase | None
+    milestone: str | None
+    shipped: bool
+    archived: bool
+    backlog: bool = False
+
+
+class PhaseIndex:
+    def __init__(self, reading: Reading, root: str, roadmap: Roadmap, current: str | None) -> None:
+        self._reading = reading
+        self._root = root
+        self._roadmap = roadmap
+        self._current = current
+        self._free: dict[str, list[RoadmapPhase]] = defaultdict(list)
+        for entry in roadmap.phases:
+            self._free[entry.id].append(entry)
+        self._archives: dict[str, str] = {}
+        self._snapshots: dict[str, str] = {}
+        for found in reading.entries(f"{root}/milestones"):
+            if found.name.endswith("-ROADMAP.md"):
+                self._snapshots[found.name.removesuffix("-ROADMAP.md").lower()] = found.path
+            elif found.is_folder:
+                nested = f"{found.path}/phases"
+                self._archives[found.name.removesuffix("-phases").lower()] = (
+                    nested if reading.files.is_folder(nested) else found.path
+                )
+        self._closed = {*self._snapshots, *(reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or ())}
+        slots = [*self._live_folders(), *self._archived_folders(), *self._without_folders()]
+        self.slots = sorted(slots, key=lambda slot: (order(slot.id), not slot.shipped, order(slot.milestone or "")))
+
+    @property
+    def milestones(self) -> tuple[Milestone, ...]:
+        known = self._roadmap.scopes.milestones
+        versions = {slot.milestone for slot in self.slots if slot.milestone} | {*known, *self._closed}
+        versions |= {self._current} if self._current else set()
+        unfinished = {slot.milestone for slot in self.slots if not slot.shipped and not slot.backlog}
+        closed = {*self._closed, *self._archives, *(version for version in known if known[version].shipped)}
+        return tuple(
+            Milestone(version, known[version].name if version in known else "", version in closed - unfinished)
+            for version in sorted(versions, key=order)
+        )
+
+    def _folders(self, parent: str) -> list[tuple[str, str, str]]:
+        found = [entry for entry in self._reading.entries(parent) if entry.is_folder and not entry.name.startswith(".")]
+        return [(*folder_name(entry.name, self._free), entry.path) for entry in found]
+
+    def _live_folders(self) -> list[Slot]:
+        slots: list[Slot] = []
+        taken: dict[str, Slot] = {}
+        for identifier, title, path in self._folders(f"{self._root}/phases"):
+            if twin := taken.get(identifier):
+                self._reading.report(path, 1, f"is a second folder for phase {identifier}, beside {twin.path}")
+                slots.append(twin._replace(title=title or twin.title, path=path))
+                continue
+            ranked = sorted(self._free.get(identifier, ()), key=lambda e: (not same_title(e.title, title), e.shipped))
+            entry = next((e for e in ranked if same_title(e.title, title) or not self._is_archived(e)), None)
+            if entry:
+                self._free[identifier].remove(entry)
+            taken[identifier] = self._slot(identifier, title, path, entry)
+            slots.append(taken[identifier])
+        return slots
+
+    def _is_archived(self, entry: RoadmapPhase) -> bool:
+        return entry.shipped and entry.milestone in self._archives
+
+    def _archived_folders(self) -> list[Slot]:
+        slots = []
+        for version, parent in self._archives.items():
+            for identifier, title, path in self._folders(parent):
+                if not identifier[:1].isdigit():
+                    continue
+                entry = next(
+                    (e for e in self._free.get(identifier, ()) if self._was_archived_as(e, version, title)), None
+                )
+                if entry:
+                    self._free[identifier].remove(entry)
+                name = (entry.title if entry else "") or title
+                slots.append(Slot(identifier, name, path, entry, version, True, True, is_backlog(identifier)))
+        return slots
+
+    def _was_archived_as(self, entry: RoadmapPhase, version: str, title: str) -> bool:
+        if entry.milestone == version:
+            return entry.shipped or entry.ticked or same_title(entry.title, title)
+        if entry.milestone is None:
+            return same_title(entry.title, title) and (
+                entry.ticked or entry.shipped or self._current in (version, None)
+            )
+        return (entry.shipped or entry.ticked) and bool(title) and same_title(entry.title, title)
+
+    def _without_folders(self) -> list[Slot]:
+        return [self._slot(entry.id, "", None, entry) for entries in self._free.values() for entry in entries]
+
+    def _slot(self, identifier: str, title: str, path: str | None, entry: RoadmapPhase | None) -> Slot:
+        title = (entry.title if entry else "") or title
+        # GSD appends a new phase to the end of the file, which may be below the Backlog heading.
+        if is_backlog(identifier) or (
+            entry and entry.in_backlog and not path and order(identifier) < self._last_planned
+        ):
+            return Slot(identifier, title, path, entry, None, False, False, backlog=True)
+        scopes = self._roadmap.scopes
+        milestone = entry.milestone if entry else scopes.version_by_range(identifier)
+        shipped = entry.shipped if entry else scopes.is_shipped(milestone) and milestone not in self._archives
+        if not shipped:
+            milestone = milestone or self._current
+            versions = [milestone] if entry else sorted(self._snapshots, key=order)
+            if version := next((v for v in versions if v and self._shipped_in(v, identifier, title)), None):
+                milestone, shipped = version, True
+        return Slot(identifier, title, path, entry, milestone, shipped, shipped and path is None)
+
+    @cached_property
+    def _last_planned(self) -> tuple[tuple[int, int, str], ...]:
+        planned = (entry for entry in self._roadmap.phases if not entry.in_backlog and not is_backlog(entry.id))
+        return max((order(entry.id) for entry in planned), default=())
+
+    def _shipped_in(self, version: str, identifier: str, title: str) -> bool:
+        """GSD's tool closes a milestone without touching the roadmap; the copy that it keeps says what was in it."""
+        if version not in self._snapshots:
+            return version in self._closed
+        snapshot = self._reading.parsed(self._snapshots[version], Roadmap)
+        entry = snapshot.phase(identifier) if snapshot else None
+        return bool(entry and entry.milestone in (version, None) and same_title(entry.title, title))
+
+
+def _shipped_versions(text: str) -> list[str]:
+    titles = (
+        heading.title for heading in Document(text).headings if re.search(r"shipped\W+\d|✅", heading.title, re.I)
+    )
+    return [version[0].lower() for title in titles if (version := VERSION.search(title))]

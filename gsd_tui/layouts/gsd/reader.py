@@ -1,0 +1,145 @@
+"""A planning root as a Project."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
+from gsd_tui.layouts.gsd.plan_head import encoding_fault
+from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.layouts.gsd.state import State
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.inline import plain
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.jobs import Job
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Handoff, Project
+from gsd_tui.model.task import Task, TaskState
+from gsd_tui.model.text import shortened
+
+FOLDER = ".planning"
+
+
+def read_project(reading: Reading, root: str, folders: dict[str, PhaseFolder], *, archived: bool) -> Project:
+    """`folders` holds the phase folders that need no second look, and gains those that are read."""
+    roadmap_path, state_path = f"{root}/ROADMAP.md", f"{root}/STATE.md"
+    roadmap = reading.parsed(roadmap_path, Roadmap) or Roadmap("")
+    state = reading.parsed(state_path, State) or State("")
+    _report_core_files(reading, roadmap, roadmap_path, state, state_path)
+    milestone = state.milestone or roadmap.scopes.active
+    index = PhaseIndex(reading, root, roadmap, milestone)
+    phases = []
+    for slot in index.slots:
+        folder = None
+        if slot.path and (archived or not slot.archived):
+            if slot.path not in folders:
+                folders[slot.path] = PhaseFolder(reading.files, slot.path, slot.id)
+            folder = folders[slot.path]
+            reading.problems += folder.problems
+        phases.append(_phase(reading, roadmap, slot, folder))
+    jobs = _jobs(reading, root, phases)
+    return Project(
+        layout="gsd",
+        name=_name(reading, root, roadmap),
+        roadmap_path=roadmap_path,
+        phases=tuple(phases),
+        milestone=milestone,
+        milestones=index.milestones,
+        position=state.position,
+        jobs=jobs,
+        handoff=_handoff(reading, root),
+        blockers=tuple(state.blockers(state_path)),
+        problems=tuple(reading.problems),
+    )
+
+
+def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, state: State, state_path: str) -> None:
+    for path, document in ((roadmap_path, roadmap.document), (state_path, state.document)):
+        if fault := encoding_fault(document.text):
+            reading.report(path, fault.line, fault.message)
+    for line, message in roadmap.problems:
+        reading.report(roadmap_path, line + 1, message)
+    if state.frontmatter.error:
+        reading.report(state_path, state.frontmatter.error_line, state.frontmatter.error)
+
+
+def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder | None) -> Phase:
+    entry = slot.entry
+    phase = Phase(
+        id=slot.id,
+        title=slot.title or f"Phase {slot.id}",
+        path=slot.path,
+        milestone=slot.milestone,
+        roadmap_line=entry.line + 1 if entry else None,
+        goal=entry.goal if entry else "",
+        requirements=entry.requirements if entry else (),
+        criteria=entry.criteria if entry else (),
+        ticked=bool(entry and entry.ticked),
+        shipped=slot.shipped,
+        archived=slot.archived,
+        backlog=slot.backlog,
+        dropped=bool(entry and entry.dropped),
+    )
+    if folder is None:
+        return phase
+    return replace(
+        phase,
+        tasks=tuple(_task(roadmap, phase, folder, task) for task in folder.tasks),
+        verification=folder.verification if phase.claimed else folder.with_freshness(reading.files),
+        uat=folder.uat,
+        discussed=folder.discussed,
+        summary_path=folder.phase_summary,
+    )
+
+
+def _task(roadmap: Roadmap, phase: Phase, folder: PhaseFolder, task: Task) -> Task:
+    if task.is_open and not task.summary_path and phase.claimed and folder.phase_summary:
+        task = replace(task, state=TaskState.COMPLETED, reason="", summary_path=folder.phase_summary)
+    number = folder.plans[task.path].number or "1"
+    in_shipped_part = bool(phase.roadmap_line) and phase.shipped
+    row = roadmap.plan_rows.get((phase.id, number, in_shipped_part))
+    if row is None and in_shipped_part:
+        row = roadmap.plan_rows.get((phase.id, number, False))
+    if row is None or phase.roadmap_line is None:
+        return task
+    head = folder.heads[task.path]
+    has_better_title = (head and head.title) or not row.title or row.title.upper().startswith("TBD")
+    return replace(task, ticked=row.item.ticked, title=task.title if has_better_title else shortened(row.title, 100))
+
+
+def _name(reading: Reading, root: str, roadmap: Roadmap) -> str:
+    titles = (reading.parsed(f"{folder}/PROJECT.md", _title) for folder in dict.fromkeys((root, FOLDER)))
+    return next(filter(None, titles), None) or _title_of(roadmap.document) or reading.files.root.name
+
+
+def _title(text: str) -> str:
+    return _title_of(Document(text))
+
+
+def _title_of(document: Document) -> str:
+    title = next((plain(heading.title) for heading in document.headings if heading.level == 1), "")
+    return re.sub(r"^(?:project|roadmap)(?:\.md)?(?: ?[:—–-] *|$)", "", title, flags=re.IGNORECASE)
+
+
+def _handoff(reading: Reading, root: str) -> Handoff | None:
+    path = next(filter(reading.files.exists, (f"{root}/HANDOFF.json", f"{FOLDER}/HANDOFF.json")), None)
+    if path is None:
+        return None
+    from gsd_tui.layouts.gsd.handoff import handoff
+
+    try:
+        return handoff(reading.files.read_text(path) or "", path)
+    except UnreadableFile as error:
+        reading.report(path, 1, error.reason)
+        return Handoff(path, None)
+
+
+def _jobs(reading: Reading, root: str, phases: Collection[Phase]) -> tuple[Job, ...]:
+    folders = [folder for base in dict.fromkeys((root, FOLDER)) if reading.files.exists(folder := f"{base}/async-jobs")]
+    if not folders:
+        return ()
+    from gsd_tui.layouts.gsd.jobs import read_jobs
+
+    return read_jobs(reading, folders, phases)

@@ -1,0 +1,165 @@
+"""ROADMAP.md: its phases, each once however often it is mentioned, with the lines that speak of it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.names import same_title
+from gsd_tui.layouts.gsd.roadmap_mentions import (
+    STATUS_COLUMN,
+    Mention,
+    heading_mentions,
+    item_mentions,
+    row_mentions,
+    says_done,
+    says_dropped,
+)
+from gsd_tui.layouts.gsd.roadmap_scopes import VERSION, Scope, Scopes
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.inline import plain
+from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
+
+REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b")
+_PLAN_ROW = re.compile(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
+_LABEL = re.compile(r" {0,3}\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:)|Plans:")
+
+
+class PlanRow(NamedTuple):
+    item: lists.Item
+    title: str
+
+
+@dataclass
+class RoadmapPhase:
+    id: str
+    mentions: list[Mention] = field(default_factory=list)
+    milestone: str | None = None
+    shipped: bool = False
+    in_backlog: bool = True
+    ticked: bool = False
+    dropped: bool = False
+    goal: str = ""
+    requirements: tuple[str, ...] = ()
+    criteria: tuple[str, ...] = ()
+
+    @property
+    def heading(self) -> Heading | None:
+        return next((mention.heading for mention in self.mentions if mention.heading), None)
+
+    @property
+    def title(self) -> str:
+        best_first = sorted(self.mentions, key=lambda mention: (not mention.heading, not mention.item))
+        return next((mention.title for mention in best_first if mention.title), "")
+
+    @property
+    def line(self) -> int:
+        return self.heading.line if self.heading else self.mentions[0].line
+
+
+class Roadmap:
+    """`plan_rows` are by phase id, plan number and whether they lie in a shipped milestone."""
+
+    def __init__(self, text: str) -> None:
+        self.document = document = Document(text)
+        self.problems: list[tuple[int, str]] = []
+        self._items = lists.items(document)
+        headings = list(heading_mentions(document))
+        self.scopes = Scopes(document, self._items, {mention.line for mention in headings})
+        self._by_id: dict[str, list[RoadmapPhase]] = defaultdict(list)
+        # Checkboxes go first, since they say most surely whether a number belongs to old work or to new.
+        for mention in (*item_mentions(self._items), *row_mentions(document), *headings):
+            self._add(mention)
+        self.phases = sorted((p for same in self._by_id.values() for p in same), key=lambda phase: order(phase.id))
+        for phase in self.phases:
+            self._finish(phase)
+        self.plan_rows = self._plan_rows()
+
+    def phase(self, identifier: str) -> RoadmapPhase | None:
+        """The one that has not shipped, if there is one."""
+        return min(self._by_id.get(identifier, ()), key=lambda phase: phase.shipped, default=None)
+
+    def _scope_of(self, mention: Mention) -> Scope:
+        scope = self.scopes.at(mention.line)
+        if named := VERSION.search(mention.version):
+            scope = Scope(named[0].lower())
+        return scope._replace(closed=scope.closed or self.scopes.is_shipped(scope.version))
+
+    def _add(self, mention: Mention) -> None:
+        scope = self._scope_of(mention)
+        same_id = self._by_id[mention.id]
+        if scope.backlog and any(not known.in_backlog for known in same_id) and same_id[0].shipped:
+            return
+        fitting = (known for known in same_id[:64] if _is_same_phase(known, mention, scope))
+        phase = min(fitting, key=lambda known: (known.milestone != scope.version, known.shipped), default=None)
+        if phase is None:
+            same_id.append(phase := RoadmapPhase(mention.id))
+        phase.mentions.append(mention)
+        if scope.closed and not phase.shipped:
+            phase.shipped, phase.milestone = True, scope.version
+        phase.milestone = phase.milestone or scope.version
+        phase.in_backlog &= scope.backlog
+        phase.ticked |= mention.done
+        phase.dropped |= mention.dropped
+        if mention.row and re.fullmatch(r"\d{4}-\d\d-\d\d", mention.row[1].cell(mention.row[0].column(STATUS_COLUMN))):
+            self.problems.append(
+                (mention.line, f"phase {mention.id} has a date in the Status column: its cells have slipped")
+            )
+
+    def _finish(self, phase: RoadmapPhase) -> None:
+        if phase.milestone is None and not is_backlog(phase.id):
+            version = self.scopes.version_by_range(phase.id)
+            renumbered = any(other.milestone == version for other in self._by_id[phase.id] if other is not phase)
+            if version and not renumbered:
+                phase.milestone = version
+                phase.shipped |= self.scopes.is_shipped(version)
+        if heading := phase.heading:
+            self._read_section(phase, heading)
+
+    def _read_section(self, phase: RoadmapPhase, heading: Heading) -> None:
+        document = self.document
+        # The labelled lines come first; a long section is notes, and the next phase may be a level below.
+        start, end = heading.line + 1, min(heading.end, heading.line + 60)
+        end = next((at for at in range(start, end) if document.prose[at].startswith("#")), end)
+        if goal := lists.field(document, "goal|ziel|objectif|objetivo|目标", start, end):
+            phase.goal = self._wrapped(goal, end)
+        if is_backlog(phase.id):
+            return
+        if status := lists.field(document, "status", start, end):
+            phase.ticked |= says_done(status.value)
+            phase.dropped |= says_dropped(status.value)
+        if requirements := lists.field(document, "requirements?", start, end):
+            phase.requirements = tuple(dict.fromkeys(REQUIREMENT_ID.findall(self._wrapped(requirements, end))))
+        if criteria := lists.field(document, r"success criteria(?: \([^()]*\))?", start, end):
+            stop = next((at for at in range(criteria.line + 1, end) if _LABEL.match(document.prose[at])), end)
+            found = [item for item in lists.items(document, criteria.line + 1, stop) if not _PLAN_ROW.match(item.text)]
+            phase.criteria = tuple(lists.whole_text(document, item) for item in found if item.indent <= found[0].indent)
+
+    def _wrapped(self, found: lists.Field, end: int) -> str:
+        parts = [found.value]
+        for line in self.document.prose[found.line + 1 : end]:
+            if not line.strip() or _LABEL.match(line):
+                break
+            parts.append(line.strip())
+        return " ".join(parts).strip()
+
+    def _plan_rows(self) -> dict[tuple[str, str, bool], PlanRow]:
+        rows: dict[tuple[str, str, bool], PlanRow] = {}
+        for item in self._items:
+            if item.mark is not None and (match := _PLAN_ROW.match(plain(item.text))):
+                scope = self.scopes.at(item.line)
+                key = (phase_id(match[1]), phase_id(match[2]), scope.closed or self.scopes.is_shipped(scope.version))
+                rows.setdefault(key, PlanRow(item, match[3]))
+        return rows
+
+
+def _is_same_phase(known: RoadmapPhase, mention: Mention, scope: Scope) -> bool:
+    """Numbering may restart with a milestone, so one number can be both a shipped phase and a new one."""
+    if (scope.version and scope.version == known.milestone) or not (known.shipped or scope.closed):
+        return True
+    if known.shipped and scope.version and not mention.heading and (scope.closed or not mention.done):
+        return known.milestone is None and same_title(known.title, mention.title)
+    if scope.closed and known.milestone and not known.ticked:
+        return False
+    return same_title(known.title, mention.title) or bool(mention.row and mention.done)

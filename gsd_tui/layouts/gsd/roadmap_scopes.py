@@ -1,0 +1,132 @@
+"""Which milestone each line of a roadmap belongs to, and which milestones have shipped."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.lists import Item
+from gsd_tui.model.ids import PHASE_ID, order, phase_id
+from gsd_tui.model.project import Milestone
+
+VERSION = re.compile(r"(?<![\w./-])v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE)
+_LEADING_VERSION = re.compile(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
+_NAMED_MILESTONE = re.compile(r"\W*(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
+_CLOSED = re.compile(
+    r"\b(?:SHIPPED|ARCHIVED|CLOSED|ABANDONED|FAILED)\b"
+    r"|(?i:(?:[(\[—–,]| -) ?(?:shipped|archived|closed|abandoned|completed?|released)\b(?! [a-z]{4}))"
+)
+_SHIPPED_SECTION = re.compile(r"\W*(?:shipped|archived|past|previous|completed) milestones?\b", re.IGNORECASE)
+_RANGE = re.compile(rf"\b(?:phase[sn]?|fases?) ({PHASE_ID})(?: ?(?:[-–—]|to) ?({PHASE_ID}))?", re.IGNORECASE)
+_SUMMARY = re.compile(r"<summary>(.*)", re.IGNORECASE)
+
+
+class Scope(NamedTuple):
+    version: str | None = None
+    closed: bool = False
+    backlog: bool = False
+
+
+class Scopes:
+    def __init__(self, document: Document, bullets: list[Item], phase_headings: set[int]) -> None:
+        self.milestones: dict[str, Milestone] = {}
+        self.active: str | None = None
+        self._ranges: list[tuple[str, str, str]] = []
+        self._starts = [0]
+        self._scopes = [Scope()]
+        self._read_list(document, bullets)
+        self._read_sections(document, phase_headings)
+
+    def at(self, line: int) -> Scope:
+        return self._scopes[bisect_right(self._starts, line) - 1]
+
+    def is_shipped(self, version: str | None) -> bool:
+        return version in self.milestones and self.milestones[version].shipped
+
+    def version_by_range(self, phase: str) -> str | None:
+        """From `Phases 1-4` beside a milestone. Where numbering restarts, the open milestone wins."""
+        whole = order(phase)[:1]
+        found = [version for version, low, high in self._ranges if order(low)[:1] <= whole <= order(high)[:1]]
+        return min(found, key=self.is_shipped, default=None)
+
+    def _note(self, version: str, text: str, closed: bool) -> None:
+        known = self.milestones.get(version, Milestone(version, "", False))
+        after = text[text.lower().find(version.lower()) + len(version) :]
+        name = re.split(r"(?:^| )[(\[]| [—–-] (?=phase|shipped|tbd)| ✅", after.strip(" —–-:"), maxsplit=1, flags=re.I)[
+            0
+        ]
+        name = "" if re.match(r"milestone$|phase[sn]? \d", name, re.IGNORECASE) else name.strip(" —–-:+")
+        self.milestones[version] = Milestone(version, known.name or name, known.shipped or closed)
+        if span := _RANGE.search(text):
+            self._ranges.append((version, phase_id(span[1]), phase_id(span[2] or span[1])))
+        if not closed and self.active is None and re.search(r"🚧|in progress|\(active|current", text, re.IGNORECASE):
+            self.active = version
+
+    def _read_list(self, document: Document, bullets: list[Item]) -> None:
+        section = document.section(r"milestones|meilensteine")
+        listed = range(section.line, section.end) if section else range(0)
+        for item in bullets:
+            if item.line in listed or item.text.startswith(("✅", "🚧", "📋")):
+                text = plain(item.text)
+                if match := _LEADING_VERSION.match(text):
+                    self._note(match[1].lower(), text, item.ticked or _is_closed(text))
+
+    def _read_sections(self, document: Document, phase_headings: set[int]) -> None:
+        headings = {heading.line: heading for heading in document.headings}
+        sections: list[tuple[int, Scope]] = [(0, Scope())]
+        folds: list[Scope | None] = []
+        phase_level = 7
+        for at, line in enumerate(document.prose):
+            if at in phase_headings:
+                phase_level = headings[at].level
+                continue
+            if at in headings and headings[at].level <= phase_level:
+                heading, phase_level = headings[at], 7
+                while sections[-1][0] >= heading.level:
+                    sections.pop()
+                if scope := self._heading_scope(heading):
+                    sections.append((heading.level, scope))
+            elif not (line.lstrip().startswith("<") and self._follow_fold(line, folds)):
+                continue
+            self._starts.append(at)
+            self._scopes.append(next((fold for fold in reversed(folds[-8:]) if fold), sections[-1][1]))
+
+    def _follow_fold(self, line: str, folds: list[Scope | None]) -> bool:
+        lowered = line.lower()
+        if "<details" in lowered:
+            folds.append(None)
+        if folds and (summary := _SUMMARY.search(line)):
+            text = plain(summary[1].partition("</summary>")[0])
+            version = VERSION.search(text)
+            if version or _is_closed(text):
+                folds[-1] = self._scope(version[0] if version else None, text)
+        if folds and "</details" in lowered:
+            folds.pop()
+        return "details" in lowered or "<summary" in lowered
+
+    def _heading_scope(self, heading: Heading) -> Scope | None:
+        title = plain(heading.title)
+        if re.match(r"\W*backlog\b", title, re.IGNORECASE):
+            return Scope(backlog=True)
+        if _SHIPPED_SECTION.match(title):
+            return Scope(closed=True)
+        if match := _LEADING_VERSION.match(title):
+            return self._scope(match[1], title)
+        version = VERSION.search(title)
+        if version and heading.level > 1 and re.search(r"[✅🚧📋]|milestone|phase details", title, re.IGNORECASE):
+            return self._scope(version[0], title)
+        named = _NAMED_MILESTONE.match(title)
+        return self._scope(named[1] or named[2], title) if named and _is_closed(title) else None
+
+    def _scope(self, version: str | None, text: str) -> Scope:
+        closed = _is_closed(text)
+        if version:
+            version = version.lower()
+            # "Phase 10 of v2.0 - shipped" closes that phase, not its milestone.
+            self._note(version, text, closed and not re.match(r"\W*phase \d", text, re.IGNORECASE))
+        return Scope(version, closed)
+
+
+def _is_closed(text: str) -> bool:
+    return not ("🚧" in text or "📋" in text) and ("✅" in text or bool(_CLOSED.search(text)))

@@ -1,0 +1,100 @@
+"""STATE.md: where the project says that it is, and what it says is in the way."""
+
+import re
+from collections.abc import Iterator
+
+from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.frontmatter import frontmatter
+from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.tables import tables
+from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.project import Blocker, Position
+
+_PHASE_VALUE = re.compile(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({PHASE_ID})(?![\w])", re.IGNORECASE)
+_PHASES_NAMED = re.compile(
+    rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?|^\[({PHASE_ID})-\d", re.I
+)
+_MILESTONE_DONE = re.compile(
+    r"milestone[ _](?:\S+ )?(?:completed?|shipped)|all phases complete|awaiting next milestone|^(?:shipped|archived)$",
+    re.I,
+)
+_PHASE_DONE = re.compile(
+    r"\W*(?:phase (?:\S+ )?)?(?:completed?|shipped|done)\b(?!\W*(?:ready for|awaiting|pending))", re.I
+)
+_NOT_A_BLOCKER = re.compile(r"\W*(?:(?:none|keine|aucun|n/a|nothing|no (?:\w+ )?(?:blockers?|concerns?))\b|无|$)", re.I)
+_RESOLVED = re.compile(r"^~~|✅|\b(?:RESOLVED|FIXED|CLOSED|CLEARED)\b|(?i:^\W*resolved\b|[(\[]resolved\b)")
+
+
+class State:
+    def __init__(self, text: str) -> None:
+        self.document = Document(text)
+        self.frontmatter = frontmatter(self.document)
+
+    def field(self, label: str) -> str:
+        """From Current Position if it is there: the rest of the file quotes older positions."""
+        section = self.document.section("current position|position")
+        spans = [(section.line, section.end)] if section else []
+        for start, end in (*spans, (0, len(self.document.lines))):
+            if found := lists.field(self.document, label, start, end):
+                return plain(found.value)
+            for table in tables(self.document, start, end):
+                for row in table.rows if len(table.header.spans) == 2 else ():
+                    if re.fullmatch(label, plain(row.cell(0)).rstrip(":"), re.IGNORECASE):
+                        return plain(row.cell(1))
+        return ""
+
+    @property
+    def milestone(self) -> str | None:
+        written = self.frontmatter.text("milestone")
+        if version := VERSION.search(written or self.field("(?:current )?milestone")):
+            return version[0].lower()
+        if written[:1].isdigit():
+            return f"v{written}"
+        return None if written.lower() in ("", "none", "milestone") else written
+
+    @property
+    def position(self) -> Position:
+        phase_line = self.field("(?:current )?phase")
+        status = self.field("status") or self.frontmatter.text("status")
+        named = _PHASE_VALUE.match(phase_line or self.frontmatter.text("current_phase"))
+        said = (phase_line, status, self.frontmatter.text("status"))
+        return Position(
+            phase=phase_id(named[1]) if named else None,
+            phase_complete=bool(
+                _PHASE_DONE.match(status) or re.search(r"[—–(-] ?(?:completed?|done)\W*$", phase_line, re.I)
+            ),
+            milestone_complete=any(_MILESTONE_DONE.search(text) for text in said),
+        )
+
+    def blockers(self, path: str) -> Iterator[Blocker]:
+        covered = 0
+        for section in self.document.sections(r"(?:known |active |open |current )?blockers?"):
+            if section.line >= covered:
+                covered = section.end
+                yield from self._blockers_in(section, path)
+
+    def _blockers_in(self, section: Heading, path: str) -> Iterator[Blocker]:
+        document = self.document
+        bullets = {item.line: item for item in lists.items(document, section.line, section.end) if item.indent < 2}
+        # A line above a list, such as "Carried from v1.0:", speaks for the items that name no phase themselves.
+        lead: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+        settled = False
+        for at in range(section.line + 1, section.end):
+            line = document.prose[at]
+            if at in bullets:
+                text = lists.whole_text(document, bullets[at])
+                if not (settled or bullets[at].ticked or _NOT_A_BLOCKER.match(text) or _RESOLVED.search(text)):
+                    phases, versions = _subjects(plain(text))
+                    yield Blocker(path, at + 1, plain(text), phases or lead[0], versions or lead[1])
+            elif line[:1].strip():
+                settled = bool(re.match(r"\W*(?:resolved|closed|cleared)\b", line, re.IGNORECASE))
+                lead = subjects if any(subjects := _subjects(plain(line))) else lead
+
+
+def _subjects(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    phases = [phase_id(spelling) for match in _PHASES_NAMED.findall(text) for spelling in match if spelling]
+    # A tag at the start says whose blocker it is; later numbers are part of its story.
+    tagged = re.match(r"\W{0,3}phase", text, re.IGNORECASE)
+    return tuple(phases[:1] if tagged else phases), tuple(version.lower() for version in VERSION.findall(text[:80]))

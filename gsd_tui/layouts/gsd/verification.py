@@ -1,0 +1,103 @@
+"""A phase's VERIFICATION report, and whether later work has outdated it."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from gsd_tui.layouts.gsd.plan_head import Fault, head_of
+from gsd_tui.markdown.frontmatter import flattened
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.ids import phase_id, without_project_code
+from gsd_tui.model.paths import normalised
+from gsd_tui.model.phase import Verdict, Verification
+from gsd_tui.store.files import ProjectFiles, encode
+
+_WRITTEN = (Verdict.PASSED, Verdict.GAPS_FOUND, Verdict.HUMAN_NEEDED)
+
+
+class Report(NamedTuple):
+    """`covered` is None in a report that is dated by time and not by digest."""
+
+    verification: Verification
+    covered: tuple[str, ...] | None
+    digest: str
+    fault: Fault | None
+
+
+def choose_report(names: Iterable[str], phase: str) -> str | None:
+    def rank(name: str) -> tuple[int, str] | None:
+        match = re.fullmatch(r"(?:([^-]+)-(.*-)?)?VERIFICATION\.md", without_project_code(name), re.IGNORECASE)
+        if not match or (match[1] and phase_id(match[1]) != phase.partition("-")[0]):
+            return None
+        return (2 if not match[1] else 1 if match[2] else 0), name
+
+    best = min(filter(None, map(rank, names)), default=None)
+    return best[1] if best else None
+
+
+def report(text: str) -> Report:
+    keys, fault = head_of(text)
+    status = keys.text("status")
+    if fault and fault.fatal:
+        written = Verdict.UNKNOWN
+    elif status in _WRITTEN:
+        written = Verdict(status)
+    else:
+        written = Verdict.UNKNOWN if status else Verdict.MISSING
+        said = f'has the status "{status}"' if status else "has no status in its frontmatter"
+        fault = Fault(1, f"{said}; GSD knows only passed, gaps_found and human_needed, in lower case")
+    unverified = keys.text("behavior_unverified")
+    verification = Verification(
+        written=written,
+        score=keys.text("score"),
+        gaps=tuple(_named(entry, "truth") for entry in keys.entries("gaps")),
+        human_checks=tuple(_named(entry, "test") for entry in keys.entries("human_verification")),
+        behavior_unverified=int(unverified[:9])
+        if unverified.isdecimal()
+        else len(keys.entries("behavior_unverified_items")),
+    )
+    by_digest = "covered_files" in keys.data or "covered_digest" in keys.data
+    return Report(
+        verification, tuple(keys.texts("covered_files")) if by_digest else None, keys.text("covered_digest"), fault
+    )
+
+
+def _named(entry: Any, key: str) -> str:
+    return flattened(entry.get(key, entry) if isinstance(entry, dict) else entry)
+
+
+def covered_digest(files: ProjectFiles, paths: Iterable[str]) -> str | None:
+    """GSD's fingerprint of the files; None if one is missing, unreadable or outside the project."""
+    total = hashlib.sha256(b"v1\n")
+    for path in sorted(
+        {normalised(path) or path for path in paths}, key=lambda path: path.encode("utf-16-be", "replace")
+    ):
+        try:
+            data = files.read_bytes(path)
+        except UnreadableFile:
+            return None
+        if data is None:
+            return None
+        total.update(encode(f"{path}\n{hashlib.sha256(data).hexdigest()}\n"))
+    return f"v1:sha256:{total.hexdigest()}"
+
+
+def is_stale(files: ProjectFiles, path: str, found: Report, plans: Sequence[str], summaries: Sequence[str]) -> bool:
+    if found.covered is None:
+        return bool(newer_than(files, path, summaries))
+    covered = {normalised(name) for name in found.covered}
+    # A report covers source files too, which no step's list holds; only their digest leaves this function.
+    digest = covered_digest(ProjectFiles(files.root), found.covered)
+    return not covered or not covered.issuperset([*plans, *summaries]) or digest != found.digest
+
+
+def newer_than(files: ProjectFiles, path: str, others: Sequence[str]) -> list[str]:
+    """A checkout resets mtimes, so a committed file that is unchanged is dated by its commit."""
+    from gsd_tui.runners.git import committed_times
+
+    if not others:
+        return []
+    committed = committed_times(files.root, [path, *others])
+    times = {name: committed.get(name) or files.modified_at(name) or 0 for name in (path, *others)}
+    return [other for other in others if times[other] > times[path]]

@@ -1,0 +1,62 @@
+"""One planning folder, whatever its format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import TYPE_CHECKING, ClassVar
+
+from gsd_tui.model.next_step import NextStep
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Note, Project
+from gsd_tui.store.files import ProjectFiles
+
+if TYPE_CHECKING:
+    from gsd_tui.layouts.draft_format import DraftFormat
+    from gsd_tui.layouts.phase_format import PhaseFormat
+    from gsd_tui.layouts.task_format import TaskFormat
+
+
+class Layout(ABC):
+    """The formats that write are imported on first use, which keeps them off the path of every start."""
+
+    name: ClassVar[str]
+    folder: ClassVar[str]
+
+    def __init__(self, files: ProjectFiles) -> None:
+        self.files = files
+        # Where the roadmap lies: `folder`, or a workstream in it.
+        self.root = self.folder
+        self.workstream: str | None = None
+
+    @abstractmethod
+    def read(self, *, archived: bool = False, changed: Collection[str] | None = None) -> Project:
+        """Archived phases are always listed, but have their tasks and evidence only with `archived`.
+
+        `changed` promises that no other path has changed since the last read.
+        """
+
+    @property
+    @abstractmethod
+    def tasks(self) -> "TaskFormat": ...
+
+    @property
+    @abstractmethod
+    def phases(self) -> "PhaseFormat": ...
+
+    @property
+    @abstractmethod
+    def drafts(self) -> "DraftFormat": ...
+
+    @abstractmethod
+    def slash_command(self, step: NextStep) -> str | None:
+        """What does the step in a coding agent that has this layout's own prompts."""
+
+    def notes(self) -> list[Note]:
+        return []
+
+    def with_freshness(self, phase: Phase) -> Phase:
+        """The phase with its verification checked against later work, which a read does only for unclaimed phases."""
+        return phase
+
+    def root_to_lock(self) -> str | None:
+        """The folder whose GSD locks a write must take. Raises if this project must not be written."""
+        return None

@@ -1,0 +1,48 @@
+"""What the task loop asks of a layout."""
+
+from typing import Protocol
+
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Project
+from gsd_tui.model.task import Task
+from gsd_tui.model.work import AntiPattern, Evidence, Step, TaskContext, TaskSpec
+from gsd_tui.store.change import Change
+from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.guard import Guard
+
+
+class TaskFormat(Protocol):
+    """Each method reaches files only through what it is handed, which holds the guard of the step that calls it."""
+
+    def guard(self, step: Step, phase: Phase | None) -> Guard:
+        """The planning files that the step may touch. The loop adds the cache, the logs and the task's own files."""
+
+    def repair_roadmap(self, change: Change) -> None:
+        """`roadmap_normalizer`: mends what would keep the active phase from being found. Usually nothing."""
+
+    def outline(self, change: Change) -> Project:
+        """`roadmap_resolver`: the phases, perhaps without their tasks. A dry run's repair is only in `change`."""
+
+    def load_phase(self, files: ProjectFiles, phase: Phase) -> Phase:
+        """`phase_loader`: the outline's phase with its tasks."""
+
+    def spec(self, files: ProjectFiles, phase: Phase, task: Task) -> TaskSpec:
+        """`phase_loader`: what the task asks for."""
+
+    def anti_patterns(self, files: ProjectFiles, phase: Phase) -> list[AntiPattern]:
+        """`phase_loader`: the blocking ones, which the user must acknowledge before work on the phase starts."""
+
+    def context(self, files: ProjectFiles, task: Task, spec: TaskSpec, only: str, *, save: bool) -> TaskContext:
+        """`context_preparer`: the task's files. Unless `save` is set, nothing is written."""
+
+    def back_up(self, files: ProjectFiles, phase: Phase | None) -> None:
+        """Keeps the roadmap (for None) or the phase's file as it is before a run, if the layout has such copies."""
+
+    def mark_started(self, change: Change, phase: Phase, task: Task) -> None:
+        """Records that the task is in progress, if the layout has such a mark."""
+
+    def complete(self, change: Change, phase: Phase, task: Task, evidence: Evidence) -> None:
+        """`complete_task`. Raises SpecGap if the files now say that the task is completed."""
+
+    def is_record(self, path: str) -> bool:
+        """Whether the file says what is planned or done, so that no implementer's copy of it may come back."""

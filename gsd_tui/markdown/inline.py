@@ -1,0 +1,35 @@
+"""Text within one line: reading through its markup, and writing a user's text so that it stays text."""
+
+import re
+
+from gsd_tui.model.text import one_line
+
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_COMMENT = re.compile(r"<!--[^<>]*-->")
+_MARKS = re.compile(r"\*\*|~~|`|</?(?:b|strong|em|i|s|del)>")
+_ESCAPED = re.compile(r"\\([\\`*_{}\[\]()#+.!|<>~-])")
+_BLOCK_START = re.compile(r"[#>`~|=+*-]")
+
+
+def plain(text: str) -> str:
+    """The words without emphasis, code marks, link targets and comments."""
+    text = _MARKS.sub("", _LINK.sub(r"\1", _COMMENT.sub("", text))).strip()
+    while len(text) > 2 and text[0] == text[-1] and text[0] in "*_":
+        text = text[1:-1]
+    return _ESCAPED.sub(r"\1", text).replace("&lt;", "<").strip()
+
+
+def as_text(text: str) -> str:
+    """One line that opens no block, tag or comment wherever it is put."""
+    text = re.sub(r"<(?=[!/A-Za-z])", "&lt;", one_line(text))
+    return "\\" + text if _BLOCK_START.match(text) else text
+
+
+def as_cell(text: str) -> str:
+    return as_text(text).removeprefix("\\").replace("|", "\\|")
+
+
+def fenced(text: str, language: str = "") -> list[str]:
+    """The lines of a code block that the text cannot close."""
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return [fence + language, *text.splitlines(), fence]

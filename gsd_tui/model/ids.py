@@ -1,0 +1,35 @@
+"""Phase and task ids, which look like numbers and are not: 2 < 2.1 < 2.9 < 2.10 < 2A < 3."""
+
+import re
+
+PHASE_ID = r"\d{1,9}[A-Za-z]?(?:\.\d{1,9}){0,8}"
+_PROJECT_CODE = re.compile(r"^[A-Z][A-Z0-9_]*-(?=\d)")
+_NUMBER = re.compile(r"\d{1,18}")
+
+OrderKey = tuple[tuple[int, int, str], ...]
+
+
+def without_project_code(name: str) -> str:
+    return _PROJECT_CODE.sub("", name)
+
+
+def phase_id(spelling: str) -> str:
+    """The id with no padding or project code: `TS-02.1` is `2.1`, and `12a` is `12A`."""
+    spelling = without_project_code(spelling.strip())
+    if not spelling[:1].isdigit():
+        return spelling
+    return _NUMBER.sub(lambda number: str(int(number[0])), spelling).upper()
+
+
+def padded(phase: str) -> str:
+    """The id as file names spell it."""
+    return re.sub(r"^\d(?!\d)", r"0\g<0>", phase)
+
+
+def order(identifier: str) -> OrderKey:
+    parts = re.findall(r"(\d{1,18})|([^\W\d_]+)", identifier.upper())
+    return tuple((0, int(number), "") if number else (1, 0, letters) for number, letters in parts)
+
+
+def is_backlog(phase: str) -> bool:
+    return phase.partition(".")[0] == "999"

@@ -1,0 +1,170 @@
+"""What the owner would do next. Sending them back to finished work is the worst mistake that this can make."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from gsd_tui.model.ids import order
+from gsd_tui.model.phase import Phase, PhaseState, Verdict
+from gsd_tui.model.project import Project
+from gsd_tui.model.selection import doubt_about, open_jobs, ready_tasks
+from gsd_tui.model.task import TaskState
+from gsd_tui.model.text import counted
+
+
+class Action(StrEnum):
+    RESUME = "resume"
+    RECONCILE = "reconcile"
+    RUN = "run"
+    VERIFY = "verify"
+    UAT = "uat"
+    FIX_GAPS = "fix-gaps"
+    COMPLETE_PHASE = "complete-phase"
+    DISCUSS = "discuss"
+    PLAN = "plan"
+    COMPLETE_MILESTONE = "complete-milestone"
+    NEW_MILESTONE = "new-milestone"
+
+
+class NextStep(NamedTuple):
+    action: Action
+    reason: str
+    phase: str | None = None
+    task: str | None = None
+
+
+class Route(NamedTuple):
+    """With no `step`, `idle_reason` says why. `passed_over` are unfinished phases that the step lies beyond."""
+
+    step: NextStep | None
+    passed_over: tuple[Phase, ...] = ()
+    idle_reason: str = ""
+
+
+def route(project: Project) -> Route:
+    passed_over = []
+    stuck = []
+    step = None
+    frontier = _frontier(project)
+    for phase in project.current_phases:
+        if phase.claimed:
+            continue
+        if _left_behind(project, phase, frontier):
+            passed_over.append(phase)
+        elif not (step := _phase_step(project, phase)):
+            stuck.append(phase)
+        else:
+            break
+    held = [phase for phase in stuck if any(not doubt_about(phase, task) for task in phase.open_tasks)]
+    step = _handoff_step(project) or _job_step(project) or step or _unverified_step(project)
+    if step is None and held:
+        return Route(None, tuple(passed_over), _idle_reason(held[0]))
+    return Route(step or _closing_step(project), tuple(passed_over))
+
+
+def _frontier(project: Project) -> Phase | None:
+    """The last phase in which a task is completed."""
+    return next((phase for phase in reversed(project.current_phases) if phase.completed_tasks), None)
+
+
+def _left_behind(project: Project, phase: Phase, frontier: Phase | None) -> bool:
+    position = project.position
+    is_current = position.phase == phase.id
+    is_later = position.phase is not None and order(position.phase) > order(phase.id)
+    if position.binding:
+        return is_later
+    left = is_later or position.milestone_complete or (is_current and position.phase_complete)
+    if phase.state is PhaseState.COMPLETE and left:
+        return True
+    if any(task.state is TaskState.IN_PROGRESS for task in phase.tasks):
+        return False
+    return frontier is not None and order(frontier.id) > order(phase.id) and not is_current
+
+
+def handoff_is_live(project: Project) -> bool:
+    phase = project.find_phase(project.handoff.phase) if project.handoff else None
+    frontier = _frontier(project)
+    return bool(phase and not phase.claimed and (frontier is None or order(frontier.id) <= order(phase.id)))
+
+
+def _handoff_step(project: Project) -> NextStep | None:
+    if project.handoff and handoff_is_live(project):
+        return NextStep(Action.RESUME, f"Work on phase {project.handoff.phase} was paused.", project.handoff.phase)
+    return None
+
+
+def _job_step(project: Project) -> NextStep | None:
+    job = next((job for job in open_jobs(project) if not job.is_under_way), None)
+    if job is None:
+        return None
+    found = project.find_task(job.plan_id)
+    reason = f"{job.path} cannot be used: {job.fault}." if job.fault else f"The job for {job.plan_id} is {job.status}."
+    return NextStep(Action.RECONCILE, reason, found[0].id if found else None, job.plan_id)
+
+
+def _phase_step(project: Project, phase: Phase) -> NextStep | None:
+    name = f"Phase {phase.id}"
+    match phase.state:
+        case PhaseState.IN_PROGRESS | PhaseState.PLANNED:
+            task = next(iter(ready_tasks([phase])), None)
+            if task is None:
+                return None
+            stage = "is under way" if task.state is TaskState.IN_PROGRESS else "is ready"
+            return NextStep(Action.RUN, f"{task.id} {stage}: {task.title}", phase.id, task.id)
+        case PhaseState.GAPS if _fixes_await_verification(phase):
+            return NextStep(Action.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
+        case PhaseState.GAPS:
+            return NextStep(Action.FIX_GAPS, f"{name} has gaps to close.", phase.id)
+        case PhaseState.NEEDS_REVIEW:
+            return _uat_step(phase)
+        case PhaseState.COMPLETE:
+            return NextStep(Action.COMPLETE_PHASE, f"{name} passed verification and is not closed yet.", phase.id)
+        case PhaseState.EXECUTED if project.verifies:
+            return _verify_step(phase)
+        case PhaseState.EXECUTED:
+            return NextStep(Action.COMPLETE_PHASE, f"Every task of phase {phase.id} is closed.", phase.id)
+    if phase.discussed:
+        return NextStep(Action.PLAN, f"{name} has no tasks yet.", phase.id)
+    return NextStep(Action.DISCUSS, f"{name} has no decisions or plans yet.", phase.id)
+
+
+def _fixes_await_verification(phase: Phase) -> bool:
+    return phase.verification.fixes_landed and not any(test.is_unresolved_issue for test in phase.uat_tests)
+
+
+def _uat_step(phase: Phase) -> NextStep:
+    waiting = sum(test.is_open for test in phase.uat_tests)
+    need = f"has {counted(waiting, 'open UAT test')}" if waiting else "needs a person to finish its verification"
+    return NextStep(Action.UAT, f"Phase {phase.id} {need}.", phase.id)
+
+
+def _verify_step(phase: Phase) -> NextStep:
+    lacks = {Verdict.STALE: "has changed since it was verified", Verdict.UNKNOWN: "has a verification with no verdict"}
+    return NextStep(
+        Action.VERIFY, f"Phase {phase.id} {lacks.get(phase.verification.verdict, 'is not verified yet')}.", phase.id
+    )
+
+
+def _unverified_step(project: Project) -> NextStep | None:
+    phase = project.find_phase(project.position.phase)
+    if not project.verifies or phase is None or phase.shipped or phase.state is not PhaseState.DONE_UNVERIFIED:
+        return None
+    if phase.has_open_uat or (phase.verification.verdict is Verdict.HUMAN_NEEDED and not phase.uat):
+        return _uat_step(phase)
+    return _verify_step(phase) if phase.verification.verdict is Verdict.MISSING else None
+
+
+def _idle_reason(phase: Phase) -> str:
+    tasks = sorted(phase.open_tasks, key=lambda task: (task.wave, task.is_ready))
+    return f"Nothing can start in phase {phase.id}. {tasks[0].id}: {tasks[0].reason or tasks[0].state}."
+
+
+def _closing_step(project: Project) -> NextStep:
+    if project.has_shipped:
+        return NextStep(Action.NEW_MILESTONE, f"{project.milestone or 'The last milestone'} has shipped.")
+    if not project.current_phases:
+        return NextStep(Action.NEW_MILESTONE, "The roadmap has no phases yet.")
+    if not project.verifies:
+        return NextStep(Action.NEW_MILESTONE, "The roadmap has no phase left to work on.")
+    return NextStep(
+        Action.COMPLETE_MILESTONE, f"No phase of {project.milestone or 'the milestone'} is left to work on."
+    )

@@ -1,0 +1,46 @@
+"""How a state is shown, in the app and in the shell: always a glyph and a word, never a colour alone."""
+
+from typing import NamedTuple
+
+from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.task import Task, TaskState
+
+
+class Look(NamedTuple):
+    """`tone` is good, warn, bad, active or empty."""
+
+    glyph: str
+    word: str
+    tone: str = ""
+
+
+PHASE_LOOKS = {
+    PhaseState.BACKLOG: Look("·", "backlog"),
+    PhaseState.SKIPPED: Look("–", "skipped"),
+    PhaseState.CONFLICT: Look("≠", "conflict", "bad"),
+    PhaseState.IN_PROGRESS: Look("◐", "in progress", "active"),
+    PhaseState.PLANNED: Look("●", "planned", "active"),
+    PhaseState.GAPS: Look("✗", "gaps", "bad"),
+    PhaseState.NEEDS_REVIEW: Look("?", "needs review", "warn"),
+    PhaseState.COMPLETE: Look("✓", "complete", "good"),
+    PhaseState.DONE_UNVERIFIED: Look("≈", "unverified", "good"),
+    PhaseState.EXECUTED: Look("◆", "executed", "warn"),
+    PhaseState.NOT_STARTED: Look("○", "not started"),
+}
+TASK_LOOKS = {
+    TaskState.SKIPPED: Look("–", "skipped"),
+    TaskState.COMPLETED: Look("✓", "done", "good"),
+    TaskState.WAITING: Look("◷", "job", "warn"),
+    TaskState.BLOCKED: Look("⊘", "blocked", "bad"),
+    TaskState.IN_PROGRESS: Look("◐", "in progress", "active"),
+    TaskState.PENDING: Look("●", "ready", "active"),
+}
+
+
+def task_look(task: Task) -> Look:
+    return Look("○", "waits") if task.awaits else TASK_LOOKS[task.state]
+
+
+def task_progress(phase: Phase) -> str:
+    counted = [task for task in phase.tasks if task.state is not TaskState.SKIPPED]
+    return f"{len(phase.completed_tasks)}/{len(counted)}" if counted else ""

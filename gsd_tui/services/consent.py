@@ -1,0 +1,69 @@
+"""Nothing from a project runs, and no previewed change is written, without the user's consent."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, TypeVar
+
+from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.errors import Cancelled, Waiting
+from gsd_tui.services.dialog import NO, Approval, Dialog, Diff, Marker, Option, Question
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.change import Change
+
+T = TypeVar("T")
+
+
+class Consent(NamedTuple):
+    """What the user gave beforehand: `--yes`, and each `--confirm DIGEST`."""
+
+    yes: bool = False
+    digests: Collection[str] = ()
+
+
+def approved_commands(dialog: Dialog, approval: Approval, consent: Consent) -> Sequence[ProjectCommand | None]:
+    """For each offer, what may run. `--yes` covers no optional command."""
+    given = [
+        offer.command if offer.command.digest in consent.digests or (consent.yes and not offer.optional) else None
+        for offer in approval.offers
+    ]
+    missing = [offer for offer, command in zip(approval.offers, given, strict=True) if command is None]
+    if not missing or (any(given) and all(offer.optional for offer in missing)):
+        return given
+    if dialog.attended:
+        if (answer := dialog.approve(approval)) is None:
+            raise Cancelled("nothing was run")
+        return answer
+    for offer in missing:
+        command = offer.command
+        dialog.emit(Marker(f"CONFIRM {command.digest} {command.source} {json.dumps(command.text)}"))
+    if all(offer.optional for offer in missing):
+        return given
+    flags = " ".join(f"--confirm {offer.command.digest}" for offer in missing if not offer.optional)
+    raise Waiting("a command needs your approval", f"Read it, then add: {flags}")
+
+
+def write_previewed(
+    workspace: Workspace, dialog: Dialog, label: str, build: Callable[[Change], T], *, yes: bool, body: str = ""
+) -> T:
+    """Shows the diff, and writes it only on a yes and only if the files are still as they were shown."""
+    preview = Change(workspace.files)
+    result = build(preview)
+    if not preview.edits:
+        return result
+    if yes or not dialog.attended:
+        dialog.emit(Diff(preview.diff()))
+        if not yes:
+            raise Waiting("nothing was written", "Add --yes to write this change.")
+    elif (
+        dialog.choose(Question(label[:1].upper() + label[1:], body, (Option("y", "Write it"), NO), preview.diff()))
+        != "y"
+    ):
+        raise Cancelled("nothing was written")
+    return workspace.commit(label, build, expected=preview)
+
+
+def write_as_told(workspace: Workspace, dialog: Dialog, label: str, build: Callable[[Change], T]) -> T:
+    """For a command that spells out its change: the shell writes it at once, and the app shows it first."""
+    if dialog.previews_writes:
+        return write_previewed(workspace, dialog, label, build, yes=False)
+    return workspace.commit(label, build)

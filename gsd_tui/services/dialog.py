@@ -1,0 +1,130 @@
+"""The one interface between a use case and whoever started it: events go out, and decisions come back."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+
+if TYPE_CHECKING:
+    from gsd_tui.model.agent import AgentUpdate
+    from gsd_tui.model.command import ProjectCommand
+
+
+class Marker(NamedTuple):
+    """One line that other programs match on."""
+
+    text: str
+
+
+class Hint(NamedTuple):
+    """Advice and commentary, for people."""
+
+    text: str
+
+
+class Output(NamedTuple):
+    """A piece of what a running command printed."""
+
+    text: str
+
+
+class Progress(NamedTuple):
+    label: str
+    done: int = 0
+    total: int = 0
+
+
+class Line(NamedTuple):
+    """With a `path`, the line is about that place, and the app can jump there. `tone` is good, warn, bad or title."""
+
+    text: str
+    path: str | None = None
+    line: int = 1
+    tone: str = ""
+
+
+class Report(NamedTuple):
+    """The answer that the user asked for."""
+
+    title: str
+    lines: Sequence[Line]
+
+
+class Data(NamedTuple):
+    """The answer as JSON, for scripts."""
+
+    value: object
+
+
+class Diff(NamedTuple):
+    """A unified diff of what was written, or of what would be."""
+
+    text: str
+
+
+Event: TypeAlias = "Marker | Hint | Output | Progress | Line | Report | Data | Diff | AgentUpdate"
+
+
+class Offer(NamedTuple):
+    """A command to approve. `original` is the project's own text, where we offer it rewritten."""
+
+    command: "ProjectCommand"
+    original: str = ""
+    # Not run unless the user picks it.
+    optional: bool = False
+
+
+class Approval(NamedTuple):
+    title: str
+    offers: Sequence[Offer]
+    editable: bool = True
+
+
+class Option(NamedTuple):
+    """`key` is the single letter that picks it."""
+
+    key: str
+    label: str
+
+
+class Question(NamedTuple):
+    """`body` is plain text. No option is ever picked by default."""
+
+    title: str
+    body: str
+    options: Sequence[Option]
+    diff: str = ""
+
+
+class Prompt(NamedTuple):
+    title: str
+    body: str = ""
+    multiline: bool = False
+
+
+class Dialog(Protocol):
+    """Calls block until the user answers, and give None if they decline or nobody is there (`attended` is false).
+
+    Texts may come from a project, so a front end makes every one of them safe to show.
+    """
+
+    attended: bool
+    previews_writes: bool
+    cancel: threading.Event
+
+    def emit(self, event: Event) -> None: ...
+
+    def approve(self, approval: Approval) -> "Sequence[ProjectCommand | None] | None":
+        """For each offer, the command as the user saw or edited it, or None for an optional one that was left out."""
+
+    def choose(self, question: Question) -> str | None:
+        """The key of the option."""
+
+    def ask(self, prompt: Prompt) -> str | None: ...
+
+    def edit(self, path: Path, line: int = 1) -> None:
+        """Opens the user's editor, and returns when it closes."""
+
+
+YES = Option("y", "Yes")
+NO = Option("n", "No")

@@ -1,0 +1,93 @@
+"""Where the project stands, what comes next and what needs its owner."""
+
+import shlex
+from collections.abc import Collection
+from typing import NamedTuple
+
+from gsd_tui.model.errors import GsdError
+from gsd_tui.model.inbox import InboxItem, inbox
+from gsd_tui.model.jobs import JobStatus
+from gsd_tui.model.next_step import Action, NextStep, route
+from gsd_tui.model.project import Problem, Project
+from gsd_tui.services.dismissals import split_dismissed
+from gsd_tui.services.marks import read_marks
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.pending import interrupted
+
+
+class Next(NamedTuple):
+    """`words` are the arguments of the command of ours that does the step, and `command` is its whole shell line."""
+
+    step: NextStep
+    words: list[str]
+    command: str
+    slash_command: str | None
+
+
+class Status(NamedTuple):
+    """With no `next`, `idle_reason` says why."""
+
+    project: Project
+    next: Next | None
+    idle_reason: str
+    inbox: list[InboxItem]
+    leftovers: list[InboxItem]
+    dismissed: list[InboxItem]
+    problems: list[Problem]
+
+
+def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
+    """`changed` is for a caller that watches the files: every path that changed since its own last call."""
+    marks = read_marks(workspace.root)
+    project = workspace.project(archived=archived, changed=changed, marks=marks)
+    problems = [*project.problems, *marks.problems]
+    found = route(project)
+    items = inbox(project, found, marks.checkpoints)
+    dismissed: list[InboxItem] = []
+    try:
+        if label := interrupted(workspace.files):
+            message = f'the change "{label}" was interrupted; `gsd-tui recover` or the next write settles it'
+            problems.insert(0, Problem(workspace.layout.root, 1, message))
+        items, dismissed = split_dismissed(workspace, items)
+    except GsdError as error:
+        problems.append(Problem(workspace.layout.root, 1, f"{error.message}. {error.hint}"))
+    return Status(
+        project=project,
+        next=_next(workspace, project, found.step) if found.step else None,
+        idle_reason=found.idle_reason,
+        inbox=[item for item in items if not item.leftover],
+        leftovers=[item for item in items if item.leftover],
+        dismissed=dismissed,
+        problems=problems,
+    )
+
+
+def _next(workspace: Workspace, project: Project, step: NextStep) -> Next:
+    words = _words(project, step)
+    return Next(step, words, shlex.join(["gsd-tui", *workspace.options, *words]), workspace.layout.slash_command(step))
+
+
+def _words(project: Project, step: NextStep) -> list[str]:
+    phase, task = step.phase or "", step.task or ""
+    match step.action:
+        case Action.RESUME:
+            return ["resume"]
+        case Action.RECONCILE:
+            job = next(job for job in project.jobs if job.plan_id == step.task)
+            if job.fault:
+                return ["jobs", "list"]
+            return ["jobs", "verify" if job.status is JobStatus.FINISHED else "resume", task]
+        case Action.RUN:
+            return ["do-next-task", task]
+        case Action.UAT:
+            return ["uat", "list"] if project.phase(phase).uat else ["uat", "start", phase]
+        case Action.FIX_GAPS:
+            return ["plan-phase", phase, "--gaps"]
+        case Action.VERIFY | Action.DISCUSS | Action.PLAN:
+            return [f"{step.action}-phase", phase]
+        case Action.COMPLETE_PHASE:
+            return ["complete-phase", phase]
+        case Action.COMPLETE_MILESTONE:
+            return ["complete-milestone", project.milestone or "v1.0"]
+        case Action.NEW_MILESTONE:
+            return ["new-milestone"] if project.has_shipped and project.verifies else ["synthesize-roadmap"]

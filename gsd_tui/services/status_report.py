@@ -1,0 +1,94 @@
+"""The `status` command: a Status as JSON, or as lines for people."""
+
+from collections.abc import Iterator
+
+from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.text import counted, shortened
+from gsd_tui.model.uat import uat_counts
+from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
+from gsd_tui.services.dialog import Data, Dialog, Line, Report
+from gsd_tui.services.status import Status, read_status
+from gsd_tui.services.workspace import Workspace
+
+
+def show_status(workspace: Workspace, dialog: Dialog, *, as_json: bool, archived: bool) -> None:
+    status = read_status(workspace, archived=archived)
+    phases = list(status.project.phases) if archived else status.project.live_phases
+    if as_json:
+        dialog.emit(Data(_as_json(status, phases, archived)))
+    else:
+        dialog.emit(Report("Status", [*_standing(status, phases, archived), *_needs(status, archived)]))
+
+
+def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, object]:
+    project, upcoming = status.project, status.next
+    return {
+        "schema": 1,
+        "layout": project.layout,
+        "project": project.name,
+        "milestone": project.milestone,
+        "workstream": project.workstream,
+        "phases": [_phase_json(phase) for phase in phases],
+        "next": upcoming and {**upcoming.step._asdict(), "command": upcoming.command},
+        "inbox": [
+            {"kind": item.kind, "phase": item.phase, "path": item.path, "line": item.line, "message": item.message}
+            for item in status.inbox + (status.leftovers if archived else [])
+        ],
+        "problems": [problem._asdict() for problem in status.problems],
+    }
+
+
+def _phase_json(phase: Phase) -> dict[str, object]:
+    return {
+        "id": phase.id,
+        "title": phase.title,
+        "state": phase.state,
+        "archived": phase.archived,
+        "path": phase.path,
+        "verification": phase.verification.verdict,
+        "tasks": [
+            {"id": task.id, "title": task.title, "state": task.state, "wave": task.wave, "path": task.path}
+            for task in phase.tasks
+        ],
+        "uat": uat_counts(phase.uat_tests)._asdict() if phase.uat else None,
+    }
+
+
+def _standing(status: Status, phases: list[Phase], everything: bool) -> Iterator[Line]:
+    project = status.project
+    current = project.current_phases
+    done = f"{sum(phase.is_done for phase in current)}/{len(current)} phases done" if current else ""
+    heading = (project.name, project.workstream, project.milestone, "shipped" if project.has_shipped else done)
+    yield Line("  ".join(filter(None, heading)), tone="title")
+    shown = [phase for phase in phases if everything or phase.state is not PhaseState.BACKLOG]
+    width = max((len(phase.id) for phase in shown), default=0)
+    for phase in shown:
+        look = PHASE_LOOKS[phase.state]
+        columns = f"{look.glyph} {phase.id:<{width}}  {look.word:<12} {task_progress(phase):>5}"
+        yield Line(f"  {columns}  {shortened(phase.title, 70)}", tone=look.tone)
+        for task in phase.open_tasks if phase.counts and not phase.claimed else ():
+            state = task_look(task)
+            why = f" ({task.reason})" if task.reason else ""
+            yield Line(f"      {state.glyph} {task.id}  {state.word:<7}  {shortened(task.title, 60)}{why}")
+    if backlog := len(phases) - len(shown):
+        yield Line(f"  and {backlog} in the backlog")
+    yield Line("")
+    yield Line(f"Next: {status.next.step.reason if status.next else status.idle_reason}", tone="title")
+    if status.next:
+        yield Line(f"  {status.next.command}")
+
+
+def _needs(status: Status, everything: bool) -> Iterator[Line]:
+    items = status.inbox + (status.leftovers if everything else [])
+    yield Line("")
+    yield Line(f"Inbox: {len(items) or 'nothing needs you'}", tone="title")
+    for item in items:
+        where = f"phase {item.phase}: " if item.phase else ""
+        yield Line(f"  {item.kind:<12} {where}{shortened(item.message, 100)}", item.path, item.line)
+    if status.leftovers and not everything:
+        yield Line(f"  and {counted(len(status.leftovers), 'leftover')} of finished work (--all lists them)")
+    if status.problems:
+        yield Line("")
+        yield Line(f"Problems: {len(status.problems)}", tone="title")
+    for problem in status.problems:
+        yield Line(f"  {problem.path}:{problem.line}: {problem.message}", problem.path, problem.line)
