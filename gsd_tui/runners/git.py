@@ -245,6 +245,7 @@ def answer(root: Path, *arguments: str, stdin: str = "") -> str:
 
 
 def call(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    """What git printed. A command that reads the work tree or writes the index needs `_disarmed` too."""
     program = find_program("git")
     if program is None:
         raise GitFailed("git was not found")

@@ -75,6 +75,7 @@ class _Masks:
         for body in command.bodies:
             yield from self.in_block(body)
         yield from _in_inline_script(command)
+        yield from _in_substitution(command)
 
     def can_fail(self, statements: list[Statement], *, handling: bool = False) -> bool:
         """While `handling` a failure, showing a log is not a check that could fail."""
@@ -110,6 +111,16 @@ def _in_inline_script(command: Command) -> Iterator[str]:
             yield reason
         elif literal_script(word.text) is None and honest_script(script) != script:
             yield f"a failure can get lost inside `{command.program} -c`"
+
+
+def _in_substitution(command: Command) -> Iterator[str]:
+    """An assignment takes the status of its `$(...)`, whose text `honest_script` leaves alone."""
+    for word in command.words if command.assigned else ():
+        inner = re.fullmatch(r'(?s)\w+="?\$\((?!\()(.*)\)"?', word.text)
+        if inner and (script := inner[1]) != honest_script(script):
+            commands = (each for statement in parse(script) for each in statement.commands())
+            if any(map(roles.runs_tests, commands)):
+                yield "a test's failure can get lost inside `$(...)`"
 
 
 def _shown(command: Command) -> str:

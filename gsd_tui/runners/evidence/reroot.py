@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gsd_tui.runners.evidence.tokens import QUOTED
+
 _START = re.compile(r"""(?<![^\s"'=(<>;&|])(?:(?:~|\$HOME|\$\{HOME\})/|[A-Za-z]:[\\/]|/(?=\w))""")
 _BARE = re.compile(r"""(?:\\ |[^\s"'`;&|<>()])*""")
-_QUOTING = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _ENTERS = re.compile(
     r"""(?:\b(?:cd|pushd|Set-Location)(?: -[LP-])?|(?:git|make|pnpm|go) -C|--(?:prefix|cwd|dir|directory|rootdir))"""
     r"""[ =]+["']?$"""
@@ -57,7 +58,7 @@ def rerooted(command: str, root: Path) -> str:
 
 
 def _mentions(command: str) -> Iterator[_Mention]:
-    quotes = (match for match in _QUOTING.finditer(command) if match[0][0] != "\\")
+    quotes = (match for match in QUOTED.finditer(command) if match[0][0] != "\\")
     around = next(quotes, None)
     at = 0
     while match := _START.search(command, at):

@@ -37,7 +37,8 @@ def is_viewer(command: Command) -> bool:
 def is_chore(command: Command) -> bool:
     """Setting up or tidying up, whose failure says nothing about the work."""
     stops_container = command.program in ("docker", "podman") and not {"rm", "stop", "down"}.isdisjoint(command.argv)
-    return command.program in _CHORES or stops_container
+    probes = command.program == "kill" and not {"-0", "$$"}.isdisjoint(command.argv)
+    return (command.program in _CHORES and not probes) or stops_container
 
 
 def is_reader(command: Command) -> bool:

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 MAX_COMMAND_CHARACTERS = 50_000
 MAX_NESTING = 40
+# An escape or a quotation, for text that may not be bash at all.
+QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)*")
 _REDIRECT = re.compile(r"\d{0,3}(?:<<<|<<-?|>>|>&|<&|<>|>\||[<>](?!\())|&>>?")

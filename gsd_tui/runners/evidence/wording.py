@@ -5,10 +5,9 @@ import re
 import textwrap
 
 from gsd_tui.runners.evidence.syntax import parse
-from gsd_tui.runners.evidence.tokens import Unparsable
+from gsd_tui.runners.evidence.tokens import QUOTED, Unparsable
 
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{2,3}|#x[0-9A-Fa-f]{2});")
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _ABOUT_MARKUP = re.compile(r"(?i)<|html|xml|svg|rss|escap|sanitiz|xss|entit|curl")
 _FENCE = re.compile(r"^[ \t]*(```|~~~)[`~]*([\w-]*)[ \t]*\n(.*?)(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
@@ -68,7 +67,7 @@ def _unwrapped(text: str) -> str:
 
 def _decoded(text: str) -> str:
     """An entity outside quotes shows that all was escaped. Inside quotes alone, it may be what a grep looks for."""
-    if "&amp;&amp;" in text or _ENTITY.search(_QUOTED.sub("", text)):
+    if "&amp;&amp;" in text or _ENTITY.search(QUOTED.sub("", text)):
         return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = text.replace("=&gt;", "=>")
     return text if _ABOUT_MARKUP.search(text) else text.replace("&lt;", "<").replace("&gt;", ">")
@@ -81,11 +80,11 @@ def is_placeholder(command: str) -> bool:
     if not re.search(r"\w", text) or re.fullmatch(r"<[^<>]*>|\{[^{};]*\}|\[\w[^\[\]]*\]", text):
         return True
     if _PLACEHOLDER.match(text):
-        return not (text.startswith("echo") and re.search(r"&&|[|;\n]", _QUOTED.sub("", text)))
+        return not (text.startswith("echo") and re.search(r"&&|[|;\n]", QUOTED.sub("", text)))
     first, *rest = text.split()
     if re.match(r"""[\w.~-]*[/\\=$]|[\[({!"']""", first) or first in ("for", "if", "while", "echo", "printf"):
         return False
-    unquoted = _QUOTED.sub("", lines[0])
+    unquoted = QUOTED.sub("", lines[0])
     if first not in _PROGRAMS and re.fullmatch(r"[A-Z][a-z]+[:,]?|`.*|[^\x00-\x7f].*", first):
         return first != "Rscript"
     return len(rest) > 2 and not _SHELL_MARKS.search(unquoted) and len(_SMALL_WORDS.findall(unquoted)) > 1
@@ -113,7 +112,7 @@ def _is_command(text: str) -> bool:
         commands = [command for statement in parse(text) for command in statement.commands() if command.argv]
     except Unparsable:
         return False
-    if not commands or is_placeholder(text) or re.search(r"<[\w -]+>|(?<!/)\.\.\.|…", _QUOTED.sub("", text)):
+    if not commands or is_placeholder(text) or re.search(r"<[\w -]+>|(?<!/)\.\.\.|…", QUOTED.sub("", text)):
         return False
     program, *arguments = commands[0].argv
     if re.fullmatch(r"(?:\./|\.?venv/|bin/|scripts/)[\w./-]+", program):

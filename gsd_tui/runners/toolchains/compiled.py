@@ -26,7 +26,8 @@ _TARGETS = {"type check": ("typecheck", "type-check", "mypy"), "lint": ("lint",)
 
 
 def go_spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
-    text = f"{_GO} test -failfast {arguments(map(posixpath.dirname, specs))}"
+    # Without -v, a package whose tests were all skipped reads like one that passed.
+    text = f"{_GO} test -v -failfast {arguments(map(posixpath.dirname, specs))}"
     return [package.command(text, "go.mod")] if package.first(["go.mod"]) else []
 
 

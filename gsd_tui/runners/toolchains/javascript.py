@@ -80,14 +80,14 @@ def _run(package: Package, runner: str, specs: list[str]) -> str:
     program = _program(package, "tsx" if runner == "node" and "tsx" in words[:2] and not options else runner)
     if runner == "playwright":
         return f"{program} {_OPTIONS[runner]} -- {shlex.join(map(re.escape, specs))}"
-    if runner != "node":
-        return " ".join([*variables, program, _OPTIONS[runner], *options, arguments(specs)])
-    # Newer Node reads the arguments of --test as globs and older Node does not, but each runs a spec as a script.
-    start = " ".join([*variables, program, *options])
-    odd = [spec for spec in specs if re.search(r"[][*?{}\\]|[+@!]\(", spec)]
-    plain = [spec for spec in specs if spec not in odd]
-    runs = [f"{start} {_OPTIONS[runner]} {arguments(plain)}"] if plain else []
-    return " && ".join(runs + [f"{start} {arguments([spec])}" for spec in odd])
+    paths = " ".join(map(_node_argument, specs)) if runner == "node" else arguments(specs)
+    return " ".join([*variables, program, _OPTIONS[runner], *options, paths])
+
+
+def _node_argument(spec: str) -> str:
+    """Node reads a glob, in which only `?` matches every special character. It drops `./`, even before a dash."""
+    pattern = re.sub(r"[][*{}\\]|[+@!](?=\()", "?", spec)
+    return f'"$PWD"/{shlex.quote(pattern)}' if spec.startswith("-") else arguments([pattern])
 
 
 def _set_up(package: Package, runner: str) -> tuple[list[str], list[str], list[str]]:
