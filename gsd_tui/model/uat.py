@@ -44,6 +44,10 @@ class UatSession:
     path: str
     tests: tuple[UatTest, ...]
 
+    @property
+    def has_passed(self) -> bool:
+        return all(test.outcome is Outcome.PASS for test in self.tests)
+
 
 class UatCounts(NamedTuple):
     total: int
