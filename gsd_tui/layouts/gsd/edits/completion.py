@@ -1,0 +1,93 @@
+"""Recording that a phase has new plans, or that one of them has ended."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from gsd_tui.layouts.gsd.edits import requirements, state, summary
+from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
+from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.edits.state_fields import with_metric
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.inline import as_cell
+from gsd_tui.markdown.tags import tags
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.task import Task, TaskState
+from gsd_tui.model.work import Evidence
+from gsd_tui.store.change import Change
+
+
+def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence: Evidence) -> None:
+    now = datetime.now(UTC)
+    phase, task = _still_open(change, root, phase, task)
+    path, text = _write_summary(change, task, summary.completed_summary(phase, task, evidence, now))
+    phase = record_plans(change, root, phase, f"Completed {task.path.rpartition('/')[2]}")
+    still_owed = {requirement for other in phase.open_tasks for requirement in other.requirements}
+    if not phase.shipped:
+        met = set(task.requirements) - still_owed
+        rewrite(
+            change, f"{root}/REQUIREMENTS.md", lambda old: requirements.with_status(old, met, requirements.COMPLETE)
+        )
+    cells = [
+        as_cell(f"Phase {phase.id} P{task.id.rpartition('-')[2]}"),
+        summary.duration(evidence, now),
+        f"{len(tags(change.read(task.path) or '', 'task'))} tasks",
+        f"{len(evidence.created) + len(evidence.modified) + len(evidence.deleted)} files",
+    ]
+    columns = ("Plan", "Duration", "Tasks", "Files")
+    rewrite(change, f"{root}/STATE.md", lambda old: with_metric(Document(old), "Per-Plan Metrics", columns, cells).text)
+    # Written again so that it lands last: it is the file that means "done".
+    change.write(path, text)
+
+
+def halt_plan(change: Change, root: str, phase: Phase, task: Task, reason: str) -> None:
+    """A deliberate stop: neither the plan nor anything that depends on it runs."""
+    phase, task = _still_open(change, root, phase, task)
+    path, text = _write_summary(change, task, summary.halted_summary(phase, task, reason, datetime.now(UTC)))
+    record_plans(change, root, phase, f"Halted {task.path.rpartition('/')[2]}")
+    change.write(path, text)
+
+
+def record_plans(change: Change, root: str, phase: Phase, activity: str) -> Phase:
+    """Brings ROADMAP and STATE into line with the phase's files, those in `change` included, and gives the phase."""
+    now = datetime.now(UTC)
+    project = project_after(change, root)
+    phase = same_phase(project, phase)
+
+    def listed(text: str) -> str:
+        edit = RoadmapEdit(text)
+        edit.show_plans(phase)
+        return edit.text
+
+    def positioned(text: str) -> str:
+        document = Document(text)
+        if state.follows_work_on(project, phase):
+            document = state.at_phase(document, phase)
+        if project.current_phases:
+            document = state.with_progress(document, state.counts(project))
+        return state.with_session(state.with_activity(document, activity, now), activity, now).text
+
+    rewrite(change, f"{root}/ROADMAP.md", listed)
+    rewrite(change, f"{root}/STATE.md", positioned)
+    return phase
+
+
+def _still_open(change: Change, root: str, phase: Phase, task: Task) -> tuple[Phase, Task]:
+    phase = same_phase(project_after(change, root), phase)
+    found = next((other for other in phase.tasks if other.path == task.path), None)
+    if found is None:
+        raise SpecGap(f"task {task.id} not found in {phase.path}", "Its plan has been moved or deleted.")
+    if found.state is TaskState.COMPLETED:
+        raise SpecGap(f"task {task.id} already completed", f"{found.summary_path} says so, and was left as it is.")
+    if found.state is TaskState.SKIPPED:
+        raise SpecGap(f"task {task.id} is superseded", "Its plan says so. Nothing was written.")
+    return phase, replace(found, title=task.title)
+
+
+def _write_summary(change: Change, task: Task, lines: list[str]) -> tuple[str, str]:
+    path = task.summary_path or summary.summary_path(task)
+    if (earlier := change.read(path)) and earlier.strip():
+        lines = [*lines, *summary.earlier_attempt(earlier)]
+    text = "\n".join(lines) + "\n"
+    change.write(path, text)
+    return path, text

@@ -1,0 +1,150 @@
+"""What STATE.md says of the position and the progress. GSD derives its frontmatter from its body, so both are set."""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, with_existing_field, with_field
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import frontmatter, quoted, scalar, with_key
+from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.project import Project
+from gsd_tui.model.text import one_line
+
+
+class Standing(NamedTuple):
+    """The words of the body's Status, and the frontmatter status that GSD makes of them."""
+
+    words: str
+    key: str
+
+
+READY_TO_PLAN = Standing("Ready to plan", "planning")
+READY_TO_EXECUTE = Standing("Ready to execute", "executing")
+READY_TO_VERIFY = Standing("Phase complete — ready for verification", "verifying")
+ALL_COMPLETE = Standing("All phases complete", "completed")
+AWAITING_MILESTONE = Standing("Awaiting next milestone", "Awaiting next milestone")
+
+
+class Counts(NamedTuple):
+    total_phases: int
+    completed_phases: int
+    total_plans: int
+    completed_plans: int
+
+    @property
+    def percent(self) -> int:
+        pairs = ((self.completed_phases, self.total_phases), (self.completed_plans, self.total_plans))
+        return min((int(100 * done / total + 0.5) for done, total in pairs if total), default=0)
+
+
+def timestamp(now: datetime) -> str:
+    return now.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def day(now: datetime) -> str:
+    return now.astimezone().date().isoformat()
+
+
+def milestone_phases(project: Project) -> list[Phase]:
+    """The unshipped phases of STATE's milestone, without those of milestones that are only planned."""
+    own = [phase for phase in project.current_phases if phase.milestone in (project.milestone, None)]
+    return own or project.current_phases
+
+
+def is_finished(phase: Phase) -> bool:
+    return phase.claimed or phase.state is PhaseState.COMPLETE
+
+
+def counts(project: Project) -> Counts:
+    phases = [phase for phase in milestone_phases(project) if phase.id != "0"]
+    done = sum(len(phase.completed_tasks) for phase in phases)
+    still_open = sum(len(phase.open_tasks) for phase in phases)
+    return Counts(len(phases), sum(map(is_finished, phases)), done + still_open, done)
+
+
+def with_progress(document: Document, found: Counts) -> Document:
+    filled = int(found.percent / 10 + 0.5)
+
+    def redrawn(old: str) -> str:
+        new = re.sub(r"[█▓░▒]{5,}", "█" * filled + "░" * (10 - filled), old, count=1)
+        new = re.sub(r"(?<![\d.])[\d.]{1,6} ?%", f"{found.percent}%", new, count=1)
+        new = re.sub(r"(?<!\d)\d{1,9}/\d{1,9}(?= phases)", f"{found.completed_phases}/{found.total_phases}", new)
+        return re.sub(r"(?<!\d)\d{1,9}/\d{1,9}(?= plans)", f"{found.completed_plans}/{found.total_plans}", new)
+
+    document = with_existing_field(document, POSITION, "progress", redrawn)
+    for key, value in {**found._asdict(), "percent": found.percent}.items():
+        document = with_key(document, f"progress.{key}", str(value))
+    return document
+
+
+def with_standing(document: Document, standing: Standing) -> Document:
+    return with_key(with_field(document, POSITION, "Status", standing.words), "status", scalar(standing.key))
+
+
+def at_phase(document: Document, phase: Phase) -> Document:
+    """Names the phase as current, with the plan and the status that its files show."""
+    done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
+    plan = f"{min(done + 1, total)} of {total}" if total else "Not started"
+    standing = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if total else READY_TO_PLAN
+    title = as_text(phase.title)
+    document = with_position(document, f"{phase.id} — {title}", plan)
+    for label, value in {
+        "current focus": f"Phase {phase.id} — {title}",
+        "current phase": phase.id,
+        "current phase name": title,
+        "total plans in phase": str(total),
+    }.items():
+        document = with_existing_value(document, label, value)
+    document = with_key(document, "current_phase", quoted(phase.id))
+    document = with_key(document, "current_phase_name", scalar(one_line(phase.title)))
+    return with_standing(document, standing)
+
+
+def with_position(document: Document, phase: str, plan: str) -> Document:
+    document = with_field(with_field(document, POSITION, "Phase", phase), POSITION, "Plan", plan)
+    number = plan.partition(" of ")[0]
+    return _with_existing_key(with_existing_value(document, "current plan", number), "current_plan", scalar(number))
+
+
+def with_existing_value(document: Document, label: str, value: str) -> Document:
+    return with_existing_field(document, POSITION, label, lambda _: value)
+
+
+def with_activity(document: Document, activity: str, now: datetime) -> Document:
+    document = with_field(document, POSITION, "Last activity", f"{day(now)} — {as_text(activity)}")
+    document = with_existing_value(document, "last activity description", as_text(activity))
+    document = with_key(document, "last_updated", quoted(timestamp(now)))
+    document = with_key(document, "last_activity", day(now))
+    return with_key(document, "last_activity_desc", scalar(one_line(activity)))
+
+
+def with_session(document: Document, stopped_at: str, now: datetime, resume_file: str = "None") -> Document:
+    document = with_field(document, SESSION, "Last session", timestamp(now))
+    document = with_field(document, SESSION, "Stopped at", as_text(stopped_at))
+    document = with_field(document, SESSION, "Resume file", as_text(resume_file))
+    return with_key(document, "stopped_at", scalar(one_line(stopped_at)))
+
+
+def _with_existing_key(document: Document, key: str, value: str) -> Document:
+    return with_key(document, key, value) if key in frontmatter(document).data else document
+
+
+def follows_work_on(project: Project, phase: Phase) -> bool:
+    """Whether work on `phase` makes it STATE's current one. It does not while STATE names another unfinished phase."""
+    named = project.find_phase(project.position.phase)
+    busy_elsewhere = named is not None and named.id != phase.id and named.counts and not is_finished(named)
+    return phase.counts and not phase.claimed and not busy_elsewhere
+
+
+def moved_on(document: Document, project: Project, left: Phase) -> tuple[Document, Phase | None]:
+    """STATE once `left` is closed or set aside, and the phase that it names then."""
+    named = project.find_phase(project.position.phase)
+    if named and named.counts and not is_finished(named):
+        return document, named
+    if following := next((phase for phase in milestone_phases(project) if not is_finished(phase)), None):
+        return at_phase(document, following), following
+    if project.position.phase is None:
+        document = at_phase(document, left)
+    return with_standing(document, ALL_COMPLETE), None
