@@ -1,0 +1,1 @@
+"""Dalton's `planning/` folder."""

@@ -1,0 +1,105 @@
+"""`planning/` as a Project."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from gsd_tui.layouts.dalton.lineup import Lineup
+from gsd_tui.layouts.dalton.names import ARCHIVE, PHASES, phase_files, phase_of_file, roadmap_path
+from gsd_tui.layouts.dalton.phase_file import PhaseFile
+from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
+from gsd_tui.layouts.dalton.task_entry import TaskEntry
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.model.ids import order
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Position, Project
+from gsd_tui.model.task import Task, TaskState
+
+
+def read_project(reading: Reading) -> Project:
+    path = roadmap_path(reading.files)
+    roadmap = reading.parsed(path, Roadmap) or Roadmap("")
+    lineup = Lineup(roadmap, _listed(reading, PHASES), _listed(reading, ARCHIVE))
+    _report_roadmap(reading, path, lineup)
+    phases = [_phase(reading, lineup.phase(phase)) for phase in lineup.ids]
+    _report_shared_ids(reading, phases)
+    project = project_of(lineup, path, phases)
+    return replace(project, name=project.name or reading.files.root.name, problems=tuple(reading.problems))
+
+
+def project_of(lineup: Lineup, path: str, phases: Iterable[Phase]) -> Project:
+    return Project(
+        layout="dalton",
+        name=lineup.roadmap.title,
+        roadmap_path=path,
+        phases=tuple(phases),
+        verifies=False,
+        position=Position(lineup.active, binding=True),
+    )
+
+
+def with_file(phase: Phase, path: str, file: PhaseFile) -> Phase:
+    tasks = sorted((_task(phase, path, entry) for entry in file.tasks), key=lambda task: order(task.id))
+    return replace(
+        phase,
+        title=(file.title or phase.title) if phase.title == f"Phase {phase.id}" else phase.title,
+        goal=phase.goal or " ".join(file.points_of("scope")),
+        criteria=file.points_of("definition of done"),
+        tasks=tuple(tasks),
+    )
+
+
+def _task(phase: Phase, path: str, entry: TaskEntry) -> Task:
+    state, reason = entry.state, ""
+    if state is TaskState.BLOCKED:
+        reason = f'its status is "{entry.status_text}"' if entry.status_text else "it is marked so"
+    return Task(
+        id=entry.id,
+        phase=phase.id,
+        title=entry.title or entry.id,
+        path=path,
+        line=entry.line + 1,
+        state=state,
+        reason=reason,
+        priority=entry.priority,
+        summary_path=path if state is TaskState.COMPLETED and entry.has_evidence else None,
+    )
+
+
+def _listed(reading: Reading, folder: str) -> dict[str, str]:
+    entries = reading.entries(folder)
+    found = phase_files(entries)
+    for entry in entries:
+        phase = phase_of_file(entry.path)
+        if phase in found and found[phase] != entry.path:
+            reading.report(entry.path, 1, f"is not read, since phase {phase} is in {found[phase]}")
+    return found
+
+
+def _phase(reading: Reading, phase: Phase) -> Phase:
+    if phase.path is None or (file := reading.parsed(phase.path, PhaseFile)) is None:
+        return phase
+    for line, message in sorted(file.problems):
+        reading.report(phase.path, line + 1, message)
+    return with_file(phase, phase.path, file)
+
+
+def _report_roadmap(reading: Reading, path: str, lineup: Lineup) -> None:
+    roadmap = lineup.roadmap
+    if "\0" in roadmap.document.text:
+        reading.report(path, 1, "is not UTF-8 text; save it as UTF-8")
+    for line, message in roadmap.problems:
+        reading.report(path, line + 1, message)
+    mend = "`gsd-tui refresh-roadmap` relinks it"
+    for pointer in roadmap.pointers:
+        if pointer.leads_elsewhere:
+            reading.report(path, pointer.line + 1, f"{pointer.path} is not in {PHASES}/; {mend}")
+        elif pointer.role is Role.ACTIVE and not lineup.is_open(pointer.phase):
+            reading.report(path, pointer.line + 1, f"the active phase, {pointer.phase}, is finished; {mend}")
+
+
+def _report_shared_ids(reading: Reading, phases: Iterable[Phase]) -> None:
+    """Manifests and caches are named by the id alone."""
+    first: dict[str, Task] = {}
+    for task in (task for phase in phases if not phase.archived for task in phase.tasks):
+        if (other := first.setdefault(task.id.lower(), task)) is not task:
+            reading.report(task.path, task.line, f"duplicate task id {task.id}, also in {other.path}")

@@ -1,0 +1,241 @@
+"""Reading roadmap.md: a section for each phase, and the Active, Next and Completed pointers in all their spellings."""
+
+import posixpath
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, phase_of_file, split_title
+from gsd_tui.layouts.dalton.spellings import status_in
+from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.lists import field
+from gsd_tui.model.ids import phase_id
+from gsd_tui.model.paths import normalised
+from gsd_tui.model.task import TaskState
+
+
+class Role(StrEnum):
+    """The value is the heading of its section."""
+
+    ACTIVE = "Active Phase"
+    NEXT = "Next Phase"
+    COMPLETED = "Completed Phases"
+
+
+_ROLES = {"active": Role.ACTIVE, "current": Role.ACTIVE, "next": Role.NEXT, "completed": Role.COMPLETED}
+_ROLE = r"(active|current|next|completed)(?:[ _]phases?)?"
+_ROLE_HEADING = re.compile(rf"\W{{0,4}}{_ROLE}(?: ?\([^()]*\))?\W{{0,4}}", re.IGNORECASE)
+_ROLE_LABEL = re.compile(
+    rf"[\s>#*_-]{{0,8}}(?:{_ROLE}[*_]{{0,2}} ?:[*_]{{0,2}}|PHASE_(active|next)\b)\s*", re.IGNORECASE
+)
+_BULLET = re.compile(r"\s*(?:(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
+_STATE_SUFFIX = re.compile(r"(?:[(\[](?:completed?|done|cancell?ed|superseded|deferred|skipped)[)\]]|[✓✔✅])$", re.I)
+# A Markdown link, or a path that stands by itself.
+TARGET = re.compile(
+    r"\[(?P<label>[^\[\]]*)\]\(<?(?P<linked>[^()<>#\s]*)[^()]{0,200}\)"
+    r"|(?<![\w./\\~-])`?(?P<bare>[\w./\\~-]{1,300}\.md)\b`?",
+    re.IGNORECASE,
+)
+
+
+class Section(NamedTuple):
+    """`state` is what its heading or its Status line says of the phase."""
+
+    id: str
+    title: str
+    heading: Heading
+    goal: str
+    state: TaskState | None
+
+
+class Pointer(NamedTuple):
+    """One phase under one role, on lines `line` up to `end`. `before` and `after` are the user's words around it."""
+
+    role: Role
+    phase: str
+    line: int
+    end: int
+    label: str
+    # From the project root, or as written if it leads outside. None where there is no link.
+    path: str | None
+    before: str = ""
+    after: str = ""
+
+    @property
+    def title(self) -> str:
+        label = plain(self.label)
+        if label.isdigit() or label.lower().endswith(".md"):
+            return ""
+        return (split_title(label) or ("", label))[1]
+
+    @property
+    def leads_elsewhere(self) -> bool:
+        return self.path is not None and posixpath.dirname(self.path).lower() not in (PHASES, ARCHIVE)
+
+
+class Roadmap:
+    def __init__(self, text: str) -> None:
+        self.document = Document(text)
+        self.sections: dict[str, Section] = {}
+        # Each role's heading, whose `end` is the next heading of any level.
+        self.places: dict[Role, Heading] = {}
+        self.pointers: list[Pointer] = []
+        self.problems: list[tuple[int, str]] = []
+        headings = self.document.headings
+        ends = [heading.line for heading in headings[1:]] + [len(self.document.lines)]
+        self._read_lines(None, 0, headings[0].line if headings else ends[0])
+        for heading, end in zip(headings, ends, strict=False):
+            self._read_heading(heading, end)
+
+    @property
+    def title(self) -> str:
+        title = next((plain(heading.title) for heading in self.document.headings if heading.level == 1), "")
+        if split_title(title) or _ROLE_HEADING.fullmatch(title):
+            return ""
+        return re.sub(r"^(?:project )?roadmap\b\W*|[\s:—–-]{1,3}roadmap$", "", title, flags=re.IGNORECASE)
+
+    def under(self, role: Role) -> list[Pointer]:
+        return [pointer for pointer in self.pointers if pointer.role is role]
+
+    def named(self, role: Role) -> list[str]:
+        """The phases that a role names: by its pointers or, failing those, by holding one phase's whole section."""
+        if pointers := self.under(role):
+            return list(dict.fromkeys(pointer.phase for pointer in pointers))
+        place = self.places.get(role)
+        if place is None or role is not Role.ACTIVE:
+            return []
+        return [section.id for section in self.sections.values() if section.heading.line == place.end][:1]
+
+    def _read_heading(self, heading: Heading, end: int) -> None:
+        title = plain(heading.title)
+        role = None
+        if match := _ROLE_HEADING.fullmatch(title):
+            role = _ROLES[match[1].lower()]
+            # A phase's own section may have a part called "Completed" or "Next".
+            if "phase" not in title.lower() and heading.level > 2:
+                role = None
+            else:
+                self.places.setdefault(role, heading._replace(end=end))
+        elif named := split_title(title):
+            self._read_section(heading, end, *named)
+        self._read_lines(role, heading.line + bool(role), end)
+
+    def _read_section(self, heading: Heading, end: int, phase: str, title: str) -> None:
+        if phase in self.sections:
+            first = self.sections[phase].heading.line + 1
+            self.problems.append((heading.line, f"phase {phase} has a second section; the one on line {first} counts"))
+            return
+        status = field(self.document, "status", heading.line + 1, end)
+        state = status_in(status.value) if status else None
+        if suffix := _STATE_SUFFIX.search(title):
+            title, state = title[: suffix.start()].rstrip(), status_in(suffix[0])
+        if heading.title.startswith("~~") and state is not TaskState.COMPLETED:
+            state = TaskState.SKIPPED
+        self.sections[phase] = Section(phase, title, heading, self._goal(heading.line + 1, end), state)
+
+    def _goal(self, start: int, end: int) -> str:
+        if goal := field(self.document, "goal|objective|summary|scope", start, end):
+            return plain(goal.value)
+        words: list[str] = []
+        for line in self.document.prose[start:end]:
+            if line[:1].isalnum() and not _ROLE_LABEL.match(line) and not line.lower().startswith("status"):
+                words.append(plain(line))
+            elif words:
+                break
+        return " ".join(words)
+
+    def _read_lines(self, role: Role | None, start: int, end: int) -> None:
+        prose = self.document.prose
+        at = start
+        while at < end:
+            line, stop = prose[at], at + 1
+            found = []
+            if label := _ROLE_LABEL.match(line):
+                found = _pointers(_ROLES[(label[1] or label[2]).lower()], at, line[label.end() :], bool(label[2]))
+                # Without "phase" in it, the label could start any sentence.
+                if "phase" not in label[0].lower() and not role:
+                    found = [pointer for pointer in found if pointer.path and phase_of_file(pointer.path)]
+            elif role and (bullet := _BULLET.match(line)):
+                found = _pointers(role, at, line[bullet.end() :], numbered=False)
+                while found and stop < end and prose[stop].strip() and _indent(prose[stop]) > _indent(line):
+                    stop += 1
+            for pointer in found:
+                self._add(pointer._replace(end=stop))
+            at = stop
+
+    def _add(self, pointer: Pointer) -> None:
+        self.pointers.append(pointer)
+        labelled = split_title(plain(pointer.label))
+        if labelled and labelled[0] != pointer.phase:
+            message = f"the link says phase {labelled[0]} but leads to {pointer.path}; where it leads counts"
+            self.problems.append((pointer.line, message))
+
+
+def resolved(target: str) -> str:
+    """A link's target from the project root. Links are written from there, and from the roadmap's own folder."""
+    target = target.replace("\\", "/")
+    if target.lower().startswith(f"/{FOLDER}/"):
+        target = target[1:]
+    plain_path = normalised(target)
+    if plain_path and "/" not in plain_path and phase_of_file(plain_path):
+        return f"{PHASES}/{plain_path}"
+    beside = normalised(f"{FOLDER}/{target}")
+    if beside and posixpath.dirname(beside).lower() in (PHASES, ARCHIVE):
+        return beside
+    return plain_path or target
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _pointers(role: Role, at: int, text: str, numbered: bool) -> list[Pointer]:
+    """The phases in what follows a bullet or a role's label. A marker line is `numbered`: `PHASE_ACTIVE 1 path`."""
+    text = text.strip()
+    if numbered:
+        number, _, target = text.partition(" ")
+        if not number.isdecimal():
+            return []
+        path = resolved(target.strip()) if target.strip() else None
+        return [Pointer(role, phase_of_file(path or "") or phase_id(number), at, at + 1, f"Phase {number}", path)]
+    if re.match(r"\W*(?:none|nothing|no )", text, re.IGNORECASE):
+        return []
+    found = [(match, phase) for match in TARGET.finditer(text) if (phase := _phase_of(match, text))]
+    if not found:
+        return _unlinked(role, at, text)
+    pointers = []
+    ends = [match.start() for match, _ in found[1:]] + [len(text)]
+    for (match, phase), end in zip(found, ends, strict=True):
+        before = "" if pointers else text[: match.start()]
+        label, after = match["label"], text[match.end() : end].rstrip(" ,;")
+        if label is None:
+            label, before = before.strip(" :(—–→>-"), ""
+            after = after.removeprefix(")")
+        target = match["linked"] or match["bare"]
+        pointers.append(Pointer(role, phase, at, at + 1, label, resolved(target) if target else None, before, after))
+    return pointers
+
+
+def _phase_of(match: re.Match[str], text: str) -> str | None:
+    if phase := phase_of_file((match["linked"] or match["bare"] or "").replace("\\", "/")):
+        return phase
+    if match["label"] is not None:
+        named = split_title(plain(match["label"]))
+        return named[0] if named else None
+    # `Phase 1 docs/one.md` names its file; `Phase 1, see notes.md` only mentions one.
+    named = split_title(plain(text[: match.start()])) if match.end() == len(text) and "/" in match["bare"] else None
+    return named[0] if named else None
+
+
+def _unlinked(role: Role, at: int, text: str) -> list[Pointer]:
+    """`Phase 2 — Title` or `2`, but not a sentence that starts with a phase."""
+    words = plain(text)
+    if words.isdecimal() and len(words) < 10:
+        return [Pointer(role, phase_id(words), at, at + 1, "", None)]
+    named = split_title(words)
+    if named is None or re.match(r"\W*phase ?\d+ [a-z]", words[:6].lower() + words[6:]):
+        return []
+    if "[" in text or text.startswith("|"):
+        return [Pointer(role, named[0], at, at + 1, "", None, after=f" {text}")]
+    return [Pointer(role, named[0], at, at + 1, text, None)]
