@@ -12,6 +12,8 @@ from gsd_tui.runners.programs import absolute_search_path
 from gsd_tui.runners.scratch import Scratch
 from gsd_tui.store.state import writing
 
+WORK_IS_KEPT = "The work so far is kept in the copy."
+
 
 class Fence:
     """Enter it around one run. The implementer starts in `cwd`, behind `wrapper`, with `env` added to the user's."""

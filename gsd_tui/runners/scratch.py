@@ -114,7 +114,9 @@ class Scratch:
             raise IoViolation([path], "The path leads outside the project.")
         with writing(self.work / path):
             wanted = path in self._baseline.files or os.path.lexists(self.root / path)
-            if self._clear_way(path, wanted):
+            # A file or link that took a folder's place may have gone already, when a file below it was dropped.
+            restored = _is_real_folder(self.work / path) and path in copying.folders_of(self._baseline.files)
+            if self._clear_way(path, wanted) and not restored:
                 copying.remove_tree(self.work / path)
             self._baseline.files.pop(path, None)
             if wanted and not is_withheld(path, self._baseline.named) and not copying.is_below_link(self.root, path):
@@ -125,7 +127,7 @@ class Scratch:
         """Whether only real folders lead to the path in the copy. For a `wanted` file, what is in the way goes."""
         for folder in sorted(copying.folders_of([path])):
             place = self.work / folder
-            if place.is_symlink() or not place.is_dir():
+            if not _is_real_folder(place):
                 if wanted:
                     copying.remove_tree(place)
                 return False
@@ -173,6 +175,10 @@ def _clear(folder: Path) -> None:
     # The record goes first: beside half a copy it would read as a run that deleted files.
     copying.remove_tree(folder / RECORD)
     copying.remove_tree(folder)
+
+
+def _is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
 
 
 def _fault(side: Path, path: str, *, replaceable: bool) -> str | None:

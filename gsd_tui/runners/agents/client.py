@@ -11,7 +11,7 @@ from typing import Any
 from acp import schema
 
 from gsd_tui.model.agent import AgentUpdate, PermissionRequest, UpdateKind
-from gsd_tui.runners.agents.updates import Transcript, permission_request
+from gsd_tui.runners.agents.updates import Transcript
 from gsd_tui.runners.fence import Fence
 
 _MAX_WAITING_REQUESTS = 32
@@ -27,7 +27,7 @@ class Client:
         self._fence = fence
         self._on_update = on_update
         self._on_permission = on_permission
-        self._transcript = Transcript()
+        self._transcript = Transcript(fence.cwd)
         self._heard_at = time.monotonic()
         self._waiting = 0
         self._one_question = asyncio.Lock()
@@ -58,7 +58,7 @@ class Client:
     ) -> schema.RequestPermissionResponse:
         self._waiting += 1
         try:
-            allowed = await self._decided(permission_request(self._transcript.merged(tool_call)))
+            allowed = await self._decided(self._transcript.request(tool_call))
         finally:
             self._waiting -= 1
             self._heard_at = time.monotonic()

@@ -9,13 +9,11 @@ from gsd_tui.model.agent import Agent, AgentUpdate, PermissionRequest, UpdateKin
 from gsd_tui.model.errors import Cancelled, GsdError, UnreadableFile
 from gsd_tui.runners import shell
 from gsd_tui.runners.agents.catalog import program_of
-from gsd_tui.runners.fence import Fence
+from gsd_tui.runners.fence import WORK_IS_KEPT, Fence
 from gsd_tui.runners.isolation import agent_config
 from gsd_tui.runners.isolation.copying import everything_in
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.settings import settings_file
-
-_KEPT = "The work so far is kept in the copy."
 
 
 def run_agent(
@@ -40,13 +38,16 @@ def run_agent(
             f"{agent.title} is not installed: {agent.command[0]} was not found",
             f"Install it and put it on PATH, or give its whole path in {settings_file()}.",
         )
-    _confirm_configuration(agent, fence.scratch.work, on_permission)
-    # The protocol's package takes over a second to load.
-    from gsd_tui.runners.agents.turn import Turn
+    argv = [*fence.wrapper, program, *agent.command[1:]]
+    try:
+        _confirm_configuration(agent, fence.scratch.work, on_permission)
+        # The protocol's package takes over a second to load.
+        from gsd_tui.runners.agents.turn import Turn
 
-    turn = Turn(agent, fence, on_update, on_permission, cancel, silence_limit)
-    environment = {**_environment(fence), **dict(agent.environment)}
-    turn.run([*fence.wrapper, program, *agent.command[1:]], environment, _with_instructions(prompt, fence), log)
+        turn = Turn(agent, fence, on_update, on_permission, cancel, silence_limit)
+        turn.run(argv, _environment(fence) | dict(agent.environment), _with_instructions(prompt, fence), log)
+    except KeyboardInterrupt:
+        raise Cancelled(f"{agent.title} was interrupted", WORK_IS_KEPT) from None
 
 
 def run_command(
@@ -71,11 +72,11 @@ def run_command(
             wrapper=fence.wrapper,
         )
     except KeyboardInterrupt:
-        raise Cancelled("the command was interrupted", _KEPT) from None
+        raise Cancelled("the command was interrupted", WORK_IS_KEPT) from None
     if outcome.ending is shell.Ending.CANCELLED:
-        raise Cancelled("the command was cancelled", _KEPT)
+        raise Cancelled("the command was cancelled", WORK_IS_KEPT)
     if not outcome.passed:
-        raise GsdError(f"the command failed: {outcome.summary}", f"Nothing was applied. {_KEPT}")
+        raise GsdError(f"the command failed: {outcome.summary}", f"Nothing was applied. {WORK_IS_KEPT}")
 
 
 def _environment(fence: Fence) -> dict[str, str]:

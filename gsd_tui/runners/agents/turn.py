@@ -19,7 +19,7 @@ from gsd_tui.model.errors import Cancelled, GsdError
 from gsd_tui.model.text import one_line, printable, shortened
 from gsd_tui.runners.agents.client import Client
 from gsd_tui.runners.agents.wire import Wire
-from gsd_tui.runners.fence import Fence
+from gsd_tui.runners.fence import WORK_IS_KEPT, Fence
 from gsd_tui.runners.isolation.agent_config import SWITCH_SESSION_OPTIONS
 from gsd_tui.runners.processes import RUN_ID_VARIABLE, run_token, supervised
 from gsd_tui.store.disk import remove_file
@@ -29,7 +29,6 @@ START_SECONDS = 60
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2.0
 _LOGIN_REQUIRED = -32000
-_KEPT = "The work so far is kept in the copy."
 _UNFINISHED = {
     "refusal": "refused the task",
     "max_tokens": "stopped at its limit of tokens",
@@ -68,11 +67,8 @@ class Turn:
             make_private_folder(log.parent)
             remove_file(log)
             file = log.open("xb", buffering=0)
-        try:
-            with file:
-                asyncio.run(self._run(argv, environment, prompt, file))
-        except KeyboardInterrupt:
-            raise Cancelled(f"{self._agent.title} was interrupted", _KEPT) from None
+        with file:
+            asyncio.run(self._run(argv, environment, prompt, file))
 
     async def _run(self, argv: list[str], environment: dict[str, str], prompt: str, log: IO[bytes]) -> None:
         token = run_token()
@@ -85,7 +81,7 @@ class Turn:
             status = "" if process.returncode is None else f" with status {process.returncode}"
             said = printable(wire.last_words())
             hint = f"Its last words:\n{said}\nThe rest is in {log.name}." if said else "It gave no reason."
-            raise GsdError(f"{self._agent.title} stopped unexpectedly{status}", f"{hint} {_KEPT}") from None
+            raise GsdError(f"{self._agent.title} stopped unexpectedly{status}", f"{hint} {WORK_IS_KEPT}") from None
         finally:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_GRACE_SECONDS)
@@ -130,17 +126,17 @@ class Turn:
             raise client.failure
         self._stop_if_cancelled()
         if wire.fault:
-            raise GsdError(f"{title} {wire.fault}", f"It was stopped. {_KEPT}")
+            raise GsdError(f"{title} {wire.fault}", f"It was stopped. {WORK_IS_KEPT}")
         if talking and self._session is None and client.silent_for > (limit := min(START_SECONDS, self._silence_limit)):
             hint = f"Check that `{' '.join(self._agent.command)}` speaks the Agent Client Protocol."
             raise GsdError(f"{title} did not start within {limit:g} s", hint)
         if talking and client.silent_for > self._silence_limit:
-            hint = f"It was stopped. Check its login and its connection, or raise agent_silence_limit. {_KEPT}"
+            hint = f"It was stopped. Check its login and its connection, or raise agent_silence_limit. {WORK_IS_KEPT}"
             raise GsdError(f"{title} was silent for {self._silence_limit:g} s", hint)
 
     def _stop_if_cancelled(self) -> None:
         if self._cancel.is_set():
-            raise Cancelled(f"{self._agent.title} was cancelled", _KEPT)
+            raise Cancelled(f"{self._agent.title} was cancelled", WORK_IS_KEPT)
 
     async def _talk(self, connection: ClientSideConnection, prompt: str) -> None:
         title = self._agent.title
@@ -154,13 +150,15 @@ class Turn:
             said = shortened(one_line(f"{error} {error.data or ''}"), 500)
             if error.code == _LOGIN_REQUIRED:
                 raise GsdError(f"{title} is not logged in", f"Log in with its own command. It said: {said}") from None
-            raise GsdError(f"{title} failed: {said}", f"Check its login, its model and its settings. {_KEPT}") from None
+            raise GsdError(
+                f"{title} failed: {said}", f"Check its login, its model and its settings. {WORK_IS_KEPT}"
+            ) from None
         except ValidationError:
             raise GsdError(f"{title} gave an answer that is not in the protocol", "Try another release.") from None
         if reason == "cancelled":
-            raise Cancelled(f"{title} cancelled its turn", _KEPT)
+            raise Cancelled(f"{title} cancelled its turn", WORK_IS_KEPT)
         if reason in _UNFINISHED:
-            raise GsdError(f"{title} {_UNFINISHED[reason]}", _KEPT)
+            raise GsdError(f"{title} {_UNFINISHED[reason]}", WORK_IS_KEPT)
 
     async def _open(self, connection: ClientSideConnection) -> str:
         await connection.initialize(protocol_version=acp.PROTOCOL_VERSION)

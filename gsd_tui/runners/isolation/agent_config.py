@@ -12,7 +12,7 @@ _FOLDERS = {
     ".codex": set(),
 }
 
-# These two agents also look in the folders above the project, unless told not to. Other agents ignore both switches.
+# A second line of defence, which other agents ignore. OpenCode loads a project's plugins in spite of its switch.
 SWITCH_ENVIRONMENT = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
 SWITCH_SESSION_OPTIONS: Mapping[str, Any] = {"claudeCode": {"options": {"settingSources": ["user"]}}}
 # The same switches keep an agent from loading these by itself.

@@ -49,20 +49,20 @@ def make_copy(root: Path, folder: Path, also: Iterable[str]) -> Baseline:
     named = sorted({plain for path in also if (plain := normalised(path)) and plain != "."})
     repository = history.repository_of(root)
     with ThreadPoolExecutor(1) as pool:
-        lent = repository and pool.submit(history.lend_history, root, repository, work, folder / OBJECTS)
+        made = pool.submit(history.make_repository, root, repository, work, folder / OBJECTS)
         listed = _listed(root, folder, named)
-        wanted = [path for path in listed if not is_withheld(path, named)]
-        states = copying.copy_files(root, work, wanted)
-    if lent:
-        lent.result()
+        states = copying.copy_files(root, work, [path for path in listed if not is_withheld(path, named)])
+    made.result()
+    if repository:
         history.hide_absence(work, set(listed) - states.keys())
     folders = copying.folders_of(states)
     others = _other_folders(root, folders, states)
+    written_to = copying.folders_of(name + "/" for name in named if not is_denied(name))
     return Baseline.model_construct(
         root=str(root),
         files={path: packed(state) for path, state in states.items()},
         named=named,
-        dependencies=[other for other in others if is_dependency_folder(root, other)],
+        dependencies=[other for other in others if other not in written_to and is_dependency_folder(root, other)],
         ruled_folders=keep_rules(root, [*folders, *others], repository, folder / RULES),
         prefix=repository.prefix if repository else "",
     )

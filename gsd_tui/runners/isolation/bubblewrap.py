@@ -60,8 +60,9 @@ def _mounts(scratch: Scratch) -> Iterator[str]:
     """Later mounts win."""
     repository = repository_of(scratch.root)
     open_folders = _existing([Path.home(), "/tmp", tempfile.gettempdir(), *map(os.environ.get, _STATE_VARIABLES)])
-    # If it were missing, the agent could create it and put settings there.
+    # If one were missing, the agent could create and fill it.
     make_private_folder(config_folder())
+    make_private_folder(state_home())
     ours = [state_home(), config_folder(), *config_folder().iterdir(), scratch.folder]
     around = [repository.top, repository.common] if repository else []
     # A repository of dotfiles holds the whole home folder, which has to stay open.

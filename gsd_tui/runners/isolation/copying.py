@@ -27,7 +27,7 @@ def folders_of(paths: Iterable[str]) -> set[str]:
 
 
 def is_below_link(root: Path, path: str) -> bool:
-    return any(os.path.islink(root / folder) for folder in folders_of([path]))
+    return any(os.path.islink(root / folder) for folder in ("", *folders_of([path])))
 
 
 def copy_files(source: Path, target: Path, paths: list[str]) -> dict[str, FileState]:
@@ -83,6 +83,8 @@ def state_of(path: str, known: FileState | None = None) -> FileState | None:
         status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError:
+        return FileState("unreadable", executable=False)
     if known and known.stamp == contents.stamp_of(status):
         return known
     if stat.S_ISDIR(status.st_mode):

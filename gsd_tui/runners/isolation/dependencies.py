@@ -17,7 +17,12 @@ _QUOTED = re.compile(r"'([^'\n]+)'")
 
 def is_dependency_folder(root: Path, folder: str) -> bool:
     """Asked only of folders that hold none of the project's own files."""
-    return folder.rpartition("/")[2] in _NAMES or os.path.isfile(root / folder / "pyvenv.cfg")
+    if folder.rpartition("/")[2] not in _NAMES:
+        return os.path.isfile(root / folder / "pyvenv.cfg")
+    try:
+        return bool(os.listdir(root / folder))
+    except OSError:
+        return False
 
 
 def link(real: Path, place: Path) -> None:

@@ -34,8 +34,13 @@ def repository_of(root: Path) -> Repository | None:
     return None if git.is_ignored(root) else Repository(Path(top), (root / common).resolve(), object_format, prefix)
 
 
-def lend_history(root: Path, repository: Repository, work: Path, second_place: Path) -> None:
+def make_repository(root: Path, repository: Repository | None, work: Path, second_place: Path) -> None:
     """`second_place` is where the real objects appear while the copy is mounted over the project."""
+    if repository is None:
+        # Agents look for configuration in every folder above, up to the top of a repository.
+        with suppress(git.GitFailed):
+            git.call(work, "init", "--quiet", "--template=")
+        return
     git.call(work, "init", "--quiet", "--template=", f"--object-format={repository.object_format}")
     places = (repository.common / "objects", second_place)
     (work / ".git/objects/info/alternates").write_bytes(b"".join(os.fsencode(place) + b"\n" for place in places))

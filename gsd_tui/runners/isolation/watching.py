@@ -7,11 +7,12 @@ from pathlib import Path
 from gsd_tui.model.paths import is_under
 from gsd_tui.runners import contents, git
 from gsd_tui.runners.isolation.copying import everything_in, state_of
+from gsd_tui.runners.isolation.history import repository_of
 from gsd_tui.store.state import state_home
 
-# Opening a folder or importing a module rewrites these. Of `.git`, only the parts below matter.
+# Opening a folder or importing a module rewrites these. Of `.git`, only HEAD and the parts below matter.
 _UNWATCHED = frozenset({".git", ".DS_Store", "__pycache__"})
-_GIT_PARTS = ("HEAD", "config", "hooks", "packed-refs", "refs/heads", "refs/tags", "refs/stash")
+_SHARED_GIT_PARTS = ("config", "hooks", "packed-refs", "refs/heads", "refs/tags", "refs/stash")
 
 
 def stamps(root: Path, scratch_folder: Path) -> dict[str, object]:
@@ -19,12 +20,11 @@ def stamps(root: Path, scratch_folder: Path) -> dict[str, object]:
     found = {path: _mark(f"{root}/{path}", status) for path, status in everything_in(root, "", _UNWATCHED)}
     if os.path.isfile(link := root / ".git"):
         found[".git"] = _mark(str(link), link.lstat())
-    # In a worktree these lie elsewhere, and they are still reported under `.git/`.
-    places = git.answer(root, "rev-parse", *(word for part in _GIT_PARTS for word in ("--git-path", part)))
-    for part, place in zip(_GIT_PARTS, places.splitlines(), strict=False):
-        real = root / ".git/hooks" if part == "hooks" and (root / ".git").is_dir() else root / place
-        for path, status in everything_in(real.parent, real.name):
-            found[f".git/{part}{path.removeprefix(real.name)}"] = _mark(f"{real.parent}/{path}", status)
+    if repository := repository_of(root):
+        # A worktree keeps these elsewhere, and they are still reported under `.git/`.
+        own_folder = root / git.answer(root, "rev-parse", "--git-dir")
+        for folder, part in ((own_folder, "HEAD"), *((repository.common, part) for part in _SHARED_GIT_PARTS)):
+            found |= {f".git/{path}": _mark(f"{folder}/{path}", status) for path, status in everything_in(folder, part)}
     for own in (scratch_folder, state_home().resolve()):
         if own.is_relative_to(root):
             inside = own.relative_to(root).as_posix()

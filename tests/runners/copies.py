@@ -1,0 +1,30 @@
+"""What the tests of scratch copies, fences and agents share."""
+
+import os
+import shutil
+
+import psutil
+import pytest
+
+from gsd_tui.runners.scratch import Scratch
+from gsd_tui.store.state import state_folder
+from tests.scripted.offline import BWRAP
+
+WITH_AND_WITHOUT_BUBBLEWRAP = pytest.mark.parametrize(
+    "bubblewrap", [False, pytest.param(True, marks=pytest.mark.external)], ids=["watched", "bubblewrap"]
+)
+
+
+def copy_of(root, *also):
+    return Scratch.create(root, state_folder(root) / "scratch", also=also)
+
+
+def offer_bubblewrap(monkeypatch, offered):
+    """Whether the machine has one of its own makes no difference."""
+    assert not offered or shutil.which(BWRAP), "bubblewrap is not installed; see .ci/run"
+    monkeypatch.setattr("gsd_tui.runners.isolation.bubblewrap.find_program", lambda _: str(BWRAP) if offered else None)
+
+
+def running(mark):
+    processes = psutil.process_iter(["cmdline"])
+    return [each for each in processes if each.pid != os.getpid() and str(mark) in (each.info["cmdline"] or ())]
