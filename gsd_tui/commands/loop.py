@@ -1,5 +1,79 @@
 """Commands that run a task."""
 
-from gsd_tui.commands.spec import Command
+from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, CONFIRM, EXEC, PERMIT, YES, Command, Kind, Param
 
-COMMANDS: tuple[Command, ...] = ()
+_TASK = Param("task", "TASK_ID", "The task", Kind.TASK, required=True)
+
+
+def _option(name: str, text: str, kind: Kind = Kind.FLAG, metavar: str | None = None) -> Param:
+    """One that the app asks about when it matters, and so leaves out of the form."""
+    return Param(name, "--" + name.replace("_", "-"), text, kind, metavar=metavar, in_form=False)
+
+
+COMMANDS = (
+    Command(
+        "do-next-task",
+        "Run a task",
+        "Select, prepare, implement, test and complete a task, or go on with one",
+        "loop.flow:do_next_task",
+        (
+            Param(
+                "task",
+                "TASK_ID",
+                'A task, or JSON with "task_id", "only" and "dry_run"; by default the next',
+                Kind.TASK,
+            ),
+            Param("only", "--only", "Keep the files of one surface", choices=("web", "server", "data", "none")),
+            Param("dry_run", "--dry-run", "Stop once the task's files are prepared", Kind.FLAG),
+            Param("whole_phase", "--all", "Go on through the phase's ready tasks", Kind.FLAG),
+            AGENT,
+            EXEC,
+            PERMIT,
+            Param("retries", "--retries", "Hand a failed test's log back this often", Kind.NUMBER, default=0),
+            Param("test", "--test", "Test with this command, and not the task's", Kind.MANY, metavar="COMMAND"),
+            YES,
+            CONFIRM,
+            _option("attest", "Answer a checkpoint, or say that you checked each criterion by hand", Kind.TEXT),
+            _option("allow", "Accept a change to this unlisted path", Kind.MANY, "PATH"),
+            _option("allow_all", "Accept the changes to all unlisted paths"),
+            _option("drop", "Leave an agent's change to this path out", Kind.MANY, "PATH"),
+            _option("notes_only", "The task needs no change to a file"),
+            _option("prior_work", "Count work that was done before the run began"),
+            ACKNOWLEDGE,
+            _option("force", "Run a named task before its dependencies; never one that a job holds"),
+            Param("commit", "--commit", "Commit the task's files and its record", Kind.FLAG),
+            _option("audit", "Append every marker to logs/run.log"),
+            Param("raw", "", "", Kind.RAW, in_form=False),
+        ),
+        # It prints ARGV before it looks for the project.
+        needs_project=False,
+    ),
+    Command(
+        "brief",
+        "Show the brief",
+        "Print what an implementer is told",
+        "loop.upkeep:show_brief",
+        (_TASK._replace(required=False),),
+    ),
+    Command(
+        "commit-task",
+        "Commit the completed task",
+        "Commit the files and the record of the task that was completed last",
+        "loop.completing:commit_task",
+        (Param("task", "TASK_ID", "Refuse unless it is this task", in_form=False),),
+    ),
+    Command(
+        "abandon-run",
+        "Abandon a run",
+        "Forget a task's run; the project's files stay",
+        "loop.upkeep:abandon_run",
+        (_TASK,),
+    ),
+    Command(
+        "record-done",
+        "Record a task as done",
+        "Record, on your word, a task that was done elsewhere",
+        "loop.upkeep:record_done",
+        (_TASK, _option("attest", "How you know that it is done", Kind.TEXT)),
+    ),
+)

@@ -110,3 +110,15 @@ JSON = Param("as_json", "--json", "Print one JSON object", Kind.FLAG, in_form=Fa
 ACKNOWLEDGE = Param(
     "acknowledge", "--acknowledge", "Say that you have read the blocking anti-patterns", Kind.FLAG, in_form=False
 )
+AGENT = Param("agent", "--agent", "Let this coding agent do the work, in a scratch copy", metavar="NAME")
+EXEC = Param(
+    "command", "--exec", "Let this shell command do it, with the brief on stdin", metavar="COMMAND", in_form=False
+)
+PERMIT = Param(
+    "permit",
+    "--permit",
+    "Grant the agent's requests of this kind, such as edit or execute",
+    Kind.MANY,
+    metavar="KIND",
+    in_form=False,
+)

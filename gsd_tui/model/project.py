@@ -29,6 +29,7 @@ class Position(NamedTuple):
     phase_complete: bool = False
     milestone_complete: bool = False
     binding: bool = False
+    next_phase: str | None = None
 
 
 class Blocker(NamedTuple):

@@ -36,6 +36,14 @@ def ready_tasks(phases: Iterable[Phase]) -> list[Task]:
     )
 
 
+def chosen_task(project: Project, next_task: str | None) -> Task | None:
+    """What a run takes when the user names nothing: the task under way, else the next step's, else the lowest."""
+    ready = ready_tasks(phase for phase in project.current_phases if not phase.claimed)
+    ready += ready_tasks(phase for phase in project.current_phases if phase.claimed)
+    started = [task for phase in project.live_phases for task in phase.tasks if task.state is TaskState.IN_PROGRESS]
+    return min(started or ready, key=lambda task: task.id != next_task, default=None)
+
+
 def open_jobs(project: Project) -> list[Job]:
     """The jobs that still hold something up: not those whose plan has its summary, or is nowhere in the live phases."""
     summarised = {task.id: task.halted or not task.is_open for phase in project.live_phases for task in phase.tasks}

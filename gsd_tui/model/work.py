@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from gsd_tui.model.project import Problem
 
+MAX_RESOLVED_FILES = 40
+
 
 class Step(StrEnum):
     """The steps that the markers name. Each reaches files only through its own guard."""

@@ -1,6 +1,7 @@
 """Edits to several files, collected before any of them lands."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from gsd_tui.model.errors import SpecGap
@@ -45,6 +46,10 @@ class Change:
 
     def write(self, path: str, text: str) -> None:
         self.write_bytes(path, encode(text))
+
+    def assume(self, edits: Iterable[FileEdit]) -> None:
+        """Reads see these edits as if they had landed. For a dry run."""
+        self._seen |= {edit.path: edit.after for edit in edits}
 
     def create(self, path: str, text: str) -> None:
         if self.read_bytes(path) is not None:

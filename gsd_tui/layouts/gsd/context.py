@@ -1,0 +1,46 @@
+"""A phase's CONTEXT file: the decisions that were locked before it was planned."""
+
+import re
+from typing import NamedTuple
+
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.tags import tags
+from gsd_tui.store.files import ProjectFiles
+
+_NUMBERED = re.compile(r"D-?\d+[a-z]?\b")
+_UNTRACKED = re.compile(r"\[(?:informational|folded|deferred)\]", re.IGNORECASE)
+
+
+class Decision(NamedTuple):
+    """`line` counts from 0, and `text` starts with its id where it has one."""
+
+    line: int
+    text: str
+
+
+def context_path(files: ProjectFiles, folder: str) -> str | None:
+    names = (entry for entry in files.entries(folder) if re.fullmatch(r"(?:.*\d\w?-)?CONTEXT\.md", entry.name, re.I))
+    return next((entry.path for entry in names), None)
+
+
+def located_decisions(text: str) -> list[Decision]:
+    """Older files number nothing; there, each bullet of the decisions block is one."""
+    document = Document(text)
+    body = "\n".join(document.lines)
+    if block := next(iter(tags(body, "decisions")), None):
+        start, end = body.count("\n", 0, block.inner), body.count("\n", 0, block.end) + 1
+    elif section := document.section(r"(?:implementation |locked |key )?decisions"):
+        start, end = section.line, section.end
+    else:
+        return []
+    left_open = {at for heading in document.sections(r".{0,20}discretion") for at in range(heading.line, heading.end)}
+    bullets = [item for item in lists.items(document, start, end) if item.indent < 2 and item.line not in left_open]
+    found = [Decision(item.line, plain(lists.whole_text(document, item))) for item in bullets]
+    numbered = [decision for decision in found if _NUMBERED.match(decision.text)]
+    return [decision for decision in numbered or found if not _UNTRACKED.search(decision.text)]
+
+
+def decisions(text: str) -> list[str]:
+    return [decision.text for decision in located_decisions(text)]

@@ -1,0 +1,108 @@
+"""The whole of a PLAN file: what to do, in which files, and how to tell that it is done."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from gsd_tui.layouts.gsd.plan_files import files_in_prose, listed_files
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import flattened, frontmatter
+from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.tags import Tag, tag_text, tags
+from gsd_tui.model.work import Part, TaskSpec
+
+# What a checkpoint shows to the user, and what an implementer is told, with the label that each gets.
+_TOLD = {
+    "read_first": "Read first",
+    "what-built": "What was built",
+    "decision": "Decision",
+    "context": "Context",
+    "options": "Options",
+    "behavior": "Behaviour",
+    "action": "",
+    "implementation": "",
+    "instructions": "",
+    "how-to-verify": "How to verify",
+}
+
+
+class Plan:
+    def __init__(self, text: str) -> None:
+        self.document = Document(text)
+        self.frontmatter = frontmatter(self.document)
+        self._body = "\n".join(self.document.lines[self.document.body_start :])
+        self._must_haves = self.frontmatter.nested("must_haves")
+
+    @property
+    def truths(self) -> list[str]:
+        entries = self._must_haves.entries("truths")
+        return [flattened(entry.get("truth", entry) if isinstance(entry, dict) else entry) for entry in entries]
+
+    @property
+    def artifacts(self) -> list[Any]:
+        """As written: mappings with `path` and the like, or plain strings."""
+        return self._must_haves.entries("artifacts")
+
+    @property
+    def key_links(self) -> list[Any]:
+        return self._must_haves.entries("key_links")
+
+    @cached_property
+    def spec(self) -> TaskSpec:
+        blocks = tags(self._body, "task") or tags(self._body, "feature")
+        named = [path for block in blocks for tag in tags(block.body, "files") for path in files_in_prose(tag.text)]
+        return TaskSpec(
+            acceptance=tuple(self._criteria("acceptance_criteria") or self._criteria("done") or self.truths),
+            objective=tag_text(self._body, "objective"),
+            files=tuple(dict.fromkeys([*listed_files(self.frontmatter), *named])),
+            parts=tuple(map(_part, blocks)) or tuple(self._headed_parts()) or (self._whole_part(),),
+            verification=tag_text(self._body, "verification"),
+        )
+
+    def _criteria(self, name: str) -> list[str]:
+        return [criterion for tag in tags(self._body, name) for criterion in _statements(tag.text)]
+
+    def _headed_parts(self) -> Iterator[Part]:
+        for heading in self.document.sections(r"task \d"):
+            body = self.document.body(heading)
+            yield Part(plain(heading.title), body, _commands(body), _check(body))
+
+    def _whole_part(self) -> Part:
+        return Part("The plan", self._body.strip(), _commands(self._body), _check(self._body))
+
+
+def _part(block: Tag) -> Part:
+    kind, _, flavour = block.attribute("type").lower().partition(":")
+    told = [(label, text) for name, label in _TOLD.items() if (text := tag_text(block.body, name))]
+    return Part(
+        name=" ".join((tag_text(block.body, "name") or tag_text(block.body, "decision") or flavour or "Task").split()),
+        instructions="\n\n".join(f"{label}:\n{text}" if label else text for label, text in told) or block.text,
+        commands=_commands(block.body),
+        check=_check(block.body),
+        checkpoint=(flavour or "human-verify") if kind == "checkpoint" else "",
+    )
+
+
+def _commands(text: str) -> tuple[str, ...]:
+    return tuple(tag.text for tag in tags(text, "automated") if tag.text and tag.closed)
+
+
+def _check(text: str) -> str:
+    """What `<verify>` says besides its commands."""
+    prose = tag_text(text, "verify")
+    for tag in reversed(tags(prose, "automated")):
+        prose = prose[: tag.start] + prose[tag.end :]
+    return re.sub(r"</?(?:manual|human-check|human)>", "", prose).strip()
+
+
+def _statements(text: str) -> list[str]:
+    """The items of a list with whatever lies below each, or the text as one statement."""
+    document = Document(text)
+    found = lists.items(document)
+    starts = [item for item in found if item.indent <= found[0].indent]
+    ends = [*(item.line for item in starts), len(document.lines)]
+    pieces = [document.lines[: ends[0]]]
+    pieces += [[item.text, *document.lines[item.line + 1 : end]] for item, end in zip(starts, ends[1:], strict=True)]
+    return [statement for piece in pieces if (statement := " ".join(" ".join(piece).split()))]

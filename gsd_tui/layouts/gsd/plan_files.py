@@ -1,0 +1,58 @@
+"""The paths that a plan names, out of the notes that its author put around them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from gsd_tui.markdown.frontmatter import Frontmatter
+from gsd_tui.model.paths import is_denied, is_glob, normalised
+
+# A note stands apart from the path; the parentheses of `app/(group)/page.tsx` do not.
+_NOTE = re.compile(r"(?<![^\s,])\([^()]*(?:\([^()]*\)[^()]*)?\)(?![/\w.])|(?<=\w)\((?:new|create|modify|delete)\w*\)")
+_REMARK = re.compile(r" (?:[—–#→]|--?|->) ")
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_NOTHING = {"none", "n/a", "na", "tbd", "keine", "aucun"}
+_MAX_ALTERNATIVES = 64
+
+
+def listed_files(keys: Frontmatter) -> list[str]:
+    entries = [*keys.texts("files_modified"), *keys.texts("files_deleted")]
+    return [path for entry in entries for path in _paths(_REMARK.split(_NOTE.sub("", entry))[0], spaces=True)]
+
+
+def files_in_prose(text: str) -> Iterator[str]:
+    for line in _NOTE.sub("", re.sub(r"</?file>", "\n", text)).splitlines():
+        yield from _paths(_REMARK.split(line.strip().removeprefix("- "))[0], spaces=False)
+
+
+def _paths(text: str, *, spaces: bool) -> Iterator[str]:
+    for entry in re.findall(r"(?:\{[^{}]{0,400}\}|[^,;])+", text):
+        words = [word.strip("`\"'") for word in entry.split()]
+        shaped = [word for word in words if re.search(r"[./\\]\w|\w/$", word) and word.lower() not in _NOTHING]
+        if len(words) == 1 or (spaces and words[-1:] == shaped[-1:]):
+            shaped = [" ".join(words)]
+        for word in shaped:
+            if re.search(r"[\w*.]", word) and word.lower() not in _NOTHING:
+                yield from _alternatives(re.sub(r"<[^<>/]+>", "*", word))
+
+
+def _alternatives(path: str) -> list[str]:
+    found = [path]
+    while len(found) < _MAX_ALTERNATIVES and _BRACES.search(found[0]):
+        matches = [(text, _BRACES.search(text)) for text in found]
+        found = [
+            text[: match.start()] + choice.strip() + text[match.end() :] if match else text
+            for text, match in matches
+            for choice in (match[1].split(",") if match else [""])
+        ]
+    return found
+
+
+def in_project(root: Path, named: str) -> tuple[str, str]:
+    """The project-relative form of a named path, and why no task may touch it, if that is so."""
+    path = normalised(named.removeprefix(f"{root.as_posix()}/"))
+    if path is None:
+        return named, "lies outside the project"
+    if path == "." or path == "*" or path.startswith("**"):
+        return path, "takes in the whole project"
+    return path, "is a denied path" if is_denied(path, named=not is_glob(path)) else ""

@@ -1,0 +1,117 @@
+"""The task loop on `.planning/`, where a task is a plan."""
+
+import re
+from dataclasses import replace
+
+from gsd_tui.layouts.gsd.context import context_path, decisions
+from gsd_tui.layouts.gsd.continue_here import blocking_patterns
+from gsd_tui.layouts.gsd.edits.completion import complete_plan
+from gsd_tui.layouts.gsd.plan import Plan
+from gsd_tui.layouts.gsd.plan_files import in_project
+from gsd_tui.layouts.gsd.reader import FOLDER, read_project
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.paths import is_glob, is_under, matches
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Problem, Project
+from gsd_tui.model.task import Task
+from gsd_tui.model.work import MAX_RESOLVED_FILES, AntiPattern, Evidence, Step, TaskContext, TaskSpec
+from gsd_tui.store.change import Change
+from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.guard import Guard
+
+_RECORD = re.compile(r"(?:^|[-_/])(?:PLAN|SUMMARY|VERIFICATION|UAT)(?:-[^/]*)?\.md$|/async-jobs/", re.IGNORECASE)
+_PLANNING = (FOLDER, f"{FOLDER}/**")
+
+
+class GsdTasks:
+    def __init__(self, root: str) -> None:
+        self._root = root
+
+    def guard(self, step: Step, phase: Phase | None) -> Guard:
+        folder = (f"{phase.path}/**",) if phase and phase.path else ()
+        match step:
+            # Which phase is active depends on the evidence in every one of them.
+            case Step.RESOLVER:
+                return Guard(step, reads=_PLANNING, lists=_PLANNING)
+            case Step.LOADER:
+                notes = tuple(f"{base}/.continue-here*" for base in (self._root, FOLDER))
+                return Guard(step, reads=folder + notes, lists=_PLANNING)
+            case Step.PREPARER:
+                return Guard(step, lists=("**",))
+            case Step.COMPLETE:
+                core = tuple(f"{self._root}/{name}.md" for name in ("ROADMAP", "STATE", "REQUIREMENTS"))
+                return Guard(step, reads=_PLANNING, writes=core + folder, lists=_PLANNING)
+        return Guard(step)
+
+    def repair_roadmap(self, change: Change) -> None:
+        """The active phase is derived from the evidence, so there is no pointer to mend."""
+
+    def outline(self, change: Change) -> Project:
+        return read_project(Reading(change.files), self._root, {}, archived=False)
+
+    def load_phase(self, files: ProjectFiles, phase: Phase) -> Phase:
+        return phase
+
+    def spec(self, files: ProjectFiles, phase: Phase, task: Task) -> TaskSpec:
+        plan = files.parsed(task.path, Plan)
+        if plan is None:
+            raise UnreadableFile(task.path, "is gone")
+        path = context_path(files, phase.path) if phase.path else None
+        return replace(plan.spec, decisions=tuple(files.parsed(path, decisions) or ()) if path else ())
+
+    def anti_patterns(self, files: ProjectFiles, phase: Phase) -> list[AntiPattern]:
+        return blocking_patterns(files, self._root, phase.path)
+
+    def context(self, files: ProjectFiles, task: Task, spec: TaskSpec, only: str, *, save: bool) -> TaskContext:
+        named, admits, problems = [], [], []
+        for entry in spec.files:
+            path, refusal = in_project(files.root, entry)
+            if refusal := refusal or _link_refusal(files, path):
+                problems.append(Problem(task.path, 1, f"{entry} {refusal}, so it is left out"))
+            elif is_glob(path):
+                admits.append(path)
+            elif entry.endswith(("/", "\\")) or files.is_folder(path):
+                admits.append(f"{path}/**")
+            else:
+                named.append(path)
+        named = list(dict.fromkeys(named))
+        matched = sorted({path for pattern in admits for path in _existing(files, pattern)}.difference(named))
+        room = max(0, MAX_RESOLVED_FILES - len(named))
+        return TaskContext(
+            manifest=spec.files,
+            source="inline",
+            files=(*named, *matched[:room]),
+            admits=tuple(dict.fromkeys(admits)),
+            admits_companions=bool(spec.files),
+            cut=len(matched[room:]),
+            problems=tuple(problems),
+        )
+
+    def back_up(self, files: ProjectFiles, phase: Phase | None) -> None:
+        """GSD keeps no `.bak` files; undo covers the write."""
+
+    def mark_started(self, change: Change, phase: Phase, task: Task) -> None:
+        """GSD has no such mark."""
+
+    def complete(self, change: Change, phase: Phase, task: Task, evidence: Evidence) -> None:
+        complete_plan(change, self._root, phase, task, evidence)
+
+    def is_record(self, path: str) -> bool:
+        return is_under(path.lower(), FOLDER) and bool(_RECORD.search(path))
+
+
+def _link_refusal(files: ProjectFiles, path: str) -> str:
+    try:
+        files.locate(path)
+    except UnreadableFile as error:
+        return error.reason
+    return ""
+
+
+def _existing(files: ProjectFiles, pattern: str) -> list[str]:
+    names = pattern.split("/")
+    fixed = next(at for at, name in enumerate(names) if is_glob(name))
+    folder = "/".join(names[:fixed]) or "."
+    below = files.walk(folder) if "**" in names else files.walk(folder, len(names) - fixed)
+    return [path for path in below if matches(path, pattern)]

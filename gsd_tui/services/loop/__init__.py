@@ -1,0 +1,1 @@
+"""The task loop: select, prepare, implement, test, complete."""

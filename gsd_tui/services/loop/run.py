@@ -1,0 +1,101 @@
+"""One task on its way through the loop: what every step after the selection works with."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.task import Task
+from gsd_tui.model.work import Part, Step, TaskContext, TaskSpec
+from gsd_tui.runners.isolation.copying import remove_tree
+from gsd_tui.services.dialog import Dialog
+from gsd_tui.services.implementers import Implementer
+from gsd_tui.services.loop.record import RunRecord
+from gsd_tui.services.loop.request import Request
+from gsd_tui.services.marks import RUN_FILE, run_folder
+from gsd_tui.services.own_files import CACHE_FOLDER, LOG_FOLDER
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.store import records
+from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.guard import Guard
+
+
+@dataclass
+class Invocation:
+    """What holds for every task of one command. `approved` maps an offer's digest to what the user approved for it."""
+
+    workspace: Workspace
+    dialog: Dialog
+    request: Request
+    only: str
+    implementer: Implementer | None
+    approved: dict[str, ProjectCommand | None] = field(default_factory=dict)
+    acknowledged: set[str] = field(default_factory=set)
+    roadmap_backed_up: bool = False
+
+
+@dataclass
+class Run:
+    invocation: Invocation
+    phase: Phase
+    task: Task
+    spec: TaskSpec
+    context: TaskContext
+    record: RunRecord
+
+    def __post_init__(self) -> None:
+        self.workspace = self.invocation.workspace
+        self.dialog = self.invocation.dialog
+        self.request = self.invocation.request
+        self.folder = run_folder(self.workspace.root, self.task.key)
+        # One --attest answers one checkpoint.
+        self.answer = self.request.attest
+
+    def save(self) -> None:
+        records.save(self.folder / RUN_FILE, self.record)
+
+    @property
+    def stage(self) -> int:
+        return len(self.record.answers)
+
+    @property
+    def remaining(self) -> list[Part]:
+        return remaining_parts(self.spec, self.stage)
+
+
+def remaining_parts(spec: TaskSpec, answered: int) -> list[Part]:
+    checkpoints = [at for at, part in enumerate(spec.parts) if part.checkpoint][:answered]
+    return list(spec.parts[checkpoints[-1] + 1 if checkpoints else 0 :])
+
+
+def load_record(root: Path, task: Task) -> RunRecord | None:
+    return records.load(run_folder(root, task.key) / RUN_FILE, RunRecord)
+
+
+def new_record(task: Task) -> RunRecord:
+    return RunRecord(task_key=task.key, started_at=datetime.now(UTC))
+
+
+def forget_run(root: Path, task: Task) -> None:
+    folder = run_folder(root, task.key)
+    # The record goes first: without its baseline it would describe a run that cannot go on.
+    (folder / RUN_FILE).unlink(missing_ok=True)
+    remove_tree(folder)
+
+
+def step_guard(workspace: Workspace, step: Step, phase: Phase | None, task_files: tuple[str, ...] = ()) -> Guard:
+    """The layout's part of a step's list, with the loop's own."""
+    guard = workspace.layout.tasks.guard(step, phase)
+    cache, logs = (f"{CACHE_FOLDER}/**",), (f"{LOG_FOLDER}/**",)
+    reads, writes = {
+        Step.PREPARER: ((), cache),
+        Step.IMPLEMENT: (cache, logs + task_files),
+        Step.TEST: (cache, logs),
+        Step.COMPLETE: (cache, ()),
+    }.get(step, ((), ()))
+    return replace(guard, reads=guard.reads + reads, writes=guard.writes + writes)
+
+
+def step_files(workspace: Workspace, step: Step, phase: Phase | None = None) -> ProjectFiles:
+    return workspace.files.guarded(step_guard(workspace, step, phase))
