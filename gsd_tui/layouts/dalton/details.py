@@ -30,7 +30,7 @@ _LABEL = re.compile(
     r"(?: (?:for )?\(?(?P<task>[a-z]{0,8}\d[\w.-]*)\)?)?[*_]{0,2}(?: ?[:：][*_]{0,2}|\s*$)[ \t]*",
     re.IGNORECASE,
 )
-_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
+BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _CELL_MANIFEST = re.compile(r"[*_]{0,2}context manifest[*_]{0,2} ?:(?:\*\*|__)?(?=\s|`|<|\w|$)", re.IGNORECASE)
 _FENCES = ("```", "~~~")
@@ -53,7 +53,8 @@ def detail_at(lines: Sequence[str], at: int, limit: int) -> Detail | None:
     if match is None:
         return None
     label, first = _LABELS[match["name"].lower()], lines[at][match.end() :].strip()
-    below, end = [], at + 1
+    below: list[str] = []
+    end = at + 1
     if label in (Label.ACCEPTANCE, Label.MANIFEST, Label.NOTES):
         below, end = _lines_below(lines, at, limit, label, has_value=bool(first))
     if label is Label.MANIFEST:
@@ -66,7 +67,7 @@ def detail_at(lines: Sequence[str], at: int, limit: int) -> Detail | None:
 def split_cell(cell: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The acceptance and the manifest in a Notes / Acceptance Criteria cell."""
     acceptance, *manifest = _CELL_MANIFEST.split(cell, maxsplit=1)
-    criteria = (_BULLET.sub("", part, 1) if _BULLET.match(part) else part for part in _BREAK.split(acceptance))
+    criteria = (BULLET.sub("", part, 1) if BULLET.match(part) else part for part in _BREAK.split(acceptance))
     return tuple(text.strip() for text in criteria if not is_blank(text)), tuple(paths_in("".join(manifest)))
 
 
@@ -81,7 +82,7 @@ def _without_comment(line: str) -> str:
 
 
 def _path(line: str) -> str:
-    bullet = _BULLET.match(line)
+    bullet = BULLET.match(line)
     text = _without_comment(line[bullet.end() :] if bullet else line).strip()
     if quoted := re.match(r"`([^`]+)`|\"([^\"]+)\"", text):
         return quoted[1] or quoted[2]
@@ -116,21 +117,21 @@ def _lines_below(lines: Sequence[str], at: int, limit: int, label: Label, *, has
 def _is_sibling(label_line: str, line: str) -> bool:
     """Where the label is a list item, its values are the items within it."""
     indents = [len(text) - len(text.lstrip()) for text in (label_line, line)]
-    return bool(_BULLET.match(label_line) and _BULLET.match(line)) and indents[1] <= indents[0]
+    return bool(BULLET.match(label_line) and BULLET.match(line)) and indents[1] <= indents[0]
 
 
 def _goes_on(line: str, found: list[str], label: Label) -> bool:
     if label is Label.MANIFEST:
         path = _path(line)
         return " " not in path and bool(re.search(r"/|\.\w", path))
-    return bool(found and _BULLET.match(found[0]) and _BULLET.match(line))
+    return bool(found and BULLET.match(found[0]) and BULLET.match(line))
 
 
 def _paragraphs(lines: list[str]) -> list[str]:
     """One text for each bullet, with the lines that it wraps onto."""
     found: list[list[str]] = []
     for line in lines:
-        bullet = _BULLET.match(line)
+        bullet = BULLET.match(line)
         if bullet or not found:
             found.append([])
         found[-1].append(line[bullet.end() if bullet else 0 :].strip())

@@ -17,7 +17,11 @@ class Lineup:
         self.live = live
         self.archived = {phase: path for phase, path in archived.items() if phase not in live}
         self._pointers: dict[str, Pointer] = {pointer.phase: pointer for pointer in reversed(roadmap.pointers)}
-        self.ids = sorted({*roadmap.sections, *self._pointers, *live, *archived}, key=int)
+        known = {*roadmap.sections, *live, *archived}
+        # An Active link to a phase that is nowhere else is broken, unless there is nothing else to work on.
+        self._broken = {phase for phase in roadmap.named(Role.ACTIVE) if live and phase not in known}
+        pointed = (phase for phase in self._pointers if phase not in self._broken or self.title(phase))
+        self.ids = sorted({*known, *pointed}, key=int)
         self._ticked = {*roadmap.named(Role.COMPLETED), *self._called(TaskState.COMPLETED)}
         self._dropped = self._called(TaskState.SKIPPED)
 
@@ -27,10 +31,14 @@ class Lineup:
     def is_open(self, phase: str) -> bool:
         return not (phase in self._ticked or phase in self._dropped or phase in self.archived)
 
+    @property
+    def _named_active(self) -> list[str]:
+        return [phase for phase in self.roadmap.named(Role.ACTIVE) if phase not in self._broken]
+
     @cached_property
     def active(self) -> str | None:
         """Where the pointer names a finished phase, the one after it. With no pointer, the lowest phase file."""
-        named = self.roadmap.named(Role.ACTIVE)
+        named = self._named_active
         if named:
             later = [phase for phase in self.ids if int(phase) > int(named[0])]
             candidates = [*named, *self.roadmap.named(Role.NEXT), *later, *self.ids]
@@ -44,7 +52,7 @@ class Lineup:
             return [phase for phase in reversed(self.ids) if phase in self._ticked or phase in self.archived]
         if self.active is None:
             return []
-        active = list(dict.fromkeys([self.active, *filter(self.is_open, self.roadmap.named(Role.ACTIVE))]))
+        active = list(dict.fromkeys([self.active, *filter(self.is_open, self._named_active)]))
         if role is Role.ACTIVE:
             return active
         waiting = [phase for phase in self.ids if self.is_open(phase) and phase not in active]

@@ -20,7 +20,9 @@ from gsd_tui.model.errors import SpecGap
 ACTIVE_TASKS = r"(?:active |open )?tasks\b"
 COMPLETED = r"(?:completed?|done)(?: tasks)?\W*(?:\([^()]*\))?$"
 _OTHER = r"scope|(?:key )?decisions|risks|interfaces|performance|definition of done|out of scope"
-_ANCHOR = re.compile(r"\s*(?:#{1,6} +|[-*+] +)?[*_`]{0,2}(?:(?:task|record of) +)?([\w.-]*[^\W_])[*_`]{0,2}(.*)", re.I)
+_ANCHOR = re.compile(
+    r"\s*(?:#{1,6} +|[-*+] +)?[*_`]{0,2}(?P<noun>(?:task|record of) +)?(?P<id>[\w.-]{0,39}[^\W_])[*_`]{0,2}", re.I
+)
 
 
 class Part(Enum):
@@ -123,7 +125,7 @@ class PhaseFile:
     def _attach_details(self) -> None:
         """A detail belongs to the task that was last named above it, in the same section."""
         starts = {entry.line: entry for entry in self.entries}
-        anchors = {at: entry for at, line in enumerate(self.document.prose) if (entry := self._anchor(line))}
+        anchors = {at: entry for at in range(len(self.document.lines)) if (entry := self._anchor(at))}
         # A manifest's own comments look like headings of the first level.
         sections = {heading.line for heading in self.document.headings if not self._is_label(heading)}
         stops = sorted({*starts, *anchors, *sections, len(self.document.lines)})
@@ -147,13 +149,15 @@ class PhaseFile:
         is_comment = heading.level == 1 and heading is not self.document.headings[0] and not _part_of(heading)
         return is_comment or detail_at(self.document.lines, heading.line, heading.line + 1) is not None
 
-    def _anchor(self, line: str) -> TaskEntry | None:
+    def _anchor(self, at: int) -> TaskEntry | None:
         """The task that a line such as `### p1-2 Title` or `**p1-2**` brings up again."""
+        line = self.document.prose[at]
         match = _ANCHOR.match(line)
-        if match is None or match[1].lower() not in self._by_id:
+        if match is None or match["id"].lower() not in self._by_id or self.part_at(at) is Part.NO_TASKS:
             return None
-        is_sentence = re.match(r" +[a-z]", match[2]) and not line.startswith("#")
-        return None if is_sentence or not LEADING_ID.match(match[1]) else self._by_id[match[1].lower()][0]
+        is_sentence = re.match(r" +[a-z]|'|/", line[match.end() :]) and not line.startswith("#")
+        looks_like_id = match["noun"] or LEADING_ID.match(match["id"])
+        return self._by_id[match["id"].lower()][0] if looks_like_id and not is_sentence else None
 
     def _attach(self, detail: Detail, owner: TaskEntry | None, follows_row: bool) -> None:
         if detail.task:

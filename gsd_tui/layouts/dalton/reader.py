@@ -93,8 +93,9 @@ def _report_roadmap(reading: Reading, path: str, lineup: Lineup) -> None:
     for pointer in roadmap.pointers:
         if pointer.leads_elsewhere:
             reading.report(path, pointer.line + 1, f"{pointer.path} is not in {PHASES}/; {mend}")
-        elif pointer.role is Role.ACTIVE and not lineup.is_open(pointer.phase):
-            reading.report(path, pointer.line + 1, f"the active phase, {pointer.phase}, is finished; {mend}")
+        elif pointer.role is Role.ACTIVE and pointer.phase not in lineup.wanted(Role.ACTIVE):
+            fault = "does not exist" if lineup.is_open(pointer.phase) else "is closed"
+            reading.report(path, pointer.line + 1, f"the active phase, {pointer.phase}, {fault}; {mend}")
 
 
 def _report_shared_ids(reading: Reading, phases: Iterable[Phase]) -> None:

@@ -5,8 +5,9 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from gsd_tui.layouts.dalton.details import BULLET
 from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, phase_of_file, split_title
-from gsd_tui.layouts.dalton.spellings import status_in
+from gsd_tui.layouts.dalton.spellings import says_nothing, status_in
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import field
@@ -26,10 +27,9 @@ class Role(StrEnum):
 _ROLES = {"active": Role.ACTIVE, "current": Role.ACTIVE, "next": Role.NEXT, "completed": Role.COMPLETED}
 _ROLE = r"(active|current|next|completed)(?:[ _]phases?)?"
 _ROLE_HEADING = re.compile(rf"\W{{0,4}}{_ROLE}(?: ?\([^()]*\))?\W{{0,4}}", re.IGNORECASE)
-_ROLE_LABEL = re.compile(
+ROLE_LABEL = re.compile(
     rf"[\s>#*_-]{{0,8}}(?:{_ROLE}[*_]{{0,2}} ?:[*_]{{0,2}}|PHASE_(active|next)\b)\s*", re.IGNORECASE
 )
-_BULLET = re.compile(r"\s*(?:(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
 _STATE_SUFFIX = re.compile(r"(?:[(\[](?:completed?|done|cancell?ed|superseded|deferred|skipped)[)\]]|[✓✔✅])$", re.I)
 # A Markdown link, or a path that stands by itself.
 TARGET = re.compile(
@@ -81,6 +81,8 @@ class Roadmap:
         # Each role's heading, whose `end` is the next heading of any level.
         self.places: dict[Role, Heading] = {}
         self.pointers: list[Pointer] = []
+        # Lines such as `Next Phase: none`, which name no phase themselves.
+        self.empty_labels: list[int] = []
         self.problems: list[tuple[int, str]] = []
         headings = self.document.headings
         ends = [heading.line for heading in headings[1:]] + [len(self.document.lines)]
@@ -105,13 +107,14 @@ class Roadmap:
         place = self.places.get(role)
         if place is None or role is not Role.ACTIVE:
             return []
-        return [section.id for section in self.sections.values() if section.heading.line == place.end][:1]
+        within = (section for section in self.sections.values() if section.heading.level > place.level)
+        return [section.id for section in within if section.heading.line == place.end]
 
     def _read_heading(self, heading: Heading, end: int) -> None:
         title = plain(heading.title)
         role = None
         if match := _ROLE_HEADING.fullmatch(title):
-            role = _ROLES[match[1].lower()]
+            role = role_of(match)
             # A phase's own section may have a part called "Completed" or "Next".
             if "phase" not in title.lower() and heading.level > 2:
                 role = None
@@ -139,7 +142,7 @@ class Roadmap:
             return plain(goal.value)
         words: list[str] = []
         for line in self.document.prose[start:end]:
-            if line[:1].isalnum() and not _ROLE_LABEL.match(line) and not line.lower().startswith("status"):
+            if line[:1].isalnum() and not ROLE_LABEL.match(line) and not line.lower().startswith("status"):
                 words.append(plain(line))
             elif words:
                 break
@@ -147,22 +150,33 @@ class Roadmap:
 
     def _read_lines(self, role: Role | None, start: int, end: int) -> None:
         prose = self.document.prose
-        at = start
+        at, listing = start, None
         while at < end:
             line, stop = prose[at], at + 1
-            found = []
-            if label := _ROLE_LABEL.match(line):
-                found = _pointers(_ROLES[(label[1] or label[2]).lower()], at, line[label.end() :], bool(label[2]))
-                # Without "phase" in it, the label could start any sentence.
-                if "phase" not in label[0].lower() and not role:
-                    found = [pointer for pointer in found if pointer.path and phase_of_file(pointer.path)]
-            elif role and (bullet := _BULLET.match(line)):
-                found = _pointers(role, at, line[bullet.end() :], numbered=False)
+            bullet = BULLET.match(line)
+            found: list[Pointer] = []
+            if label := ROLE_LABEL.match(line):
+                found, listing = self._read_label(label, at, role)
+            elif under := (listing if bullet else None) or role:
+                found = _pointers(under, at, line[bullet.end() if bullet else 0 :], numbered=False)
                 while found and stop < end and prose[stop].strip() and _indent(prose[stop]) > _indent(line):
                     stop += 1
+            elif line.strip():
+                listing = None
             for pointer in found:
                 self._add(pointer._replace(end=stop))
             at = stop
+
+    def _read_label(self, label: re.Match[str], at: int, within: Role | None) -> tuple[list[Pointer], Role | None]:
+        """The pointers on the line, and the role of the list below it if the label stands alone."""
+        role, rest = role_of(label), label.string[label.end() :]
+        found = _pointers(role, at, rest, numbered=bool(label[2]))
+        # Without "phase" in it, the label could start any sentence.
+        if "phase" not in label[0].lower() and not within:
+            return [pointer for pointer in found if pointer.path and phase_of_file(pointer.path)], None
+        if not found and says_nothing(rest):
+            self.empty_labels.append(at)
+        return found, None if rest.strip() else role
 
     def _add(self, pointer: Pointer) -> None:
         self.pointers.append(pointer)
@@ -172,9 +186,13 @@ class Roadmap:
             self.problems.append((pointer.line, message))
 
 
+def role_of(label: re.Match[str]) -> Role:
+    return _ROLES[(label[1] or label[2]).lower()]
+
+
 def resolved(target: str) -> str:
     """A link's target from the project root. Links are written from there, and from the roadmap's own folder."""
-    target = target.replace("\\", "/")
+    target = target.replace("\\", "/").replace("%20", " ")
     if target.lower().startswith(f"/{FOLDER}/"):
         target = target[1:]
     plain_path = normalised(target)
@@ -204,7 +222,7 @@ def _pointers(role: Role, at: int, text: str, numbered: bool) -> list[Pointer]:
     found = [(match, phase) for match in TARGET.finditer(text) if (phase := _phase_of(match, text))]
     if not found:
         return _unlinked(role, at, text)
-    pointers = []
+    pointers: list[Pointer] = []
     ends = [match.start() for match, _ in found[1:]] + [len(text)]
     for (match, phase), end in zip(found, ends, strict=True):
         before = "" if pointers else text[: match.start()]

@@ -18,7 +18,7 @@ ROW_ID = re.compile(r"(?=\D*\d)[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
 LEADING_ID = re.compile(
     r"[*_`~\[]{0,3}(?P<id>[A-Za-z]{1,8}\d{0,9}[-.]\d{1,9}[a-z]?(?:[-.]\d{1,9}){0,3})(?![\w/-])[*_`~\]]{0,3}"
 )
-_QUOTED = re.compile(r"[\"“](.*)[\"”]")
+_QUOTED = re.compile(r"[\"“](.*)[\"”](?! +[^\W_])")
 _TAG_GROUP = re.compile(r"[(\[]([^()\[\]]{1,200})[)\]]")
 _TAG = re.compile(r"\s*(?:(?:status|priority) ?: *)?([^,;]+)", re.IGNORECASE)
 

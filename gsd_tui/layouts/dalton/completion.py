@@ -1,0 +1,124 @@
+"""Recording a task as completed. The evidence goes below the table or the item, so that both keep their usual shape."""
+
+from datetime import date
+
+from gsd_tui.layouts.dalton.details import Label, detail_at
+from gsd_tui.layouts.dalton.phase_file import COMPLETED, PhaseFile
+from gsd_tui.layouts.dalton.task_edits import (
+    COMPLETED_COLUMNS,
+    anchored,
+    new_row,
+    opened_with,
+    table_head,
+    unfinished_task,
+    with_column,
+    with_section,
+    with_value,
+)
+from gsd_tui.layouts.dalton.task_entry import TaskEntry
+from gsd_tui.layouts.dalton.task_table import TaskTable
+from gsd_tui.markdown.document import Document, Splice
+from gsd_tui.markdown.inline import as_text, plain
+from gsd_tui.markdown.lists import items, with_tick
+from gsd_tui.markdown.tables import Row
+from gsd_tui.model.text import one_line
+from gsd_tui.model.work import Evidence
+
+
+def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day: date) -> str:
+    file = anchored(PhaseFile(text))
+    entry = unfinished_task(file, path, task_id)
+    if entry.row is None or entry.table is None:
+        return _with_item_ticked(file.document, entry, _record(evidence), day).text
+    closed = next((table for table in file.tables if table.closed), None)
+    if closed is None:
+        return with_completion(_with_completed_table(file.document, entry).text, path, task_id, evidence, day)
+    if closed.date is None:
+        return with_completion(with_column(file.document, closed, "Completed").text, path, task_id, evidence, day)
+    cells = _moved_cells(entry.row, entry.table, closed) | {closed.status: "completed", closed.date: day.isoformat()}
+    record = _left_behind(entry, entry.row, entry.table, closed) + _record(evidence)
+    splices = [Splice(entry.line, entry.line + 1, []), *new_row(closed, cells)]
+    if record:
+        section = [heading for heading in file.document.sections(COMPLETED) if heading.line < closed.table.end][-1]
+        at = max(file.document.content_end(section), closed.table.end)
+        splices.append(Splice(at, at, ["", f"Record of {entry.id}:", *record]))
+    return file.document.edited(splices).text
+
+
+def with_closing_note(text: str, attestation: str, day: date) -> str:
+    """Says that the phase was closed on the user's word."""
+    document = Document(text)
+    document = with_section(document, len(document.lines), "Phase Review")
+    return document.inserted(len(document.lines), ["", f"Closed on {day}, attested: {as_text(attestation)}"]).text
+
+
+def _record(evidence: Evidence) -> list[str]:
+    lines = [f"- {Label.CHECKED}: {_code(check.command)}: {as_text(check.result)}" for check in evidence.checks]
+    if evidence.attestation:
+        lines.append(f"- {Label.ATTESTED}: {as_text(evidence.attestation)}")
+    paths = {
+        Label.CHANGED: sorted(evidence.created + evidence.modified),
+        Label.DELETED: evidence.deleted,
+        Label.DEVIATIONS: evidence.deviations,
+        Label.CHANGED_TESTS: evidence.changed_tests,
+    }
+    return lines + [f"- {label}: {', '.join(map(_code, found))}" for label, found in paths.items() if found]
+
+
+def _code(text: str) -> str:
+    text = one_line(text)
+    if "`" not in text:
+        return f"`{text}`"
+    fence = "``"
+    while fence in text:
+        fence += "`"
+    return f"{fence} {text} {fence}"
+
+
+def _with_item_ticked(document: Document, entry: TaskEntry, record: list[str], day: date) -> Document:
+    document = with_value(document, entry, entry.status_span, "Status", f"completed {day}")
+    document = document.with_line(entry.line, with_tick(document.lines[entry.line], True))
+    at = entry.line + 1
+    while at < len(document.lines) and _wraps(document, at):
+        at += 1
+    line = document.lines[entry.line]
+    indent = " " * line.index("[")
+    return document.inserted(at, [indent + text for text in record])
+
+
+def _wraps(document: Document, at: int) -> bool:
+    line = document.prose[at]
+    return line[:1].isspace() and bool(line.strip()) and not (items(document, at, at + 1) or detail_at([line], 0, 1))
+
+
+def _with_completed_table(document: Document, entry: TaskEntry) -> Document:
+    heading = document.section(COMPLETED)
+    if heading is None:
+        following = (found.line for found in document.headings if found.line > entry.line and found.level == 2)
+        return _with_completed_table(with_section(document, next(following, len(document.lines)), "Completed ✓"), entry)
+    return opened_with(document, heading, table_head(COMPLETED_COLUMNS))
+
+
+def _titles(tasks: TaskTable) -> list[str]:
+    return [plain(title) for title in tasks.table.header.cells]
+
+
+def _moved_cells(row: Row, source: TaskTable, target: TaskTable) -> dict[int | None, str]:
+    columns = {title.lower(): at for at, title in enumerate(_titles(source))}
+    origins = {at: columns.get(title.lower()) for at, title in enumerate(_titles(target))}
+    origins |= {target.id: source.id, target.title: source.title}
+    return {at: row.cell(origin).replace("|", "\\|") for at, origin in origins.items()}
+
+
+def _left_behind(entry: TaskEntry, row: Row, source: TaskTable, target: TaskTable) -> list[str]:
+    """What the row said that the Completed table has no column for."""
+    acceptance, manifest = entry.in_cells
+    lines = [f"- {Label.ACCEPTANCE}: {text}" for text in acceptance]
+    if manifest:
+        lines.append(f"- {Label.MANIFEST}: {', '.join(map(_code, manifest))}")
+    known = {source.id, source.title, source.priority, source.status, source.acceptance, source.manifest}
+    kept = {title.lower() for title in _titles(target)}
+    for at, title in enumerate(_titles(source)):
+        if at not in known and title.lower() not in kept and row.cell(at):
+            lines.append(f"- {Label.NOTES}: {title}: {row.cell(at)}")
+    return lines

@@ -1,0 +1,1 @@
+"""Prepare: from a task to the files that it may edit."""

@@ -1,0 +1,172 @@
+"""Dalton's side of the task loop."""
+
+from dataclasses import replace
+from datetime import date
+
+from gsd_tui.layouts.dalton.completion import with_completion
+from gsd_tui.layouts.dalton.details import Label
+from gsd_tui.layouts.dalton.lineup import Lineup
+from gsd_tui.layouts.dalton.names import (
+    ARCHIVE,
+    CONTEXT,
+    FOLDER,
+    INDEX,
+    MAP_TEMPLATE,
+    PHASES,
+    WORKSPACE_MAP,
+    file_name,
+    phase_files,
+    phase_path,
+)
+from gsd_tui.layouts.dalton.phase_file import PhaseFile
+from gsd_tui.layouts.dalton.reader import project_of, with_file
+from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
+from gsd_tui.layouts.dalton.roadmap_edits import relinked
+from gsd_tui.layouts.dalton.task_edits import with_status
+from gsd_tui.model.errors import IoViolation, SpecGap, UnreadableFile
+from gsd_tui.model.ids import padded
+from gsd_tui.model.paths import is_under
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Position, Project
+from gsd_tui.model.task import Task, TaskState
+from gsd_tui.model.work import AntiPattern, Evidence, Step, TaskContext, TaskSpec
+from gsd_tui.store.change import Change
+from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.guard import Guard
+from gsd_tui.store.outputs import write_output
+
+_PHASE_FILES = (f"{PHASES}/*", f"{ARCHIVE}/*")
+
+
+class DaltonTasks:
+    def __init__(self, roadmap: str) -> None:
+        self._roadmap = roadmap
+
+    def guard(self, step: Step, phase: Phase | None) -> Guard:
+        own_file = (phase.path,) if phase and phase.path and is_under(phase.path, PHASES) else ()
+        match step:
+            case Step.NORMALIZER:
+                return Guard(step, writes=(self._roadmap,), lists=(PHASES,))
+            case Step.RESOLVER:
+                return Guard(step, reads=(self._roadmap,))
+            case Step.LOADER:
+                return Guard(step, reads=_PHASE_FILES)
+            case Step.PREPARER:
+                writes = (f"{CONTEXT}/*.manifest.json", WORKSPACE_MAP)
+                return Guard(step, reads=(INDEX, MAP_TEMPLATE, *_PHASE_FILES), writes=writes)
+            case Step.COMPLETE:
+                return Guard(step, writes=own_file)
+            case Step.PLANNER:
+                return Guard(step, writes=(*own_file, f"{FOLDER}/.drafts/*"))
+        return Guard(step)
+
+    def repair_roadmap(self, change: Change) -> None:
+        """A link that leads out of the phases is left for the loader's guard to refuse: it may be meant."""
+        roadmap = self._read_roadmap(change)
+        if any(pointer.leads_elsewhere for pointer in roadmap.under(Role.ACTIVE)[:1]):
+            return
+        live = phase_files(change.files.entries(PHASES))
+        lineup = Lineup(roadmap, live, _archived(change.files, roadmap))
+        links = _links(roadmap)
+        is_misspelled = any(lineup.is_open(phase) and lineup.link(phase) != path for phase, path in links.items())
+        is_spent = not all(map(lineup.is_open, links))
+        if is_misspelled or is_spent or _first(roadmap, Role.ACTIVE) != lineup.active:
+            change.write(self._roadmap, relinked(lineup))
+
+    def outline(self, change: Change) -> Project:
+        """Only the active and the next phase have a path: the one that the roadmap gives."""
+        roadmap = self._read_roadmap(change)
+        lineup, links = Lineup(roadmap, {}, {}), _links(roadmap)
+        phases = [replace(lineup.phase(phase), path=links.get(phase)) for phase in lineup.ids]
+        position = Position(_first(roadmap, Role.ACTIVE), binding=True)
+        return replace(project_of(lineup, self._roadmap, phases), position=position)
+
+    def load_phase(self, files: ProjectFiles, phase: Phase) -> Phase:
+        path = phase.path or phase_path(phase.id)
+        return with_file(phase, path, _phase_file(files, phase, path))
+
+    def spec(self, files: ProjectFiles, phase: Phase, task: Task) -> TaskSpec:
+        file = _phase_file(files, phase, task.path)
+        entry = file.task(task.id, file_name(task.path))
+        return TaskSpec(
+            acceptance=entry.acceptance,
+            objective="\n".join(entry.values(Label.NOTES)),
+            files=entry.manifest,
+            decisions=file.points_of("(?:key )?decisions"),
+        )
+
+    def anti_patterns(self, files: ProjectFiles, phase: Phase) -> list[AntiPattern]:
+        return []
+
+    def context(self, files: ProjectFiles, task: Task, spec: TaskSpec, only: str, *, save: bool) -> TaskContext:
+        from gsd_tui.layouts.dalton.context.prepare import prepare
+
+        return prepare(files, task.id, spec.files, only, save=save)
+
+    def back_up(self, files: ProjectFiles, phase: Phase | None) -> None:
+        """The loop makes the copies and no step does, so they have a guard of their own."""
+        path = phase.path if phase else self._roadmap
+        guard = Guard(
+            "backup", reads=(self._roadmap, f"{PHASES}/*"), writes=(f"{self._roadmap}.bak", f"{PHASES}/*.bak")
+        )
+        files = files.guarded(guard)
+        if path and (data := files.read_bytes(path)) is not None:
+            write_output(files, f"{path}.bak", data)
+
+    def mark_started(self, change: Change, phase: Phase, task: Task) -> None:
+        change.write(task.path, with_status(change.read(task.path) or "", task.path, task.id, TaskState.IN_PROGRESS))
+
+    def complete(self, change: Change, phase: Phase, task: Task, evidence: Evidence) -> None:
+        text = change.read(task.path) or ""
+        change.write(task.path, with_completion(text, task.path, task.id, evidence, date.today()))
+
+    def is_record(self, path: str) -> bool:
+        return is_under(path.lower(), FOLDER)
+
+    def _read_roadmap(self, change: Change) -> Roadmap:
+        _require_inside(change.files, self._roadmap)
+        return Roadmap(_as_utf8(change.read(self._roadmap) or "", self._roadmap))
+
+
+def _first(roadmap: Roadmap, role: Role) -> str | None:
+    return next(iter(roadmap.named(role)), None)
+
+
+def _links(roadmap: Roadmap) -> dict[str, str]:
+    """The path that the roadmap gives for the active and for the next phase."""
+    links: dict[str, str] = {}
+    for role in (Role.ACTIVE, Role.NEXT):
+        if phase := _first(roadmap, role):
+            linked = next((pointer.path for pointer in roadmap.under(role)), None)
+            links.setdefault(phase, linked or phase_path(phase))
+    return links
+
+
+def _archived(files: ProjectFiles, roadmap: Roadmap) -> dict[str, str]:
+    """The archive is not the normalizer's to list, so it asks only whether a phase's usual names are there."""
+    names = [(pointer.phase, pointer.path) for pointer in roadmap.pointers]
+    for phase in {*roadmap.sections, *(pointer.phase for pointer in roadmap.pointers)}:
+        names += [(phase, phase_path(number, ARCHIVE)) for number in (padded(phase), phase)]
+    return {phase: path for phase, path in names if path and is_under(path, ARCHIVE) and files.exists(path)}
+
+
+def _phase_file(files: ProjectFiles, phase: Phase, path: str) -> PhaseFile:
+    _require_inside(files, path)
+    file = files.parsed(path, PhaseFile)
+    if file is None:
+        raise SpecGap(f"{Step.LOADER} PHASE_FILE", f"{path} does not exist. Run `gsd-tui plan-phase {phase.id}`.")
+    _as_utf8(file.document.text, path)
+    return file
+
+
+def _as_utf8(text: str, path: str) -> str:
+    if "\0" in text:
+        raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8.")
+    return text
+
+
+def _require_inside(files: ProjectFiles, path: str) -> None:
+    try:
+        files.locate(path)
+    except UnreadableFile as error:
+        raise IoViolation([path], f"The path {error.reason}.") from error
