@@ -18,6 +18,8 @@ from gsd_tui.store.change import Change, FileEdit, unified_diff
 from gsd_tui.store.files import MAX_FILE_BYTES, ProjectFiles
 from gsd_tui.store.state import make_private_folder, writing
 
+_MAX_FILES_REMOVED_AT_ONCE = 500
+
 
 class Scratch:
     """`folder` is wholly ours. It holds the copy, `work`, and beside it the baseline."""
@@ -162,7 +164,10 @@ class Scratch:
 
     def remove(self) -> None:
         with writing(self.folder):
-            _clear(self.folder)
+            if len(self._baseline.files) > _MAX_FILES_REMOVED_AT_ONCE:
+                copying.remove_in_background(self.folder)
+            else:
+                _clear(self.folder)
 
     def _note(self, states: dict[str, FileState]) -> None:
         self._baseline.files.update((path, packed(state)) for path, state in states.items())

@@ -10,9 +10,7 @@ from gsd_tui.runners.scratch import Scratch
 from gsd_tui.store.state import state_folder
 from tests.scripted.offline import BWRAP
 
-WITH_AND_WITHOUT_BUBBLEWRAP = pytest.mark.parametrize(
-    "bubblewrap", [False, pytest.param(True, marks=pytest.mark.external)], ids=["watched", "bubblewrap"]
-)
+PROTECTIONS = [pytest.param(False, id="watched"), pytest.param(True, id="bubblewrap", marks=pytest.mark.external)]
 
 
 def copy_of(root, *also):

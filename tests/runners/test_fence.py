@@ -10,16 +10,16 @@ from gsd_tui.model.errors import Cancelled, GsdError
 from gsd_tui.runners.agents.session import run_command
 from gsd_tui.runners.fence import Fence
 from gsd_tui.store.state import config_folder, state_home
-from tests.runners.copies import WITH_AND_WITHOUT_BUBBLEWRAP, copy_of, offer_bubblewrap, running
+from tests.runners.copies import PROTECTIONS, copy_of, offer_bubblewrap, running
 from tests.runners.repositories import git, repository
+from tests.scripted.offline import BWRAP
 from tests.support import read_files, write_files
 
-pytestmark = WITH_AND_WITHOUT_BUBBLEWRAP
 
-
-@pytest.fixture(autouse=True)
-def chosen_protection(monkeypatch, bubblewrap):
-    offer_bubblewrap(monkeypatch, bubblewrap)
+@pytest.fixture(params=PROTECTIONS)
+def bubblewrap(request, monkeypatch):
+    offer_bubblewrap(monkeypatch, request.param)
+    return request.param
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_bubblewrap_closes_our_own_folders_and_leaves_the_home_open(root, own_ho
     assert output == ("" if bubblewrap else "moved\n")
 
 
-def test_node_packages_are_there_and_workspace_links_lead_into_the_copy(root):
+def test_node_packages_are_there_and_workspace_links_lead_into_the_copy(root, bubblewrap):
     write_files(root, {"packages/ui/index.js": "real ", "web/package.json": "{}", "node_modules/.cache/old": ""})
     write_files(root, {"node_modules/left/index.js": "left ", "web/node_modules/@a/b/index.js": "nested"})
     (root / "node_modules/ui").symlink_to("../packages/ui")
@@ -108,7 +108,7 @@ def test_a_write_into_a_dependency_is_discarded_or_reported(root, bubblewrap):
     assert ((root / "node_modules/left/index.js").read_text() == "left") == bubblewrap
 
 
-def test_an_editable_install_in_an_active_virtualenv_imports_the_copy(root, monkeypatch):
+def test_an_editable_install_in_an_active_virtualenv_imports_the_copy(root, monkeypatch, bubblewrap):
     write_files(root, {"api/src/mine.py": "WHERE = 'real'"})
     venv.create(root / "api/env", symlinks=True)
     (site,) = root.glob("api/env/lib/python*/site-packages")
@@ -120,7 +120,7 @@ def test_an_editable_install_in_an_active_virtualenv_imports_the_copy(root, monk
     assert (output, fence.stray_writes, scratch.changes()) == ("installed copy\n", [], ["api/src/mine.py"])
 
 
-def test_a_relative_path_entry_finds_no_program_of_the_project(root, monkeypatch):
+def test_a_relative_path_entry_finds_no_program_of_the_project(root, monkeypatch, bubblewrap):
     write_files(root, {"bin/cat": "#!/bin/sh\necho project"}).joinpath("bin/cat").chmod(0o755)
     monkeypatch.setenv("PATH", f"bin:{os.environ['PATH']}")
     assert fenced(copy_of(root), "cat")[1] == "The brief"
@@ -134,7 +134,9 @@ def test_a_relative_path_entry_finds_no_program_of_the_project(root, monkeypatch
         ("echo ready; sleep 600", {"cancel": True}, Cancelled, "cancelled"),
     ],
 )
-def test_a_command_that_does_not_succeed_leaves_its_work_and_no_process(root, ending, options, error, message):
+def test_a_command_that_does_not_succeed_leaves_its_work_and_no_process(
+    root, ending, options, error, message, bubblewrap
+):
     scratch = copy_of(root)
     sleeper = shlex.join([sys.executable, "-c", "import os, time; os.setsid(); time.sleep(600)", str(root)])
     cancel = threading.Event() if options.get("cancel") else None
@@ -144,10 +146,22 @@ def test_a_command_that_does_not_succeed_leaves_its_work_and_no_process(root, en
     assert running(root) == []
 
 
+def replace_bubblewrap(monkeypatch, folder, script):
+    program = write_files(folder, {"bwrap": f"#!/bin/sh\n{script}"}) / "bwrap"
+    program.chmod(0o755)
+    monkeypatch.setattr("gsd_tui.runners.isolation.bubblewrap.find_program", lambda _: str(program))
+
+
 def test_a_bubblewrap_that_does_not_start_is_not_trusted(root, tmp_path, monkeypatch):
-    broken = write_files(tmp_path, {"bwrap": "#!/bin/sh\necho no namespaces >&2; exit 1"}) / "bwrap"
-    broken.chmod(0o755)
-    monkeypatch.setattr("gsd_tui.runners.isolation.bubblewrap.find_program", lambda _: str(broken))
+    replace_bubblewrap(monkeypatch, tmp_path, "echo no namespaces >&2; exit 1")
     fence, _ = fenced(copy_of(root), f"touch {shlex.quote(str(root))}/x")
     assert "no namespaces" in fence.description
     assert fence.stray_writes == ["x"]
+
+
+@pytest.mark.external
+def test_a_bubblewrap_without_overlays_mounts_dependencies_read_only(root, tmp_path, monkeypatch):
+    replace_bubblewrap(monkeypatch, tmp_path, f'case "$*" in *--overlay-src*) exit 1;; esac; exec {BWRAP} "$@"')
+    write_files(root, {"node_modules/left/index.js": "left\n"})
+    _, output = fenced(copy_of(root), "cat node_modules/left/index.js; touch node_modules/x 2>/dev/null || echo closed")
+    assert output == "left\nclosed\n"

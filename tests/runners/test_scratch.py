@@ -9,7 +9,7 @@ from gsd_tui.store.files import MAX_FILE_BYTES, ProjectFiles
 from gsd_tui.store.transaction import commit
 from tests.runners.copies import copy_of
 from tests.runners.repositories import git, repository
-from tests.support import read_files, write_files
+from tests.support import read_files, wait_until, write_files
 
 FILES = {".gitignore": "dist/\n*.log\n", "src/a.py": "a = 1\n", "src/b.py": "b = 1\n", "run.sh": "true\n"}
 
@@ -270,8 +270,10 @@ def test_a_copy_replaced_by_a_link_is_never_followed(root):
     assert sorted(visible(root)) == sorted(FILES)
 
 
-def test_read_only_folders_do_not_stop_the_removal(root):
-    scratch = copy_of(root)
+@pytest.mark.parametrize("count", [1, 600])
+def test_removal_frees_the_name_at_once_and_leaves_nothing(root, count):
+    scratch = copy_of(write_files(root, {f"src/{number}.py": "" for number in range(count)}))
     (scratch.work / "src").chmod(0o500)
     scratch.remove()
     assert not scratch.folder.exists()
+    wait_until(lambda: not os.listdir(scratch.folder.parent))

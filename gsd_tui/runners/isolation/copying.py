@@ -2,8 +2,12 @@
 
 import hashlib
 import os
+import secrets
 import shutil
 import stat
+import subprocess
+import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +17,7 @@ from gsd_tui.runners import contents
 from gsd_tui.runners.contents import FileState
 from gsd_tui.store.disk import PLAIN_FILE
 
+_REMOVED = ".removed-scratch-"
 _CHUNK_BYTES = 1 << 20
 _SETTLED_NANOSECONDS = 3_000_000_000
 
@@ -124,3 +129,21 @@ def remove_tree(path: Path) -> None:
                 if not os.path.islink(inner := os.path.join(folder, name)):
                     os.chmod(inner, 0o700)
         shutil.rmtree(path)
+
+
+def remove_in_background(folder: Path) -> None:
+    """Frees the name at once. The removal outlives us, and takes along what an earlier one did not finish."""
+    if sys.platform == "win32" or not folder.exists():
+        remove_tree(folder)
+        return
+    folder.rename(folder.with_name(f"{_REMOVED}{secrets.token_hex(8)}"))
+    script = 'rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }'
+    process = subprocess.Popen(
+        ["/bin/sh", "-c", script, "sh", *folder.parent.glob(_REMOVED + "*")],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd="/",
+        start_new_session=True,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()

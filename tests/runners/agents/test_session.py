@@ -16,7 +16,7 @@ from gsd_tui.runners.agents.updates import MAX_SHOWN_CHARACTERS
 from gsd_tui.runners.agents.wire import MAX_LOG_BYTES, MAX_MESSAGE_BYTES
 from gsd_tui.runners.fence import Fence
 from gsd_tui.store.settings import settings_file
-from tests.runners.copies import WITH_AND_WITHOUT_BUBBLEWRAP, copy_of, offer_bubblewrap, running
+from tests.runners.copies import PROTECTIONS, copy_of, offer_bubblewrap, running
 from tests.scripted import acp_agent
 from tests.support import REPOSITORY, wait_until, write_files
 
@@ -138,7 +138,7 @@ def test_cancel_works_while_a_question_is_open(bench):
     assert (bench.said, bench.scratch.changes()) == ("cancelled", [])
 
 
-@WITH_AND_WITHOUT_BUBBLEWRAP
+@pytest.mark.parametrize("bubblewrap", PROTECTIONS)
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
