@@ -1,5 +1,113 @@
 """Commands for the life of a .planning/ folder."""
 
-from gsd_tui.commands.spec import Command
+from gsd_tui.commands.spec import YES, Command, Kind, Param
 
-COMMANDS: tuple[Command, ...] = ()
+_GSD = ("gsd",)
+_REQUIREMENTS = Param("requirements", "--requirement", "A requirement, as TEXT or ID: TEXT", Kind.MANY)
+_PHASES = Param("phases", "--phase", "A phase, as TITLE or TITLE :: GOAL [IDS]", Kind.MANY)
+
+COMMANDS = (
+    Command(
+        "new-project",
+        "New project",
+        "Start a .planning/ folder here",
+        "lifecycle.starting:new_project",
+        (
+            Param("name", "--name", "The project's name; the folder's by default"),
+            Param("about", "--about", "What it is, and for whom", Kind.LONG_TEXT),
+            Param("core_value", "--core-value", "The one thing that must work"),
+            _REQUIREMENTS,
+            _PHASES,
+            Param("customer", "--customer", "Business Context: who pays for it or uses it"),
+            Param("revenue_model", "--revenue-model", "Business Context: how it earns money"),
+            Param("success_metric", "--success-metric", "Business Context: the number that shows success"),
+            Param("strategy_notes", "--strategy-notes", "Business Context: where the strategy is written down"),
+            Param("code", "--code", "Capitals that start each phase folder, as in TS", metavar="CODE"),
+        ),
+        _GSD,
+        needs_project=False,
+    ),
+    Command(
+        "new-milestone",
+        "New milestone",
+        "Start the next milestone",
+        "lifecycle.starting:new_milestone",
+        (
+            Param("version", "VERSION", "Such as v1.1; the next one by default"),
+            Param("name", "--name", "The milestone's name"),
+            Param("goal", "--goal", "What is true once it has shipped", Kind.LONG_TEXT),
+            _REQUIREMENTS,
+            _PHASES,
+        ),
+        _GSD,
+    ),
+    Command(
+        "add-phase",
+        "Add a phase",
+        "Add a phase to the roadmap, at the end or after another",
+        "lifecycle.shaping:add_phase",
+        (
+            Param("title", "TITLE", "The phase's title", required=True),
+            Param("after", "--after", "Insert it after this phase, with a decimal number", metavar="N"),
+            Param("goal", "--goal", "What is true once it is done"),
+            Param("requirements", "--requirements", "The ids that it covers, with commas", metavar="IDS"),
+            Param("criteria", "--criteria", "A success criterion", Kind.MANY),
+        ),
+        _GSD,
+    ),
+    Command(
+        "capture",
+        "Capture an idea",
+        "Add an idea to BACKLOG.md",
+        "lifecycle.shaping:capture",
+        (Param("text", "TEXT", "The idea", Kind.LONG_TEXT, required=True),),
+        _GSD,
+    ),
+    Command(
+        "settle",
+        "Settle a phase",
+        "Decide a phase whose tick and files disagree, or that work has moved past",
+        "lifecycle.settling:settle",
+        (
+            Param("phase", "PHASE", "The phase", Kind.PHASE, required=True),
+            Param(
+                "how",
+                "HOW",
+                "Take its tick back, keep it, defer the phase, or tick it on your word",
+                required=True,
+                choices=("reopen", "accept", "skip", "done"),
+            ),
+            Param("note", "--note", "Why, for the record"),
+        ),
+        _GSD,
+    ),
+    Command(
+        "complete-milestone",
+        "Complete the milestone",
+        "Audit a milestone, archive it and add it to MILESTONES.md",
+        "lifecycle.shipping:complete_milestone",
+        (
+            Param("version", "VERSION", "The milestone, such as v1.0", required=True),
+            Param("name", "--name", "Its name, if not the roadmap's"),
+            Param("force", "--force", "Ship with the audit's findings listed as known gaps", Kind.FLAG),
+            YES,
+        ),
+        _GSD,
+    ),
+    Command(
+        "pause",
+        "Pause",
+        "Write down where work stands, in HANDOFF.json and .continue-here.md",
+        "lifecycle.pausing:pause",
+        (Param("note", "--note", "What you will want to know when you come back", Kind.LONG_TEXT),),
+        _GSD,
+    ),
+    Command(
+        "resume",
+        "Resume",
+        "Show the handoff, the jobs and the uncommitted files, and remove the handoff",
+        "lifecycle.resuming:resume",
+        (Param("discard", "--discard", "Remove an old or broken handoff unread", Kind.FLAG, in_form=False),),
+        _GSD,
+    ),
+)

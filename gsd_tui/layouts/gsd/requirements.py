@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
@@ -17,7 +18,8 @@ _PHASE_NAMED = re.compile(rf"(?<![\w.-])({PHASE_ID})(?:-\d+)?(?![\w-])")
 _OUT_OF_SCOPE = re.compile(r"\W*(?:out[ -]of[ -]scope|non-goals|nicht im (?:scope|umfang))", re.IGNORECASE)
 _LATER = re.compile(r"^\W*(?:future|deferred|later|backlog)\b|[(—–-] ?(?:future|deferred|backlog)\b", re.IGNORECASE)
 _WHOLE_VERSION = re.compile(r"\W*v(\d{1,9})\+? requirements", re.IGNORECASE)
-_STATUS_COLUMN = r"status|state|状态|estado|statut"
+ID_COLUMN = r"(?:req(?:uirement)?s?|anforderung)(?:[ -]?id)?|id"
+PHASE_COLUMN = r"phases?|phase\(s\)|plans?"
 
 
 class Reach(Enum):
@@ -41,6 +43,7 @@ class TraceRow(NamedTuple):
     phases: tuple[str, ...]
     status: str
     row: Row
+    phase_column: int | None
     status_column: int | None
 
     @property
@@ -51,7 +54,7 @@ class TraceRow(NamedTuple):
 class Requirements:
     def __init__(self, text: str) -> None:
         self.document = Document(text)
-        self.rows = [row for table in tables(self.document) for row in _trace_rows(table)]
+        self.rows = [row for table in tables(self.document) if is_trace_table(table) for row in _trace_rows(table)]
         self.all = list(self._listed())
 
     @property
@@ -111,12 +114,13 @@ class Requirements:
         return reaches
 
 
+def is_trace_table(table: Table) -> bool:
+    return table.column(ID_COLUMN) is not None and table.column(f"{PHASE_COLUMN}|{STATUS_COLUMN}") is not None
+
+
 def _trace_rows(table: Table) -> Iterator[TraceRow]:
-    ids = table.column(r"(?:req(?:uirement)?s?|anforderung)(?:[ -]?id)?|id")
-    phases, status = table.column(r"phases?|phase\(s\)|plans?"), table.column(_STATUS_COLUMN)
-    if ids is None or (phases is None and status is None):
-        return
+    ids, phases, status = map(table.column, (ID_COLUMN, PHASE_COLUMN, STATUS_COLUMN))
     for row in table.rows:
         if match := _NAMED.match(plain(row.cell(ids))):
-            named = _PHASE_NAMED.findall(re.sub(r"\([^()]*\)", "", plain(row.cell(phases))))
-            yield TraceRow(match[1], tuple(dict.fromkeys(map(phase_id, named))), plain(row.cell(status)), row, status)
+            named = map(phase_id, _PHASE_NAMED.findall(re.sub(r"\([^()]*\)", "", plain(row.cell(phases)))))
+            yield TraceRow(match[1], tuple(dict.fromkeys(named)), plain(row.cell(status)), row, phases, status)

@@ -55,7 +55,7 @@ def record_decision(change: Change, root: str, phase: Phase, decision: str) -> N
 
 
 def _transitioned(document: Document, project: Project, phase: Phase, now: datetime) -> Document:
-    document, following = state.moved_on(document, project, phase)
+    document, following = state.moved_on(document, project)
     activity = stopped_at = f"Phase {phase.id} complete"
     if following and following.id != project.position.phase:
         activity += f", transitioned to Phase {following.id}"

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits import requirements, state, summary
+from gsd_tui.layouts.gsd.edits.blocks import file_text
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
 from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
 from gsd_tui.layouts.gsd.edits.state_fields import with_metric
@@ -88,6 +89,6 @@ def _write_summary(change: Change, task: Task, lines: list[str]) -> tuple[str, s
     path = task.summary_path or summary.summary_path(task)
     if (earlier := change.read(path)) and earlier.strip():
         lines = [*lines, *summary.earlier_attempt(earlier)]
-    text = "\n".join(lines) + "\n"
+    text = file_text(lines)
     change.write(path, text)
     return path, text

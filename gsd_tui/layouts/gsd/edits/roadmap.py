@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, section_end, wrapped_end
 from gsd_tui.layouts.gsd.names import artifact_name
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
-from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, says_done
+from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, says_done, says_dropped
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Heading, Splice
 from gsd_tui.markdown.inline import as_text, plain
@@ -21,6 +22,7 @@ _PLAN_COUNT = re.compile(r"(?:\d+/)?\d+ plans?(?: (?:executed|completed?|planned
 _COUNT_CELL = re.compile(r"\d+ ?/ ?(?:\d+|\?|TBD)|(?:TBD|[-—–?]|)$")
 _OPEN_STATUS = re.compile(r"\W*(?:not started|planned|planning|pending|ready|in progress|executing|)", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DEFERRED_TAG = re.compile(r" ?\(deferred\b[^()]{0,80}\)", re.IGNORECASE)
 _DONE_TAG = re.compile(
     r" ?(?:[(\[](?:completed?|done|shipped)\b[^()\[\]]{0,80}[)\]]|[✅✓]\ufe0f?"
     r"|[—–-] (?:\*\*)?(?:completed?|done|shipped)(?: \d{4}-\d\d-\d\d)?(?:\*\*)?(?= *$| [—–(-]))",
@@ -45,10 +47,11 @@ class RoadmapEdit:
 
     def show_plans(self, phase: Phase) -> None:
         """Lists every plan, ticks the completed ones, and sets the counts. It unticks nothing."""
-        entry, tasks = self._entry(phase), _live(phase)
+        entry = self._entry(phase)
+        tasks = [task for task in phase.tasks if task.state is not TaskState.SKIPPED]
         if entry is None or not tasks:
             return
-        self._list_plans(entry, phase, tasks, ticked=phase.completed_tasks)
+        self._list_plans(entry, phase, tasks)
         done, total = len(phase.completed_tasks), len(tasks)
         if entry.heading:
             self._count_plans(entry.heading, done, total, closed=phase.claimed and done == total)
@@ -61,11 +64,6 @@ class RoadmapEdit:
             if not (phase.claimed or phase.dropped) and _OPEN_STATUS.fullmatch(row.cell(table.column(STATUS_COLUMN))):
                 self._set_cell(table, row, STATUS_COLUMN, _open_status(phase))
 
-    def tick_plans(self, phase: Phase) -> None:
-        """Calls every plan done, whatever the files say."""
-        if entry := self._entry(phase):
-            self._list_plans(entry, phase, _live(phase), ticked=_live(phase))
-
     def close(self, phase: Phase, date: str) -> None:
         """An empty `date` is one that nobody knows."""
         entry = self._entry(phase)
@@ -75,7 +73,7 @@ class RoadmapEdit:
             ticked = re.sub(r"^(\W{0,8}?)[🚧📋⬜]", r"\1✅", self._line(item.line))
             self._lines[item.line] = [lists.with_tick(ticked, True)]
             if date and not _DONE_TAG.search(item.text):
-                self._append(self._last_line(item), f" (completed {date})")
+                self._append(wrapped_end(self._document, item) - 1, f" (completed {date})")
         for table, row in self._table_rows(entry):
             if not says_done(row.cell(table.column(STATUS_COLUMN))):
                 self._set_cell(table, row, STATUS_COLUMN, "Complete")
@@ -86,21 +84,22 @@ class RoadmapEdit:
             self.set_field(phase, "Status", f"Complete ({date})" if date else "Complete")
 
     def reopen(self, phase: Phase) -> None:
+        """Takes back every claim that the phase is done, and what `defer` wrote."""
         entry = self._entry(phase)
         if entry is None:
             return
-        for mention in (mention for mention in entry.mentions if mention.done and not mention.row):
+        for mention in (mention for mention in entry.mentions if (mention.done or mention.dropped) and not mention.row):
             line = self._line(mention.line)
             if mention.item:
                 line = lists.with_tick(line if mention.item.mark else line.replace("✅", "🚧", 1), False)
-            self._lines[mention.line] = [line]
-            last = self._last_line(mention.item) if mention.item else mention.line
+            self._lines[mention.line] = [_DEFERRED_TAG.sub("", line)]
+            last = wrapped_end(self._document, mention.item) - 1 if mention.item else mention.line
             self._lines[last] = [_DONE_TAG.sub("", self._line(last))]
         for table, row in self._table_rows(entry):
-            if says_done(row.cell(table.column(STATUS_COLUMN))):
+            if _says_closed(row.cell(table.column(STATUS_COLUMN))):
                 self._set_cell(table, row, STATUS_COLUMN, _open_status(phase))
                 self._set_cell(table, row, DATE_COLUMN, "-")
-        if (status := self._field(entry, "status")) and says_done(status.value):
+        if (status := self._field(entry, "status")) and _says_closed(status.value):
             self.set_field(phase, "Status", _open_status(phase))
 
     def defer(self, phase: Phase, date: str) -> None:
@@ -123,7 +122,7 @@ class RoadmapEdit:
             return
         heading = entry.heading
         at = heading.line + 1
-        if at + 1 < self._section_end(heading) and not self._document.lines[at].strip():
+        if at + 1 < section_end(self.roadmap, heading) and not self._document.lines[at].strip():
             at += 1
         self._added.append(Splice(at, at, [f"**{label}:** {value}"]))
 
@@ -137,35 +136,28 @@ class RoadmapEdit:
     def _has_marks(self, entry: RoadmapPhase) -> bool:
         return any(mention.item for mention in entry.mentions) or any(self._table_rows(entry))
 
-    def _section_end(self, heading: Heading) -> int:
-        """Before the next phase, which may be a level below, and before the end of a fold."""
-        starts = (other.heading.line for other in self.roadmap.phases if other.heading)
-        end = min([heading.end, *(line for line in starts if line > heading.line)])
-        end = next((at for at in range(heading.line, end) if self._document.prose[at].startswith("</details")), end)
-        return self._document.content_end(heading._replace(end=end))
-
     def _field(self, entry: RoadmapPhase, label: str) -> lists.Field | None:
         if entry.heading is None:
             return None
-        start, end = entry.heading.line + 1, self._section_end(entry.heading)
+        start, end = entry.heading.line + 1, section_end(self.roadmap, entry.heading)
         end = next((at for at in range(start, end) if self._document.prose[at].startswith("#")), end)
         return lists.field(self._document, label, start, end)
 
-    def _list_plans(self, entry: RoadmapPhase, phase: Phase, tasks: list[Task], ticked: list[Task]) -> None:
+    def _list_plans(self, entry: RoadmapPhase, phase: Phase, tasks: list[Task]) -> None:
         missing, listed = [], []
         for task in tasks:
-            row = self.roadmap.plan_rows.get((phase.id, plan_number(task), entry.shipped))
+            row = self.roadmap.plan_rows.get((phase.id, _plan_number(task), entry.shipped))
             if row is None:
                 missing.append(task)
                 continue
             listed.append(row.item)
-            if task in ticked and not row.item.ticked:
+            if not task.is_open and not row.item.ticked:
                 self._lines[row.item.line] = [lists.with_tick(self._line(row.item.line), True)]
         if entry.heading and missing:
-            start, end = entry.heading.line, self._section_end(entry.heading)
+            start, end = entry.heading.line, section_end(self.roadmap, entry.heading)
             leads = [plain(line).lstrip("-*|[]xX ") for line in self._document.prose[start:end]]
             unnamed = [task for task in missing if not any(_starts_with_id(lead, task) for lead in leads)]
-            rows = [_plan_row(task, task in ticked) for task in unnamed]
+            rows = [_plan_row(task) for task in unnamed]
             if rows:
                 self._add_plan_rows(rows, [item for item in listed if start < item.line < end], start, end)
 
@@ -175,7 +167,7 @@ class RoadmapEdit:
         label = next((at for at in range(start, end) if plain(self._document.prose[at]) == "Plans:"), None)
         if listed:
             last = max(listed)
-            at, rows = self._last_line(last) + 1, [" " * last.indent + row for row in rows]
+            at, rows = item_end(self._document, last), [" " * last.indent + row for row in rows]
         elif placeholder:
             self._lines[placeholder.line] = rows
             return
@@ -186,7 +178,7 @@ class RoadmapEdit:
         self._added.append(Splice(at, at, rows))
 
     def _count_plans(self, heading: Heading, done: int, total: int, *, closed: bool) -> None:
-        found = lists.field(self._document, "plans", heading.line + 1, self._section_end(heading))
+        found = lists.field(self._document, "plans", heading.line + 1, section_end(self.roadmap, heading))
         old = _PLAN_COUNT.match(found.value) if found else None
         if found is None or old is None or (closed and re.match(rf"{done}/{total}\b.*complete", old[0])):
             return
@@ -213,23 +205,14 @@ class RoadmapEdit:
         line = self._line(at)
         self._lines[at] = [line.rstrip() + words + line[len(line.rstrip()) :]]
 
-    def _last_line(self, item: lists.Item) -> int:
-        """Of an item that wraps, or that has items below it if it is a plan."""
-        prose, last = self._document.prose, item.line
-        while last + 1 < len(prose) and prose[last + 1].strip() and prose[last + 1].startswith(" " * (item.indent + 1)):
-            if lists.items(self._document, last + 1, last + 2) and "phase" in item.text[:20].lower():
-                break
-            last += 1
-        return last
 
-
-def plan_number(task: Task) -> str:
+def _plan_number(task: Task) -> str:
     name = artifact_name(task.path.rpartition("/")[2], task.phase, padded(task.phase))
     return (name.number if name else None) or "1"
 
 
-def _live(phase: Phase) -> list[Task]:
-    return [task for task in phase.tasks if task.state is not TaskState.SKIPPED]
+def _says_closed(status: str) -> bool:
+    return says_done(status) or says_dropped(status)
 
 
 def _open_status(phase: Phase) -> str:
@@ -240,6 +223,8 @@ def _starts_with_id(text: str, task: Task) -> bool:
     return text.startswith(task.path.rpartition("/")[2]) or bool(re.match(rf"{re.escape(task.id)}(?![\w.])", text))
 
 
-def _plan_row(task: Task, ticked: bool) -> str:
+def _plan_row(task: Task) -> str:
     name = task.path.rpartition("/")[2]
-    return f"- [{'x' if ticked else ' '}] {as_text(name)}" + ("" if task.title == name else f" — {as_text(task.title)}")
+    return f"- [{' ' if task.is_open else 'x'}] {as_text(name)}" + (
+        "" if task.title == name else f" — {as_text(task.title)}"
+    )

@@ -138,13 +138,13 @@ def follows_work_on(project: Project, phase: Phase) -> bool:
     return phase.counts and not phase.claimed and not busy_elsewhere
 
 
-def moved_on(document: Document, project: Project, left: Phase) -> tuple[Document, Phase | None]:
-    """STATE once `left` is closed or set aside, and the phase that it names then."""
+def moved_on(document: Document, project: Project) -> tuple[Document, Phase | None]:
+    """STATE at an unfinished phase, its own if it names one, and that phase."""
     named = project.find_phase(project.position.phase)
     if named and named.counts and not is_finished(named):
         return document, named
     if following := next((phase for phase in milestone_phases(project) if not is_finished(phase)), None):
         return at_phase(document, following), following
-    if project.position.phase is None:
-        document = at_phase(document, left)
-    return with_standing(document, ALL_COMPLETE), None
+    if not milestone_phases(project):
+        return with_standing(with_position(document, "None yet", "Not started"), READY_TO_PLAN), None
+    return with_standing(at_phase(document, milestone_phases(project)[-1]), ALL_COMPLETE), None

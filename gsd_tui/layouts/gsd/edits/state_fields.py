@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
+from gsd_tui.layouts.gsd.edits.blocks import own_end, with_section
 from gsd_tui.markdown import lists
-from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import row_line, tables
 
@@ -73,12 +74,6 @@ def _field_end(document: Document, line: int, limit: int) -> int:
     return end
 
 
-def with_section(document: Document, title: str, lines: Sequence[str]) -> Document:
-    """A new section at the end of the file."""
-    gap = [""] if document.lines and document.lines[-1].strip() else []
-    return document.inserted(len(document.lines), [*gap, f"## {title}", "", *lines])
-
-
 def with_note(document: Document, title: str, note: str) -> Document:
     """A bullet under a heading of Accumulated Context, such as Decisions."""
     bullet = f"- {note}"
@@ -88,18 +83,13 @@ def with_note(document: Document, title: str, note: str) -> Document:
         if parent is None:
             return with_section(document, "Accumulated Context", [f"### {title}", "", bullet])
         return document.inserted(document.content_end(parent), ["", f"### {title}", "", bullet])
-    end = _own_end(document, section)
+    end = own_end(document, section)
     last = document.lines[end - 1]
     if bullet in document.lines[section.line : end]:
         return document
     if _NOTHING_YET.match(last):
         return document.with_line(end - 1, bullet)
     return document.inserted(end, [bullet] if last.startswith(("- ", "* ", "  ")) else ["", bullet])
-
-
-def _own_end(document: Document, section: Heading) -> int:
-    below = next((heading.line for heading in document.headings if heading.line > section.line), section.end)
-    return document.content_end(section._replace(end=below))
 
 
 def with_metric(document: Document, title: str, columns: Sequence[str], cells: Sequence[str]) -> Document:

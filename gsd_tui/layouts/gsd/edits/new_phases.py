@@ -1,0 +1,189 @@
+"""Adding a phase: its number, and its section, checkbox and progress row in the roadmap."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.edits import requirements, state
+from gsd_tui.layouts.gsd.edits.blocks import new_row, own_end, with_block
+from gsd_tui.layouts.gsd.edits.folders import phase_folder
+from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN
+from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, milestone_bullet, milestone_headings, section_end
+from gsd_tui.layouts.gsd.edits.state_fields import with_note
+from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
+from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
+from gsd_tui.markdown.document import Document, Splice
+from gsd_tui.markdown.inline import as_cell, as_text
+from gsd_tui.markdown.tables import Table, tables
+from gsd_tui.model.errors import UsageError
+from gsd_tui.model.ids import is_backlog, order
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Project
+from gsd_tui.store.change import Change
+
+_BACKLOG_NUMBER = 999
+
+
+class NewPhase(NamedTuple):
+    title: str
+    goal: str = ""
+    requirements: tuple[str, ...] = ()
+    criteria: tuple[str, ...] = ()
+
+
+class Place(NamedTuple):
+    id: str
+    milestone: str | None
+    depends_on: str | None
+
+
+def next_number(phases: Iterable[Phase]) -> str:
+    numbers = (order(phase.id)[0][1] for phase in phases if phase.id[:1].isdigit() and not is_backlog(phase.id))
+    number = max(numbers, default=0) + 1
+    return str(number + (number == _BACKLOG_NUMBER))
+
+
+def next_decimal(phases: Iterable[Phase], parent: str) -> str:
+    children = (re.match(rf"{re.escape(parent)}\.(\d+)", phase.id) for phase in phases)
+    return f"{parent}.{max((int(child[1]) for child in children if child), default=0) + 1}"
+
+
+def add_phase(change: Change, root: str, new: NewPhase, place: Place) -> None:
+    rewrite(change, f"{root}/ROADMAP.md", lambda text: with_new_phase(text, new, place))
+    if new.requirements:
+        path = f"{root}/REQUIREMENTS.md"
+        rewrite(change, path, lambda text: requirements.with_phase(text, new.requirements, place.id))
+
+
+def record_added(change: Change, root: str, place: Place) -> Phase:
+    """Gives a phase that was added to a running milestone its folder and its note in STATE."""
+    project, now = project_after(change, root), datetime.now(UTC)
+    phase = project.phase(place.id)
+    event = (
+        f"Phase {phase.id} inserted after Phase {place.depends_on}" if "." in phase.id else f"Phase {phase.id} added"
+    )
+    earlier = [other for other in project.current_phases if order(other.id) < order(phase.id)]
+    change.write(f"{phase_folder(change, root, phase)}/.gitkeep", "")
+
+    def noted(text: str) -> str:
+        document = with_note(Document(text), "Roadmap Evolution", f"{event}: {as_text(phase.title)}")
+        # With nothing left to do before it, the new phase is where the project stands.
+        if project.position.milestone_complete or (all(other.claimed for other in earlier) and not _has_begun(project)):
+            document = state.at_phase(document, phase)
+        return state.with_activity(state.with_progress(document, state.counts(project)), event, now).text
+
+    rewrite(change, f"{root}/STATE.md", noted)
+    return phase
+
+
+def _has_begun(project: Project) -> bool:
+    named = project.find_phase(project.position.phase)
+    return named is not None and not named.claimed and bool(named.completed_tasks)
+
+
+def with_new_phase(text: str, new: NewPhase, place: Place) -> str:
+    """Each part goes after that of the phase before it. The roadmap gains no checklist or table that it lacks."""
+    for add in (_with_section, _with_rows):
+        text = add(Roadmap(text), new, place).text
+    added = Roadmap(text).phase(place.id)
+    if added is None or added.ticked or added.dropped:
+        hint = "Words such as (done) or - deferred set a phase's state in a roadmap. Word the title without them."
+        raise UsageError(f'the title "{new.title}" would read as a status', hint)
+    return _with_wider_range(Document(text), place).text
+
+
+def _earlier(roadmap: Roadmap, place: Place) -> list[RoadmapPhase]:
+    """The phases of the milestone that come before the new one, the nearest first."""
+    open_phases = [p for p in roadmap.phases if not (p.shipped or is_backlog(p.id)) and order(p.id) < order(place.id)]
+    own = [phase for phase in open_phases if phase.milestone in (place.milestone, None)]
+    return ([phase for phase in own if not phase.in_backlog] or ([] if place.milestone else open_phases))[::-1]
+
+
+def _with_section(roadmap: Roadmap, new: NewPhase, place: Place) -> Document:
+    document, earlier = roadmap.document, _earlier(roadmap, place)
+    name = f"Phase {place.id}: {as_text(new.title)}" + " (INSERTED)" * ("." in place.id)
+    heading = next((phase.heading for phase in earlier if phase.heading), None)
+    item = next((mention.item for phase in earlier for mention in phase.mentions if mention.item), None)
+    section = [f"{'#' * (heading.level if heading else 3)} {name}", "", *_fields(new, place)]
+    if item is None:
+        if heading:
+            return with_block(document, section_end(roadmap, heading), section)
+        return _with_first(roadmap, place, [f"- [ ] **{name}**", "", *section])
+    below_item = item_end(document, item)
+    at = section_end(roadmap, heading) if heading else _end_of_list(document, below_item)
+    checkbox = [f"{' ' * item.indent}- [ ] **{name}**"]
+    if at < below_item:
+        return with_block(document.inserted(below_item, checkbox), at, section)
+    return with_block(document, at, section).inserted(below_item, checkbox)
+
+
+def _end_of_list(document: Document, at: int) -> int:
+    while at < len(document.lines) and document.lines[at][:1] in ("-", "*", " "):
+        at += 1
+    return at
+
+
+def _with_first(roadmap: Roadmap, place: Place, lines: list[str]) -> Document:
+    document = roadmap.document
+    own = milestone_headings(roadmap, place.milestone) if place.milestone else []
+    if heading := own[0] if own else document.section("phases$"):
+        return with_block(document, own_end(document, heading), lines)
+    return with_block(document, end_of_phases(document), ["## Phases", "", *lines])
+
+
+def end_of_phases(document: Document) -> int:
+    closing = (heading for heading in document.sections(r"progress$|backlog\b") if heading.level == 2)
+    return next((heading.line for heading in closing), len(document.lines))
+
+
+def _fields(new: NewPhase, place: Place) -> list[str]:
+    criteria = [f"  {number}. {as_text(text)}" for number, text in enumerate(new.criteria, 1)]
+    return [
+        f"**Goal:** {as_text(new.goal or new.title)}",
+        f"**Depends on:** {f'Phase {place.depends_on}' if place.depends_on else 'Nothing'}",
+        f"**Requirements**: {', '.join(new.requirements) or 'TBD'}",
+        *(["**Success Criteria** (what must be TRUE):", *criteria] if criteria else []),
+        "**Plans:** 0 plans",
+        "",
+        "Plans:",
+        "- [ ] TBD",
+    ]
+
+
+def _with_rows(roadmap: Roadmap, new: NewPhase, place: Place) -> Document:
+    document = roadmap.document
+    below: dict[int, tuple[Table, int]] = {}
+    for phase in _earlier(roadmap, place):
+        for table, row in (mention.row for mention in phase.mentions if mention.row):
+            below.setdefault(table.header.line, (table, row.line + 1))
+    if not below and (progress := document.section("progress$")):
+        found = tables(document, progress.line, progress.end)
+        fitting = [table for table in found if table.column("phases?") == 0 and table.column(STATUS_COLUMN)]
+        below = {table.header.line: (table, table.end) for table in fitting[-1:]}
+    return document.edited(Splice(at, at, [_row(table, new, place)]) for table, at in below.values())
+
+
+def _row(table: Table, new: NewPhase, place: Place) -> str:
+    title = as_cell(new.title)
+    numbered = table.column("#") is not None
+    named_apart = table.column("name|title|phase name") is not None
+    cells = {
+        ".*": place.id if numbered or named_apart else f"{place.id}. {title}",
+        "name|title|phase name" + "|phase" * numbered: title,
+        "milestone": as_cell(place.milestone or "-"),
+        "requirements": ", ".join(new.requirements) or "-",
+        PLANS_COLUMN: "0/0",
+        STATUS_COLUMN: "Not started",
+    }
+    return new_row(table, cells)
+
+
+def _with_wider_range(document: Document, place: Place) -> Document:
+    """`Phases 1-4` beside the milestone takes in the new one."""
+    bullet = milestone_bullet(document, place.milestone) if place.milestone else None
+    span = re.search(r"Phase[sn] \d+ ?[-–] ?(\d{1,9})(?![\d.])", document.lines[bullet.line]) if bullet else None
+    if bullet is None or span is None or place.id != str(int(span[1]) + 1):
+        return document
+    return document.with_line(bullet.line, span.string[: span.start(1)] + place.id + span.string[span.end(1) :])

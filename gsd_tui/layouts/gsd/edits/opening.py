@@ -1,0 +1,131 @@
+"""Opening a milestone in ROADMAP, REQUIREMENTS, STATE and PROJECT."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.edits import first_files, state
+from gsd_tui.layouts.gsd.edits.blocks import own_end, text_lines, with_block
+from gsd_tui.layouts.gsd.edits.new_phases import NewPhase, Place, add_phase, end_of_phases, next_number
+from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.requirements import with_requirements
+from gsd_tui.layouts.gsd.edits.roadmap_spans import milestone_headings, with_milestone_bullet
+from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.layouts.gsd.requirements import Requirements
+from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import scalar, with_key
+from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.project import Project
+from gsd_tui.model.text import one_line
+from gsd_tui.store.change import Change
+
+NEXT_STEPS = "Operator Next Steps"
+
+
+class NewMilestone(NamedTuple):
+    """`requirements` are texts by id."""
+
+    version: str
+    name: str
+    requirements: Mapping[str, str]
+    phases: Sequence[NewPhase]
+
+    @property
+    def title(self) -> str:
+        return as_text(f"{self.version} {self.name}")
+
+
+def open_milestone(change: Change, root: str, project_name: str, new: NewMilestone) -> None:
+    """Starts any of the three files that is missing."""
+    roadmap, requirements, state_path = (f"{root}/{name}.md" for name in ("ROADMAP", "REQUIREMENTS", "STATE"))
+    first = {roadmap: first_files.roadmap_text(project_name), state_path: first_files.state_text()}
+    for path, text in first.items():
+        if change.read(path) is None:
+            change.write(path, text)
+    if _is_spent(change, root, change.read(requirements)):
+        change.write(requirements, first_files.requirements_text(project_name))
+    rewrite(change, requirements, lambda text: with_requirements(text, new.version, new.requirements))
+    rewrite(change, state_path, lambda text: _named_in_state(Document(text), new).text)
+    rewrite(change, roadmap, lambda text: _named_in_roadmap(Roadmap(text), new).text)
+    known = project_after(change, root).phases
+    number = int(next_number(known))
+    before = next((phase.id for phase in reversed(known) if phase.counts), None)
+    for offset, phase in enumerate(new.phases):
+        place = Place(str(number + offset), new.version, before)
+        add_phase(change, root, phase, place)
+        before = place.id
+    project = project_after(change, root)
+    rewrite(change, state_path, lambda text: _started(Document(text), project, new).text)
+
+
+def announce_in_project(change: Change, root: str, new: NewMilestone, goal: str) -> None:
+    def announced(text: str) -> str:
+        document = Document(text)
+        following = document.section("requirements$")
+        if former := document.section("current milestone"):
+            renamed = re.sub("current", "Earlier", document.lines[former.line], count=1, flags=re.IGNORECASE)
+            document, following = document.with_line(former.line, renamed), former
+        block = [f"## Current Milestone: {new.title}", *(["", *text_lines(goal)] if goal else [])]
+        return with_block(document, following.line if following else len(document.lines), block).text
+
+    rewrite(change, project_path(change, root), announced)
+
+
+def project_path(change: Change, root: str) -> str:
+    """A workstream may have its own."""
+    return f"{root}/PROJECT.md" if change.read(f"{root}/PROJECT.md") is not None else f"{FOLDER}/PROJECT.md"
+
+
+def used_requirement_ids(change: Change, root: str) -> set[str]:
+    texts = [change.read(f"{root}/REQUIREMENTS.md") or "", *_archived_requirements(change, root)]
+    return {requirement.id for text in texts for requirement in Requirements(text).all}
+
+
+def kept_requirement_ids(change: Change, root: str) -> set[str]:
+    """Those that will still be in REQUIREMENTS.md when a milestone opens."""
+    text = change.read(f"{root}/REQUIREMENTS.md")
+    return set() if _is_spent(change, root, text) else {found.id for found in Requirements(text or "").all}
+
+
+def _archived_requirements(change: Change, root: str) -> list[str]:
+    found = change.files.entries(f"{root}/milestones")
+    return [change.read(entry.path) or "" for entry in found if entry.name.endswith("-REQUIREMENTS.md")]
+
+
+def _is_spent(change: Change, root: str, text: str | None) -> bool:
+    """GSD's tool archives REQUIREMENTS.md and leaves it. Only a file that an archive holds in full is replaced."""
+    words = "".join((text or "").split())
+    return not words or any(words in "".join(archive.split()) for archive in _archived_requirements(change, root))
+
+
+def _named_in_state(document: Document, new: NewMilestone) -> Document:
+    if document.frontmatter_span is None:
+        document = document.inserted(0, first_files.STATE_KEYS)
+    if steps := document.section(NEXT_STEPS):
+        start = steps.line - (steps.end == len(document.lines) and not document.lines[steps.line - 1].strip())
+        document = document.replaced(start, steps.end, [])
+    # Emptied first, since quotes would be kept and GSD reads this value raw.
+    document = with_key(with_key(document, "milestone", ""), "milestone", new.version)
+    document = with_key(document, "milestone_name", scalar(one_line(new.name or new.version)))
+    document = state.with_existing_value(document, "(?:current )?milestone", new.title)
+    return with_key(state.with_position(document, "None yet", "Not started"), "current_phase", None)
+
+
+def _named_in_roadmap(roadmap: Roadmap, new: NewMilestone) -> Document:
+    document = roadmap.document
+    if planned := milestone_headings(roadmap, new.version):
+        document = document.with_line(planned[0].line, f"{'#' * planned[0].level} 🚧 {new.title}")
+    elif placeholder := document.section("next milestone"):
+        document = with_block(document, own_end(document, placeholder), [f"### 🚧 {new.title}"])
+    else:
+        document = with_block(document, end_of_phases(document), [f"### 🚧 {new.title}"])
+    return with_milestone_bullet(document, new.version, f"🚧 **{new.title}** — in progress")
+
+
+def _started(document: Document, project: Project, new: NewMilestone) -> Document:
+    now, activity = datetime.now(UTC), f"Milestone {new.version} started"
+    document, _ = state.moved_on(state.with_existing_value(document, "current focus", new.title), project)
+    document = state.with_progress(document, state.counts(project))
+    return state.with_session(state.with_activity(document, activity, now), activity, now)

@@ -1,0 +1,131 @@
+"""The owner's decision where the roadmap's claim about a phase and its files disagree."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from gsd_tui.layouts.gsd.edits import requirements, state
+from gsd_tui.layouts.gsd.edits.blocks import with_section
+from gsd_tui.layouts.gsd.edits.closing import close_phase
+from gsd_tui.layouts.gsd.edits.completion import complete_plan
+from gsd_tui.layouts.gsd.edits.folders import phase_folder
+from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
+from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.uat import UatFile
+from gsd_tui.layouts.gsd.uat_session.answers import answered
+from gsd_tui.layouts.gsd.uat_session.cards import answer_of
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import flattened, frontmatter, quoted, with_key
+from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.ids import order, padded
+from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.task import TaskState
+from gsd_tui.model.uat import DEFERRED, Answer, Outcome
+from gsd_tui.model.work import Evidence
+from gsd_tui.store.change import Change
+
+
+def reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
+    """Takes the claim back everywhere, and makes the phase the current one unless an earlier one is."""
+    _edit_roadmap(change, root, lambda edit: edit.reopen(phase))
+    project = project_after(change, root)
+    phase = same_phase(project, phase)
+    if phase.claimed or phase.dropped:
+        hint = f"Take that out by hand: see {project.roadmap_path}, line {phase.roadmap_line}. Nothing was written."
+        raise SpecGap(f"the roadmap also closes phase {phase.id} in words of its own", hint)
+    _edit_roadmap(change, root, lambda edit: edit.show_plans(phase))
+    owed = {requirement for task in phase.open_tasks for requirement in task.requirements}
+    ids, status = (phase.requirements, requirements.GAPS_FOUND) if phase.has_gaps else (owed, requirements.PENDING)
+    rewrite(change, f"{root}/REQUIREMENTS.md", lambda text: requirements.with_status(text, ids, status))
+    named = project.find_phase(project.position.phase)
+    stays = named is not None and not state.is_finished(named) and order(named.id) < order(phase.id)
+
+    def positioned(text: str) -> str:
+        document = Document(text) if stays else state.at_phase(Document(text), phase)
+        document = state.with_progress(document, state.counts(project))
+        return state.with_activity(document, f"Phase {phase.id} reopened", now).text
+
+    rewrite(change, f"{root}/STATE.md", positioned)
+
+
+def skip(change: Change, root: str, phase: Phase, now: datetime) -> None:
+    _edit_roadmap(change, root, lambda edit: edit.defer(phase, state.day(now)))
+    project = project_after(change, root)
+    if not same_phase(project, phase).dropped:
+        hint = f"Mark it deferred by hand: see {project.roadmap_path}, line {phase.roadmap_line}."
+        raise SpecGap(f"the roadmap has no line on which to defer phase {phase.id}", hint)
+
+    def positioned(text: str) -> str:
+        document = state.moved_on(Document(text), project)[0] if project.position.phase == phase.id else Document(text)
+        document = state.with_progress(document, state.counts(project))
+        return state.with_activity(document, f"Phase {phase.id} deferred", now).text
+
+    rewrite(change, f"{root}/STATE.md", positioned)
+
+
+def mark_done(change: Change, root: str, phase: Phase, reason: str, now: datetime) -> None:
+    accept(change, root, phase, reason, now)
+    if phase.path is None:
+        # GSD takes a ticked phase without a folder for a fault.
+        change.write(f"{phase_folder(change, root, phase)}/.gitkeep", "")
+    close_phase(change, root, same_phase(project_after(change, root), phase), "", now)
+    if not same_phase(project_after(change, root), phase).claimed:
+        raise SpecGap(f"the roadmap has no line on which to tick phase {phase.id}", "Tick it by hand.")
+
+
+def accept(change: Change, root: str, phase: Phase, reason: str, now: datetime) -> None:
+    """Answers each piece of evidence against the claim in the form that GSD has for an owner's word."""
+    if held := [task.id for task in phase.tasks if task.state is TaskState.WAITING]:
+        raise SpecGap(f"an async job holds {held[0]}", "Reconcile it first: see `gsd-tui jobs list`.")
+    word = f"Accepted by the owner on {state.day(now)}" + (f": {reason}" if reason else "")
+    for task in phase.open_tasks:
+        # A phase's own summary closes its plans as soon as the phase is ticked.
+        if task.summary_path or not phase.summary_path:
+            complete_plan(change, root, phase, task, Evidence("not recorded", attestation=word))
+    for session in phase.uat:
+        if any(test.is_unresolved_issue for test in session.tests):
+            rewrite(change, session.path, lambda text: _with_issues_put_off(text, padded(phase.id), word))
+    if phase.verification.path and phase.verification.written is Verdict.GAPS_FOUND:
+        rewrite(change, phase.verification.path, lambda text: _overridden(Document(text), phase, word, now).text)
+
+
+def _edit_roadmap(change: Change, root: str, make: Callable[[RoadmapEdit], None]) -> None:
+    def edited(text: str) -> str:
+        edit = RoadmapEdit(text)
+        make(edit)
+        return edit.text
+
+    rewrite(change, f"{root}/ROADMAP.md", edited)
+
+
+def _with_issues_put_off(text: str, phase: str, word: str) -> str:
+    """Each becomes a deferred follow-up that quotes the report. None becomes a pass."""
+    file = UatFile(text)
+    for at, block in enumerate(file.blocks):
+        if block.test.is_unresolved_issue:
+            note = f"{DEFERRED}{answer_of(file, block).note or block.test.name} ({word})"
+            text = answered(text, at, Answer(Outcome.SKIPPED, note), phase)
+    return text
+
+
+def _overridden(document: Document, phase: Phase, word: str, now: datetime) -> Document:
+    """The gaps and the score stay as they were found, and what needs a person still does."""
+    report = phase.verification
+    gaps = report.gaps or ("The gaps in this report",)
+    signed = {"reason": word, "accepted_by": "owner", "accepted_at": state.timestamp(now)}
+    overrides = [*frontmatter(document).entries("overrides"), *({"must_have": gap, **signed} for gap in gaps)]
+    lines = [line for override in overrides for line in _override_lines(override)]
+    needs_person = report.human_checks or report.behavior_unverified
+    document = with_key(document, "status", Verdict.HUMAN_NEEDED if needs_person else Verdict.PASSED)
+    document = with_key(with_key(document, "overrides_applied", str(len(overrides))), "overrides", None)
+    document = document.inserted(document.body_start - 1, ["overrides:", *lines])
+    bullets = [f"- {as_text(gap)}" for gap in gaps]
+    return with_section(
+        document, "Accepted Gaps", [as_text(word), "", "These were found and not closed:", "", *bullets]
+    )
+
+
+def _override_lines(override: object) -> list[str]:
+    fields = override if isinstance(override, dict) else {"must_have": override}
+    lines = [f"{key}: {quoted(flattened(value))}" for key, value in fields.items()]
+    return [f"  {'-' if at == 0 else ' '} {line}" for at, line in enumerate(lines)]

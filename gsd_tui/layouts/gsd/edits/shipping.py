@@ -1,0 +1,148 @@
+"""Closing a milestone: its archive, its entry in MILESTONES.md, the folded roadmap and STATE."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.edits import state
+from gsd_tui.layouts.gsd.edits.blocks import file_text, with_block, with_section
+from gsd_tui.layouts.gsd.edits.folding import folded
+from gsd_tui.layouts.gsd.edits.opening import NEXT_STEPS
+from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.markdown.document import BOM, Document
+from gsd_tui.markdown.frontmatter import frontmatter, scalar, with_key
+from gsd_tui.markdown.inline import as_text, plain
+from gsd_tui.markdown.tags import tags
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Project
+from gsd_tui.model.task import Task
+from gsd_tui.store.change import Change
+from gsd_tui.store.files import MAX_FOLDER_DEPTH
+
+_TO_REVIEW = {
+    "what this is": "does it still describe the product?",
+    "core value": "is it still the one thing that matters?",
+    "business context": "are the customer, the revenue model and the success metric still right?",
+    "requirements": "move what has shipped to Validated, and check what is Active and Out of Scope",
+    "constraints": "has any changed?",
+    "key decisions": "how did each turn out?",
+}
+
+
+class Shipment(NamedTuple):
+    """`known_gaps` are the audit's findings that the owner has accepted."""
+
+    version: str
+    name: str
+    phases: Sequence[Phase]
+    known_gaps: Sequence[str]
+
+    @property
+    def title(self) -> str:
+        return as_text(f"{self.version} {self.name}")
+
+
+def archive_path(root: str, version: str, name: str) -> str:
+    return f"{root}/milestones/{version}-{name}"
+
+
+def ship(change: Change, root: str, project: Project, shipment: Shipment) -> None:
+    now = datetime.now(UTC)
+    version, date = shipment.version, state.day(now)
+    entry = _entry(change, shipment, date)
+    _archive(change, root, shipment, date)
+    if change.read(f"{root}/MILESTONES.md") is None:
+        change.write(f"{root}/MILESTONES.md", "")
+    rewrite(change, f"{root}/MILESTONES.md", lambda text: _with_entry(Document(text), entry).text)
+    if project.milestone in (version, None):
+        rewrite(change, f"{root}/STATE.md", lambda text: _awaiting(Document(text), project, version, now).text)
+    rewrite(change, f"{root}/ROADMAP.md", lambda text: folded(text, version, shipment.name, shipment.phases, date))
+
+
+def sections_to_review(project_text: str) -> list[tuple[str, str, int]]:
+    """Those that PROJECT.md has: the title, what to ask of it, and its line."""
+    document = Document(project_text)
+    found = ((document.section(title), question) for title, question in _TO_REVIEW.items())
+    return [(plain(heading.title), question, heading.line) for heading, question in found if heading]
+
+
+def _archive(change: Change, root: str, shipment: Shipment, date: str) -> None:
+    version = shipment.version
+    change.create(archive_path(root, version, "ROADMAP.md"), change.read(f"{root}/ROADMAP.md") or "")
+    if (text := change.read(f"{root}/REQUIREMENTS.md")) is not None:
+        head = [f"# Requirements Archive: {shipment.title}", "", f"**Archived:** {date}", "**Status:** SHIPPED"]
+        archived = Document(text.removeprefix(BOM)).inserted(0, [*head, "", "---", ""])
+        change.create(archive_path(root, version, "REQUIREMENTS.md"), archived.text)
+        change.delete(f"{root}/REQUIREMENTS.md")
+    if change.read(audit := f"{root}/{version}-MILESTONE-AUDIT.md") is not None:
+        change.move(audit, archive_path(root, version, "MILESTONE-AUDIT.md"))
+    for folder in (phase.path for phase in shipment.phases if phase.path):
+        for path in _files_below(change, folder, MAX_FOLDER_DEPTH):
+            change.move(path, archive_path(root, version, path.removeprefix(f"{root}/")))
+
+
+def _files_below(change: Change, folder: str, depth: int) -> Iterator[str]:
+    """Every file, unlike `files.walk`: one that stayed behind would keep its phase alive."""
+    change.files.writable(folder)
+    if depth == 0:
+        raise SpecGap(f"{folder} lies over {MAX_FOLDER_DEPTH} folders deep", "Move it out, then try again.")
+    for entry in change.files.entries(folder):
+        yield from _files_below(change, entry.path, depth - 1) if entry.is_folder else [entry.path]
+
+
+def _entry(change: Change, shipment: Shipment, date: str) -> list[str]:
+    phases = [phase for phase in shipment.phases if phase.counts]
+    done = [task for phase in phases for task in phase.completed_tasks]
+    steps = sum(len(tags(change.read(task.path) or "", "task")) for task in done)
+    finished = sum(map(state.is_finished, phases))
+    accomplishments = dict.fromkeys(f"- {as_text(_one_liner(change, task))}" for task in done)
+    gaps = [f"- {as_text(gap)}" for gap in shipment.known_gaps]
+    return [
+        f"## {shipment.title} (Shipped: {date})",
+        "",
+        f"**Phases completed:** {finished} phases, {len(done)} plans, {steps} tasks",
+        "",
+        "**Key accomplishments:**",
+        "",
+        *(accomplishments or ["- (none recorded)"]),
+        *(["", "### Known Gaps", "", "The owner shipped with these findings open:", "", *gaps] if gaps else []),
+        "",
+        "---",
+    ]
+
+
+def _one_liner(change: Change, task: Task) -> str:
+    """The bold line that opens the summary. A bold label, such as `**Status:**`, is none."""
+    document = Document(change.read(task.summary_path) or "" if task.summary_path else "")
+    title = next(iter(document.headings), None)
+    below = [line.strip() for line in document.prose[title.line + 1 :]] if title else []
+    start = next((at for at, line in enumerate(below) if line), 0)
+    opening = " ".join(below[start : [*below, ""].index("", start)])
+    bold = re.match(r"\*\*one-liner:?\*\*:? *(.+)|\*\*(.+[^:])\*\*\.?$", opening, re.IGNORECASE)
+    return frontmatter(document).text("one_liner") or (plain(bold[1] or bold[2]) if bold else task.title)
+
+
+def _with_entry(document: Document, entry: list[str]) -> Document:
+    """The newest comes first."""
+    if not document.text.removeprefix(BOM).strip():
+        return Document(file_text(["# Milestones", "", *entry]))
+    first = next((heading.line for heading in document.headings if heading.level > 1), len(document.lines))
+    return with_block(document, first, entry)
+
+
+def _awaiting(document: Document, project: Project, version: str, now: datetime) -> Document:
+    activity = f"Milestone {version} completed and archived"
+    document = state.with_position(document, f"Milestone {version} complete", "—")
+    document = state.with_existing_value(document, "current focus", "Planning the next milestone")
+    document = state.with_progress(state.with_standing(document, state.AWAITING_MILESTONE), state.counts(project))
+    for key in ("current_phase", "current_phase_name"):
+        document = with_key(document, key, None)
+    if project.milestone is None:
+        document = with_key(document, "milestone", scalar(version))
+    document = state.with_session(state.with_activity(document, activity, now), activity, now)
+    step = ["- Start the next milestone: `gsd-tui new-milestone` or `/gsd-new-milestone`"]
+    if steps := document.section(NEXT_STEPS):
+        return document.replaced(steps.line + 1, document.content_end(steps), ["", *step])
+    return with_section(document, NEXT_STEPS, step)
