@@ -30,7 +30,8 @@ _TODO = re.compile(r"(?:^|\s|;)(?:#+|//+|/\*+|\*|<!--|--|\{/\*)!?\s*@?(?:TODO|FI
 _STUB = re.compile(
     r"^\s*raise NotImplementedError\b|\b(?:todo|unimplemented)!\(|=\s*TODO\(|^\s*TODO\(.*\)$"
     r"|\bthrow new NotImplemented(?:Exception|Error)\b"
-    r"|\b(?:throw new \w+|raise(?: \w+)?|panic!?|fatalError|stop)[( ]\s*[\"'`](?i:not (?:yet )?implemented|unimplemented|todo\b)"
+    r"|\b(?:throw new \w+|raise(?: \w+)?|panic!?|fatalError|stop)[( ]\s*[\"'`]"
+    r"(?i:not (?:yet )?implemented|unimplemented|todo\b)"
 )
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|<!--|--)")
 _PYTHON_DEF = re.compile(r"\s*(?:async )?def ")

@@ -59,10 +59,10 @@ def _record(evidence: Evidence) -> list[str]:
     paths = {
         Label.CHANGED: sorted(evidence.created + evidence.modified),
         Label.DELETED: evidence.deleted,
-        Label.DEVIATIONS: evidence.deviations,
         Label.CHANGED_TESTS: evidence.changed_tests,
     }
-    return lines + [f"- {label}: {', '.join(map(_code, found))}" for label, found in paths.items() if found]
+    lines += [f"- {label}: {', '.join(map(_code, found))}" for label, found in paths.items() if found]
+    return lines + [f"- {Label.DEVIATION}: {as_text(deviation)}" for deviation in evidence.deviations]
 
 
 def _code(text: str) -> str:

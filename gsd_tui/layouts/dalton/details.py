@@ -20,7 +20,7 @@ class Label(StrEnum):
     ATTESTED = "Attested"
     CHANGED = "Changed"
     DELETED = "Deleted"
-    DEVIATIONS = "Deviations"
+    DEVIATION = "Deviation"
     CHANGED_TESTS = "Changed tests"
 
 
@@ -59,6 +59,8 @@ def detail_at(lines: Sequence[str], at: int, limit: int) -> Detail | None:
         below, end = _lines_below(lines, at, limit, label, has_value=bool(first))
     if label is Label.MANIFEST:
         values = paths_in(first) + [path for line in below if (path := _path(line))]
+    elif label is Label.DELETED:
+        values = paths_in(first)
     else:
         values = [text for text in (first, *_paragraphs(below)) if not is_blank(text)]
     return Detail(label, at, match.end(), end, tuple(values), match["task"])
@@ -73,7 +75,7 @@ def split_cell(cell: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def paths_in(text: str) -> list[str]:
     """Several paths on one line."""
-    parts = [part for line in _BREAK.split(text) for part in re.split(r"[,;]", _without_comment(line))]
+    parts = [part for line in _BREAK.split(text) for part in re.findall(r"(?:`[^`]*`|[^,;])+", _without_comment(line))]
     return [path for part in parts if (path := _path(part))]
 
 

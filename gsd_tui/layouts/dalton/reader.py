@@ -33,7 +33,7 @@ def project_of(lineup: Lineup, path: str, phases: Iterable[Phase]) -> Project:
         roadmap_path=path,
         phases=tuple(phases),
         verifies=False,
-        position=Position(lineup.active, binding=True),
+        position=Position(lineup.active, binding=True, next_phase=next(iter(lineup.wanted(Role.NEXT)), None)),
     )
 
 

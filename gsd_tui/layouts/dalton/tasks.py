@@ -69,7 +69,7 @@ class DaltonTasks:
         lineup = Lineup(roadmap, live, _archived(change.files, roadmap))
         links = _links(roadmap)
         is_misspelled = any(lineup.is_open(phase) and lineup.link(phase) != path for phase, path in links.items())
-        is_spent = not all(map(lineup.is_open, links))
+        is_spent = not all(map(lineup.is_open, links)) or lineup.active in roadmap.named(Role.NEXT)
         if is_misspelled or is_spent or _first(roadmap, Role.ACTIVE) != lineup.active:
             change.write(self._roadmap, relinked(lineup))
 
@@ -78,7 +78,7 @@ class DaltonTasks:
         roadmap = self._read_roadmap(change)
         lineup, links = Lineup(roadmap, {}, {}), _links(roadmap)
         phases = [replace(lineup.phase(phase), path=links.get(phase)) for phase in lineup.ids]
-        position = Position(_first(roadmap, Role.ACTIVE), binding=True)
+        position = Position(_first(roadmap, Role.ACTIVE), binding=True, next_phase=_first(roadmap, Role.NEXT))
         return replace(project_of(lineup, self._roadmap, phases), position=position)
 
     def load_phase(self, files: ProjectFiles, phase: Phase) -> Phase:

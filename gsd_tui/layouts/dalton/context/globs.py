@@ -1,12 +1,12 @@
 """Expanding globs a folder at a time, so that the cost stays close to that of listing the folders."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fnmatch import filter as names_like
 
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import is_denied, is_glob, matches
+from gsd_tui.model.surfaces import matching
 from gsd_tui.runners.contents import LEFTOVER_MARKS, LEFTOVERS
 from gsd_tui.store.files import MAX_FOLDER_DEPTH, ProjectFiles
 from gsd_tui.store.guard import Guard
@@ -40,18 +40,6 @@ def overlap(first: str, second: str) -> bool:
 
 def joined(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
-
-
-def matching(folder: str, names: list[str], globs: Iterable[str]) -> list[str]:
-    """Those of a folder's names that any of the globs matches."""
-    found: set[str] = set()
-    for glob in globs:
-        folders, _, last = (glob + "/*" if glob.endswith("/**") else glob).rpartition("/")
-        if matches(folder, folders) if folder else not folders:
-            if last == "*":
-                return names
-            found.update(names_like(names, last.replace("[", "[[]")))
-    return [name for name in names if name in found] if found else []
 
 
 def listed(files: ProjectFiles, globs: Sequence[str], roots: Sequence[str]) -> Listing:

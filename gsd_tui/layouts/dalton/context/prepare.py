@@ -10,10 +10,9 @@ from gsd_tui.layouts.dalton.context.manifests import FALLBACK, Manifest, save_fa
 from gsd_tui.layouts.dalton.context.workspace_map import WorkspaceMap, as_pattern
 from gsd_tui.model.errors import IoViolation, UnreadableFile
 from gsd_tui.model.paths import is_denied, is_glob, matches
-from gsd_tui.model.work import TaskContext
+from gsd_tui.model.work import MAX_RESOLVED_FILES, TaskContext
 from gsd_tui.store.files import ProjectFiles
 
-MAX_FILES = 40
 MAX_ENTRY_FILES = 10
 # "authorize" needs no entry of its own.
 _PREFERRED = ("access", "auth", "permission", "scope", "workspace", "member", "policy", "guard", "route", "api")
@@ -34,12 +33,12 @@ def prepare(files: ProjectFiles, task_id: str, inline: tuple[str, ...], only: st
         if save:
             save_fallback(files, task_id, manifest)
     patterns = _admitted(files, manifest.files, workspace)
-    named = [path for path in patterns if not is_glob(path) and only in ("none", workspace.surface_of(path))]
+    named = workspace.surfaces.kept((path for path in patterns if not is_glob(path)), only)
     found = _without(_surface(files, [*filter(is_glob, patterns)], workspace, only), named)
-    chosen = named[:MAX_FILES] + _best(found, max(0, MAX_FILES - len(named)))
+    chosen = named[:MAX_RESOLVED_FILES] + _best(found, max(0, MAX_RESOLVED_FILES - len(named)))
     cut = len(named) + sum(map(len, found.values())) - len(chosen)
     chosen = chosen or _entry_files(_surface(files, workspace.roots, workspace, only), patterns)
-    return TaskContext(manifest.files, manifest.source, tuple(chosen), cut=cut, route=workspace.route(chosen))
+    return TaskContext(manifest.files, manifest.source, tuple(chosen), cut=cut, route=workspace.surfaces.route(chosen))
 
 
 def _is_outdated(manifest: Manifest, workspace: WorkspaceMap) -> bool:
@@ -82,9 +81,7 @@ def _is_in_roots(pattern: str, roots: Sequence[str]) -> bool:
 
 def _surface(files: ProjectFiles, globs: Sequence[str], workspace: WorkspaceMap, only: str) -> Listing:
     found = listed(files, globs, workspace.roots)
-    if only == "none":
-        return found
-    return {folder: workspace.on_surface(only, folder, names) for folder, names in found.items()}
+    return {folder: workspace.surfaces.kept_names(folder, names, only) for folder, names in found.items()}
 
 
 def _without(found: Listing, paths: Sequence[str]) -> Listing:

@@ -1,26 +1,19 @@
 """workspace_map.json: the roots that tasks may work in, and the surface that each belongs to."""
 
 import json
-from collections.abc import Collection
-from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
 
-from gsd_tui.layouts.dalton.context.globs import is_rooted, matching
+from gsd_tui.layouts.dalton.context.globs import is_rooted
 from gsd_tui.layouts.dalton.names import MAP_TEMPLATE, WORKSPACE_MAP
 from gsd_tui.layouts.json_text import validated
 from gsd_tui.model.errors import GsdError, IoViolation, SpecGap
 from gsd_tui.model.paths import is_denied, normalised
+from gsd_tui.model.surfaces import BUILT_IN_SURFACES, Surfaces
 from gsd_tui.store.files import ProjectFiles, encode
 from gsd_tui.store.outputs import write_output
 
-_BUILT_IN = {
-    "web_defaults": ["src/routes/**", "src/lib/**"],
-    "server_defaults": ["src/lib/server/**", "server/**"],
-    "data_defaults": ["db/**", "migrations/**", "schema/**"],
-}
-# Where their globs overlap, the first of these has the file.
-_SURFACES = ("server", "data", "web")
+_BUILT_IN = {f"{surface}_defaults": globs for surface, globs in BUILT_IN_SURFACES.globs.items()}
 
 
 class _MapFile(BaseModel):
@@ -42,15 +35,13 @@ class WorkspaceMap:
         self._text = next(text for text in (own, template, json.dumps(_BUILT_IN, indent=2) + "\n") if text is not None)
         self._path = WORKSPACE_MAP if template is None else MAP_TEMPLATE
         lists = validated(_MapFile, self._text, self._path).model_dump()
-        self._globs = {
+        groups = {
             key.removesuffix("_defaults"): [self._root(glob) for glob in globs]
             for key, globs in lists.items()
             if key.endswith("_defaults") and isinstance(globs, list) and all(isinstance(glob, str) for glob in globs)
         }
-
-    @cached_property
-    def roots(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(glob for globs in self._globs.values() for glob in globs))
+        self.surfaces = Surfaces(groups)
+        self.roots = tuple(dict.fromkeys(glob for globs in groups.values() for glob in globs))
 
     @property
     def hint(self) -> str:
@@ -65,23 +56,6 @@ class WorkspaceMap:
             write_output(self._files, WORKSPACE_MAP, encode(self._text))
         except GsdError as error:
             raise SpecGap("workspace_map missing", f"It could not be created: {error.message}. {error.hint}") from error
-
-    def on_surface(self, surface: str, folder: str, names: list[str]) -> list[str]:
-        names = matching(folder, names, self._globs[surface])
-        for earlier in _SURFACES[: _SURFACES.index(surface)]:
-            if taken := set(matching(folder, names, self._globs[earlier])):
-                names = [name for name in names if name not in taken]
-        return names
-
-    def surface_of(self, path: str) -> str | None:
-        folder, _, name = path.rpartition("/")
-        return next((surface for surface in _SURFACES if matching(folder, [name], self._globs[surface])), None)
-
-    def route(self, paths: Collection[str]) -> str:
-        surfaces = set(map(self.surface_of, paths))
-        if "server" in surfaces:
-            return "server_impl"
-        return f"{surfaces.pop()}_impl" if surfaces in ({"data"}, {"web"}) else "fullstack_impl"
 
     def _root(self, glob: str) -> str:
         root = as_pattern(self._files, glob)
