@@ -1,0 +1,42 @@
+"""Where drafts and a phase's documents lie."""
+
+from gsd_tui.layouts.gsd.edits.folders import phase_folder
+from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.work import Step
+from gsd_tui.store.change import Change
+from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.guard import Guard
+
+_EVERYTHING = (f"{FOLDER}/**",)
+
+
+def drafts_folder(root: str) -> str:
+    """A workstream's drafts are apart from the others', and outside the folder that GSD takes for the workstream."""
+    return f"{FOLDER}/.drafts{root.removeprefix(FOLDER)}"
+
+
+def planner_guard(root: str, *writes: str) -> Guard:
+    """The counts in ROADMAP and STATE are worked out from all of the planning files."""
+    return Guard(Step.PLANNER, _EVERYTHING, (*writes, f"{drafts_folder(root)}/*"), _EVERYTHING)
+
+
+def folder_of(files: ProjectFiles, root: str, phase: Phase) -> str:
+    return phase_folder(Change(files), root, phase)
+
+
+def documents(files: ProjectFiles, folder: str, word: str) -> list[str]:
+    """A phase's files of one kind, such as CONTEXT, in any letter case. The plainest name comes first."""
+    found = [entry.path for entry in files.entries(folder) if f"-{entry.name}".upper().endswith(f"-{word}.MD")]
+    return sorted(found, key=len)
+
+
+def document_path(files: ProjectFiles, folder: str, phase: Phase, word: str) -> str:
+    """The file that is there, or else the one to create."""
+    known = documents(files, folder, word)
+    return known[0] if known else new_document(files, folder, phase, word)
+
+
+def new_document(files: ProjectFiles, folder: str, phase: Phase, word: str) -> str:
+    return f"{folder}/{PhaseFolder(files, folder, phase.id).prefix}-{word}.md"

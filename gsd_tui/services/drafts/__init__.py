@@ -1,0 +1,1 @@
+"""Drafting: write a draft, check it, show the diff, apply it."""
