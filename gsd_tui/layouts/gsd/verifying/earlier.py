@@ -1,0 +1,94 @@
+"""What a new report must take over from the one that it replaces."""
+
+import hashlib
+import re
+from typing import Any, NamedTuple
+
+from gsd_tui.layouts.gsd.uat_lines import words
+from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
+from gsd_tui.markdown.inline import fenced
+from gsd_tui.model.assessment import Check, Result, Subject, restates
+from gsd_tui.store.change import Change
+
+SEAL_KEY = "report_digest"
+HISTORY_HEADING = "## Earlier Reports"
+_UNSEALED = re.compile(rf"(?:status|{SEAL_KEY}):")
+_CLOSED = ("resolved", "fixed", "closed", "passed", "verified", "deferred")
+
+
+class Override(NamedTuple):
+    must_have: str
+    reason: str
+    accepted_by: str
+
+    def covers(self, check: Check) -> bool:
+        """A truth may be reworded. Paths and commands that differ by a word are different things."""
+        if check.subject is Subject.TRUTH:
+            return restates(self.must_have, check.claim) and restates(check.claim, self.must_have)
+        names = (check.claim, check.path) if check.subject is Subject.ARTIFACT else (check.claim,)
+        return words(self.must_have) in filter(None, map(words, names))
+
+
+class EarlierReport:
+    def __init__(self, change: Change, path: str) -> None:
+        self._change = change
+        self._path = path
+        self.text = change.read(path) or ""
+        self._document = Document(self.text)
+        self._keys = frontmatter(self._document)
+
+    @property
+    def written_overrides(self) -> list[Any]:
+        return self._keys.entries("overrides")
+
+    def override_for(self, check: Check) -> Override | None:
+        """One counts only with its reason and with the name of whoever accepted it."""
+        entries = (Frontmatter(entry) for entry in self.written_overrides if isinstance(entry, dict))
+        overrides = (Override(*map(entry.text, Override._fields)) for entry in entries)
+        return next((override for override in overrides if all(override) and override.covers(check)), None)
+
+    @property
+    def questions(self) -> list[Check]:
+        """What another verifier left open. Our checks cannot see it, so their passing must not close it."""
+        if SEAL_KEY in self._keys.data:
+            carried = (Frontmatter(entry) for entry in self._keys.entries("carried") if isinstance(entry, dict))
+            asked = [(entry.text("test"), entry.text("expected")) for entry in carried]
+        elif self._keys.text("status").lower() in ("gaps_found", "human_needed"):
+            gaps = (gap if isinstance(gap, dict) else {"truth": gap} for gap in self._keys.entries("gaps"))
+            asked = [(flattened(gap.get("truth", gap)), "") for gap in gaps if gap.get("status") not in _CLOSED]
+            asked += [(test.title, test.expected) for test in untested_checks(self._change, self._path, ())]
+            asked = asked or [("What the earlier report left open has been dealt with", "")]
+        else:
+            return []
+        why = "an earlier report left it open"
+        return [
+            Check(Subject.QUESTION, test, self._path, Result.OPEN, why, expected=seen) for test, seen in asked if test
+        ]
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether it holds anything that a verification would not write again."""
+        own = self._document.lines[: self._history_start]
+        is_ours = self._keys.text(SEAL_KEY) == seal(own) and not self._keys.text("attestation")
+        return bool("".join(own).strip()) and not is_ours
+
+    @property
+    def history(self) -> list[str]:
+        """The lines that end the new report: earlier ones, newest first, where no reader takes them for structure."""
+        lines, start = self._document.lines, self._history_start
+        kept = ["", *fenced("\n".join(lines[:start]).rstrip(), "text")] if self.is_kept else []
+        older = lines[start + 1 :]
+        return ["", HISTORY_HEADING, *kept, *older] if kept or older else []
+
+    @property
+    def _history_start(self) -> int:
+        prose = self._document.prose
+        return prose.index(HISTORY_HEADING) if HISTORY_HEADING in prose else len(prose)
+
+
+def seal(lines: list[str]) -> str:
+    """Shows whether a report has been edited since we wrote it. UAT changes its status, and GSD its blank lines."""
+    text = "".join("".join(line.split()) for line in lines if not _UNSEALED.match(line))
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]

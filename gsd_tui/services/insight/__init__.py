@@ -1,0 +1,1 @@
+"""Use cases that check a project and explain it."""

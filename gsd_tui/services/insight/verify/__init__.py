@@ -1,0 +1,1 @@
+"""Checking a phase against what its plans promised."""

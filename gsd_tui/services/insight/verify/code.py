@@ -1,0 +1,171 @@
+"""Looking in the code for a plan's artifacts and key links."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from gsd_tui.layouts.gsd.plan_files import in_project
+from gsd_tui.layouts.gsd.verifying.promises import Artifact, Link, Promises, leading_path
+from gsd_tui.markdown.document import BOM, split_lines
+from gsd_tui.model.assessment import Check, Result, Subject
+from gsd_tui.model.code_smells import Smell, findings, is_stub
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.paths import is_denied, is_glob, is_under, matches, normalised
+from gsd_tui.model.text import counted
+from gsd_tui.model.work import TaskSpec
+from gsd_tui.runners.patterns import UnusablePattern, first_match
+from gsd_tui.services.workspace import Workspace
+
+_LOOKS_LIKE_PATTERN = re.compile(r"\.[*+]|\\[\w.()\[\]{}]|[^|\s]\|[^|\s]|^\^")
+_EXPORTED_NAME = re.compile(r"[\w$.:?!-]+(?=(?:/\d+|\(.*)?$)")
+
+
+class Code:
+    """The project's files, under the names that the plans of one phase use for them."""
+
+    def __init__(self, workspace: Workspace, plans: Sequence[Promises]) -> None:
+        self._workspace = workspace
+        self._files = workspace.files
+        self._plans = plans
+        self._listed = {in_project(workspace.root, name)[0] for plan in plans for name in plan.spec.files}
+        self._deleted = [in_project(workspace.root, name)[0] for plan in plans for name in plan.spec.deletes]
+
+    def paths(self) -> set[str]:
+        """Every file that the plans speak of."""
+        found: set[str] = set()
+        for plan in self._plans:
+            ends = (end for link in plan.links for end in (link.source, link.target))
+            named = map(self._located, (*(artifact.path for artifact in plan.artifacts), *ends))
+            found.update(self._expanded(plan, *plan.spec.files), self._expanded(plan, *filter(None, named)))
+        return found
+
+    def artifact(self, plan: Promises, artifact: Artifact) -> Check:
+        path = self._located(artifact.path)
+        claim = f"{artifact.path} is in place" if artifact.wording == artifact.path else artifact.wording
+        check = Check(Subject.ARTIFACT, claim, plan.task.id, path=path)
+        if not artifact.path or (not path and artifact.wording != artifact.path and "/" not in artifact.path):
+            return check.found(Result.UNCHECKED, "it names no file of the project")
+        path = path or in_project(self._files.root, artifact.path)[0]
+        if normalised(path) is None:
+            return check.found(Result.OPEN, "it lies outside the project, so it was not read")
+        try:
+            return check._replace(path=path).found(*self._inspected(plan, artifact, path))
+        except UnreadableFile as error:
+            return check.found(Result.OPEN, f"it {error.reason}")
+        except UnusablePattern as error:
+            return check.found(Result.OPEN, f"the text to look for is not there as written, and {error}")
+
+    def link(self, plan: Promises, link: Link) -> Check:
+        source, target = self._located(link.source), self._located(link.target)
+        check = Check(Subject.LINK, link.wording, plan.task.id, path=source)
+        named = leading_path(link.source)
+        if not source and "/" in named and (path := normalised(named)):
+            if self._is_deleted(path):
+                return check.found(Result.UNCHECKED, f"a plan of this phase deletes {path}")
+            return check._replace(path=path).found(Result.FAILED, f"{path} is missing")
+        if not source and not (target and link.pattern):
+            return check.found(Result.UNCHECKED, "it names no file to look in")
+        try:
+            if not link.pattern:
+                return check.found(*self._mentioned(plan, link, source, target))
+            return check.found(*self._matched(plan, link.pattern, source, target))
+        except UnreadableFile as error:
+            return check.found(Result.OPEN, error.message)
+        except UnusablePattern as error:
+            return check.found(Result.OPEN, f"`{link.pattern}` {error}")
+
+    def _located(self, wording: str) -> str:
+        """The path that the words are or start with, if it is there. A short name may stand for one listed file."""
+        for name in filter(None, (wording, leading_path(wording))):
+            path = in_project(self._files.root, name)[0]
+            if normalised(path) not in (None, ".") and (
+                self._files.exists(path) or (is_glob(path) and " " not in path)
+            ):
+                return path
+            alike = [listed for listed in self._listed if listed.endswith(f"/{path}") and self._files.exists(listed)]
+            if len(alike) == 1:
+                return alike[0]
+        return ""
+
+    def _expanded(self, plan: Promises, *names: str) -> list[str]:
+        """The files behind paths, folders and globs, by the rules of the task loop."""
+        context = self._workspace.layout.tasks.context(
+            self._files, plan.task, TaskSpec((), files=names), "none", save=False
+        )
+        return [path for path in context.files if self._files.exists(path)]
+
+    def _texts(self, plan: Promises, path: str) -> Iterator[tuple[str, str]]:
+        if is_denied(path, named=True):
+            raise UnreadableFile(path, "is a denied path, so it was not read")
+        is_many = is_glob(path) or self._files.is_folder(path)
+        for file in self._expanded(plan, path) if is_many else filter(None, [path]):
+            if (text := self._files.read_text(file)) is not None:
+                yield file, text.removeprefix(BOM).replace("\r\n", "\n")
+
+    def _is_deleted(self, path: str) -> bool:
+        return any(is_under(path, deleted) or matches(path, deleted) for deleted in self._deleted)
+
+    def _inspected(self, plan: Promises, artifact: Artifact, path: str) -> tuple[Result, str]:
+        texts = dict(self._texts(plan, path))
+        if not texts:
+            if artifact.may_be_gone or self._is_deleted(path):
+                return Result.UNCHECKED, "it is gone, as planned"
+            return Result.FAILED, "it holds no file" if self._files.is_folder(path) else "it is missing"
+        text = "\n".join(texts.values())
+        if faults := [*_unfinished(texts), *_shortfalls(artifact, text)]:
+            return Result.FAILED, "; ".join(faults)
+        marks = [(file, mark) for file, content in texts.items() for mark in findings(file, content)]
+        size = counted(len(texts), "file") if path not in texts else counted(len(split_lines(text)), "line")
+        return Result.HOLDS, size + "".join(f"; {mark.smell} at {file}:{mark.line}" for file, mark in marks[:3])
+
+    def _matched(self, plan: Promises, pattern: str, source: str, target: str) -> tuple[Result, str]:
+        if place := self._place(plan, pattern, source):
+            return Result.HOLDS, f"`{pattern}` matches at {place}"
+        # A function's name is in the file that defines it whether or not anything calls it.
+        if place := self._place(plan, pattern, target):
+            return Result.OPEN, f"`{pattern}` matches only in the target, at {place}"
+        if not source:
+            return Result.OPEN, f"`{pattern}` is not in {target}, and the source is no file"
+        return Result.FAILED, f"`{pattern}` matches nothing in {source}"
+
+    def _place(self, plan: Promises, pattern: str, path: str) -> str:
+        for file, text in self._texts(plan, path):
+            offset = text.index(pattern) if pattern in text else first_match(pattern, text)
+            if offset is not None:
+                return f"{file}:{len(split_lines(text[:offset] + '.'))}"
+        return ""
+
+    def _mentioned(self, plan: Promises, link: Link, source: str, target: str) -> tuple[Result, str]:
+        name = PurePosixPath(target).stem if target else link.target
+        if name and any(_has_word(text, name) for _, text in self._texts(plan, source)):
+            return Result.HOLDS, f"{source} names {name}"
+        if target:
+            return Result.OPEN, f"it has no pattern, and {source} does not name {name}"
+        if "/" in leading_path(link.target) and not link.target.startswith("/"):
+            return Result.FAILED, f"{leading_path(link.target)} is missing"
+        return Result.UNCHECKED, "it has no pattern to look for"
+
+
+def _unfinished(texts: dict[str, str]) -> Iterator[str]:
+    if all(is_stub(file, text) for file, text in texts.items()):
+        yield "it is only a stub"
+    for file, text in texts.items():
+        if conflict := next((mark for mark in findings(file, text) if mark.smell is Smell.CONFLICT), None):
+            yield f"{file}:{conflict.line} has a {conflict.smell}"
+
+
+def _shortfalls(artifact: Artifact, text: str) -> Iterator[str]:
+    if (lines := len(split_lines(text))) < artifact.min_lines:
+        yield f"it has {counted(lines, 'line')}, not {artifact.min_lines}"
+    for wanted in artifact.contains:
+        if wanted not in text and not (_LOOKS_LIKE_PATTERN.search(wanted) and first_match(wanted, text) is not None):
+            yield f"it does not contain `{wanted}`"
+    yield from (f"it still contains `{unwanted}`" for unwanted in artifact.lacks if unwanted in text)
+    for export in filter(None, artifact.exports):
+        name = _EXPORTED_NAME.match(export[:200]) or re.match(r"[\w$]+(?= \()", export)
+        if not _has_word(text, re.split(r"\.|::", name[0])[-1] if name else export):
+            yield f"it does not export `{export}`"
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))

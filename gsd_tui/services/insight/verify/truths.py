@@ -1,0 +1,121 @@
+"""Which truths a passing command vouches for, and what a person's word settles.
+
+A green suite says nothing of a truth that none of its tests is about, so the plan itself has to tie the two together.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from gsd_tui.layouts.gsd.uat_lines import words
+from gsd_tui.layouts.gsd.verifying.answers import Testimony
+from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport
+from gsd_tui.layouts.gsd.verifying.promises import Promises
+from gsd_tui.model.assessment import Check, Result, Subject, restates
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.text import one_line
+from gsd_tui.model.uat import Outcome
+from gsd_tui.model.work import Part
+from gsd_tui.runners import evidence
+from gsd_tui.runners.evidence.behaviour import exercises_code
+from gsd_tui.services.checks import Checked, offer
+
+ROADMAP = "ROADMAP.md"
+_SAYS_IT_PASSES = re.compile(
+    r"(?:still )?(?:passes|succeeds|is (?:green|clean)|exits (?:with )?(?:code |status )?(?:0|zero))"
+)
+
+
+def stated_truths(phase: Phase, plans: Sequence[Promises]) -> list[Check]:
+    """Where a plan states none, the roadmap's word on the phase stands in, so there is always one to verify."""
+    truths = [Check(Subject.TRUTH, one_line(truth), plan.task.id) for plan in plans for truth in plan.truths]
+    if plans and all(plan.truths for plan in plans):
+        return truths
+    stand_ins = phase.criteria or (phase.goal or f"Phase {phase.id}, {phase.title}, is done",)
+    known = {truth.claim for truth in truths}
+    return [*truths, *(Check(Subject.TRUTH, text, ROADMAP) for text in map(one_line, stand_ins) if text not in known)]
+
+
+class CommandEvidence:
+    def __init__(self, root: Path, plans: Sequence[Promises], runs: Mapping[str, Checked], broken: set[str]) -> None:
+        """`broken` holds the plans with a failed artifact, link or command."""
+        self._root = root
+        self._plans = {plan.task.id: plan for plan in plans}
+        self._runs = runs
+        self._broken = broken
+        self._proven = [
+            (criterion, proof)
+            for plan in plans
+            for part, criterion in plan.criteria
+            if plan.task.id not in broken and (proof := self._proof(part))
+        ]
+
+    def judged(self, truth: Check) -> Check:
+        if truth.source in self._broken:
+            return truth.found(Result.FAILED, f"plan {truth.source} has a gap")
+        if proof := next(self._proofs(truth), None):
+            return truth.found(Result.HOLDS, proof)
+        plan = self._plans.get(truth.source)
+        was_tested = any(map(self._proof, plan.spec.parts)) if plan else bool(self._proven)
+        why = "tests passed, but no task ties them to it" if was_tested else "no test that runs the code passed for it"
+        return truth.found(Result.OPEN, why)
+
+    def _proofs(self, truth: Check) -> Iterator[str]:
+        for text in evidence.quoted_commands(truth.claim):
+            run = self._run(text)
+            if run and run.passed and _SAYS_IT_PASSES.fullmatch(words(truth.claim.replace(text, ""))):
+                yield f"{_passed(run)}, which is all that it says"
+        yield from (
+            f"{proof}, for a task that states it" for said, proof in self._proven if restates(said, truth.claim)
+        )
+        plan = self._plans.get(truth.source)
+        if plan and len(plan.truths) == 1 and not any(map(self._needs_a_person, plan.spec.parts)):
+            yield from (
+                f"{proof}, for the plan's only truth" for proof in filter(None, map(self._proof, plan.spec.parts))
+            )
+
+    def _run(self, text: str) -> Checked | None:
+        offered = offer(self._root, text, "")
+        return self._runs.get(offered.command.text) if offered else None
+
+    def _runs_of(self, part: Part) -> list[Checked | None]:
+        texts = part.commands or evidence.quoted_commands(part.check) or filter(None, [part.check])
+        return [self._run(text) for text in texts]
+
+    def _needs_a_person(self, part: Part) -> bool:
+        """It has a checkpoint, a check by hand beside its commands, or a command that proved nothing."""
+        is_by_hand = bool(part.checkpoint or (part.check and part.commands))
+        return is_by_hand or not all(run and run.passed for run in self._runs_of(part))
+
+    def _proof(self, part: Part) -> str:
+        if self._needs_a_person(part) or evidence.expects_failure(f"{part.name}\n{part.instructions}"):
+            return ""
+        return next((_passed(run) for run in self._runs_of(part) if run and exercises_code(run.command.text)), "")
+
+
+def _passed(run: Checked) -> str:
+    return f"`{one_line(run.command.text)}` passed"
+
+
+def with_word(check: Check, said: Sequence[Testimony], earlier: EarlierReport, attestation: str) -> Check:
+    """A person's word settles what is open, and their complaint outweighs a test. Only an override closes a gap."""
+    about = [testimony for testimony in said if testimony.is_about(check)]
+    issue = next((testimony for testimony in about if testimony.test.is_unresolved_issue), None)
+    if issue and check.subject is Subject.TRUTH:
+        check = check._replace(path=issue.path).found(Result.FAILED, f"{issue.name} reports an issue")
+    if check.result in (Result.FAILED, Result.OPEN) and (override := earlier.override_for(check)):
+        return check.found(Result.OVERRIDDEN, f"Override: {override.reason}, accepted by {override.accepted_by}")
+    if check.result is not Result.OPEN or issue:
+        return check
+    if about and all(testimony.test.outcome is Outcome.PASS for testimony in about):
+        return check.found(Result.HOLDS, f"a person passed {about[0].name}")
+    return check.found(Result.HOLDS, f"attested: {one_line(attestation)}") if attestation else check
+
+
+def other_issues(said: Sequence[Testimony], checks: Sequence[Check]) -> Iterator[Check]:
+    """No phase passes over a UAT issue, even one that is about none of its truths."""
+    for testimony in said:
+        if testimony.test.is_unresolved_issue and not any(map(testimony.is_about, checks)):
+            why = f"{testimony.name} reports an issue"
+            name = testimony.test.name or testimony.name
+            yield Check(Subject.QUESTION, name, testimony.path, Result.OPEN, why, expected=testimony.expected)

@@ -1,0 +1,49 @@
+import pytest
+
+from gsd_tui.runners.evidence.behaviour import exercises_code
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest tests/test_build.py -q",
+        "cd web && npx vitest run src/list.test.ts | tail -5",
+        "npm run build && npm test",
+        "cargo test -p shed format",
+        "./gradlew testDebugUnitTest",
+        "bash check.sh",
+        "python3 app.py list | grep -q drill",
+        "python3 -c 'import app; assert app.tools()'",
+        "bash -c 'go test ./...'",
+        "pytest -n 4",
+    ],
+)
+def test_a_command_that_runs_the_code(command):
+    assert exercises_code(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "true",
+        "grep -q 'pytest' README.md && test -f app.py",
+        "npx tsc --noEmit",
+        "npm run lint && npm run build",
+        "cargo check",
+        "cargo clippy --tests",
+        "uv run ruff check .",
+        "./gradlew assembleDebug",
+        "mix compile --warnings-as-errors",
+        "python3 -m py_compile app.py",
+        "pytest --collect-only",
+        "node --check app.js",
+        "bash -n run.sh",
+        "make",
+        "python3 -c 'import app'",
+        "node -e \"if (!require('fs').readFileSync('a.js').includes('x')) process.exit(1)\"",
+        "python3 - <<'EOF'\nprint(open('app.py').read())\nEOF",
+        "bash -c 'ls app.py'",
+    ],
+)
+def test_a_command_that_only_reads_builds_or_lints(command):
+    assert not exercises_code(command)
