@@ -2,7 +2,7 @@
 
 from gsd_tui.layouts.gsd.edits.opening import project_path
 from gsd_tui.layouts.gsd.edits.outlook import project_after
-from gsd_tui.layouts.gsd.edits.shipping import Shipment, archive_path, sections_to_review, ship
+from gsd_tui.layouts.gsd.edits.shipping import Shipment, archive_path, milestone_name, sections_to_review, ship
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
@@ -34,7 +34,7 @@ def complete_milestone(
         project, phases, now_found = _audited(change, root, label)
         if unseen := [finding.message for finding in now_found if finding.message not in accepted]:
             raise SpecGap(f"the audit of {label} has a new finding: {unseen[0]}", "Nothing was written. Run it again.")
-        known_name = next((known.name for known in project.milestones if known.version == label), "")
+        known_name = milestone_name(change, root, project, label)
         ship(change, root, project, Shipment(label, typed_name or known_name, phases, accepted))
 
     body = f"It ships with {counted(len(found), 'known gap')}." if found else "The audit found nothing open."

@@ -33,7 +33,7 @@ def folded(text: str, version: str, name: str, phases: Sequence[Phase], date: st
     document = _without(roadmap.document, spent)
     document = with_block(document, spent[0] if spent else end_of_phases(document), fold)
     document = with_milestone_bullet(
-        _without_empty_details(document), version, f"✅ **{title}** — {span} (shipped {date})"
+        _without_emptied_parts(document), version, f"✅ **{title}** — {span} (shipped {date})"
     )
     return document.text
 
@@ -41,7 +41,7 @@ def folded(text: str, version: str, name: str, phases: Sequence[Phase], date: st
 def _listed(phase: Phase) -> str:
     done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
     line = f"- [{'x' if is_finished(phase) else ' '}] Phase {phase.id}: {as_text(phase.title)}"
-    return line + (" (deferred)" if phase.dropped else f" ({done}/{total} plans)")
+    return line + (" (deferred)" if phase.dropped else f" ({done}/{total} plans)" if total else "")
 
 
 def _phase_lines(roadmap: Roadmap, phases: Sequence[Phase]) -> Iterator[int]:
@@ -89,6 +89,7 @@ def _without(document: Document, spent: Sequence[int]) -> Document:
     return document.edited(splices)
 
 
-def _without_empty_details(document: Document) -> Document:
-    empty = [heading for heading in document.sections("phase details$") if not document.body(heading)]
+def _without_emptied_parts(document: Document) -> Document:
+    parts = [heading for heading in document.sections("phase details$|phases$") if not document.body(heading)]
+    empty = [heading for heading in parts if heading.level > 2 or "details" in heading.title.lower()]
     return document.edited(Splice(heading.line, heading.end, []) for heading in empty)

@@ -34,9 +34,12 @@ class NewPhase(NamedTuple):
 
 
 class Place(NamedTuple):
+    """`shipped` holds the phases that only the archive shows to have shipped, where the roadmap was never folded."""
+
     id: str
     milestone: str | None
     depends_on: str | None
+    shipped: frozenset[str] = frozenset()
 
 
 def next_number(phases: Iterable[Phase]) -> str:
@@ -51,6 +54,9 @@ def next_decimal(phases: Iterable[Phase], parent: str) -> str:
 
 
 def add_phase(change: Change, root: str, new: NewPhase, place: Place) -> None:
+    project = project_after(change, root)
+    still_open = {phase.id for phase in project.phases if not phase.shipped}
+    place = place._replace(shipped=frozenset(phase.id for phase in project.phases) - still_open)
     rewrite(change, f"{root}/ROADMAP.md", lambda text: with_new_phase(text, new, place))
     if new.requirements:
         path = f"{root}/REQUIREMENTS.md"
@@ -97,7 +103,9 @@ def with_new_phase(text: str, new: NewPhase, place: Place) -> str:
 def _earlier(roadmap: Roadmap, place: Place) -> list[RoadmapPhase]:
     """The phases of the milestone that come before the new one, the nearest first."""
     open_phases = [p for p in roadmap.phases if not (p.shipped or is_backlog(p.id)) and order(p.id) < order(place.id)]
-    own = [phase for phase in open_phases if phase.milestone in (place.milestone, None)]
+    own = [
+        phase for phase in open_phases if phase.milestone in (place.milestone, None) and phase.id not in place.shipped
+    ]
     return ([phase for phase in own if not phase.in_backlog] or ([] if place.milestone else open_phases))[::-1]
 
 
@@ -169,8 +177,9 @@ def _row(table: Table, new: NewPhase, place: Place) -> str:
     title = as_cell(new.title)
     numbered = table.column("#") is not None
     named_apart = table.column("name|title|phase name") is not None
+    bare = bool(table.rows) and table.rows[-1].cell(0).replace(".", "").isdecimal()
     cells = {
-        ".*": place.id if numbered or named_apart else f"{place.id}. {title}",
+        ".*": place.id if numbered or named_apart or bare else f"{place.id}. {title}",
         "name|title|phase name" + "|phase" * numbered: title,
         "milestone": as_cell(place.milestone or "-"),
         "requirements": ", ".join(new.requirements) or "-",
@@ -186,4 +195,6 @@ def _with_wider_range(document: Document, place: Place) -> Document:
     span = re.search(r"Phase[sn] \d+ ?[-–] ?(\d{1,9})(?![\d.])", document.lines[bullet.line]) if bullet else None
     if bullet is None or span is None or place.id != str(int(span[1]) + 1):
         return document
-    return document.with_line(bullet.line, span.string[: span.start(1)] + place.id + span.string[span.end(1) :])
+    return document.with_line(
+        bullet.line, span.string[: span.start(1)] + place.id.zfill(len(span[1])) + span.string[span.end(1) :]
+    )

@@ -110,7 +110,7 @@ def _named_in_state(document: Document, new: NewMilestone) -> Document:
     document = with_key(with_key(document, "milestone", ""), "milestone", new.version)
     document = with_key(document, "milestone_name", scalar(one_line(new.name or new.version)))
     document = state.with_existing_value(document, "(?:current )?milestone", new.title)
-    return with_key(state.with_position(document, "None yet", "Not started"), "current_phase", None)
+    return state.between_phases(document, "None yet", "Not started")
 
 
 def _named_in_roadmap(roadmap: Roadmap, new: NewMilestone) -> Document:

@@ -54,7 +54,7 @@ def milestone_headings(roadmap: Roadmap, version: str) -> list[Heading]:
 
 def milestone_bullet(document: Document, version: str) -> lists.Item | None:
     section = document.section("milestones|meilensteine")
-    listed = lists.items(document, section.line, own_end(document, section)) if section else []
+    listed = lists.items(document, section.line, _list_end(document, section)) if section else []
     return next((item for item in listed if _names(item.text, version)), None)
 
 
@@ -67,10 +67,15 @@ def with_milestone_bullet(document: Document, version: str, text: str) -> Docume
         first = next((heading.line for heading in document.headings if heading.level > 1), len(document.lines))
         fold = next((at for at in range(first) if document.prose[at].startswith("<details")), first)
         return with_block(document, fold, ["## Milestones", "", f"- {text}"])
-    end = own_end(document, section)
+    end = _list_end(document, section)
     if listed := [item for item in lists.items(document, section.line, end) if item.indent == 0]:
         return document.inserted(item_end(document, listed[-1]), [f"- {text}"])
     return with_block(document, end, [f"- {text}"])
+
+
+def _list_end(document: Document, section: Heading) -> int:
+    end = own_end(document, section)
+    return next((at for at in range(section.line, end) if document.prose[at].startswith("<details")), end)
 
 
 def _names(text: str, version: str) -> bool:

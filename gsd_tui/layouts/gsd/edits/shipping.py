@@ -48,6 +48,14 @@ def archive_path(root: str, version: str, name: str) -> str:
     return f"{root}/milestones/{version}-{name}"
 
 
+def milestone_name(change: Change, root: str, project: Project, version: str) -> str:
+    """The roadmap's name for it, else STATE's, where GSD writes the word "milestone" for want of one."""
+    keys = frontmatter(Document(change.read(f"{root}/STATE.md") or ""))
+    in_state = keys.text("milestone_name") if project.milestone == version else ""
+    in_roadmap = next((known.name for known in project.milestones if known.version == version), "")
+    return in_roadmap or ("" if in_state.lower().startswith(("milestone", version)) else in_state)
+
+
 def ship(change: Change, root: str, project: Project, shipment: Shipment) -> None:
     now = datetime.now(UTC)
     version, date = shipment.version, state.day(now)
@@ -134,11 +142,9 @@ def _with_entry(document: Document, entry: list[str]) -> Document:
 
 def _awaiting(document: Document, project: Project, version: str, now: datetime) -> Document:
     activity = f"Milestone {version} completed and archived"
-    document = state.with_position(document, f"Milestone {version} complete", "—")
+    document = state.between_phases(document, f"Milestone {version} complete", "—")
     document = state.with_existing_value(document, "current focus", "Planning the next milestone")
     document = state.with_progress(state.with_standing(document, state.AWAITING_MILESTONE), state.counts(project))
-    for key in ("current_phase", "current_phase_name"):
-        document = with_key(document, key, None)
     if project.milestone is None:
         document = with_key(document, "milestone", scalar(version))
     document = state.with_session(state.with_activity(document, activity, now), activity, now)

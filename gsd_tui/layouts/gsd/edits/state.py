@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, with_existing_field, with_field
+from gsd_tui.layouts.gsd.state import State
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, quoted, scalar, with_key
 from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.ids import order, phase_id
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Project
 from gsd_tui.model.text import one_line
@@ -25,6 +27,9 @@ READY_TO_EXECUTE = Standing("Ready to execute", "executing")
 READY_TO_VERIFY = Standing("Phase complete — ready for verification", "verifying")
 ALL_COMPLETE = Standing("All phases complete", "completed")
 AWAITING_MILESTONE = Standing("Awaiting next milestone", "Awaiting next milestone")
+_STALE_TAG = re.compile(
+    r"\) [—–-] (?!executing|in progress)|[—–-] (?:completed?|done|ready to \w+|planned)$", re.IGNORECASE
+)
 
 
 class Counts(NamedTuple):
@@ -88,24 +93,41 @@ def at_phase(document: Document, phase: Phase) -> Document:
     done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
     plan = f"{min(done + 1, total)} of {total}" if total else "Not started"
     standing = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if total else READY_TO_PLAN
-    title = as_text(phase.title)
-    document = with_position(document, f"{phase.id} — {title}", plan)
-    for label, value in {
-        "current focus": f"Phase {phase.id} — {title}",
-        "current phase": phase.id,
-        "current phase name": title,
-        "total plans in phase": str(total),
-    }.items():
-        document = with_existing_value(document, label, value)
-    document = with_key(document, "current_phase", quoted(phase.id))
-    document = with_key(document, "current_phase_name", scalar(one_line(phase.title)))
+    found, title = State(document.text), as_text(phase.title)
+    line, is_there = found.field("phase"), found.position.phase == phase.id
+    document = with_position(document, None if is_there and not _STALE_TAG.search(line) else _named(phase, line), plan)
+    document = with_existing_value(document, "total plans in phase", str(total))
+    if not is_there:
+        document = with_existing_value(document, "current focus", f"Phase {phase.id} — {title}")
+        document = with_existing_value(document, "current phase", phase.id)
+        document = with_existing_value(document, "current phase name", title)
+    if not is_there or phase_id(found.frontmatter.text("current_phase") or phase.id) != phase.id:
+        document = with_key(document, "current_phase", quoted(phase.id))
+        document = with_key(document, "current_phase_name", scalar(one_line(phase.title)))
     return with_standing(document, standing)
 
 
-def with_position(document: Document, phase: str, plan: str) -> Document:
-    document = with_field(with_field(document, POSITION, "Phase", phase), POSITION, "Plan", plan)
+def _named(phase: Phase, earlier: str) -> str:
+    """In the form that the Phase line has."""
+    last = re.match(r"\S+ of (\d{1,9})", earlier)
+    if last is None or not phase.id[:1].isdigit():
+        return f"{phase.id} — {as_text(phase.title)}"
+    return f"{phase.id} of {max(int(last[1]), order(phase.id)[0][1])} ({as_text(phase.title)})"
+
+
+def with_position(document: Document, phase: str | None, plan: str) -> Document:
+    """With no `phase`, that line stays."""
+    if phase is not None:
+        document = with_field(document, POSITION, "Phase", phase)
     number = plan.partition(" of ")[0]
-    return _with_existing_key(with_existing_value(document, "current plan", number), "current_plan", scalar(number))
+    document = with_existing_value(with_field(document, POSITION, "Plan", plan), "current plan", number)
+    return _with_existing_key(document, "current_plan", scalar(number))
+
+
+def between_phases(document: Document, words: str, plan: str) -> Document:
+    for key in ("current_phase", "current_phase_name"):
+        document = with_key(with_existing_value(document, key.replace("_", " "), words), key, None)
+    return with_position(document, words, plan)
 
 
 def with_existing_value(document: Document, label: str, value: str) -> Document:
@@ -116,18 +138,19 @@ def with_activity(document: Document, activity: str, now: datetime) -> Document:
     document = with_field(document, POSITION, "Last activity", f"{day(now)} — {as_text(activity)}")
     document = with_existing_value(document, "last activity description", as_text(activity))
     document = with_key(document, "last_updated", quoted(timestamp(now)))
-    document = with_key(document, "last_activity", day(now))
-    return with_key(document, "last_activity_desc", scalar(one_line(activity)))
+    document = _with_existing_key(document, "last_activity", day(now))
+    return _with_existing_key(document, "last_activity_desc", scalar(one_line(activity)))
 
 
 def with_session(document: Document, stopped_at: str, now: datetime, resume_file: str = "None") -> Document:
     document = with_field(document, SESSION, "Last session", timestamp(now))
     document = with_field(document, SESSION, "Stopped at", as_text(stopped_at))
     document = with_field(document, SESSION, "Resume file", as_text(resume_file))
-    return with_key(document, "stopped_at", scalar(one_line(stopped_at)))
+    return _with_existing_key(document, "stopped_at", scalar(one_line(stopped_at)))
 
 
 def _with_existing_key(document: Document, key: str, value: str) -> Document:
+    """A key that the file lacks is left for GSD to derive."""
     return with_key(document, key, value) if key in frontmatter(document).data else document
 
 
@@ -146,5 +169,5 @@ def moved_on(document: Document, project: Project) -> tuple[Document, Phase | No
     if following := next((phase for phase in milestone_phases(project) if not is_finished(phase)), None):
         return at_phase(document, following), following
     if not milestone_phases(project):
-        return with_standing(with_position(document, "None yet", "Not started"), READY_TO_PLAN), None
+        return with_standing(between_phases(document, "None yet", "Not started"), READY_TO_PLAN), None
     return with_standing(at_phase(document, milestone_phases(project)[-1]), ALL_COMPLETE), None

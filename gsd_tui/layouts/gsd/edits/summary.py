@@ -6,8 +6,7 @@ from datetime import datetime
 
 from gsd_tui.layouts.gsd.edits.state import day
 from gsd_tui.markdown.frontmatter import flow_list, scalar
-from gsd_tui.markdown.inline import as_cell, as_text, fenced
-from gsd_tui.markdown.tables import row_line
+from gsd_tui.markdown.inline import as_text, fenced
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import printable
@@ -77,14 +76,17 @@ def _head(phase: Phase, task: Task, status: str, keys: Sequence[str]) -> list[st
 
 
 def _evidence(evidence: Evidence) -> list[str]:
-    facts = [f"Implemented by: {evidence.implementer}"]
+    facts = [f"Implemented by: {'hand' if evidence.implementer == 'you' else evidence.implementer}"]
     facts += [f"Test file changed by this plan: {path}" for path in evidence.changed_tests]
     if evidence.attestation:
         facts.append(f"Attested by the user: {evidence.attestation}")
     if not evidence.checks:
         return _section("Evidence", [*facts, "No test command was run."])
-    rows = [row_line([as_cell(check.command), as_cell(check.result)]) for check in evidence.checks]
-    return [*_section("Evidence", facts), "", "| Command | Result |", "|---|---|", *rows]
+    runs = (
+        ["", *fenced(printable(check.command), "sh"), "", f"Result: {as_text(check.result)}"]
+        for check in evidence.checks
+    )
+    return [*_section("Evidence", facts), *(line for run in runs for line in run)]
 
 
 def _section(title: str, bullets: Sequence[str]) -> list[str]:
