@@ -1,0 +1,103 @@
+"""A Status that keeps up with the files."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gsd_tui.layouts.detect import PLANNING_FOLDERS
+from gsd_tui.model.errors import UsageError
+from gsd_tui.model.project import Note
+from gsd_tui.services.status import Status, read_status
+from gsd_tui.services.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gsd_tui.store.watcher import Watcher
+
+
+class View(NamedTuple):
+    """`status` is None where the folder holds no project."""
+
+    workspace: Workspace
+    status: Status | None
+    notes: list[Note]
+
+
+class LiveProject:
+    """Loads must come one at a time. Changes may be reported from any thread."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._wanted_workstream: str | None = None
+        self._changed: set[str] = set()
+        self._lock = threading.Lock()
+        self._watcher: Watcher | None = None
+
+    def glance(self) -> View:
+        """For the first frame: without the archived phases' tasks, and without the notes."""
+        workspace = self._workspace
+        return View(workspace, read_status(workspace, changed=set()) if workspace.exists else None, [])
+
+    def load(self) -> View:
+        """Reads again only what has changed since the last load."""
+        with self._lock:
+            changed, self._changed = self._changed, set()
+            workstream, self._wanted_workstream = self._wanted_workstream, None
+        workspace = self._workspace
+        try:
+            workspace = self._workspace = self._current(changed, workstream)
+            if not workspace.exists:
+                return View(workspace, None, [])
+            view = View(workspace, read_status(workspace, archived=True, changed=changed), workspace.layout.notes())
+            changed = set()
+            return view
+        finally:
+            # What a failed load was told is still news to the next.
+            self.note(changed)
+
+    def note(self, changed: set[str] | None) -> None:
+        """None says that anything may have changed."""
+        with self._lock:
+            self._changed.update(PLANNING_FOLDERS if changed is None else changed)
+
+    def switch(self, workstream: str) -> None:
+        """Takes effect with the next load."""
+        with self._lock:
+            self._wanted_workstream = workstream
+
+    def watch(self, on_change: Callable[[], object]) -> None:
+        """`on_change` is called from another thread."""
+        from gsd_tui.store.watcher import Watcher
+
+        def report(changed: set[str] | None) -> None:
+            self.note(changed)
+            on_change()
+
+        if self._watcher is None:
+            self._watcher = Watcher(self._workspace.root, PLANNING_FOLDERS, report)
+            self._watcher.start()
+            # Nobody was watching between the first load and now.
+            self.note(None)
+
+    def close(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+
+    def _current(self, changed: set[str], workstream: str | None) -> Workspace:
+        """A project that appears may have either layout, and a checkout may bring other workstreams."""
+        workspace = self._workspace
+        if workstream:
+            return workspace.reopened(workstream=workstream)
+        if (
+            workspace.exists
+            and workspace.files.is_folder(workspace.layout.root)
+            and changed.isdisjoint(PLANNING_FOLDERS)
+        ):
+            return workspace
+        try:
+            fresh = workspace.reopened()
+        except UsageError:
+            # The chosen workstream is gone, perhaps only for the length of a checkout.
+            return workspace
+        is_same_place = (fresh.layout.name, fresh.layout.root) == (workspace.layout.name, workspace.layout.root)
+        # While our folder is away, a project further up the tree is no stand-in for it.
+        return workspace if is_same_place or fresh.root != workspace.root or not fresh.exists else fresh

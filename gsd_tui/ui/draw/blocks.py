@@ -1,0 +1,95 @@
+"""A page is a list of blocks, each of which becomes rows only when it comes on screen."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from gsd_tui.model.text import printable
+from gsd_tui.ui.draw.inline import styled
+from gsd_tui.ui.draw.lines import Span, Spans, chop, fit, spread, text_of, width_of, wrap
+
+
+class Place(NamedTuple):
+    path: str
+    line: int = 1
+
+
+class Block:
+    """`text` is what a search looks in. `key`, or else the text, finds the block again in a page's next edition."""
+
+    __slots__ = ("_draw", "_rows", "_width", "key", "place", "text")
+
+    def __init__(
+        self, draw: Callable[[int], list[Spans]], text: str = "", *, place: Place | None = None, key: str = ""
+    ) -> None:
+        self._draw = draw
+        self._rows: list[Spans] = []
+        self._width = -1
+        self.text = text
+        self.place = place
+        self.key = key or text
+
+    def rows(self, width: int) -> list[Spans]:
+        if width != self._width:
+            self._width, self._rows = width, self._draw(width) or [()]
+        return self._rows
+
+    def at(self, place: Place | None) -> "Block":
+        self.place = place
+        return self
+
+
+def gap(lead: Spans = ()) -> Block:
+    return Block(lambda width: [fit(lead, width)])
+
+
+def paragraph(*spans: Span, first: Spans = (), rest: Spans | None = None) -> Block:
+    return Block(lambda width: wrap(spans, width, first, rest), text_of(spans))
+
+
+def prose(markdown: str, roles: str = "", first: Spans = (), rest: Spans | None = None) -> Block:
+    return Block(lambda width: wrap(styled(markdown, roles), width, first, rest), markdown)
+
+
+def verbatim(text: str, roles: str = "", first: Spans = (), rest: Spans | None = None) -> Block:
+    return Block(lambda width: chop([(text, roles)], width, first, rest), text)
+
+
+def row(left: Spans, right: Spans = ()) -> Block:
+    return Block(lambda width: [spread(left, right, width)], text_of(left))
+
+
+def ruled(title: Spans, rule: str = "─", lead: Spans = ()) -> Block:
+    """A title with a line from its end to the edge."""
+
+    def draw(width: int) -> list[Spans]:
+        *above, last = wrap(title, width, lead, lead)
+        space = " " if title else ""
+        return [*above, [*last, ((space + rule * width)[: width - width_of(last)], "faint")]]
+
+    return Block(draw, text_of(title))
+
+
+def section(title: str, body: Iterable[Block], note: Spans = ()) -> list[Block]:
+    """Nothing, if there is neither a body nor a note."""
+    blocks = list(body)
+    heading = ruled([(title, "heading"), ("  " if note else "", ""), *note])
+    return [gap(), heading, *blocks] if blocks or note else []
+
+
+def bullets(items: Iterable[str], mark: Span = ("• ", "muted")) -> Iterator[Block]:
+    return (prose(" ".join(item.split()), first=[mark]) for item in items)
+
+
+def plain_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
+    return [paragraph((line, roles), first=first) for line in printable(text).split("\n")] if text else []
+
+
+def diff_lines(diff: str) -> Iterator[Block]:
+    for line in printable(diff).removesuffix("\n").split("\n") if diff else ():
+        is_header = line.startswith(("--- ", "+++ "))
+        roles = "bold" if is_header else {"+": "added", "-": "removed", "@": "active"}.get(line[:1], "muted")
+        yield verbatim(line[1:], roles, [(line[:1], roles)])
+
+
+def keycap(key: str, label: str, roles: str = "") -> list[Span]:
+    return [(key, "key"), (f" {label}", roles)]

@@ -1,0 +1,19 @@
+"""Any exception of a background job, as an error that can be shown."""
+
+import traceback
+
+from gsd_tui.model.errors import GsdError
+
+
+class Unexpected(GsdError):
+    title = "Unexpected error"
+
+
+def as_error(fault: BaseException) -> GsdError:
+    if isinstance(fault, GsdError):
+        return fault
+    if isinstance(fault, OSError):
+        return GsdError(f"{fault.filename or 'a file'}: {fault.strerror or fault}")
+    frames = traceback.extract_tb(fault.__traceback__)[-3:]
+    where = "\n".join(f"{frame.filename.rpartition('gsd_tui')[2]}:{frame.lineno} in {frame.name}" for frame in frames)
+    return Unexpected(f"{type(fault).__name__}: {fault}", f"This is a fault in gsd-tui. It arose at:\n{where}")

@@ -1,0 +1,47 @@
+"""Work that would hold up the screen, done beside it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from textual.message_pump import MessagePump
+
+T = TypeVar("T")
+
+
+class Lane:
+    """Does one job at a time in a thread, so no old result arrives after a newer one.
+
+    Of the jobs that wait, only the newest is done. Results and exceptions come back on the owner's own turn.
+    """
+
+    def __init__(self, owner: MessagePump, failed: Callable[[BaseException], None]) -> None:
+        self._owner = owner
+        self._failed = failed
+        self._thread = ThreadPoolExecutor(1, "gsd-tui")
+        self._waiting: tuple[Callable[[], Any], Callable[[Any], None]] | None = None
+        self.busy = False
+
+    def submit(self, job: Callable[[], T], done: Callable[[T], None]) -> None:
+        self._waiting = job, done
+        if not self.busy:
+            self._start()
+
+    def close(self) -> None:
+        """Returns once the job that is under way has ended."""
+        self._waiting = None
+        self._thread.shutdown()
+
+    def _start(self) -> None:
+        if self._waiting:
+            (job, done), self._waiting, self.busy = self._waiting, None, True
+            self._thread.submit(job).add_done_callback(lambda ended: self._owner.call_later(self._finish, ended, done))
+
+    def _finish(self, ended: Future[T], done: Callable[[T], None]) -> None:
+        self.busy = False
+        if error := ended.exception():
+            self._failed(error)
+        else:
+            done(ended.result())
+        if not self.busy:
+            self._start()

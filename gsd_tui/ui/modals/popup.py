@@ -1,0 +1,108 @@
+"""What every popup shares: a titled box, a row of keys, and keys that are handled in the order they were typed."""
+
+import time
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import ClassVar, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Size
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from gsd_tui.ui.actions import MOTION_BY_KEY
+from gsd_tui.ui.panes.bar import Bar, Chip, flowed, key_name
+from gsd_tui.ui.panes.canvas import literal
+from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.themes import STYLES
+
+T = TypeVar("T")
+
+
+class _Box(Widget):
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """As tall as its contents, though one of them is set to take whatever room is left."""
+        return sum(
+            child.get_content_height(container, viewport, width - child.gutter.width)
+            + child.gutter.height
+            + child.styles.margin.height
+            for child in self.children
+            if child.display
+        )
+
+
+class Popup(ModalScreen[T | None]):
+    """Escape closes it with no answer."""
+
+    CSS_PATH = STYLES / "popups.tcss"
+    SCOPED_CSS = False
+    AUTO_FOCUS = ""
+
+    def __init__(self, title: str, *body: Widget, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self.key_bar = Bar(id="keys")
+        self.box = _Box(*body, self.key_bar, id="box")
+        self.box.border_title = literal(title)
+        self.pager = next((widget for widget in body if isinstance(widget, Pager)), None)
+
+    def compose(self) -> ComposeResult:
+        self.show_keys()
+        yield self.box
+
+    def keys(self) -> Iterable[Chip]:
+        raise NotImplementedError
+
+    def show_keys(self) -> None:
+        chips: Sequence[Chip] = list(self.keys())
+        self.key_bar.show(partial(flowed, chips))
+
+    async def press(self, event: events.Key) -> bool:
+        """False leaves the key to the focused field."""
+        key = key_name(event)
+        if await self.take(key):
+            return True
+        if key in ("escape", "ctrl+c"):
+            self.dismiss(None)
+        elif self.focused:
+            return False
+        elif self.pager and (key in MOTION_BY_KEY or key == "space"):
+            self.pager.move(MOTION_BY_KEY.get(key, "page_down"))
+        return key != "ctrl+q"
+
+    async def take(self, key: str) -> bool:
+        """Whether the key was one of this popup's own."""
+        return False
+
+
+class Guarded(Popup[T]):
+    """A popup that opens unasked, and so must not take what was typed for something else as its answer.
+
+    It takes keys only after a moment in which it was on screen and none came.
+    """
+
+    QUIET_SECONDS: ClassVar[float] = 0.25
+    # None until it has been drawn.
+    _armed_at: float | None = None
+
+    @property
+    def is_armed(self) -> bool:
+        return self._armed_at is not None and time.monotonic() >= self._armed_at
+
+    def on_screen_resume(self) -> None:
+        self._armed_at = None
+        self.call_after_refresh(self._wait_for_quiet)
+
+    async def press(self, event: events.Key) -> bool:
+        if self._armed_at is None:
+            return True
+        # The time of the key itself, which may have waited in a queue.
+        if event.time < self._armed_at:
+            self._wait_for_quiet()
+            return True
+        return await super().press(event)
+
+    def _wait_for_quiet(self) -> None:
+        self._armed_at = time.monotonic() + self.QUIET_SECONDS
+        self.show_keys()
+        self.set_timer(self.QUIET_SECONDS + 0.01, self.show_keys)

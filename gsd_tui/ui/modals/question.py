@@ -1,0 +1,44 @@
+"""A choice among a few answers, perhaps about a diff."""
+
+from collections.abc import Iterator
+
+from gsd_tui.services.dialog import Question
+from gsd_tui.ui.draw.blocks import diff_lines, gap, plain_lines
+from gsd_tui.ui.modals.popup import Guarded
+from gsd_tui.ui.modals.reading import READ_ON, Reading
+from gsd_tui.ui.panes.bar import Chip, key_chip
+
+
+class QuestionPopup(Guarded[str]):
+    """The body may be an agent's command, so until all of it has been on screen the only answer is no."""
+
+    def __init__(self, question: Question) -> None:
+        self._reading = Reading(self.show_keys)
+        super().__init__(question.title, self._reading, classes="-wide" if question.diff else "")
+        self._options = question.options
+        body, diff = plain_lines(question.body), list(diff_lines(question.diff))
+        self._reading.show([*body, *([gap()] if body and diff else []), *diff])
+        self._reading.require(body)
+        self._reading.display = bool(body or diff)
+        self._has_diff = bool(diff)
+
+    def keys(self) -> Iterator[Chip]:
+        yield from [] if self._reading.is_read else [READ_ON]
+        for option in self._options:
+            yield key_chip(option.key, option.label, enabled=self.is_armed and self._may_answer(option.key))
+        if all(option.key != "n" for option in self._options):
+            yield key_chip("escape", "not now", enabled=self.is_armed)
+        if self._has_diff and self._reading.is_read:
+            yield key_chip("space", "scroll", enabled=self.is_armed)
+
+    async def take(self, key: str) -> bool:
+        if key == "space":
+            self._reading.read_on()
+            return True
+        is_answer = any(option.key == key for option in self._options) and self._may_answer(key)
+        if is_answer:
+            self.dismiss(key)
+        return is_answer
+
+    def _may_answer(self, key: str) -> bool:
+        return self._reading.is_read or key == "n"

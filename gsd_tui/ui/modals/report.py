@@ -1,0 +1,84 @@
+"""Text to read: a command's report, whose lines lead to their places; an error; the help."""
+
+from collections.abc import Iterator, Sequence
+
+from gsd_tui.model.errors import GsdError
+from gsd_tui.services.dialog import Line, Report
+from gsd_tui.ui.draw.blocks import Block, Place, gap, paragraph, plain_lines
+from gsd_tui.ui.modals.popup import Guarded, Popup
+from gsd_tui.ui.panes.bar import Chip, key_chip
+from gsd_tui.ui.panes.chooser import Chooser
+from gsd_tui.ui.panes.pager import Pager
+
+
+class ReportPopup(Popup[int]):
+    """Answers with the number of the line to go to."""
+
+    def __init__(self, report: Report, start: int | None = None) -> None:
+        self._lines = report.lines
+        first = next((at for at, line in enumerate(report.lines) if line.path), None)
+        self._list = Chooser()
+        blocks = [_block(line) for line in report.lines] or [paragraph(("Nothing to report.", "muted"))]
+        super().__init__(report.title, Pager(blocks) if first is None else self._list, classes="-wide")
+        if first is not None:
+            self._list.show(blocks, start if start is not None else first if first < 5 else 0)
+        self._copied = False
+
+    def keys(self) -> Iterator[Chip]:
+        yield from [key_chip("enter", "go to the line")] if self.pager is self._list else []
+        yield key_chip("y", "copied" if self._copied else "copy")
+        yield key_chip("escape", "close")
+
+    def on_chooser_clicked(self) -> None:
+        self._go()
+
+    async def take(self, key: str) -> bool:
+        if key == "enter" and self.pager is self._list:
+            self._go()
+        elif key in ("q", "enter"):
+            self.dismiss(None)
+        elif key == "y":
+            self.app.copy_to_clipboard("\n".join(line.text for line in self._lines))
+            self._copied = True
+            self.show_keys()
+        else:
+            return False
+        return True
+
+    def _go(self) -> None:
+        if self._lines[self._list.cursor].path and self.is_active:
+            self.dismiss(self._list.cursor)
+
+
+def _block(line: Line) -> Block:
+    text = line.text.lstrip(" ")
+    indent = " " * (len(line.text) - len(text))
+    block = paragraph((text, line.tone), first=[(indent, "")])
+    return block.at(Place(line.path, line.line) if line.path else None)
+
+
+class ErrorPopup(Guarded[None]):
+    def __init__(self, error: GsdError) -> None:
+        hint = [gap(), *plain_lines(error.hint)] if error.hint else []
+        super().__init__(error.title, Pager([*plain_lines(error.message, "bold"), *hint]), classes="-bad")
+
+    def keys(self) -> Iterator[Chip]:
+        yield key_chip("escape", "close", enabled=self.is_armed)
+
+    async def take(self, key: str) -> bool:
+        if key in ("enter", "q"):
+            self.dismiss(None)
+        return key in ("enter", "q")
+
+
+class HelpPopup(Popup[None]):
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        super().__init__("Help", Pager(blocks), classes="-wide")
+
+    def keys(self) -> Iterator[Chip]:
+        yield from (key_chip("space", "scroll"), key_chip("escape", "close"))
+
+    async def take(self, key: str) -> bool:
+        if key in ("?", "q"):
+            self.dismiss(None)
+        return key in ("?", "q")

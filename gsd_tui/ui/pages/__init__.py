@@ -1,0 +1,1 @@
+"""What the panes say about a project: the model in, blocks out."""

@@ -1,0 +1,68 @@
+"""The rows of the inbox."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox import Kind as ItemKind
+from gsd_tui.model.words import Look
+from gsd_tui.services.remedies import remedies
+from gsd_tui.services.status import Status
+from gsd_tui.ui.draw.blocks import Place, keycap
+from gsd_tui.ui.draw.lines import Span
+from gsd_tui.ui.pages.node import Kind, Node
+
+LEFTOVERS_KEY, DISMISSED_KEY = "leftovers", "dismissed"
+ITEM_LOOKS = {
+    ItemKind.HANDOFF: Look("▶", "Handoff", "active"),
+    ItemKind.JOB: Look("◷", "Job", "warn"),
+    ItemKind.CHECKPOINT: Look("◆", "Checkpoint", "warn"),
+    ItemKind.GAPS: Look("✗", "Gaps", "bad"),
+    ItemKind.UAT: Look("?", "UAT", "warn"),
+    ItemKind.VERIFICATION: Look("?", "Verification", "warn"),
+    ItemKind.CONFLICT: Look("≠", "Conflict", "bad"),
+    ItemKind.BLOCKER: Look("⊘", "Blocker", "bad"),
+}
+
+
+def inbox_nodes(status: Status) -> list[Node]:
+    nodes = _items(status, status.inbox)
+    folded = (
+        (LEFTOVERS_KEY, "Leftovers", status.leftovers, "Open ends of work that is finished. They are not counted."),
+        (DISMISSED_KEY, "Dismissed", status.dismissed, "Each of these comes back when its source changes."),
+    )
+    for key, title, items, about in folded:
+        if items:
+            aside = [(str(len(items)), "muted")]
+            nodes.append(Node(key, Kind.GROUP, [(title, "muted")], aside, about, expand=partial(_items, status, items)))
+    return nodes
+
+
+def item_label(item: InboxItem) -> list[Span]:
+    look = ITEM_LOOKS[item.kind]
+    phase = [(item.phase, "bold"), (" · ", "muted")] if item.phase else []
+    return [(f"{look.glyph} ", look.tone), *phase, (item.message, "")]
+
+
+def _items(status: Status, items: Sequence[InboxItem]) -> list[Node]:
+    return [_item(status, item) for item in items]
+
+
+def _item(status: Status, item: InboxItem) -> Node:
+    first = next(iter(remedies(status, item)), None)
+    phase = status.project.find_phase(item.phase) if item.phase else None
+    if phase and item.leftover and not phase.shipped and item.kind is not ItemKind.BLOCKER:
+        # The item is of a shipped phase, whose id a live one has taken since.
+        phase = None
+    # A count in the message may change while the item stays the same one; a blocker has nothing but its words.
+    key = f"{item.kind} {item.phase} {item.path} {item.message if item.kind is ItemKind.BLOCKER else item.task}"
+    return Node(
+        key,
+        Kind.ITEM,
+        item_label(item),
+        keycap(first.key, first.label, "muted") if first else keycap("e", "edit", "muted"),
+        place=Place(item.path, item.line),
+        phase=phase,
+        task=next((task for task in phase.tasks if task.id == item.task), None) if phase else None,
+        item=item,
+    )

@@ -1,0 +1,76 @@
+"""The page of a node: at once from what is loaded, and then in full, which reads files and so is done in a thread."""
+
+from bisect import bisect_right
+from functools import lru_cache
+
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.services.details import PhaseDetails, jobs_of, next_in_phase, phase_details, task_details
+from gsd_tui.services.documents import read_document
+from gsd_tui.services.remedies import remedies
+from gsd_tui.services.status import Status
+from gsd_tui.services.watching import View
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.draw.blocks import Block, Place, gap, keycap, paragraph, prose, row, ruled
+from gsd_tui.ui.draw.lines import text_of
+from gsd_tui.ui.pages.inbox import ITEM_LOOKS
+from gsd_tui.ui.pages.node import Kind, Node
+from gsd_tui.ui.pages.overview import overview_page
+from gsd_tui.ui.pages.parts import Page, badge, facts
+from gsd_tui.ui.pages.phase import phase_page
+from gsd_tui.ui.pages.task import task_page
+
+
+def page_of(view: View, status: Status, node: Node, *, full: bool) -> Page:
+    workspace, project = view.workspace, status.project
+    if node.kind is Kind.PROJECT:
+        return overview_page(status, workspace.root)
+    if node.kind is Kind.TASK and node.phase and node.task:
+        preview = task_details(workspace, node.phase, node.task) if full else None
+        return task_page(node.phase, node.task, jobs_of(project, node.phase, node.task), preview)
+    if node.kind is Kind.PHASE and node.phase:
+        details = phase_details(workspace, node.phase) if full else PhaseDetails(node.phase, [])
+        return phase_page(details, next_in_phase(workspace, project, node.phase), verifies=project.verifies)
+    if node.kind is Kind.GROUP or node.place is None:
+        return _group_page(node, node.children if full else [])
+    blocks = _document(workspace, node.place.path) if full else []
+    start = max(bisect_right(blocks, node.place.line, key=lambda block: block.place.line if block.place else 0) - 1, 0)
+    if node.kind is Kind.DOCUMENT:
+        return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
+    title, head = _item_head(status, node) if node.item else ("Problem", [paragraph((node.about, "warn"))])
+    return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])
+
+
+def _group_page(node: Node, children: list[Node]) -> Page:
+    title = text_of(node.label).strip()
+    blocks = [paragraph((title, "title")), *([paragraph((node.about, "muted"))] if node.about else []), gap()]
+    return Page(title, blocks + [row(child.label, child.aside).at(child.place) for child in children])
+
+
+def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:
+    assert node.item is not None
+    look = ITEM_LOOKS[node.item.kind]
+    is_dismissed = node.item in status.dismissed
+    keys = [(remedy.key, remedy.label) for remedy in remedies(status, node.item)]
+    keys += [("e", "edit"), ("x", "restore" if is_dismissed else "dismiss")]
+    about = f"phase {node.phase.id} {node.phase.title}" if node.phase else ""
+    spans = [span for key, label in keys for span in keycap(key, f"{label}   ")]
+    return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), gap(), paragraph(*spans)]
+
+
+def _source_rule(place: Place) -> Block:
+    return ruled([(f"{place.path.rpartition('/')[2]}:{place.line}", "link")]).at(place)
+
+
+def _document(workspace: Workspace, path: str) -> list[Block]:
+    try:
+        return _blocks(path, read_document(workspace, path)) or [paragraph(("This file is empty.", "muted"))]
+    except UnreadableFile as error:
+        return [paragraph((f"{error.path} {error.reason}.", "warn"))]
+
+
+@lru_cache(maxsize=3)
+def _blocks(path: str, text: str) -> list[Block]:
+    """Remembered, since every change to any file brings a reload."""
+    from gsd_tui.ui.draw.markdown import document_blocks
+
+    return document_blocks(path, text)

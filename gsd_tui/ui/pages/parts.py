@@ -1,0 +1,66 @@
+"""The pieces that several pages share."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gsd_tui.model.next_step import Action, NextStep
+from gsd_tui.model.words import Look
+from gsd_tui.services.status import Next
+from gsd_tui.ui.draw.blocks import Block, Place, keycap, paragraph
+from gsd_tui.ui.draw.lines import Span
+
+_STEP_WORDS = {
+    Action.RESUME: "resume phase {phase}",
+    Action.RECONCILE: "settle job {task}",
+    Action.RUN: "run {task}",
+    Action.VERIFY: "verify phase {phase}",
+    Action.UAT: "UAT of phase {phase}",
+    Action.FIX_GAPS: "fix gaps in {phase}",
+    Action.COMPLETE_PHASE: "complete phase {phase}",
+    Action.DISCUSS: "discuss phase {phase}",
+    Action.PLAN: "plan phase {phase}",
+    Action.COMPLETE_MILESTONE: "complete milestone",
+    Action.NEW_MILESTONE: "new milestone",
+}
+
+
+class Page(NamedTuple):
+    """It opens at the block `start`. The `file` of a page that is a document is what the editor opens."""
+
+    title: str
+    blocks: list[Block]
+    start: int = 0
+    file: str | None = None
+
+
+def step_words(upcoming: Next) -> str:
+    step: NextStep = upcoming.step
+    if upcoming.words == ["synthesize-roadmap"]:
+        return "draft the roadmap"
+    return _STEP_WORDS[step.action].format(phase=step.phase or "", task=step.task or "").strip()
+
+
+def next_blocks(upcoming: Next, key: str) -> list[Block]:
+    blocks = [paragraph((upcoming.step.reason, "")), paragraph(*keycap(key, step_words(upcoming), "bold"))]
+    blocks.append(paragraph((upcoming.command, "code"), first=[("  in a shell   ", "muted")]))
+    if upcoming.slash_command:
+        blocks.append(paragraph((upcoming.slash_command, "code"), first=[("  in an agent  ", "muted")]))
+    return blocks
+
+
+def badge(look: Look) -> Span:
+    return f" {look.glyph} {look.word} ", f"chip bold {look.tone}"
+
+
+def facts(lead: Span, words: Iterable[str]) -> Block:
+    return paragraph(lead, ("  " + " · ".join(filter(None, words)), "muted"))
+
+
+def progress_bar(done: int, total: int, width: int) -> list[Span]:
+    filled = max(0, min(done, total)) * width // total if total else 0
+    return [("█" * filled, "good"), ("░" * (width - filled), "faint")]
+
+
+def link(place: Place, label: str = "") -> Block:
+    where = place.path if place.line <= 1 else f"{place.path}:{place.line}"
+    return paragraph((label or where, "link")).at(place)

@@ -1,0 +1,86 @@
+"""The page of a phase."""
+
+from collections.abc import Iterator
+
+from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.states import conflict_in
+from gsd_tui.model.text import counted
+from gsd_tui.model.uat import Outcome, UatTest, uat_counts
+from gsd_tui.model.words import PHASE_LOOKS, Look, task_progress
+from gsd_tui.services.details import PhaseDetails
+from gsd_tui.services.status import Next
+from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, paragraph, prose, row, section
+from gsd_tui.ui.pages.parts import Page, badge, facts, link, next_blocks
+from gsd_tui.ui.pages.waves import wave_picture
+
+_VERDICTS = {
+    Verdict.PASSED: Look("✓", "passed", "good"),
+    Verdict.GAPS_FOUND: Look("✗", "gaps found", "bad"),
+    Verdict.HUMAN_NEEDED: Look("?", "needs a person", "warn"),
+    Verdict.UNKNOWN: Look("?", "no clear verdict", "warn"),
+    Verdict.MISSING: Look("○", "none yet", "muted"),
+}
+_OUTCOMES = {
+    Outcome.PASS: Look("✓", "pass", "good"),
+    Outcome.ISSUE: Look("✗", "issue", "bad"),
+    Outcome.SKIPPED: Look("–", "skipped", "muted"),
+    Outcome.BLOCKED: Look("⊘", "blocked", "warn"),
+    Outcome.PENDING: Look("○", "pending", "warn"),
+    Outcome.UNKNOWN: Look("?", "not understood", "warn"),
+}
+
+
+def phase_page(details: PhaseDetails, upcoming: Next | None, *, verifies: bool) -> Page:
+    phase = details.phase
+    progress = task_progress(phase)
+    words = (progress and f"{progress} tasks", phase.milestone or "", "shipped" * phase.shipped)
+    blocks = [paragraph((phase.title, "title")), facts(badge(PHASE_LOOKS[phase.state]), words)]
+    if evidence := conflict_in(phase):
+        blocks += [gap(), paragraph((f"The roadmap calls it done, but {evidence}.", "bad"))]
+    blocks += [
+        *([gap(), prose(phase.goal)] if phase.goal else []),
+        *section("Tasks", wave_picture(phase.tasks)),
+        *section("Next", next_blocks(upcoming, "N") if upcoming else []),
+        *section("Success criteria", bullets(phase.criteria)),
+        *section("Requirements", [paragraph((", ".join(phase.requirements), "code"))] if phase.requirements else []),
+        *(_verification(phase) if verifies and (phase.tasks or phase.verification.path) else []),
+        *_uat(phase),
+        *section("Documents", (link(Place(path), path.rpartition("/")[2]) for path in details.documents)),
+    ]
+    return Page(f"Phase {phase.id}", blocks)
+
+
+def _verification(phase: Phase) -> list[Block]:
+    report = phase.verification
+    look = _VERDICTS[report.written]
+    body = [prose(report.score, first=[("Score  ", "muted")])] if report.score else []
+    if report.stale:
+        body.append(paragraph(("Stale: what it covers has changed since it was written.", "warn")))
+    body += bullets(report.gaps, ("✗ ", "bad"))
+    if report.behavior_unverified:
+        count = counted(report.behavior_unverified, "truth")
+        body.append(paragraph((f"{count} present, with behaviour unverified (outside the score)", "warn")))
+        body += bullets(report.unverified_truths, ("≈ ", "warn"))
+    if report.human_checks:
+        body += [paragraph(("For a person to check", "bold")), *bullets(report.human_checks, ("? ", "warn"))]
+    for block in body if report.path else ():
+        block.at(Place(report.path or ""))
+    return section("Verification", body, [(f"{look.glyph} {look.word}", look.tone)])
+
+
+def _uat(phase: Phase) -> list[Block]:
+    counts = uat_counts(phase.uat_tests)
+    tone = "bad" if counts.issues else "warn" if phase.has_open_uat else "good"
+    return section("UAT", _tests(phase), [(f"{counts.passed}/{counts.total} passed", tone)]) if phase.uat else []
+
+
+def _tests(phase: Phase) -> Iterator[Block]:
+    for session in phase.uat:
+        for test in session.tests:
+            look = _look_of(test)
+            left = [(f"{look.glyph} ", look.tone), (f"{test.number} ", "muted"), (test.name, "")]
+            yield row(left, [(look.word, look.tone)]).at(Place(session.path, test.line))
+
+
+def _look_of(test: UatTest) -> Look:
+    return Look("○", "retest", "warn") if test.wants_retest else _OUTCOMES[test.outcome]

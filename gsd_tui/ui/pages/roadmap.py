@@ -1,0 +1,189 @@
+"""The tree of a project. Children are made when their parent is opened."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Note, Problem, Project
+from gsd_tui.model.task import Task
+from gsd_tui.model.text import counted
+from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
+from gsd_tui.services.documents import every_document, listing
+from gsd_tui.services.status import Status
+from gsd_tui.services.watching import View
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.draw.blocks import Place
+from gsd_tui.ui.pages.node import Kind, Node, document_node
+
+PROJECT_KEY, PROBLEMS_KEY = "project", "problems"
+_NOTE_TITLES = {"quick": "Quick tasks", "debug": "Debug notes", "todo": "Todos"}
+_MOST_SHIPPED_ROWS = 3
+
+
+def roadmap_nodes(view: View, status: Status) -> list[Node]:
+    project, folder = status.project, view.workspace.layout.folder
+    files = _folder(view.workspace, folder, "Files")
+    files.filtered = lambda: [_file(path, path.removeprefix(f"{folder}/")) for path in every_document(view.workspace)]
+    return [
+        Node(PROJECT_KEY, Kind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
+        *_Phases(view.workspace, status).nodes(),
+        *_notes(view.notes),
+        *_problems(status.problems),
+        files,
+    ]
+
+
+def starting_key(status: Status) -> str:
+    """The row of the next step."""
+    step = status.next.step if status.next else None
+    phase = status.project.find_phase(step.phase) if step else None
+    return row_key(status.project, phase, step.task) if step and phase else PROJECT_KEY
+
+
+def row_key(project: Project, phase: Phase, task_id: str | None) -> str:
+    key = _phase_keys(project)[id(phase)]
+    return f"{key} {task_id}" if any(task.id == task_id for task in phase.tasks) else key
+
+
+def _phase_keys(project: Project) -> dict[int, str]:
+    """Not by folder, which a phase gains when it is planned and changes when it is archived."""
+    seen: Counter[str] = Counter()
+    keys = {}
+    for phase in sorted(project.phases, key=lambda phase: (phase.archived, phase.shipped)):
+        seen[phase.id] += 1
+        keys[id(phase)] = f"phase {phase.id}/{seen[phase.id]}"
+    return keys
+
+
+class _Phases:
+    def __init__(self, workspace: Workspace, status: Status) -> None:
+        self._workspace = workspace
+        self._project = status.project
+        self._next = status.project.find_phase(status.next.step.phase) if status.next else None
+        self._keys = _phase_keys(status.project)
+
+    def nodes(self) -> Iterator[Node]:
+        project = self._project
+        groups: dict[tuple[bool, str], list[Phase]] = {}
+        for phase in project.phases:
+            if not phase.backlog:
+                version = phase.milestone or (None if phase.shipped else project.milestone)
+                groups.setdefault((phase.shipped, version or ""), []).append(phase)
+        shipped = [self._milestone(version, phases) for (is_shipped, version), phases in groups.items() if is_shipped]
+        if len(shipped) > _MOST_SHIPPED_ROWS:
+            aside = [(counted(len(shipped), "milestone"), "muted")]
+            yield Node("shipped", Kind.GROUP, [("Shipped", "muted")], aside, expand=lambda: shipped)
+        else:
+            yield from shipped
+        for (is_shipped, version), phases in groups.items():
+            if not is_shipped:
+                yield from [self._milestone(version, phases)] if version else self._phases(phases)
+        if backlog := [phase for phase in project.phases if phase.backlog]:
+            aside = [(str(len(backlog)), "muted")]
+            yield Node("backlog", Kind.GROUP, [("Backlog", "")], aside, expand=partial(self._phases, backlog))
+
+    def _milestone(self, version: str, phases: list[Phase]) -> Node:
+        name = next((milestone.name for milestone in self._project.milestones if milestone.version == version), "")
+        shipped, work = phases[0].shipped, [phase for phase in phases if phase.counts]
+        return Node(
+            f"milestone {version} {shipped}",
+            Kind.GROUP,
+            [(version or "Earlier", "muted" if shipped else "heading"), (f" {name}", "muted" if shipped else "")],
+            [("shipped" if shipped else f"{sum(phase.is_done for phase in work)}/{len(work)}", "muted")],
+            place=Place(self._project.roadmap_path, phases[0].roadmap_line or 1),
+            expand=partial(self._phases, phases),
+            starts_open=not shipped,
+        )
+
+    def _phases(self, phases: Sequence[Phase]) -> list[Node]:
+        return [self._phase(phase) for phase in phases]
+
+    def _phase(self, phase: Phase) -> Node:
+        look, key = PHASE_LOOKS[phase.state], self._keys[id(phase)]
+        progress = task_progress(phase) if phase.open_tasks else ""
+        return Node(
+            key,
+            Kind.PHASE,
+            [(f"{look.glyph} ", look.tone or "muted"), (phase.id, "bold"), (f" {phase.title}", "")],
+            [(progress and f"{progress} ", "muted"), (look.word, "muted" if phase.is_done else look.tone or "muted")],
+            place=Place(self._project.roadmap_path, phase.roadmap_line or 1),
+            phase=phase,
+            expand=partial(self._in_phase, key, phase) if phase.tasks or phase.path else None,
+            starts_open=phase is self._next,
+            filtered=lambda: [_task(key, phase, task) for task in phase.tasks],
+            key_prefix=key,
+        )
+
+    def _in_phase(self, key: str, phase: Phase) -> list[Node]:
+        nodes = [_task(key, phase, task) for task in phase.tasks]
+        if phase.path:
+            is_folder = self._workspace.files.is_folder(phase.path)
+            nodes.append(
+                _folder(self._workspace, phase.path, "Documents", key, phase)
+                if is_folder
+                else _file(phase.path, phase.path.rpartition("/")[2], key, phase)
+            )
+        return nodes
+
+
+def _task(phase_key: str, phase: Phase, task: Task) -> Node:
+    look = task_look(task)
+    return Node(
+        f"{phase_key} {task.id}",
+        Kind.TASK,
+        [(f"{look.glyph} ", look.tone or "muted"), (task.id, "muted"), (f" {task.title}", "")],
+        [(look.word, look.tone if look.tone and task.is_open else "muted")],
+        place=Place(task.path, task.line),
+        phase=phase,
+        task=task,
+    )
+
+
+def _file(path: str, label: str, scope: str = "", phase: Phase | None = None) -> Node:
+    node = document_node(Place(path), label)
+    node.key, node.phase = scope + node.key, phase
+    return node
+
+
+def _folder(workspace: Workspace, path: str, label: str, scope: str = "", phase: Phase | None = None) -> Node:
+    def entries() -> list[Node]:
+        try:
+            found = listing(workspace, path)
+        except UnreadableFile as error:
+            return [_problem(Problem(path, 1, error.reason))]
+        return [
+            _folder(workspace, entry.path, f"{entry.name}/", scope, phase)
+            if entry.is_folder
+            else _file(entry.path, entry.name, scope, phase)
+            for entry in found
+        ]
+
+    roles = "active" if label.endswith("/") else "muted" if phase else ""
+    key = f"{scope}file {path}/"
+    return Node(key, Kind.GROUP, [(label, roles)], about=path, phase=phase, expand=entries, key_prefix=key)
+
+
+def _notes(notes: Sequence[Note]) -> Iterator[Node]:
+    for kind, title in _NOTE_TITLES.items():
+        if found := [_file(note.path, note.title, kind) for note in notes if note.kind == kind]:
+            yield Node(kind, Kind.GROUP, [(title, "")], [(f"{len(found)} open", "muted")], expand=found.copy)
+
+
+def _problems(problems: Sequence[Problem]) -> Iterator[Node]:
+    if problems:
+        yield Node(
+            PROBLEMS_KEY,
+            Kind.GROUP,
+            [("Problems", "warn")],
+            [(str(len(problems)), "warn")],
+            about="These files could be read only in part, or not at all. Everything else is shown as usual.",
+            expand=lambda: list(map(_problem, problems)),
+        )
+
+
+def _problem(problem: Problem) -> Node:
+    label = [("! ", "warn"), (problem.path.rpartition("/")[2], ""), (f" {problem.message}", "muted")]
+    key = f"problem {problem.path} {problem.message}"
+    return Node(key, Kind.PROBLEM, label, about=problem.message, place=Place(problem.path, problem.line))

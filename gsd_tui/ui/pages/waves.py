@@ -1,0 +1,92 @@
+"""A phase's tasks by wave, with a line from each to those that depend on it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
+
+from gsd_tui.model.task import Task
+from gsd_tui.model.words import task_look
+from gsd_tui.ui.draw.blocks import Block, Place, row
+from gsd_tui.ui.draw.lines import Span
+
+# With more lanes than this, a picture says less than the names do.
+_MOST_LANES = 12
+_LINE = "muted"
+
+
+def wave_picture(tasks: Sequence[Task]) -> list[Block]:
+    tasks = sorted(tasks, key=lambda task: task.wave)
+    if len({task.wave for task in tasks}) < 2:
+        return [_task_row(task, [_glyph(task), (" ", "")], task.depends_on) for task in tasks]
+    drawn = list(_Graph(tasks).rows())
+    lanes = max(len(cells) for _, _, cells in drawn)
+    is_drawn = lanes <= _MOST_LANES
+    joined = {task.id for task in tasks} if is_drawn else set()
+    blocks = []
+    for wave, task, cells in drawn:
+        if is_drawn:
+            lead = [*chain.from_iterable(cells), ("  " * (lanes - len(cells)), "")]
+        else:
+            lead = [_glyph(task), (" ", "")] if task else []
+        if task:
+            blocks.append(_task_row(task, lead, [other for other in task.depends_on if other not in joined]))
+        else:
+            blocks.append(row([*lead, (f"wave {wave}", "muted italic")]))
+    return blocks
+
+
+def _glyph(task: Task) -> Span:
+    look = task_look(task)
+    return look.glyph, look.tone or "muted"
+
+
+def _task_row(task: Task, lead: Sequence[Span], named: Sequence[str]) -> Block:
+    look = task_look(task)
+    after = f"after {', '.join(named)}  " if named and not task.awaits else ""
+    state = task.reason if task.awaits else look.word
+    aside = [(after, "muted"), (task.priority and f"{task.priority}  ", "muted"), (state, look.tone or "muted")]
+    return row([*lead, (task.id, "bold"), (f" {task.title}", "")], aside).at(Place(task.path, task.line))
+
+
+class _Graph:
+    """As in a commit graph, a task holds a lane from its own row down to the last task that depends on it."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._tasks = tasks
+        self._last_dependent = {other: task.id for task in tasks for other in task.depends_on}
+        self._lanes: list[str | None] = []
+        # A lane that was used in this wave stays empty, or two strangers would look like a chain.
+        self._resting: set[int] = set()
+
+    def rows(self) -> Iterator[tuple[int, Task | None, list[list[Span]]]]:
+        for wave, tasks in groupby(self._tasks, lambda task: task.wave):
+            self._resting.clear()
+            yield wave, None, [[("│ " if holder else "  ", _LINE)] for holder in self._lanes]
+            for task in tasks:
+                yield wave, task, self._place(task)
+
+    def _place(self, task: Task) -> list[list[Span]]:
+        parents = [lane for lane, holder in enumerate(self._lanes) if holder in task.depends_on]
+        ending = [lane for lane in parents if self._last_dependent[self._lanes[lane] or ""] == task.id]
+        own = ending[0] if ending else self._free_lane(avoiding=self._resting if parents else set())
+        left, right = min([own, *parents]), max([own, *parents])
+        cells = []
+        for lane, holder in enumerate(self._lanes):
+            if lane == own:
+                mark = _glyph(task)
+            elif lane in parents:
+                joints = "╰╯┴" if lane in ending else "├┤┼"
+                mark = joints[0 if lane == left else 1 if lane == right else 2], _LINE
+            else:
+                mark = "│" if holder else "─" if left < lane < right else " ", _LINE
+            cells.append([mark, ("─" if left <= lane < right else " ", _LINE)])
+        for lane in (*ending, own):
+            self._lanes[lane] = None
+            self._resting.add(lane)
+        self._lanes[own] = task.id if task.id in self._last_dependent else None
+        return cells
+
+    def _free_lane(self, avoiding: set[int]) -> int:
+        lane = next((lane for lane, holder in enumerate(self._lanes) if not holder and lane not in avoiding), None)
+        if lane is None:
+            self._lanes.append(None)
+        return len(self._lanes) - 1 if lane is None else lane

@@ -1,0 +1,87 @@
+"""What the header and the footer say, shortened step by step until it fits."""
+
+from collections.abc import Sequence
+
+from gsd_tui.model.text import counted
+from gsd_tui.services.dialog import Progress
+from gsd_tui.services.status import Status
+from gsd_tui.ui.draw.lines import Span, fit, wrap
+from gsd_tui.ui.pages.parts import progress_bar, step_words
+from gsd_tui.ui.panes.bar import Chip, Rows, chips_width, key_chip
+
+_SHORTEST_NAME = 14
+
+
+def header_rows(status: Status | None, next_key: str, width: int) -> Rows:
+    if status is None:
+        return [[Chip([(" gsd-tui", "title")])]]
+    for brevity in range(4):
+        middle, right = [*_standing(status, brevity), _next(status, next_key)], _counts(status, brevity)
+        room = width - chips_width(middle + right) - 1
+        if room >= min(len(status.project.name), _SHORTEST_NAME):
+            break
+    left = [Chip([(" ", ""), *fit([(status.project.name, "title")], max(room, 0))]), *middle]
+    return [[*left, Chip([(" " * (width - chips_width(left + right)), "")]), *right]]
+
+
+def _standing(status: Status, brevity: int) -> list[Chip]:
+    project = status.project
+    phases = project.current_phases
+    done = sum(phase.is_done for phase in phases)
+    chips = [Chip([(f" ⎇ {project.workstream}", "heading")], "w")] if project.workstream else []
+    if project.milestone and brevity < 3:
+        chips.append(Chip(fit([(f"  {project.milestone}", "bold")], 14)))
+    if project.has_shipped and brevity < 2:
+        chips.append(Chip([("  ✓ shipped", "good")]))
+    elif phases and brevity < 3:
+        bar = [("  ", ""), *progress_bar(done, len(phases), 10)] if brevity < 1 else []
+        chips.append(Chip([*bar, (f" {done}/{len(phases)}{' phases' * (brevity < 2)}", "muted")]))
+    return chips
+
+
+def _next(status: Status, key: str) -> Chip:
+    if status.next is None:
+        return Chip([("   Next: ", "muted"), ("nothing can start ", "warn")], key)
+    return Chip(
+        [("   Next: ", "muted"), (step_words(status.next), "bold"), (" (", "muted"), (key, "key"), (") ", "muted")], key
+    )
+
+
+def _counts(status: Status, brevity: int) -> list[Chip]:
+    chips = []
+    if problems := len(status.problems):
+        chips.append(Chip([(f" ! {counted(problems, 'problem') if brevity < 2 else problems} ", "warn")], "!"))
+    if needs := len(status.inbox):
+        chips.append(Chip([(f" {needs} {'needs' if needs == 1 else 'need'} you ", "bold warn")], "3"))
+    elif brevity < 2:
+        chips.append(Chip([(" ✓ nothing needs you ", "muted")], "3"))
+    return chips
+
+
+def footer_rows(keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str]], width: int) -> Rows:
+    """As many of `keys` as fit, from the first on."""
+    chips, last = [key_chip(*key) for key in keys], [key_chip(*key) for key in always]
+    while chips and chips_width(chips + last) > width:
+        chips.pop()
+    return [chips + last]
+
+
+def notice_rows(notice: Span, width: int) -> Rows:
+    return [[Chip(spans)] for spans in wrap([notice], width - 1, [(" ", "")])[:4]]
+
+
+def running_rows(progress: Progress, width: int) -> Rows:
+    keys = [key_chip("ctrl+c", "cancel"), key_chip("?", "help")]
+    bar = [(" ", ""), *progress_bar(progress.done, progress.total, 10), (f" {progress.done}/{progress.total}", "")]
+    tail = [Chip([*(bar if progress.total else []), (" ", "")]), *keys]
+    return [[Chip(fit([(" ◐ ", "active"), (f"{progress.label}…", "bold")], width - chips_width(tail))), *tail]]
+
+
+def tab_rows(tabs: Sequence[tuple[str, str, bool]], width: int) -> Rows:
+    """Each tab is a key, a title and whether it is the active one."""
+    return [
+        [
+            Chip([(f" {key} {title} ", "title cursor")], key) if active else key_chip(key, title)
+            for key, title, active in tabs
+        ]
+    ]

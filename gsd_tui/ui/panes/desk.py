@@ -1,0 +1,126 @@
+"""The panes side by side, or one above the other where the terminal is narrow."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from gsd_tui.services.watching import View
+from gsd_tui.ui.pages.inbox import inbox_nodes
+from gsd_tui.ui.pages.roadmap import roadmap_nodes, starting_key
+from gsd_tui.ui.pages.welcome import welcome_blocks
+from gsd_tui.ui.panes.bar import Bar
+from gsd_tui.ui.panes.chrome import tab_rows
+from gsd_tui.ui.panes.detail import Detail
+from gsd_tui.ui.panes.feeds import AgentPane, Feed, Log
+from gsd_tui.ui.panes.outline import Outline
+from gsd_tui.ui.panes.pager import Pager
+
+NARROWEST_FOR_COLUMNS = 90
+
+
+class Desk(Widget):
+    """The `active` pane takes the keys. Textual's own focus is left to text fields."""
+
+    def __init__(self, failed: Callable[[BaseException], None]) -> None:
+        self.roadmap = Outline(id="roadmap")
+        self.detail = Detail(failed)
+        self.inbox = Outline(id="inbox", when_empty="Nothing needs you.")
+        self.log_pane = Log(id="log")
+        self.agent = AgentPane()
+        self.welcome = Pager(id="welcome")
+        self.tabs = Bar(id="tabs")
+        self._lists = Vertical(self.roadmap, self.inbox, id="lists")
+        self._pages = Vertical(self.welcome, self.detail, self.agent, self.log_pane, id="pages")
+        super().__init__(self._lists, self._pages)
+        self.active: Pager = self.roadmap
+        # The list whose row the detail pane shows.
+        self.source = self.roadmap
+        self.zoomed = False
+        # Where there is room for only one of them: whether the log is shown in place of the detail pane.
+        self.watching = False
+        self._planted = ""
+        self._is_vacant = False
+        self.log_pane.name_pane("4 Log")
+
+    @property
+    def panes(self) -> dict[str, Pager]:
+        """In the order of their digits."""
+        panes = {"Roadmap": self.roadmap, "Detail": self.detail, "Inbox": self.inbox, "Log": self.log_pane}
+        return panes | {"Agent": self.agent} if self.agent.blocks else panes
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.app.size.width < NARROWEST_FOR_COLUMNS
+
+    @property
+    def hides_detail(self) -> bool:
+        return self.watching and self.is_narrow
+
+    def show(self, view: View) -> bool:
+        """Says whether it is another project, or another workstream, than before."""
+        status, layout = view.status, view.workspace.layout
+        is_new = status is not None and self._planted != layout.root
+        self._is_vacant = status is None
+        if status is None:
+            self.welcome.revise(welcome_blocks(view.workspace.root))
+        elif is_new:
+            self._planted = layout.root
+            self.roadmap.plant(roadmap_nodes(view, status), starting_key(status))
+            self.inbox.plant(inbox_nodes(status))
+            self.detail.forget()
+        else:
+            self.roadmap.update(roadmap_nodes(view, status))
+            self.inbox.update(inbox_nodes(status))
+        self.lay_out()
+        return is_new
+
+    def watch_feeds(self) -> None:
+        self.watching, self.zoomed = True, self.zoomed and isinstance(self.active, Feed)
+        self.lay_out()
+
+    def activate(self, pane: Pager) -> None:
+        self.active, self.watching = pane, False
+        if isinstance(pane, Outline):
+            self.source = pane
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        shown = self._shown()
+        for pane in (self.roadmap, self.detail, self.inbox, self.log_pane, self.agent, self.welcome):
+            pane.display = pane in shown
+            pane.set_class(pane is self.active, "-active")
+        for outline, title in ((self.roadmap, "1 Roadmap"), (self.inbox, "3 Inbox")):
+            outline.name_pane(title, outline.sought and f"/{outline.sought}")
+            outline.has_keys = outline is self.active
+            outline.redraw()
+        self._lists.display = any(isinstance(pane, Outline) for pane in shown)
+        self._pages.display = not all(isinstance(pane, Outline) for pane in shown)
+        is_single_column = self.zoomed or self.is_narrow
+        self.set_class(is_single_column, "-single-column")
+        self._size_panes(is_single_column)
+        self.tabs.display = is_single_column and not self._is_vacant
+        tabs = [(str(at), title, pane is self.active) for at, (title, pane) in enumerate(self.panes.items(), 1)]
+        self.tabs.show(partial(tab_rows, tabs))
+
+    def _shown(self) -> list[Pager]:
+        feeds: list[Pager] = [self.log_pane, *([self.agent] if self.agent.blocks else [])]
+        if self._is_vacant:
+            return [self.welcome, *(feed for feed in feeds if feed.blocks)]
+        if self.zoomed:
+            return [self.active]
+        if not self.is_narrow:
+            return [self.roadmap, self.inbox, self.detail, *feeds]
+        if self.watching:
+            return feeds
+        return [self.active, self.detail] if self.active is self.source else [self.active]
+
+    def _size_panes(self, is_single_column: bool) -> None:
+        """The inbox and the log take no more room than they have a use for."""
+        most = self.app.size.height // (2 if self.active is self.inbox else 3)
+        self.inbox.styles.height = "1fr" if is_single_column else min(len(self.inbox.blocks) + 2, most)
+        is_idle = not is_single_column and not self.log_pane.blocks
+        self.log_pane.styles.height = (
+            3 if is_idle else "4fr" if self.active is self.log_pane or self.watching else "2fr"
+        )

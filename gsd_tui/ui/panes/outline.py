@@ -1,0 +1,116 @@
+"""A tree of nodes with a cursor: the roadmap, and the inbox."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gsd_tui.ui.draw.blocks import Block, paragraph
+from gsd_tui.ui.draw.lines import Spans, spread, text_of
+from gsd_tui.ui.pages.node import Node
+from gsd_tui.ui.panes.chooser import Chooser
+
+
+class _Row(NamedTuple):
+    node: Node
+    depth: int
+    is_open: bool
+    matches: bool = False
+
+
+class Outline(Chooser):
+    def __init__(self, *, id: str, when_empty: str = "") -> None:
+        super().__init__(id=id)
+        self._when_empty = when_empty
+        self._roots: Sequence[Node] = ()
+        self._rows: list[_Row] = []
+        # A node's fold is settled when it is first seen, so that no reload changes it.
+        self._open: dict[str, bool] = {}
+
+    @property
+    def node(self) -> Node | None:
+        return self._rows[self.cursor].node if self._rows else None
+
+    def plant(self, roots: Sequence[Node], key: str = "") -> None:
+        """Another tree altogether, with the cursor on `key`."""
+        self._roots, self._open, self.sought = roots, {}, ""
+        blocks = self._flattened()
+        self.show(blocks, next((at for at, block in enumerate(blocks) if block.key == key), 0))
+
+    def update(self, roots: Sequence[Node]) -> None:
+        self._roots = roots
+        self.revise(self._flattened())
+
+    def select(self, key: str) -> None:
+        """Opens whatever hides the node."""
+        self.sought = ""
+        for ancestor in _ancestors(self._roots, key) or ():
+            self._open[ancestor.key] = True
+        self.revise(self._flattened())
+        self.choose(next((at for at, row in enumerate(self._rows) if row.node.key == key), self.cursor))
+
+    def filter(self, text: str) -> None:
+        """Keeps the rows that hold every word. With none, the cursor stays on what it had found."""
+        if text.strip():
+            self.sought = text.strip()
+            blocks = self._flattened()
+            self.show(blocks, next((at for at, row in enumerate(self._rows) if row.matches), 0))
+        elif self.sought:
+            self.select(self.node.key if self.node else "")
+
+    def fold(self, *, opened: bool | None = None) -> None:
+        """Closing a row that is closed goes to its parent, and opening one that is open to its first child."""
+        if not self._rows:
+            return
+        row = self._rows[self.cursor]
+        if row.node.expand and opened != row.is_open:
+            self.filter("")
+            self._open[row.node.key] = not row.is_open
+            self.choose(self.cursor)
+            self.update(self._roots)
+        elif opened and row.is_open:
+            self.choose(self.cursor + 1)
+        elif opened is False:
+            above = (at for at in range(self.cursor, -1, -1) if self._rows[at].depth < row.depth)
+            self.choose(next(above, self.cursor))
+
+    def under(self, index: int) -> str:
+        return super().under(index) if self._rows else ""
+
+    def _flattened(self) -> list[Block]:
+        words = self.sought.casefold().split()
+        self._rows = list(_matching(self._roots, words, 0) if words else self._unfolded(self._roots, 0))
+        empty = [paragraph(("Nothing matches." if words else self._when_empty, "muted"))]
+        indented = any(row.node.expand for row in self._rows if not row.depth)
+        return [_block(row, indented) for row in self._rows] or empty
+
+    def _unfolded(self, nodes: Sequence[Node], depth: int) -> Iterator[_Row]:
+        for node in nodes:
+            is_open = bool(node.expand) and self._open.setdefault(node.key, node.starts_open)
+            yield _Row(node, depth, is_open)
+            if is_open:
+                yield from self._unfolded(node.children, depth + 1)
+
+
+def _matching(nodes: Sequence[Node], words: list[str], depth: int) -> Iterator[_Row]:
+    for node in nodes:
+        text = f"{text_of(node.label)} {text_of(node.aside)}".casefold()
+        matches = all(word in text for word in words)
+        below = list(_matching(node.candidates, words, depth + 1))
+        if matches or below:
+            yield from (_Row(node, depth, bool(below), matches), *below)
+
+
+def _ancestors(nodes: Sequence[Node], key: str) -> list[Node] | None:
+    for node in nodes:
+        if node.key == key:
+            return []
+        if node.expand and node.may_hold(key) and (below := _ancestors(node.children, key)) is not None:
+            return [node, *below]
+    return None
+
+
+def _block(row: _Row, indented: bool) -> Block:
+    def draw(width: int) -> list[Spans]:
+        arrow = ("▾ " if row.is_open else "▸ ") if row.node.expand else "  " * indented
+        return [spread([(" " * row.depth + arrow, "muted"), *row.node.label], row.node.aside, width)]
+
+    return Block(draw, key=row.node.key)

@@ -1,0 +1,1 @@
+"""Running a command in the app: its form, its thread, and the Dialog that it talks through."""

@@ -1,0 +1,120 @@
+"""The Dialog of the app: a service calls it from its thread, and waits there for the user."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.errors import GsdError
+from gsd_tui.services.dialog import Approval, Event, Output, Prompt, Question
+from gsd_tui.ui.modals.approval import ApprovalPopup
+from gsd_tui.ui.modals.popup import Popup
+from gsd_tui.ui.modals.question import QuestionPopup
+
+if TYPE_CHECKING:
+    from gsd_tui.ui.app import GsdApp
+
+T = TypeVar("T")
+
+# How much may pile up between two frames. A command that prints faster loses its older output, which the log has.
+MOST_WAITING_OUTPUT = 64_000
+MOST_WAITING_EVENTS = 2_000
+_FRAME_SECONDS = 0.05
+
+
+class AppDialog:
+    """One for each run. `show` gets the events in batches, on the app's own turn."""
+
+    attended = True
+    previews_writes = True
+
+    def __init__(self, app: "GsdApp", show: Callable[[Sequence[Event]], None]) -> None:
+        self.cancel = threading.Event()
+        self._app = app
+        self._show = show
+        self._changed = threading.Condition()
+        self._events: list[Event] = []
+        self._questions: list[Future[Any]] = []
+        self._popups: list[Popup[Any]] = []
+
+    def emit(self, event: Event) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._events) < MOST_WAITING_EVENTS or self.cancel.is_set())
+            if not self._events:
+                self._app.call_later(self._app.set_timer, _FRAME_SECONDS, self.flush)
+            if isinstance(event, Output) and self._events and isinstance(last := self._events[-1], Output):
+                self._events[-1] = Output((last.text + event.text)[-MOST_WAITING_OUTPUT:])
+            else:
+                self._events.append(event)
+
+    def approve(self, approval: Approval) -> Sequence[ProjectCommand | None] | None:
+        return self._answer_to(lambda: ApprovalPopup(approval)) if approval.offers else []
+
+    def choose(self, question: Question) -> str | None:
+        return self._answer_to(lambda: QuestionPopup(question))
+
+    def ask(self, prompt: Prompt) -> str | None:
+        from gsd_tui.ui.modals.prompt import PromptPopup
+
+        return self._answer_to(lambda: PromptPopup(prompt))
+
+    def edit(self, path: Path, line: int = 1) -> None:
+        def open_editor(closed: Callable[[GsdError | None], None]) -> None:
+            try:
+                self._app.edit(path, line)
+            except GsdError as error:
+                closed(error)
+            closed(None)
+
+        if error := self._wait_for(open_editor):
+            raise error
+
+    def flush(self) -> None:
+        with self._changed:
+            events, self._events = self._events, []
+            self._changed.notify_all()
+        if events:
+            self._show(events)
+
+    def stop(self) -> None:
+        """Cancels the run. Whatever it has asked, or will ask, is declined."""
+        with self._changed:
+            self.cancel.set()
+            for question in self._questions:
+                self._settle(question, None)
+            self._changed.notify_all()
+
+    def withdraw_questions(self) -> None:
+        """An agent may end while its request is still on screen."""
+        self.stop()
+        while any(popup in self._app.screen_stack for popup in self._popups):
+            self._app.pop_screen()
+
+    def _answer_to(self, make_popup: Callable[[], Popup[T]]) -> T | None:
+        def open_popup(answer: Callable[[T | None], None]) -> None:
+            popup = make_popup()
+            self._popups = [*(other for other in self._popups if other.is_attached), popup]
+            self._app.push_screen(popup, answer)
+
+        return self._wait_for(open_popup)
+
+    def _wait_for(self, start: Callable[[Callable[[T | None], None]], None]) -> T | None:
+        question: Future[T | None] = Future()
+
+        def begin() -> None:
+            self.flush()
+            if not question.done():
+                start(lambda answer: self._settle(question, answer))
+
+        with self._changed:
+            if self.cancel.is_set():
+                return None
+            self._questions.append(question)
+        self._app.call_later(begin)
+        return question.result()
+
+    def _settle(self, question: Future[T | None], answer: T | None) -> None:
+        if not question.done():
+            question.set_result(answer)
