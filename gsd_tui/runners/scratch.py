@@ -22,9 +22,13 @@ _MAX_FILES_REMOVED_AT_ONCE = 500
 
 
 class Scratch:
-    """`folder` is wholly ours. It holds the copy, `work`, and beside it the baseline."""
+    """`folder` is wholly ours. It holds the copy, `work`, and beside it the baseline.
 
-    def __init__(self, root: Path, folder: Path, baseline: Baseline) -> None:
+    `originals` is what the copied real files held, fit for `contents.snapshot(previous=)`. It is empty after `open`.
+    """
+
+    def __init__(self, root: Path, folder: Path, baseline: Baseline, originals: dict[str, FileState]) -> None:
+        self.originals = originals
         self.root = root
         self.folder = folder
         self.work = folder / WORK
@@ -38,7 +42,7 @@ class Scratch:
             _clear(folder)
             make_private_folder(folder)
             try:
-                scratch = cls(root, folder, make_copy(root, folder, also))
+                scratch = cls(root, folder, *make_copy(root, folder, also))
                 scratch._save()
             except BaseException:
                 _clear(folder)
@@ -51,7 +55,7 @@ class Scratch:
         root, folder = root.resolve(), folder.resolve()
         baseline = records.load(folder / RECORD, Baseline)
         whole = baseline is not None and baseline.root == str(root) and (folder / WORK).is_dir()
-        return cls(root, folder, baseline) if baseline and whole else None
+        return cls(root, folder, baseline, {}) if baseline and whole else None
 
     @property
     def dependencies(self) -> list[str]:
@@ -122,7 +126,8 @@ class Scratch:
                 copying.remove_tree(self.work / path)
             self._baseline.files.pop(path, None)
             if wanted and not is_withheld(path, self._baseline.named) and not copying.is_below_link(self.root, path):
-                self._note(copying.copy_files(self.root, self.work, [path]))
+                for copied in copying.copy_files(self.root, self.work, [path]).values():
+                    self._baseline.files[path] = packed(copied.copy)
         self._save()
 
     def _clear_way(self, path: str, wanted: bool) -> bool:
@@ -155,11 +160,11 @@ class Scratch:
         return FileState(hashlib.sha256(data).hexdigest(), bool(real and real.executable))
 
     def rebase(self, paths: Iterable[str]) -> None:
-        """Takes these paths, as the copy has them, for the baseline. Call it once they are applied."""
+        """Takes these paths, as the copy has them, for the baseline: they no longer count as changes."""
         for path in paths:
             self._baseline.files.pop(path, None)
             if state := self._copied(path):
-                self._note({path: state})
+                self._baseline.files[path] = packed(state)
         self._save()
 
     def remove(self) -> None:
@@ -168,9 +173,6 @@ class Scratch:
                 copying.remove_in_background(self.folder)
             else:
                 _clear(self.folder)
-
-    def _note(self, states: dict[str, FileState]) -> None:
-        self._baseline.files.update((path, packed(state)) for path, state in states.items())
 
     def _save(self) -> None:
         records.save(self.folder / RECORD, self._baseline)

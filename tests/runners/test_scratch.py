@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from gsd_tui.model.errors import GsdError, IoViolation, SpecGap
+from gsd_tui.runners.contents import changed, snapshot
 from gsd_tui.runners.scratch import Scratch
 from gsd_tui.store.files import MAX_FILE_BYTES, ProjectFiles
 from gsd_tui.store.transaction import commit
@@ -77,6 +78,13 @@ def test_a_retry_continues_in_the_same_copy_after_a_restart(root):
     reopened.remove()
     assert Scratch.open(root, scratch.folder) is None
     assert not scratch.folder.exists()
+
+
+def test_the_states_of_the_real_files_spare_a_second_reading(root, monkeypatch):
+    monkeypatch.setattr("gsd_tui.runners.isolation.copying._SETTLED_NANOSECONDS", 0)
+    originals = copy_of(root).originals
+    assert changed(originals, snapshot(root)) == []
+    assert snapshot(root, previous=originals)["src/a.py"] is originals["src/a.py"]
 
 
 def test_an_edit_that_keeps_the_size_and_the_time_is_found(root):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -42,7 +43,8 @@ def unpacked(text: str) -> FileState:
     return FileState(digest, executable == "1", stamp)
 
 
-def make_copy(root: Path, folder: Path, also: Iterable[str]) -> Baseline:
+def make_copy(root: Path, folder: Path, also: Iterable[str]) -> tuple[Baseline, dict[str, FileState]]:
+    """Gives the baseline, and the states of the real files that were copied."""
     work = folder / WORK
     work.mkdir()
     (folder / OBJECTS).mkdir()
@@ -51,27 +53,40 @@ def make_copy(root: Path, folder: Path, also: Iterable[str]) -> Baseline:
     with ThreadPoolExecutor(1) as pool:
         made = pool.submit(history.make_repository, root, repository, work, folder / OBJECTS)
         listed = _listed(root, folder, named)
-        states = copying.copy_files(root, work, [path for path in listed if not is_withheld(path, named)])
+        copied = copying.copy_files(root, work, _without_withheld(listed, named))
     made.result()
+    states = {path: each.original for path, each in copied.items()}
     if repository:
         history.hide_absence(work, set(listed) - states.keys())
     folders = copying.folders_of(states)
     others = _other_folders(root, folders, states)
     written_to = copying.folders_of(name + "/" for name in named if not is_denied(name))
-    return Baseline.model_construct(
+    baseline = Baseline.model_construct(
         root=str(root),
-        files={path: packed(state) for path, state in states.items()},
+        files={path: packed(each.copy) for path, each in copied.items()},
         named=named,
         dependencies=[other for other in others if other not in written_to and is_dependency_folder(root, other)],
         ruled_folders=keep_rules(root, [*folders, *others], repository, folder / RULES),
         prefix=repository.prefix if repository else "",
     )
+    return baseline, states
 
 
 def is_withheld(path: str, named: list[str]) -> bool:
     if is_agent_config(path):
         return is_denied(path) or not any(is_under(path, name) for name in named)
     return is_denied(path, named=True)
+
+
+def _without_withheld(paths: list[str], named: list[str]) -> list[str]:
+    """Below the top, only a denied name withholds a file, and folders and names recur, so each is judged once."""
+    denied = cache(is_denied)
+
+    def is_doubtful(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return not folder or path.startswith(".") or denied(folder) or denied(name)
+
+    return [path for path in paths if not (is_doubtful(path) and is_withheld(path, named))]
 
 
 def _listed(root: Path, folder: Path, named: list[str]) -> list[str]:

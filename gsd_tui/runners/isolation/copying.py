@@ -12,14 +12,23 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from gsd_tui.runners import contents
 from gsd_tui.runners.contents import FileState
 from gsd_tui.store.disk import PLAIN_FILE
 
 _REMOVED = ".removed-scratch-"
+_BY_DESCRIPTOR = os.utime in os.supports_fd
 _CHUNK_BYTES = 1 << 20
 _SETTLED_NANOSECONDS = 3_000_000_000
+
+
+class Copied(NamedTuple):
+    """The two differ only in their stamps."""
+
+    original: FileState
+    copy: FileState
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
@@ -35,18 +44,18 @@ def is_below_link(root: Path, path: str) -> bool:
     return any(os.path.islink(root / folder) for folder in ("", *folders_of([path])))
 
 
-def copy_files(source: Path, target: Path, paths: list[str]) -> dict[str, FileState]:
-    """The stamps are those of the copies. What is gone, unreadable or special is passed over."""
+def copy_files(source: Path, target: Path, paths: list[str]) -> dict[str, Copied]:
+    """What is gone, unreadable or special is passed over."""
     source_prefix, target_prefix = os.path.join(source, ""), os.path.join(target, "")
     for folder in sorted(folders_of(paths)):
         with suppress(FileExistsError):
             os.mkdir(target_prefix + folder)
     # No copy is dated later than this, so a write to one changes its stamp however soon it comes.
     latest = time.time_ns() - _SETTLED_NANOSECONDS
-    return {path: state for path in paths if (state := _copy(source_prefix + path, target_prefix + path, latest))}
+    return {path: copied for path in paths if (copied := _copy(source_prefix + path, target_prefix + path, latest))}
 
 
-def _copy(source: str, target: str, latest: int) -> FileState | None:
+def _copy(source: str, target: str, latest: int) -> Copied | None:
     if not hasattr(os, "O_NOFOLLOW") and os.path.islink(source):
         return _copy_link(source, target)
     try:
@@ -60,13 +69,14 @@ def _copy(source: str, target: str, latest: int) -> FileState | None:
         os.close(reader)
 
 
-def _copy_link(source: str, target: str) -> FileState:
+def _copy_link(source: str, target: str) -> Copied:
     destination = os.readlink(source)
     os.symlink(destination, target)
-    return FileState("link:" + destination, executable=False)
+    state = FileState("link:" + destination, executable=False)
+    return Copied(state, state)
 
 
-def _copy_bytes(reader: int, status: os.stat_result, target: str, latest: int) -> FileState:
+def _copy_bytes(reader: int, status: os.stat_result, target: str, latest: int) -> Copied:
     digest = hashlib.sha256()
     writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL | PLAIN_FILE, status.st_mode & 0o777 | 0o600)
     try:
@@ -76,10 +86,15 @@ def _copy_bytes(reader: int, status: os.stat_result, target: str, latest: int) -
             left -= len(data)
             while data:
                 data = data[os.write(writer, data) :]
+        # By descriptor, where the system allows it, which spares two look-ups of the path.
+        handle = writer if _BY_DESCRIPTOR else target
+        os.utime(handle, ns=(status.st_atime_ns, min(status.st_mtime_ns, latest)))
+        written = os.stat(handle)
     finally:
         os.close(writer)
-    os.utime(target, ns=(status.st_atime_ns, min(status.st_mtime_ns, latest)))
-    return FileState(digest.hexdigest(), bool(status.st_mode & stat.S_IXUSR), contents.stamp_of(os.lstat(target)))
+    held = (digest.hexdigest(), bool(status.st_mode & stat.S_IXUSR))
+    stamp = contents.stamp_of(status) if max(status.st_mtime_ns, status.st_ctime_ns) < latest else ""
+    return Copied(FileState(*held, stamp), FileState(*held, contents.stamp_of(written)))
 
 
 def state_of(path: str, known: FileState | None = None) -> FileState | None:
@@ -105,13 +120,15 @@ def everything_in(root: Path, path: str, skipped: frozenset[str] = frozenset()) 
     pending = [path]
     while pending:
         path = pending.pop()
-        with suppress(OSError):
+        try:
             status = os.lstat(prefix + path)
             if stat.S_ISDIR(status.st_mode):
                 folder = path and path + "/"
                 pending += [folder + name for name in os.listdir(prefix + path) if name not in skipped]
             else:
                 yield path, status
+        except OSError:
+            continue
 
 
 def remove_tree(path: Path) -> None:
