@@ -107,13 +107,23 @@ def _lines_below(lines: Sequence[str], at: int, limit: int, label: Label, *, has
         if not text or text.startswith("<!--"):
             continue
         if not in_fence:
-            if _LABEL.match(line) or text.startswith(("|", "---")) or _is_sibling(lines[at], line):
+            if (
+                _starts_another(line, is_apart=number > end)
+                or text.startswith(("|", "---"))
+                or _is_sibling(lines[at], line)
+            ):
                 break
             if number > end and (found or has_value) and not _goes_on(line, found, label):
                 break
         found.append(line)
         end = number + 1
     return found, end
+
+
+def _starts_another(line: str, *, is_apart: bool) -> bool:
+    """Among criteria, `- Status: 200` is one of them."""
+    match = _LABEL.match(line)
+    return bool(match and (is_apart or not BULLET.match(line) or _LABELS[match["name"].lower()] is Label.MANIFEST))
 
 
 def _is_sibling(label_line: str, line: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 
+from gsd_tui.layouts.dalton.access import NOT_UTF8, is_utf8
 from gsd_tui.layouts.dalton.details import Detail, detail_at
 from gsd_tui.layouts.dalton.names import split_title
 from gsd_tui.layouts.dalton.spellings import says_nothing
@@ -180,8 +181,8 @@ class PhaseFile:
         for entry in self.entries:
             if entry.has_unknown_status:
                 self.problems.append((entry.line, f'{entry.id} has the unknown status "{entry.status_text}"'))
-        if "\0" in self.document.text:
-            self.problems.append((0, "is not UTF-8 text; save it as UTF-8"))
+        if not is_utf8(self.document.text):
+            self.problems.append((0, NOT_UTF8))
 
 
 def _clash(entries: list[TaskEntry]) -> bool:

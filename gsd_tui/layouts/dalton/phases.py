@@ -2,13 +2,14 @@
 
 from datetime import date
 
+from gsd_tui.layouts.dalton.access import as_utf8, inside
 from gsd_tui.layouts.dalton.completion import with_closing_note
 from gsd_tui.layouts.dalton.lineup import Lineup
 from gsd_tui.layouts.dalton.names import ARCHIVE, PHASES, file_name, phase_files, phase_path
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
 from gsd_tui.layouts.dalton.roadmap import Roadmap
 from gsd_tui.layouts.dalton.roadmap_edits import relinked, with_plain_headings
-from gsd_tui.model.errors import SpecGap, UnreadableFile
+from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.store.change import Change
@@ -57,9 +58,7 @@ class DaltonPhases:
         change.move(source, target)
 
     def _lineup(self, change: Change) -> Lineup:
-        text = change.read(self._roadmap) or ""
-        if "\0" in text:
-            raise UnreadableFile(self._roadmap, "is not UTF-8 text", "Save it as UTF-8.")
+        text = as_utf8(change.read(inside(change.files, self._roadmap)), self._roadmap)
         live, archived = (phase_files(change.files.entries(folder)) for folder in (PHASES, ARCHIVE))
         return Lineup(Roadmap(text), live, archived)
 

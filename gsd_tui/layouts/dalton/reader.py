@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from gsd_tui.layouts.dalton.access import NOT_UTF8, is_utf8
 from gsd_tui.layouts.dalton.lineup import Lineup
 from gsd_tui.layouts.dalton.names import ARCHIVE, PHASES, phase_files, phase_of_file, roadmap_path
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
@@ -85,8 +86,8 @@ def _phase(reading: Reading, phase: Phase) -> Phase:
 
 def _report_roadmap(reading: Reading, path: str, lineup: Lineup) -> None:
     roadmap = lineup.roadmap
-    if "\0" in roadmap.document.text:
-        reading.report(path, 1, "is not UTF-8 text; save it as UTF-8")
+    if not is_utf8(roadmap.document.text):
+        reading.report(path, 1, NOT_UTF8)
     for line, message in roadmap.problems:
         reading.report(path, line + 1, message)
     mend = "`gsd-tui refresh-roadmap` relinks it"

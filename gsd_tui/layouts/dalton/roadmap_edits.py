@@ -90,12 +90,13 @@ class _Pointers:
         moving = [pointer for pointers in self.moving.values() for pointer in pointers]
         removed = {at for pointer in moving for at in range(pointer.line, pointer.end)} | {*self.roadmap.empty_labels}
         added: dict[int, list[str]] = {}
+        prose = self.roadmap.document.prose
         for role, place in self.roadmap.places.items():
             body = [at for at in range(place.line + 1, place.end) if self.lines[at].strip()]
             present = {pointer.phase for pointer in self.staying if pointer.role is role}
             entries = [line for phase in self.wanted[role] if phase not in present for line in self._entry(phase)]
             if entries:
-                removed.update(at for at in body if says_nothing(self.lines[at]) and self.lines[at].strip() != "---")
+                removed.update(at for at in body if prose[at] and says_nothing(prose[at]))
             elif removed.issuperset(body):
                 entries = [NO_PHASE]
             if freed := [at for at in body if at in removed]:

@@ -25,7 +25,10 @@ _PRIORITY_WORDS = {
     Priority.MEDIUM: "m|med|medium|normal|p2",
     Priority.LOW: "l|lo|low|lowest|p3",
 }
-_NOTHING = re.compile(r"(?:(?:none|nothing|empty|n a|tbd|no \w+(?: \w+)?)(?: yet| so far)?)?")
+_NOTHING = re.compile(
+    r"(?:none|nothing|empty|n a|tbd|no (?:(?:active|next|completed|open) )?(?:phase|task)s?(?: completed| planned)?)"
+    r"(?: yet| so far)?"
+)
 
 
 def _words(text: str) -> str:
@@ -34,7 +37,9 @@ def _words(text: str) -> str:
 
 def says_nothing(text: str) -> bool:
     """Whether the text only stands where something could be: a dash, `None yet`, `TBD`."""
-    return bool(_NOTHING.fullmatch(_words(text)))
+    if text.strip() == "---" or "<" in text or "](" in text:
+        return False
+    return not text.strip(" \t-—–_*().…") or bool(_NOTHING.fullmatch(_words(text)))
 
 
 def is_blank(text: str) -> bool:

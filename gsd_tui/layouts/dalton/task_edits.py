@@ -71,7 +71,18 @@ def with_value(document: Document, entry: TaskEntry, span: Span | None, column: 
     if span is None:
         return document.with_line(entry.line, f"{document.lines[entry.line].rstrip()} ({word})")
     line = document.lines[span.line]
-    return document.with_line(span.line, line[: span.start] + word + line[span.end :])
+    before, after = line[: span.start], line[span.end :]
+    if not word and span in entry.tags:
+        before, after = _without_tag(before, after)
+    return document.with_line(span.line, before + word + after)
+
+
+def _without_tag(before: str, after: str) -> tuple[str, str]:
+    """What stands around a tag, less the comma or the brackets that it alone needed."""
+    lead = max(map(before.rfind, "([,;"))
+    if before[lead] in ",;":
+        return before[:lead], after
+    return (before[:lead].rstrip(), after[1:]) if after[0] in ")]" else (before[: lead + 1], after[1:].lstrip())
 
 
 def with_column(document: Document, tasks: TaskTable, title: str) -> Document:
@@ -105,9 +116,7 @@ def new_row(tasks: TaskTable, cells: dict[int | None, str]) -> list[Splice]:
 def opened_with(document: Document, heading: Heading, lines: list[str]) -> Document:
     """The section with these lines first, in place of a `None yet`."""
     start = end = heading.line + 1
-    while end < heading.end and document.lines[end].strip() != "---" and says_nothing(document.lines[end]):
-        if document.lines[end].strip() and not document.prose[end]:
-            break
+    while end < heading.end and says_nothing(document.lines[end]):
         end += 1
     return document.replaced(start, end, ["", *lines, *([""] if end < len(document.lines) else [])])
 

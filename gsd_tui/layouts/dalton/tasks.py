@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from gsd_tui.layouts.dalton.access import as_utf8, inside
 from gsd_tui.layouts.dalton.completion import with_completion
 from gsd_tui.layouts.dalton.details import Label
 from gsd_tui.layouts.dalton.lineup import Lineup
@@ -23,7 +24,7 @@ from gsd_tui.layouts.dalton.reader import project_of, with_file
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
 from gsd_tui.layouts.dalton.roadmap_edits import relinked
 from gsd_tui.layouts.dalton.task_edits import with_status
-from gsd_tui.model.errors import IoViolation, SpecGap, UnreadableFile
+from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import padded
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase
@@ -92,6 +93,7 @@ class DaltonTasks:
             acceptance=entry.acceptance,
             objective="\n".join(entry.values(Label.NOTES)),
             files=entry.manifest,
+            deletes=entry.values(Label.DELETED),
             decisions=file.points_of("(?:key )?decisions"),
         )
 
@@ -124,8 +126,7 @@ class DaltonTasks:
         return is_under(path.lower(), FOLDER)
 
     def _read_roadmap(self, change: Change) -> Roadmap:
-        _require_inside(change.files, self._roadmap)
-        return Roadmap(_as_utf8(change.read(self._roadmap) or "", self._roadmap))
+        return Roadmap(as_utf8(change.read(inside(change.files, self._roadmap)), self._roadmap))
 
 
 def _first(roadmap: Roadmap, role: Role) -> str | None:
@@ -151,22 +152,8 @@ def _archived(files: ProjectFiles, roadmap: Roadmap) -> dict[str, str]:
 
 
 def _phase_file(files: ProjectFiles, phase: Phase, path: str) -> PhaseFile:
-    _require_inside(files, path)
-    file = files.parsed(path, PhaseFile)
+    file = files.parsed(inside(files, path), PhaseFile)
     if file is None:
         raise SpecGap(f"{Step.LOADER} PHASE_FILE", f"{path} does not exist. Run `gsd-tui plan-phase {phase.id}`.")
-    _as_utf8(file.document.text, path)
+    as_utf8(file.document.text, path)
     return file
-
-
-def _as_utf8(text: str, path: str) -> str:
-    if "\0" in text:
-        raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8.")
-    return text
-
-
-def _require_inside(files: ProjectFiles, path: str) -> None:
-    try:
-        files.locate(path)
-    except UnreadableFile as error:
-        raise IoViolation([path], f"The path {error.reason}.") from error

@@ -1,6 +1,7 @@
 """`set-task` and `add-task`, on Dalton's layout."""
 
 from gsd_tui.layouts.dalton import task_edits
+from gsd_tui.layouts.dalton.access import as_utf8
 from gsd_tui.layouts.dalton.names import phase_path
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
 from gsd_tui.layouts.dalton.spellings import is_blank
@@ -46,7 +47,7 @@ def add_task(
     path = target.path or phase_path(target.id)
 
     def build(change: Change) -> tuple[str, int]:
-        text = change.read(path) or task_edits.empty_phase(target.id, target.title)
+        text = as_utf8(change.read(path), path) or task_edits.empty_phase(target.id, target.title)
         task_id = task_edits.next_task_id(text, target.id)
         text = task_edits.with_new_task(text, task_id, title, acceptance, _priority(priority or "none"))
         change.write(path, text)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, create_model
 
+from gsd_tui.layouts.dalton.access import inside
 from gsd_tui.layouts.dalton.names import INDEX, manifest_path
 from gsd_tui.layouts.json_text import validated
 from gsd_tui.store.files import ProjectFiles
@@ -30,7 +31,7 @@ class _ManifestFile(_Listed):
 def stated_manifest(files: ProjectFiles, task_id: str, inline: tuple[str, ...]) -> Manifest | None:
     """The first of the task's own manifest file, its inline lines and the index. A saved fallback comes after them."""
     path = manifest_path(task_id)
-    text = files.read_text(path)
+    text = files.read_text(inside(files, path))
     saved = None if text is None else validated(_ManifestFile, text, path)
     own = Manifest(tuple(saved.files), saved.source) if saved else None
     if own and own.source != FALLBACK:
@@ -47,7 +48,7 @@ def save_fallback(files: ProjectFiles, task_id: str, manifest: Manifest) -> None
 
 def _indexed(files: ProjectFiles, task_id: str) -> Manifest | None:
     """Only this task's entry is checked, so that a slip in another's holds nothing up."""
-    text = files.read_text(INDEX)
+    text = files.read_text(inside(files, INDEX))
     if text is None:
         return None
     config = ConfigDict(alias_generator=lambda _: task_id)

@@ -4,6 +4,7 @@ import json
 
 from pydantic import BaseModel, ConfigDict
 
+from gsd_tui.layouts.dalton.access import inside
 from gsd_tui.layouts.dalton.context.globs import is_rooted
 from gsd_tui.layouts.dalton.names import MAP_TEMPLATE, WORKSPACE_MAP
 from gsd_tui.layouts.json_text import validated
@@ -29,9 +30,9 @@ class WorkspaceMap:
 
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
-        own = None if files.is_folder(WORKSPACE_MAP) else files.read_text(WORKSPACE_MAP)
+        own = None if files.is_folder(WORKSPACE_MAP) else files.read_text(inside(files, WORKSPACE_MAP))
         self.exists = own is not None
-        template = None if self.exists else files.read_text(MAP_TEMPLATE)
+        template = None if self.exists else files.read_text(inside(files, MAP_TEMPLATE))
         self._text = next(text for text in (own, template, json.dumps(_BUILT_IN, indent=2) + "\n") if text is not None)
         self._path = WORKSPACE_MAP if template is None else MAP_TEMPLATE
         lists = validated(_MapFile, self._text, self._path).model_dump()
