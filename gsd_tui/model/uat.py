@@ -1,6 +1,6 @@
 """Acceptance tests that a person runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -13,6 +13,14 @@ class Outcome(StrEnum):
     BLOCKED = "blocked"
     PENDING = "pending"
     UNKNOWN = "unknown"
+
+
+SEVERITIES = ("blocker", "major", "minor", "cosmetic")
+DEFAULT_SEVERITY = "major"
+BLOCKERS = ("server", "physical-device", "release-build", "third-party", "prior-phase", "other")
+DEFAULT_BLOCKER = "other"
+# How the reason starts for a test that is skipped with an idea for later.
+DEFERRED = "Deferred follow-up: "
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +55,46 @@ class UatSession:
     @property
     def has_passed(self) -> bool:
         return all(test.outcome is Outcome.PASS for test in self.tests)
+
+
+class Answer(NamedTuple):
+    """`tag` is an issue's severity, or what a blocked test waits for."""
+
+    outcome: Outcome
+    note: str = ""
+    tag: str = ""
+
+
+def filled_in(earlier: Answer, outcome: Outcome, note: str | None, tag: str | None) -> Answer:
+    """An answer that repeats the earlier outcome keeps the note and the tag that it does not give anew."""
+    kept = earlier if earlier.outcome is outcome else Answer(outcome)
+    default = {Outcome.ISSUE: DEFAULT_SEVERITY, Outcome.BLOCKED: DEFAULT_BLOCKER}.get(outcome, "")
+    return Answer(outcome, kept.note if note is None else note, tag or kept.tag or default)
+
+
+class Card(NamedTuple):
+    """All that a tester is shown of one test.
+
+    `label` is its number, with `#2` added where numbers repeat. `source` is its text in the file.
+    """
+
+    test: UatTest
+    label: str
+    expected: str
+    instructions: str
+    remarks: str
+    answer: Answer
+    diagnosis: tuple[tuple[str, str], ...]
+    source: str
+
+
+def same_test(cards: Sequence[Card], seen: Card) -> int | None:
+    """Where a test is now, after others may have reworded, renumbered or answered it."""
+    likeness = [
+        (card.source == seen.source, card.test.name == seen.test.name, card.label == seen.label) for card in cards
+    ]
+    best = max(likeness, default=(False, False, False))
+    return likeness.index(best) if any(best) else None
 
 
 class UatCounts(NamedTuple):

@@ -4,6 +4,6 @@ from pydantic import BaseModel
 
 
 class Dismissals(BaseModel):
-    """For each dismissed item, the digest that its source had."""
+    """For each dismissed item, oldest first, the digest that its source had."""
 
     sources: dict[str, str] = {}

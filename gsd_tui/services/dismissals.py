@@ -13,6 +13,8 @@ from gsd_tui.store.state import state_folder
 if TYPE_CHECKING:
     from gsd_tui.services.dismissal_record import Dismissals
 
+MAX_DISMISSALS = 2000
+
 
 def split_dismissed(workspace: Workspace, items: list[InboxItem]) -> tuple[list[InboxItem], list[InboxItem]]:
     """The items to show, and those that are dismissed."""
@@ -28,20 +30,24 @@ def split_dismissed(workspace: Workspace, items: list[InboxItem]) -> tuple[list[
 
 
 def dismiss(workspace: Workspace, items: list[InboxItem]) -> None:
-    from gsd_tui.store.records import save
-
-    record = _load(workspace)
-    record.sources |= {_name(item): _source(workspace, item) for item in items}
-    save(_file(workspace), record)
+    _update(workspace, items, {_name(item): _source(workspace, item) for item in items})
 
 
 def restore(workspace: Workspace, items: list[InboxItem]) -> None:
+    _update(workspace, items, {})
+
+
+def _update(workspace: Workspace, items: list[InboxItem], sources: dict[str, str]) -> None:
+    """Under our lock, since a second app may be dismissing too. The oldest entries make room for new ones."""
+    from gsd_tui.store.locks import own_lock
     from gsd_tui.store.records import save
 
-    record = _load(workspace)
-    for item in items:
-        record.sources.pop(_name(item), None)
-    save(_file(workspace), record)
+    names = set(map(_name, items))
+    with own_lock(workspace.root):
+        record = _load(workspace)
+        entries = [*((name, source) for name, source in record.sources.items() if name not in names), *sources.items()]
+        record.sources = dict(entries[-MAX_DISMISSALS:])
+        save(_file(workspace), record)
 
 
 def _file(workspace: Workspace) -> Path:
@@ -61,7 +67,7 @@ def _name(item: InboxItem) -> str:
 
 def _source(workspace: Workspace, item: InboxItem) -> str:
     """The roadmap and STATE change all day for other reasons, so there the item's own words are its source."""
-    if item.kind is Kind.BLOCKER or item.path.lower().endswith("/roadmap.md"):
+    if (item.kind is Kind.BLOCKER and not item.task) or item.path.lower().endswith("/roadmap.md"):
         return ""
     try:
         return hashlib.sha256(workspace.files.read_bytes(item.path) or b"").hexdigest()

@@ -105,7 +105,8 @@ def _for_verification(project: Project, phase: Phase) -> list[Remedy]:
     unfinished = [session for session in phase.uat if not session.has_passed]
     if unfinished:
         return [_open_uat("test", phase, unfinished[0].path), again]
-    return [Remedy("a", "accept", ["uat", "accept", phase.id]), _open_uat("review", phase, phase.uat[0].path), again]
+    # The UAT screen opens at its wrap-up, which says whether the phase can be accepted, and what to do if not.
+    return [_open_uat("wrap up", phase, phase.uat[0].path), Remedy("a", "accept", ["uat", "accept", phase.id]), again]
 
 
 def _for_conflict(project: Project, phase: Phase) -> list[Remedy]:

@@ -16,12 +16,12 @@ class _Named(BaseModel):
 class _Manifest(_Named):
     version: Literal["1.0"]
     status: JobStatus
-    job_id: str | int = ""
-    backend: str = ""
-    submitted_at: str = ""
-    submit_command: str = ""
-    verification_command: str = ""
-    resume_command: str = ""
+    job_id: str | int | None = None
+    backend: str | None = None
+    submitted_at: str | None = None
+    submit_command: str | None = None
+    verification_command: str | None = None
+    resume_command: str | None = None
     expected_artifacts: list[str] = []
     terminal_details: Any = None
 
@@ -37,17 +37,27 @@ def job(text: str) -> Job:
         manifest = _Manifest.model_validate_json(data)
     except ValidationError as error:
         return Job("", plan_id, fault=first_fault(error))
-    details = manifest.terminal_details
     return Job(
         path="",
         plan_id=plan_id,
         status=manifest.status,
-        job_id=str(manifest.job_id),
-        backend=manifest.backend,
-        submitted_at=manifest.submitted_at,
-        submit_command=manifest.submit_command,
-        verification_command=manifest.verification_command,
-        resume_command=manifest.resume_command,
+        job_id="" if manifest.job_id is None else str(manifest.job_id),
+        backend=manifest.backend or "",
+        submitted_at=manifest.submitted_at or "",
+        submit_command=manifest.submit_command or "",
+        verification_command=manifest.verification_command or "",
+        resume_command=manifest.resume_command or "",
         expected_artifacts=tuple(manifest.expected_artifacts),
-        terminal_details="" if details is None else json.dumps(details, ensure_ascii=False, indent=2),
+        terminal_details=_details(manifest.terminal_details),
     )
+
+
+def _details(value: Any) -> str:
+    """A line for each key, since the contract leaves the keys to the producer."""
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {inner if isinstance(inner, str) else _json(inner)}" for key, inner in value.items())
+    return "" if value is None else value if isinstance(value, str) else _json(value)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from gsd_tui.layouts.gsd.job_manifest import job
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job
+from gsd_tui.model.paths import is_glob, matches, normalised
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.text import shortened
 from gsd_tui.store.files import ProjectFiles
+
+_WORDS_IN_A_PATH = 3
 
 
 def read_jobs(reading: Reading, folders: Sequence[str], phases: Collection[Phase]) -> tuple[Job, ...]:
@@ -24,9 +30,44 @@ def read_jobs(reading: Reading, folders: Sequence[str], phases: Collection[Phase
         for found in jobs
     ]
     for found in jobs:
-        if found.fault:
-            reading.report(found.path, 1, found.fault)
+        if message := found.fault or _near_miss(found, by_stem.values()) or _stray_artifact(reading.files, found):
+            reading.report(found.path, 1, message)
     return tuple(jobs)
+
+
+def artifact_path(files: ProjectFiles, artifact: str) -> str | None:
+    """From the project's root. None if it leads outside, by its spelling or through a link."""
+    path = normalised(artifact.removeprefix(f"{files.root.as_posix()}/"))
+    try:
+        return path if path and files.locate(path) else None
+    except UnreadableFile:
+        return None
+
+
+def artifact_exists(files: ProjectFiles, path: str) -> bool:
+    """A pattern needs one match. A link to nothing is no artifact."""
+    if is_glob(path) and not files.exists(path):
+        folder = "/".join(takewhile(lambda name: not is_glob(name), path.split("/"))) or "."
+        return any(matches(file, path) and files.modified_at(file) is not None for file in files.walk(folder))
+    return path != "." and files.modified_at(path) is not None
+
+
+def _near_miss(found: Job, plans: Collection[str]) -> str:
+    """Ids match exactly or not at all, so `4-2` holds nothing up, though its author surely meant `04-02`."""
+    if found.plan_id is None or found.plan_id in plans:
+        return ""
+    meant = next((plan for plan in plans if order(plan) == order(found.plan_id)), None)
+    return f'plan_id "{found.plan_id}" names no plan, so it does not hold {meant}' if meant else ""
+
+
+def _stray_artifact(files: ProjectFiles, found: Job) -> str:
+    for artifact in found.expected_artifacts:
+        path = artifact_path(files, artifact)
+        if path is None:
+            return f'the expected artifact "{shortened(artifact, 60)}" leads outside the project'
+        if len(artifact.split()) > _WORDS_IN_A_PATH and not files.exists(path):
+            return f'the expected artifact "{shortened(artifact, 60)}" is prose, not a path'
+    return ""
 
 
 def _manifests(files: ProjectFiles, folder: str) -> Iterator[Job]:

@@ -1,18 +1,24 @@
 """A UAT file: its tests and gaps, with the lines that each part lies on."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
-from gsd_tui.markdown import lists
-from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.layouts.gsd.uat_lines import Entry, UatDocument, words
+from gsd_tui.markdown.document import Heading
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.uat import Outcome, UatTest
 
 _TEST_HEADING = re.compile(
-    r"(?:test )?(\d+[a-z]?(?:\.\d+)*|[A-Z]{1,8}-?\d+)(?:[.:)]| [—–-]|(?= )|$) *(.*)", re.IGNORECASE
+    r"(?:test #?)?(\d+[a-z]?(?:\.\d+)*|[A-Z]{1,8}-?\d+)(?:[.:)]| [—–-]|(?= )|$) *(.*)", re.IGNORECASE
 )
-_KEY = re.compile(r"(?:\*\*)?([A-Za-z][\w-]*)(?::\*\*|\*\*:|:)(?:[ \t]+|$|(?=\[))")
+_ITEM_FIELD = re.compile(r"([-*] +| +)(?:\*\*)?([A-Za-z_][\w-]*):(?:\*\*)?(?:[ \t]+|$)")
+_FIRST_WORD = re.compile(r"[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*([\w-]*)")
 _OUTCOMES = {
     "pass": Outcome.PASS,
     "passed": Outcome.PASS,
@@ -21,88 +27,157 @@ _OUTCOMES = {
     "blocked": Outcome.BLOCKED,
     "pending": Outcome.PENDING,
 }
-_RESOLVED = ("resolved", "fixed", "closed")
+_RESOLVED = re.compile(r"\W*(?:resolved|fixed|closed)", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
-    """A `key: value` with the lines that continue it. `value` is the rest of its first line."""
+class Item(NamedTuple):
+    """A list item made of fields: a gap, or a deferred idea. `indent` is that of its fields."""
 
     line: int
     end: int
-    value: str
+    indent: int
+    fields: dict[str, Entry]
+
+    def first_line(self, key: str) -> str:
+        return self.fields[key].value.strip("\"'") if key in self.fields else ""
+
+    @property
+    def test(self) -> str | None:
+        """Older gaps have no id, and some newer ones no `test`."""
+        named = re.match(r"\W*(?:test )?(\w[\w.-]*)", self.first_line("test"), re.IGNORECASE)
+        named = named or re.search(r"-(\d+)$", self.first_line("gap_id"))
+        return number_key(named[1]) if named else None
+
+    @property
+    def is_resolved(self) -> bool:
+        return bool(_RESOLVED.match(self.first_line("status")))
 
 
-class TestBlock(NamedTuple):
+class Block(NamedTuple):
+    """One test. `end` leaves out the blank lines and rules below it."""
+
     test: UatTest
-    heading: Heading
-    entries: dict[str, Entry]
-
-
-class Gap(NamedTuple):
     line: int
     end: int
-    test: str | None
-    status: str
+    entries: dict[str, Entry]
+    gaps: tuple[Item, ...] = ()
 
 
 class UatFile:
     def __init__(self, text: str) -> None:
-        self.document = Document(text)
-        self.frontmatter = frontmatter(self.document)
-        self.gaps = self._gaps()
-        self.blocks = self._blocks()
+        self.document = UatDocument(text)
 
-    def entries(self, start: int, end: int) -> dict[str, Entry]:
-        """The keys at column 0 of these lines, in lower case. Of two alike the first counts, as it does for GSD."""
-        keys = [(at, match) for at in range(start, end) if (match := _KEY.match(self.document.prose[at]))]
-        found: dict[str, Entry] = {}
-        for (at, match), (stop, _) in zip(keys, [*keys[1:], (end, None)], strict=False):
-            while stop > at + 1 and self.document.lines[stop - 1].strip() in ("", "---"):
-                stop -= 1
-            found.setdefault(match[1].lower(), Entry(at, stop, match.string[match.end() :].strip()))
-        return found
+    @cached_property
+    def status(self) -> str:
+        return frontmatter(self.document).text("status").lower()
 
-    def _gaps(self) -> list[Gap]:
-        section = self.document.section("gaps")
-        if section is None:
+    @cached_property
+    def gaps(self) -> list[Item]:
+        return self.items("gaps")
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Empty for a file with no `result:` line, which is just a document."""
+        blocks = list(self._blocks())
+        numbered = defaultdict(list)
+        for at, block in enumerate(blocks):
+            numbered[number_key(block.test.number)].append(at)
+        for gap in self.gaps:
+            if alike := numbered.get(gap.test or ""):
+                at = max(alike, key=lambda at: self._fit(gap, blocks[at])) if alike[1:] else alike[0]
+                blocks[at] = blocks[at]._replace(gaps=(*blocks[at].gaps, gap))
+        return [self._with_resolution(block) for block in blocks]
+
+    def items(self, section: str) -> list[Item]:
+        found = self.document.section(rf"(?:{section})\W*(?:\(.*\))?$")
+        if found is None:
             return []
-        end = self.document.content_end(section)
-        starts = [item.line for item in lists.items(self.document, section.line, end) if item.indent == 0]
-        gaps = []
-        for start, stop in zip(starts, [*starts[1:], end], strict=False):
-            text = "\n".join(self.document.prose[start:stop])
-            test = re.search(r"^[- ] test: *\W?(\w[\w.]*)", text, re.M) or re.search(
-                r"^[- ] gap_id: *\S+-(\d+)", text, re.M
-            )
-            status = re.search(r"^[- ] status: *\W?(\w+)", text, re.MULTILINE)
-            gaps.append(Gap(start, stop, test[1].lstrip("0") if test else None, status[1].lower() if status else ""))
-        return gaps
+        prose = self.document.prose
+        starts = [at for at in range(found.line, found.end) if prose[at].startswith(("- ", "* "))]
+        return [self._item(start, self.document.value_end(start, end)) for start, end in pairwise([*starts, found.end])]
 
-    def _blocks(self) -> list[TestBlock]:
-        headings = [heading for heading in self.document.headings if not self.document.lines[heading.line][0].isspace()]
-        resolved = {gap.test for gap in self.gaps if gap.status in _RESOLVED}
-        resolved -= {gap.test for gap in self.gaps if gap.status not in _RESOLVED}
-        all_resolved = self.frontmatter.text("status").lower() == "resolved"
-        blocks: list[TestBlock] = []
-        for heading, end in zip(
-            headings, [*(other.line for other in headings[1:]), len(self.document.lines)], strict=False
-        ):
-            entries = self.entries(heading.line + 1, end)
+    def _item(self, start: int, end: int) -> Item:
+        lines = self.document.lines
+        indent = len(lines[start]) - len(lines[start][1:].lstrip())
+        keys = [(at, match) for at in range(start, end) if (match := _ITEM_FIELD.match(lines[at]))]
+        # People indent the fields below a bullet by any amount; the first of them sets it.
+        indent = next((len(match[1]) for at, match in keys if at > start), indent)
+        keys = [(at, match) for at, match in keys if at == start or len(match[1]) <= indent]
+        fields: dict[str, Entry] = {}
+        for (at, match), stop in zip(keys, [*(key[0] for key in keys[1:]), end], strict=False):
+            entry = Entry(at, self.document.value_end(at, stop), lines[at][match.end() :].strip(), True)
+            fields.setdefault(match[2].lower(), entry)
+        return Item(start, end, indent, fields)
+
+    def _fit(self, gap: Item, block: Block) -> tuple[bool, bool]:
+        """How well a gap suits one of several tests with its number."""
+        wordings = (block.test.name, self.document.value(block.entries.get("expected")))
+        truth = self.document.value(gap.fields.get("truth"))
+        return words(truth) in map(words, wordings), block.test.outcome is Outcome.ISSUE
+
+    def _with_resolution(self, block: Block) -> Block:
+        if block.test.outcome is not Outcome.ISSUE:
+            return block
+        resolved = self.status == "resolved" or (bool(block.gaps) and all(gap.is_resolved for gap in block.gaps))
+        return block._replace(test=replace(block.test, gap_resolved=resolved))
+
+    def _blocks(self) -> Iterator[Block]:
+        spans = [
+            (heading, parent, self.document.entries(heading.line + 1, heading.end)) for heading, parent in self._spans()
+        ]
+        answered = {(heading.level, parent) for heading, parent, entries in spans if "result" in entries}
+        count = 0
+        for heading, parent, entries in spans:
             title = plain(heading.title)
             named = _TEST_HEADING.match(title)
-            if "result" not in entries or (heading.level < 3 and not named):
+            among_tests = (heading.level, parent) in answered or (bool(answered) and "expected" in entries)
+            if "result" in entries or (named and among_tests):
+                count += 1
+                number, name = (named[1], named[2]) if named else (str(count), title)
+                result = entries["result"].value if "result" in entries else ""
+                test = UatTest(number, name, heading.line + 1, result, outcome(result))
+                yield Block(test, heading.line, self.document.content_end(heading), entries)
+
+    def _spans(self) -> Iterator[tuple[Heading, int]]:
+        """The headings that may be tests, each with the line of the heading above it.
+
+        A numbered one keeps its subheadings, unless they hold several results: then it is a group of tests.
+        """
+        headings = self.document.headings
+        gaps = self.document.section(r"gaps\W*$")
+        above: list[Heading] = []
+        taken = 0
+        for heading, next_line in zip(
+            headings, [*(h.line for h in headings[1:]), len(self.document.lines)], strict=False
+        ):
+            above = [*(other for other in above if other.level < heading.level), heading]
+            named = _TEST_HEADING.match(plain(heading.title))
+            if heading.line < taken or (heading.level < 3 and not named) or (gaps in above and not named):
                 continue
-            number, name = (named[1], named[2]) if named else (str(len(blocks) + 1), title)
-            result = entries["result"].value
-            is_resolved = all_resolved or number.lstrip("0") in resolved
-            test = UatTest(number, name, heading.line + 1, result, outcome(result), is_resolved)
-            blocks.append(TestBlock(test, heading._replace(end=end), entries))
-        return blocks
+            parent = above[-2].line if above[1:] else -1
+            if next_line == heading.end or (named and not self._is_group(heading, next_line)):
+                taken = heading.end
+                yield heading, parent
+            elif "result" in self.document.entries(heading.line + 1, next_line):
+                yield heading._replace(end=next_line), parent
+
+    def _is_group(self, heading: Heading, first_subheading: int) -> bool:
+        below = self.document.prose[first_subheading : heading.end]
+        if any(line.startswith("#") and _TEST_HEADING.match(plain(line.lstrip("#"))) for line in below):
+            return True
+        return sum(key == "result" for _, key, _ in self.document.keys(heading.line + 1, heading.end)) > 1
+
+
+def number_key(number: str) -> str:
+    return number.rstrip(".").lstrip("0").lower() or "0"
 
 
 def outcome(result: str) -> Outcome:
-    word = re.match(r"[\W_]*([^\W_]*)", result)
-    return _OUTCOMES.get(word[1].lower(), Outcome.UNKNOWN) if word and word[1] else Outcome.PENDING
+    """The first word decides. A struck-out word, or one beside an empty checkbox, decides nothing."""
+    if not result.strip("[] \"'"):
+        return Outcome.PENDING
+    word = None if result.startswith("[ ]") else _FIRST_WORD.match(result)
+    return _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
 
 
 def uat_tests(text: str) -> tuple[UatTest, ...]:

@@ -1,0 +1,125 @@
+"""The lines of a UAT file: which of them are structure, and the `key: value` entries that they hold."""
+
+import json
+import re
+from functools import cached_property
+from itertools import pairwise
+from textwrap import dedent
+from typing import NamedTuple
+
+from gsd_tui.markdown.document import Document, Heading
+
+_FENCES = ("```", "~~~")
+_OPENERS = (*_FENCES, "<!--", "#")
+_NUMBERED_HEADING = re.compile(r"#{2,4} +\d")
+_KEY = re.compile(
+    r"(?P<indent>[ \t]*)(?P<bullet>[-*+] +)?(?:\*\*|__|[*`])?"
+    r"(?P<key>[A-Za-z][\w-]{0,40}|blocked by|why human|expected results?)"
+    r"(?:\*\*|__|[*`])? ?[:：](?:\*\*|__|[*`](?=\s|$))?(?P<gap>[ \t]*)",
+    re.IGNORECASE,
+)
+# Any other word before a colon starts a key only in the plain form, so `- Desktop: wide` stays a list item.
+_KNOWN_KEYS = {"result", "expected", "reported", "severity", "reason", "blocked_by", "test", "why_human"}
+_KNOWN_KEYS |= {"total", "passed", "issues", "pending", "skipped", "blocked"}
+_BLOCK_SCALAR = re.compile(r"[|>][+\d-]{0,2}")
+
+
+class Entry(NamedTuple):
+    """A `key: value` with the lines that continue it. `value` is the rest of its first line."""
+
+    line: int
+    end: int
+    value: str
+    # At column 0 and without markup, which is the only form that GSD reads.
+    is_plain: bool
+
+
+class UatDocument(Document):
+    """An indented line belongs to a value, and a fence or comment that is left open ends with its test."""
+
+    @cached_property
+    def _unnested(self) -> list[str]:
+        return ["  …" if line[:1].isspace() and line.lstrip().startswith(_OPENERS) else line for line in self.lines]
+
+    @cached_property
+    def has_unclosed_block(self) -> bool:
+        fences = sum(line.startswith(_FENCES) and "`" not in line.lstrip("`") for line in self.lines)
+        return fences % 2 == 1 or sum(line.startswith("<!--") for line in self.lines) > self.text.count("-->")
+
+    @cached_property
+    def prose(self) -> list[str]:
+        lines = self._unnested
+        cuts = [at for at, line in enumerate(lines) if _NUMBERED_HEADING.match(line)] if self.has_unclosed_block else []
+        parts = (lines[start:end] for start, end in pairwise([0, *cuts, len(lines)]))
+        return [line for part in parts if part for line in Document("\n".join(part) + "\n").prose]
+
+    def part(self, pattern: str) -> Heading | None:
+        """A section with just this title, up to the next heading of any level and without its trailing blank lines."""
+        found = self.section(rf"(?:{pattern})\W*(?:\(.*\))?$")
+        if found is None:
+            return None
+        end = next((heading.line for heading in self.headings if heading.line > found.line), len(self.lines))
+        return found._replace(end=self.content_end(found._replace(end=end)))
+
+    def entries(self, start: int, end: int) -> dict[str, Entry]:
+        """By key in lower case. Of two alike the first plain one counts, as it does for GSD."""
+        keys = self.keys(start, end)
+        found: dict[str, Entry] = {}
+        for (at, key, match), stop in zip(keys, [*(key[0] for key in keys[1:]), end], strict=False):
+            is_plain = match[0].lower().rstrip() == f"{key}:"
+            if key not in found or (is_plain and not found[key].is_plain):
+                value = self.lines[at][match.end() :].strip()
+                found[key] = Entry(at, self.value_end(at, stop, wraps=key in ("expected", "test")), value, is_plain)
+        return found
+
+    def keys(self, start: int, end: int) -> list[tuple[int, str, re.Match[str]]]:
+        found = []
+        margin = None
+        for at, line in enumerate(self.prose[start:end], start):
+            if not (match := _KEY.match(line)):
+                continue
+            key = match["key"].lower().replace(" ", "_").replace("-", "_")
+            key = "expected" if key.startswith("expected_result") else key
+            indent = len(match["indent"])
+            known = key in _KNOWN_KEYS
+            if not known and (indent or match["bullet"] or not (match["gap"] or match.end() == len(line))):
+                continue
+            margin = indent if margin is None else margin
+            if indent <= margin:
+                found.append((at, key, match))
+        return found
+
+    def value_end(self, line: int, limit: int, *, wraps: bool = False) -> int:
+        """A value goes on through indented lines. One that `wraps` also takes the rest of its paragraph."""
+        end = line + 1
+        for at in range(line + 1, limit):
+            text = self.lines[at]
+            if not text.strip():
+                continue
+            if not (text[0].isspace() or (wraps and at == end and self.prose[at] and text[0] != "#" and text != "---")):
+                break
+            end = at + 1
+        return end
+
+    def value(self, entry: Entry | None) -> str:
+        """The text that an entry stands for, without the quotes or the indent of its YAML form."""
+        if entry is None:
+            return ""
+        below = dedent("\n".join(self.lines[entry.line + 1 : entry.end]))
+        if _BLOCK_SCALAR.fullmatch(entry.value):
+            return below.strip("\n")
+        return _unquoted(f"{entry.value}\n{below}".strip())
+
+
+def _unquoted(text: str) -> str:
+    if len(text) < 2 or not text[0] == text[-1] == '"':
+        return text
+    try:
+        return str(json.loads(text, strict=False))
+    except ValueError:
+        return text if '"' in text[1:-1] else text[1:-1]
+
+
+def words(text: str) -> str:
+    """For comparing two texts that may be wrapped, quoted or escaped differently."""
+    return " ".join(re.findall(r"\w+", text.lower()))

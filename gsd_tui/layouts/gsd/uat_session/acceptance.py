@@ -1,0 +1,80 @@
+"""What GSD does when the last test passes: a report that waited for a person becomes `passed`."""
+
+from gsd_tui.layouts.gsd.config import read_config
+from gsd_tui.layouts.gsd.names import is_uat
+from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+from gsd_tui.layouts.gsd.plan_head import encoding_fault
+from gsd_tui.layouts.gsd.uat import UatFile
+from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
+from gsd_tui.layouts.gsd.uat_session.standing import with_standing
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import frontmatter, with_key
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.phase import Phase, Verdict, Verification
+from gsd_tui.model.text import counted
+from gsd_tui.model.uat import Outcome
+from gsd_tui.store.change import Change
+
+# GSD's own gate stays shut on these, whatever the tests say.
+_UNFINISHED = ("partial", "diagnosed", "pending", "blocked", "in_progress", "failed")
+
+
+class UntestedChecks(SpecGap):
+    """The session lacks something that the report asks of a person."""
+
+
+def accept(change: Change, root: str, phase: Phase) -> None:
+    """Raises SpecGap for the first gate that is closed. Edits nothing if the phase is accepted already."""
+    folder = phase.path or ""
+    sessions = _passed_sessions(change, phase)
+    # Rewriting the report makes it newer than every summary, so staleness must be judged before the write.
+    report = PhaseFolder(change.files, folder, phase.id).with_freshness(change.files)
+    path = _waiting_report(phase, report)
+    if report.verdict is Verdict.HUMAN_NEEDED:
+        if lacking := untested_checks(change, path, sessions.values()):
+            message = f"its verification asks for {counted(len(lacking), 'check')} that no test covers"
+            raise UntestedChecks(f"{message}: {lacking[0].name}", f"Run `gsd-tui uat start {phase.id} --extend`.")
+        if read_config(change.files, root).workflow.security_enforcement:
+            _require_no_threats(change, folder, phase)
+    for session_path, file in sessions.items():
+        if file.status in _UNFINISHED:
+            change.write(session_path, with_standing(file).document.text)
+    if report.verdict is Verdict.HUMAN_NEEDED:
+        change.write(path, with_key(Document(change.read(path) or ""), "status", "passed").text)
+
+
+def _passed_sessions(change: Change, phase: Phase) -> dict[str, UatFile]:
+    entries = change.files.entries(phase.path) if phase.path else []
+    files = {entry.path: UatFile(change.read(entry.path) or "") for entry in entries if is_uat(entry.name)}
+    for path, file in files.items():
+        if (fault := encoding_fault(file.document.text)) and fault.fatal:
+            raise SpecGap(f"{path} {fault.message}")
+        if file.document.has_unclosed_block:
+            raise SpecGap(f"{path} has a code fence or a comment that is never closed", "It may hide a test. Close it.")
+    tests = [block.test for file in files.values() for block in file.blocks]
+    if not tests:
+        raise SpecGap(f"phase {phase.id} has no UAT session", f"Start one with `gsd-tui uat start {phase.id}`.")
+    if left := [test.number for test in tests if test.outcome is not Outcome.PASS]:
+        message = f"{counted(len(left), 'UAT test')} of phase {phase.id} not passed: {', '.join(left)}"
+        raise SpecGap(message, "Every test must pass, a skipped one too.")
+    return {path: file for path, file in files.items() if file.blocks}
+
+
+def _waiting_report(phase: Phase, report: Verification) -> str:
+    if report.path and report.verdict in (Verdict.HUMAN_NEEDED, Verdict.PASSED):
+        return report.path
+    reasons = {Verdict.STALE: "has changed since it was verified", Verdict.GAPS_FOUND: "has gaps in its verification"}
+    reason = reasons.get(report.verdict, "has no verification verdict")
+    raise SpecGap(f"phase {phase.id} {reason}", f"Run `gsd-tui verify-phase {phase.id}` first.")
+
+
+def _require_no_threats(change: Change, folder: str, phase: Phase) -> None:
+    paths = [entry.path for entry in change.files.entries(folder) if entry.name.upper().endswith("SECURITY.MD")]
+    review = f"Run /gsd-secure-phase {phase.id} in your agent"
+    if not paths:
+        hint = f"{review}, or set workflow.security_enforcement to false in .planning/config.json."
+        raise SpecGap(f"phase {phase.id} has no security review", hint)
+    for path in paths:
+        threats = frontmatter(Document(change.read(path) or "")).text("threats_open")
+        if threats != "0":
+            raise SpecGap(f"{path} has threats_open: {threats or 'missing'}", f"It must be 0. {review}.")

@@ -1,0 +1,148 @@
+"""What there is to test in a phase, by its verification report, its success criteria and its summaries."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from gsd_tui.layouts.gsd.uat import UatFile
+from gsd_tui.layouts.gsd.uat_lines import UatDocument, words
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import flattened, frontmatter
+from gsd_tui.markdown.inline import plain
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.text import one_line, shortened
+from gsd_tui.store.change import Change
+
+NAME_LENGTH = 80
+# Agents reword a check when they make a test of it. With this share of its words, a test still stands for it.
+SAME_WORDING = 0.8
+
+
+class Proposal(NamedTuple):
+    """An `automated` one is covered by tests that passed, and is recorded as passed."""
+
+    title: str
+    expected: str
+    source: str
+    steps: str = ""
+    why_human: str = ""
+    coverage_id: str = ""
+    automated: bool = False
+
+    @property
+    def name(self) -> str:
+        return shortened(one_line(plain(self.title)), NAME_LENGTH)
+
+
+def proposals(change: Change, phase: Phase) -> list[Proposal]:
+    """What needs a person comes first."""
+    found: list[Proposal] = []
+    if path := phase.verification.path:
+        found += _from_report(UatDocument(change.read(path) or ""), path)
+    found += [Proposal(criterion, criterion, "ROADMAP.md") for criterion in phase.criteria]
+    summaries = [*(task.summary_path for task in phase.completed_tasks), phase.summary_path]
+    for summary in filter(None, dict.fromkeys(summaries)):
+        found += _from_summary(Document(change.read(summary) or ""), summary)
+    kept = _distinct(sorted(found, key=lambda proposal: proposal.automated))
+    if kept and all(proposal.automated for proposal in kept):
+        expected = "Automated tests cover all that this phase delivers. Try it once as a user would: it works."
+        kept.insert(0, Proposal("The phase works as a whole", expected, kept[0].source))
+    return kept
+
+
+def untested_checks(change: Change, report: str | None, sessions: Iterable[UatFile]) -> list[Proposal]:
+    """What the report asks of a person and no test speaks of. A later verification can bring new checks."""
+    if report is None:
+        return []
+    checks = _distinct(_from_report(UatDocument(change.read(report) or ""), report))
+    tests = [_terms("\n".join(file.document.lines[b.line : b.end])) for file in sessions for b in file.blocks]
+    uses = Counter(text for check in checks for text in {check.title, check.steps, check.expected})
+
+    def is_tested(check: Proposal) -> bool:
+        own = [_terms(text) for text in (check.steps, check.expected) if uses[text] == 1]
+        wordings = filter(None, (_terms(check.title), *own))
+        return any(len(terms & test) >= SAME_WORDING * len(terms) for terms in wordings for test in tests)
+
+    return [check for check in checks if not is_tested(check)]
+
+
+def _terms(text: str) -> set[str]:
+    return set(words(text).split())
+
+
+def _distinct(found: Iterable[Proposal]) -> list[Proposal]:
+    """Of two that say the same, the first is kept."""
+    kept = []
+    said: set[tuple[str, str]] = set()
+    for proposal in found:
+        title = words(proposal.title)
+        doing, seeing = words(proposal.steps) or title, words(proposal.expected)
+        if title and (title, seeing) not in said:
+            kept.append(proposal)
+        said |= {(doing, seeing), (title, seeing), (title, title)}
+    return kept
+
+
+def _from_report(document: UatDocument, path: str) -> list[Proposal]:
+    keys = frontmatter(document)
+    checks = keys.entries("human_verification")
+    listed = [_check(entry, path) for entry in (*keys.entries("behavior_unverified_items"), *checks) if _is_open(entry)]
+    return listed if checks else [*listed, *_from_report_body(document, path)]
+
+
+def _is_open(entry: Any) -> bool:
+    return not isinstance(entry, dict) or _text(entry, "status").lower() != "resolved"
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    return flattened(entry.get(key, ""))
+
+
+def _check(entry: Any, path: str) -> Proposal:
+    fields = entry if isinstance(entry, dict) else {}
+    test = _text(fields, "test")
+    title = _text(fields, "truth") or test or flattened(entry)
+    return Proposal(title, _text(fields, "expected") or title, path, test, _text(fields, "why_human"))
+
+
+def _from_report_body(document: UatDocument, path: str) -> Iterator[Proposal]:
+    section = document.section("human verification")
+    if section is None:
+        return
+    headings = [heading for heading in document.headings if section.line < heading.line < section.end]
+    for heading in headings:
+        entries = document.entries(heading.line + 1, heading.end)
+        title = re.sub(r"^\d+[.)] *", "", plain(heading.title))
+        test, expected, why = (document.value(entries.get(key)) for key in ("test", "expected", "why_human"))
+        yield Proposal(title, expected or ("" if test else document.body(heading)) or title, path, test, why)
+    if not headings and not document.body(section).lower().lstrip("*_").startswith(("none", "no ")):
+        yield from (Proposal(text, text, path) for text in _top_items(document, section.line, section.end))
+
+
+def _from_summary(document: Document, path: str) -> list[Proposal]:
+    if coverage := frontmatter(document).entries("coverage"):
+        return [_deliverable(entry, path) for entry in coverage]
+    section = document.section("(?:key )?accomplishments|what was (?:built|done)")
+    texts = _top_items(document, section.line, section.end) if section else []
+    return [Proposal(text, text, path) for text in texts or _one_liner(document)]
+
+
+def _deliverable(entry: Any, path: str) -> Proposal:
+    fields = entry if isinstance(entry, dict) else {}
+    description = _text(fields, "description") or flattened(entry)
+    runs = fields.get("verification")
+    passed = isinstance(runs, list) and {isinstance(run, dict) and _text(run, "status") for run in runs} == {"pass"}
+    automated = passed and _text(fields, "human_judgment").lower() == "false"
+    return Proposal(description, description, path, "", _text(fields, "rationale"), _text(fields, "id"), automated)
+
+
+def _top_items(document: Document, start: int, end: int) -> list[str]:
+    return [lists.whole_text(document, item) for item in lists.items(document, start, end) if item.indent == 0]
+
+
+def _one_liner(document: Document) -> list[str]:
+    below = document.prose[document.headings[0].line + 1 :] if document.headings else []
+    first = next(filter(None, map(str.strip, below)), "")
+    return [plain(first)] if first.startswith("**") and first.endswith("**") else []

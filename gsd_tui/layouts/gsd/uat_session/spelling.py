@@ -1,0 +1,40 @@
+"""How text is written into a UAT file so that it stays text, for GSD's reader and for ours."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from gsd_tui.layouts.gsd.uat import UatFile
+from gsd_tui.markdown.document import Splice, split_lines
+
+# Up to three spaces in, these still open a heading or a fence.
+_OPENS_BLOCK = ("#", "```", "~~~")
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def harmless(text: str) -> str:
+    """GSD looks for a comment, and for the mark of a finished session, anywhere in a line."""
+    text = text.replace("<!--", "<\\!--").replace("\u2028", " ").replace("\u2029", " ")
+    return re.sub(r"\[(testing complete)\]", r"(\1)", text, flags=re.IGNORECASE)
+
+
+def block(key: str, text: str) -> list[str]:
+    lines = split_lines(harmless(text))
+    indented = (("    " if line.lstrip().startswith(_OPENS_BLOCK) else "  ") + line for line in lines)
+    return [f"{key}: |", *(line.rstrip() for line in indented)]
+
+
+def edited(file: UatFile, splices: Sequence[Splice]) -> UatFile:
+    return UatFile(file.document.edited(splices).text) if splices else file
+
+
+def with_section(file: UatFile, title: str, body: Sequence[str], before: str) -> UatFile:
+    """A new section, above the one that `before` names or else at the end."""
+    lines = file.document.lines
+    if following := file.document.part(before):
+        return edited(file, [Splice(following.line, following.line, [f"## {title}", "", *body, ""])])
+    gap = [""] if lines[-1].strip() else []
+    return edited(file, [Splice(len(lines), len(lines), [*gap, f"## {title}", "", *body])])

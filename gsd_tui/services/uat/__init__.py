@@ -1,0 +1,1 @@
+"""Acceptance testing by a person: listing, starting, answering and accepting."""

@@ -1,0 +1,188 @@
+"""A tester's way through one phase's sessions, or through the open tests of all phases."""
+
+import difflib
+import time
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.uat_session.acceptance import accept
+from gsd_tui.layouts.gsd.uat_session.new_file import create_session, extend_session
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.uat import Answer, Card, same_test
+from gsd_tui.services.uat.onward import Onward, onward
+from gsd_tui.services.uat.sheets import (
+    ChangedOnDisk,
+    Sheet,
+    Written,
+    find_phase,
+    read_sheet,
+    record,
+    sheets_of,
+    take_back,
+)
+from gsd_tui.services.workspace import Workspace
+
+# A key that was pressed this soon after a test appeared or changed cannot have been meant for it.
+NOTICING_SECONDS = 3.0
+
+
+class Stop(NamedTuple):
+    sheet: Sheet
+    card: Card
+
+
+class Walk:
+    """`at` is an index into `stops`. One past the last stop is the wrap-up, where no answer lands."""
+
+    def __init__(self, workspace: Workspace, phase: str | None = None, path: str | None = None) -> None:
+        self._workspace, self._phase, self._path = workspace, phase, path
+        self.with_archived = False
+        self.phases: list[Phase] = []
+        self.sheets: list[Sheet] = []
+        self.stops: list[Stop] = []
+        self.at = 0
+        # The test at `at` as the user came upon it. None for one that they have had no time to see.
+        self._seen: Card | None = None
+        self._news: dict[tuple[str, str], float] = {}
+        self._answers: list[tuple[Sheet, Written]] = []
+
+    @property
+    def is_queue(self) -> bool:
+        return self._phase is None
+
+    @property
+    def here(self) -> Stop | None:
+        return self.stops[self.at] if self.at < len(self.stops) else None
+
+    @property
+    def has_changed(self) -> bool:
+        return self.here is not None and (self._seen is None or self._seen.source != self.here.card.source)
+
+    @property
+    def change(self) -> list[str]:
+        """The lines that went from the present test and those that came, each with its sign."""
+        now = self.here.card.source.split("\n") if self.here else []
+        lines = list(difflib.unified_diff(self._seen.source.split("\n") if self._seen else [], now, n=0, lineterm=""))
+        return [line for line in lines[2:] if not line.startswith("@@")]
+
+    def open(self) -> None:
+        """Starts at the first open test. With none, a phase starts at an issue, which may be up for a retest."""
+        self._read()
+        self._news.clear()
+        own = [at for at, stop in enumerate(self.stops) if self._path in (None, stop.sheet.path)]
+        waiting = [at for at in own if self.stops[at].card.test.is_open]
+        issues = [at for at in own if self.stops[at].card.test.is_unresolved_issue and not self.is_queue]
+        self.go_to(next(iter(waiting + issues), len(self.stops)))
+
+    def reload(self) -> None:
+        self._read()
+
+    def toggle_archived(self) -> None:
+        self.with_archived = not self.with_archived
+        here = self.here
+        self._read()
+        self._news.clear()
+        if here is None or (here.sheet.phase.archived and not self.with_archived):
+            self.open()
+
+    def go_to(self, at: int) -> None:
+        self.at = max(0, min(at, len(self.stops)))
+        self.acknowledge()
+
+    def go_to_open(self) -> bool:
+        """The next open test, going round. False if there is none."""
+        waiting = [at for at, stop in enumerate(self.stops) if stop.card.test.is_open]
+        if waiting:
+            self.go_to(next((at for at in waiting if at > self.at), waiting[0]))
+        return bool(waiting)
+
+    def acknowledge(self) -> None:
+        self._seen = self.here.card if self.here else None
+
+    def answer(self, answer: Answer) -> None:
+        """Writes it, then moves down to the next open test. It never goes round to one that was passed by."""
+        if self.here is None:
+            raise SpecGap("the test is no longer in its file", "Nothing was written.")
+        sheet, card = self.here
+        if self.has_changed:
+            raise ChangedOnDisk(card, sheet.path)
+        try:
+            written = record(self._workspace, sheet, card, answer)
+        finally:
+            self._read_again(sheet)
+        if written.before != written.after:
+            self._answers.append((sheet, written))
+        below = range(self.at + 1, len(self.stops))
+        self.go_to(next((at for at in below if self.stops[at].card.test.is_open), len(self.stops)))
+        if self.here and self._news.get((self.here.sheet.path, self.here.card.source), 0) > time.monotonic():
+            self._seen = None
+
+    def undo(self) -> Card | None:
+        """Takes back the last answer given here, and returns to its test. None if there is no such answer."""
+        if not self._answers:
+            return None
+        sheet, written = self._answers[-1]
+        try:
+            take_back(self._workspace, sheet, written)
+        except ChangedOnDisk:
+            self._answers.pop()
+            raise
+        finally:
+            self._read_again(sheet)
+        self._answers.pop()
+        found = self._index_of(Stop(sheet, written.earlier))
+        self.go_to(self.at if found is None else found)
+        return written.earlier
+
+    def wrap_up(self) -> list[Onward]:
+        self._read()
+        return [onward(self._workspace, phase) for phase in self.phases]
+
+    def carry_out(self, step: Onward) -> bool:
+        """Starts or accepts the step's phase. False for any other step, which is a command for the caller to run."""
+        workspace, phase = self._workspace, step.phase
+        if step.words[:2] == ("uat", "accept"):
+            workspace.commit(f"accept phase {phase.id}", lambda change: accept(change, workspace.layout.root, phase))
+        elif step.words[:2] == ("uat", "start"):
+            build = extend_session if phase.uat else create_session
+            self._path = workspace.commit(f"start UAT of phase {phase.id}", lambda change: build(change, phase))
+            self.open()
+        return step.words[0] == "uat"
+
+    def _read(self) -> None:
+        if self._phase is not None:
+            self.phases = [find_phase(self._workspace, self._phase, self._path)]
+            self._show(sheets_of(self._workspace, self.phases[0]))
+            return
+        # What has been in the queue stays in it, so that an answer can be looked at again and changed.
+        listed = {sheet.path for sheet in self.sheets}
+        phases = sorted(self._workspace.project(archived=self.with_archived).phases, key=lambda phase: phase.shipped)
+        sheets = [sheet for phase in phases for sheet in sheets_of(self._workspace, phase)]
+        sheets = [sheet for sheet in sheets if sheet.needs_work or sheet.path in listed]
+        queued = {sheet.phase.key for sheet in sheets}
+        self.phases = [phase for phase in phases if phase.key in queued or _waits_for_a_person(phase)]
+        self._show(sheets)
+
+    def _read_again(self, sheet: Sheet) -> None:
+        fresh = read_sheet(self._workspace, sheet.phase, sheet.path)
+        self._show([fresh if other.path == sheet.path else other for other in self.sheets])
+
+    def _show(self, sheets: list[Sheet]) -> None:
+        """The cursor stays on its test, wherever that now is."""
+        here = self.here
+        known = {(stop.sheet.path, stop.card.source) for stop in self.stops}
+        self.sheets = sheets
+        self.stops = [Stop(sheet, card) for sheet in sheets for card in sheet.cards]
+        news = {(stop.sheet.path, stop.card.source) for stop in self.stops} - known
+        self._news |= dict.fromkeys(news, time.monotonic() + NOTICING_SECONDS)
+        found = self._index_of(here) if here else len(self.stops)
+        self.at = min(self.at, len(self.stops)) if found is None else found
+
+    def _index_of(self, stop: Stop) -> int | None:
+        own = [at for at, other in enumerate(self.stops) if other.sheet.path == stop.sheet.path]
+        found = same_test([self.stops[at].card for at in own], stop.card)
+        return None if found is None else own[found]
+
+
+def _waits_for_a_person(phase: Phase) -> bool:
+    return phase.counts and not phase.claimed and phase.verification.verdict is Verdict.HUMAN_NEEDED
