@@ -6,7 +6,8 @@ import sys
 
 from gsd_tui.cli.main import Arguments, as_error, require_terminal, run, split_arguments
 from gsd_tui.cli.terminal import Terminal
-from gsd_tui.model.errors import Cancelled, GsdError, UsageError
+from gsd_tui.commands.parsing import Parser
+from gsd_tui.model.errors import Cancelled, GsdError
 from gsd_tui.services.workspace import Workspace
 
 
@@ -39,9 +40,8 @@ def _dispatch(arguments: Arguments, terminal: Terminal) -> None:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
     elif arguments.words[0].removeprefix("/") != "demo":
         run(arguments, terminal)
-    elif arguments.words[1:]:
-        raise UsageError("usage: gsd-tui demo [--layout gsd|dalton]")
     else:
+        Parser(prog="gsd-tui demo", usage="gsd-tui demo [--layout gsd|dalton]").parse_args(arguments.words[1:])
         from gsd_tui.services.demo import demo_project
 
         with demo_project(arguments.layout or "gsd") as root:

@@ -41,7 +41,7 @@ def state(phase=1, status="Ready to execute", more=""):
 
 
 def gsd_project(root, planning=None, source=None):
-    """Phases 1 (Catalog, folder `phases/01-catalog`) and 2 (Loans). `planning` adds or replaces files in `.planning/`."""
+    """Phases 1 (Catalog) and 2 (Loans). `planning` adds or replaces files in `.planning/`."""
     core = {"PROJECT.md": "# Shed\n", "ROADMAP.md": roadmap("Catalog", "Loans"), "STATE.md": state()}
     write_files(
         root / ".planning", {name: text for name, text in (core | (planning or {})).items() if text is not None}

@@ -36,7 +36,7 @@ def run_cli(root, *arguments, **options):
     command = [*GSD_TUI, "-C", str(root), *arguments]
     options.setdefault("stdin", subprocess.DEVNULL)
     result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, **options)
-    assert "Traceback (most recent call last)" not in result.stderr, result.stderr
+    assert "\nTraceback (most recent call last)" not in "\n" + result.stderr, result.stderr
     return result
 
 

@@ -35,8 +35,11 @@ class Frontmatter(NamedTuple):
             return value
         return [value] if isinstance(value, dict) or self.text(key) else []
 
-    def texts(self, key: str) -> list[str]:
-        return [text for entry in self.entries(key) if (text := flattened(entry))]
+    def texts(self, key: str, *inner: str) -> list[str]:
+        """An entry that is a mapping gives the first of the `inner` keys that it has, or else all of itself."""
+        entries = self.entries(key)
+        picked = (next((e[name] for name in inner if name in e), e) if isinstance(e, dict) else e for e in entries)
+        return [text for entry in picked if (text := flattened(entry))]
 
     def nested(self, key: str) -> "Frontmatter":
         value = self.data.get(key)

@@ -60,11 +60,11 @@ def _handoff_items(project: Project) -> Iterator[InboxItem]:
     handoff = project.handoff
     if handoff is None:
         return
-    if handoff_is_live(project):
-        message = f"Paused in phase {handoff.phase}" + (f": {handoff.next_action}" if handoff.next_action else "")
-        yield InboxItem(Kind.HANDOFF, handoff.phase, handoff.path, 1, message)
-        return
     phase = project.find_phase(handoff.phase)
+    if phase and handoff_is_live(project):
+        message = f"Paused in phase {phase.id}" + (f": {handoff.next_action}" if handoff.next_action else "")
+        yield InboxItem(Kind.HANDOFF, phase.id, handoff.path, 1, message)
+        return
     why = f"work has moved past phase {phase.id}" if phase else "it names no phase of the roadmap"
     leftover = project.has_shipped or bool(phase and phase.shipped)
     message = f"An old handoff can be discarded: {why}"

@@ -3,7 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from gsd_tui.model.ids import order
+from gsd_tui.model.ids import order, phase_id
+from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Project
 from gsd_tui.model.selection import doubt_about, open_jobs, ready_tasks
@@ -88,7 +89,8 @@ def handoff_is_live(project: Project) -> bool:
 
 def _handoff_step(project: Project) -> NextStep | None:
     if project.handoff and handoff_is_live(project):
-        return NextStep(Action.RESUME, f"Work on phase {project.handoff.phase} was paused.", project.handoff.phase)
+        phase = phase_id(project.handoff.phase or "")
+        return NextStep(Action.RESUME, f"Work on phase {phase} was paused.", phase)
     return None
 
 
@@ -97,7 +99,8 @@ def _job_step(project: Project) -> NextStep | None:
     if job is None:
         return None
     found = project.find_task(job.plan_id)
-    reason = f"{job.path} cannot be used: {job.fault}." if job.fault else f"The job for {job.plan_id} is {job.status}."
+    ending = "has finished" if job.status is JobStatus.FINISHED else f"has ended: {job.status}"
+    reason = f"{job.path} cannot be used: {job.fault}." if job.fault else f"The job for {job.plan_id} {ending}."
     return NextStep(Action.RECONCILE, reason, found[0].id if found else None, job.plan_id)
 
 

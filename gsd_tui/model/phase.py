@@ -41,6 +41,7 @@ class Verification:
     gaps: tuple[str, ...] = ()
     human_checks: tuple[str, ...] = ()
     behavior_unverified: int = 0
+    unverified_truths: tuple[str, ...] = ()
     # A gap-closure plan was completed after the report found its gaps.
     fixes_landed: bool = False
 

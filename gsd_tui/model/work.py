@@ -36,11 +36,12 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TaskSpec:
-    """`files` are as the task names them: paths, folders and globs."""
+    """`files` are as the task names them: paths, folders and globs. `deletes` are those that it removes."""
 
     acceptance: tuple[str, ...]
     objective: str = ""
     files: tuple[str, ...] = ()
+    deletes: tuple[str, ...] = ()
     parts: tuple[Part, ...] = ()
     verification: str = ""
     decisions: tuple[str, ...] = ()

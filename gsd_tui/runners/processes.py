@@ -5,6 +5,7 @@ import secrets
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -32,14 +33,19 @@ def end_all(process_id: int, token: str) -> None:
 
 
 @contextmanager
-def supervised(process_id: int, token: str) -> Iterator[None]:
-    """Calls `end_all` when the block is left or, except on Windows, when this process is killed inside it."""
+def supervised(process_id: int, token: str) -> Iterator[threading.Event]:
+    """Calls `end_all` when the block is left or, except on Windows, when this process is killed inside it.
+
+    Setting the event that it gives spares the processes when the block is left.
+    """
     watcher = None
+    spared = threading.Event()
     try:
         watcher = None if sys.platform == "win32" else _start_watcher(process_id, token)
-        yield
+        yield spared
     finally:
-        end_all(process_id, token)
+        if not spared.is_set():
+            end_all(process_id, token)
         if watcher:
             watcher.kill()
             watcher.communicate()

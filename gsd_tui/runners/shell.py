@@ -63,8 +63,12 @@ def run(
     stdin: bytes | None = None,
     env: Mapping[str, str] | None = None,
     wrapper: Sequence[str] = (),
+    keep_children: bool = False,
 ) -> Outcome:
-    """`env` replaces the environment, and `wrapper` goes before bash. `on_output` is called in the caller's thread."""
+    """`env` replaces the environment, and `wrapper` goes before bash. `on_output` is called in the caller's thread.
+
+    With `keep_children`, what the command started in the background lives on if the command exits by itself.
+    """
     if cancel.is_set():
         return Outcome(None, Ending.CANCELLED, "", 0.0)
     token = run_token()
@@ -72,11 +76,13 @@ def run(
     environment = {**(os.environ if env is None else env), RUN_ID_VARIABLE: token}
     process = _start([*wrapper, _bash(), "-c", "--", command], cwd, environment, stdin)
     try:
-        with supervised(process.pid, token):
+        with supervised(process.pid, token) as spared:
             assert process.stdout
             output = _Output(process.stdout, on_output)
             ending = _watch(process, output, cancel, started + time_limit)
             seconds = time_limit if ending is Ending.TIMED_OUT else time.monotonic() - started
+            if keep_children and ending is Ending.EXITED:
+                spared.set()
     finally:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_DRAIN_SECONDS)

@@ -46,9 +46,19 @@ def offer(root: Path, text: str, source: str) -> Offer | None:
     return Offer(command, written if written != here else "")
 
 
-def run_check(workspace: Workspace, dialog: Dialog, command: ProjectCommand, log: BinaryIO | None = None) -> Checked:
+def run_check(
+    workspace: Workspace,
+    dialog: Dialog,
+    command: ProjectCommand,
+    log: BinaryIO | None = None,
+    *,
+    keep_children: bool = False,
+) -> Checked:
+    shown: list[str] = []
+
     def show(text: str) -> None:
         dialog.emit(Output(text))
+        shown.append(text)
         if log:
             log.write(encode(text))
             log.flush()
@@ -56,10 +66,19 @@ def run_check(workspace: Workspace, dialog: Dialog, command: ProjectCommand, log
     time_limit = load_settings().test_time_limit
     dialog.emit(Progress(f"Running {shortened(one_line(command.text), 60)}"))
     show(f"$ {command.text}\n")
-    script = evidence.honest_script(command.text)
-    outcome = shell.run(script, cwd=workspace.root, on_output=show, cancel=dialog.cancel, time_limit=time_limit)
-    doubt = (evidence.masks_status(command.text) or "") if outcome.passed else ""
-    checked = Checked(command, outcome, doubt, outcome.passed and evidence.found_no_tests(outcome.tail))
+    # A masked command runs as written: its author may expect a part to fail, so the judgement is the user's.
+    mask = evidence.masks_status(command.text) or ""
+    script = command.text if mask else evidence.honest_script(command.text)
+    outcome = shell.run(
+        script,
+        cwd=workspace.root,
+        on_output=show,
+        cancel=dialog.cancel,
+        time_limit=time_limit,
+        keep_children=keep_children,
+    )
+    doubt = mask if outcome.passed else ""
+    checked = Checked(command, outcome, doubt, outcome.passed and evidence.found_no_tests("".join(shown[1:])))
     show(("" if outcome.tail[-1:] in ("", "\n") else "\n") + f"[{checked.result}]\n")
     if outcome.ending is shell.Ending.CANCELLED:
         raise Cancelled("the command was cancelled")

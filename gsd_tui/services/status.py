@@ -1,6 +1,5 @@
 """Where the project stands, what comes next and what needs its owner."""
 
-import shlex
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.next_step import Action, NextStep, route
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.services.dismissals import split_dismissed
+from gsd_tui.services.hints import shell_line
 from gsd_tui.services.marks import read_marks
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.pending import interrupted
@@ -64,7 +64,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
 
 def _next(workspace: Workspace, project: Project, step: NextStep) -> Next:
     words = _words(project, step)
-    return Next(step, words, shlex.join(["gsd-tui", *workspace.options, *words]), workspace.layout.slash_command(step))
+    return Next(step, words, shell_line(workspace, words), workspace.layout.slash_command(step))
 
 
 def _words(project: Project, step: NextStep) -> list[str]:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from gsd_tui.layouts.gsd import verification
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
 from gsd_tui.layouts.gsd.names import ArtifactName, artifact_name, is_uat
+from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
 from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, encoding_fault, plan_head, summary_head
 from gsd_tui.layouts.gsd.uat import uat_tests
 from gsd_tui.model.errors import UnreadableFile
@@ -133,6 +134,9 @@ class PhaseFolder:
                 depends_on.append(other)
             elif other is None and state is TaskState.PENDING:
                 self.problems.append(Problem(path, 1, f'depends_on "{token}" names no plan, so it is ignored'))
+        for named in listed_files(head.file_keys) if head and state is TaskState.PENDING else ():
+            if refusal := in_project(self._files.root, named)[1]:
+                self.problems.append(Problem(path, 1, f"{named} {refusal}, so a run leaves it out"))
         return Task(
             id=identifier,
             phase=self.phase,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from gsd_tui.layouts.gsd.plan_files import files_in_prose, listed_files
+from gsd_tui.layouts.gsd.plan_files import deleted_files, files_in_prose, listed_files
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
-from gsd_tui.markdown.frontmatter import flattened, frontmatter
+from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tags import Tag, tag_text, tags
 from gsd_tui.model.work import Part, TaskSpec
@@ -37,8 +37,7 @@ class Plan:
 
     @property
     def truths(self) -> list[str]:
-        entries = self._must_haves.entries("truths")
-        return [flattened(entry.get("truth", entry) if isinstance(entry, dict) else entry) for entry in entries]
+        return self._must_haves.texts("truths", "truth", "statement", "text")
 
     @property
     def artifacts(self) -> list[Any]:
@@ -57,6 +56,7 @@ class Plan:
             acceptance=tuple(self._criteria("acceptance_criteria") or self._criteria("done") or self.truths),
             objective=tag_text(self._body, "objective"),
             files=tuple(dict.fromkeys([*listed_files(self.frontmatter), *named])),
+            deletes=tuple(deleted_files(self.frontmatter, self._body)),
             parts=tuple(map(_part, blocks)) or tuple(self._headed_parts()) or (self._whole_part(),),
             verification=tag_text(self._body, "verification"),
         )

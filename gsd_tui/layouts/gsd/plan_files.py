@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gsd_tui.markdown.frontmatter import Frontmatter
+from gsd_tui.markdown.tags import tags
 from gsd_tui.model.paths import is_denied, is_glob, normalised
 
 # A note stands apart from the path; the parentheses of `app/(group)/page.tsx` do not.
@@ -18,6 +19,12 @@ _MAX_ALTERNATIVES = 64
 def listed_files(keys: Frontmatter) -> list[str]:
     entries = [*keys.texts("files_modified"), *keys.texts("files_deleted")]
     return [path for entry in entries for path in _paths(_REMARK.split(_NOTE.sub("", entry))[0], spaces=True)]
+
+
+def deleted_files(keys: Frontmatter, body: str) -> list[str]:
+    notes = "\n".join([*keys.texts("files_modified"), *(tag.body for tag in tags(body, "files"))])
+    noted = re.findall(r"(?<![^\s,`])([^\s,`]+)`? ?\((?:delete|remove)d?\)", notes, re.IGNORECASE)
+    return [*listed_files(Frontmatter({"files_deleted": keys.entries("files_deleted")})), *noted]
 
 
 def files_in_prose(text: str) -> Iterator[str]:

@@ -29,6 +29,7 @@ class PlanHead(NamedTuple):
     depends_on: tuple[str, ...]
     requirements: tuple[str, ...]
     gap_closure: bool
+    file_keys: Frontmatter
     fault: Fault | None
 
 
@@ -73,6 +74,7 @@ def plan_head(text: str) -> PlanHead:
         depends_on=listed(keys, "depends_on"),
         requirements=listed(keys, "requirements"),
         gap_closure=keys.text("gap_closure").lower() == "true",
+        file_keys=Frontmatter({key: value for key, value in keys.data.items() if key.startswith("files_")}),
         fault=fault,
     )
 

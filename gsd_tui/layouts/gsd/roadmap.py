@@ -21,7 +21,7 @@ from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
 
-REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b")
+REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b|\bREQ(?:-[a-z0-9]+){1,12}\b")
 _PLAN_ROW = re.compile(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
 _LABEL = re.compile(r" {0,3}\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:)|Plans:")
 

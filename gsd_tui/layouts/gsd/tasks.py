@@ -8,12 +8,14 @@ from gsd_tui.layouts.gsd.continue_here import blocking_patterns
 from gsd_tui.layouts.gsd.edits.completion import complete_plan
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_files import in_project
+from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.reader import FOLDER, read_project
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import is_glob, is_under, matches
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
+from gsd_tui.model.surfaces import BUILT_IN_SURFACES
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import MAX_RESOLVED_FILES, AntiPattern, Evidence, Step, TaskContext, TaskSpec
 from gsd_tui.store.change import Change
@@ -58,7 +60,9 @@ class GsdTasks:
         if plan is None:
             raise UnreadableFile(task.path, "is gone")
         path = context_path(files, phase.path) if phase.path else None
-        return replace(plan.spec, decisions=tuple(files.parsed(path, decisions) or ()) if path else ())
+        locked = files.parsed(path, decisions) if path else None
+        deleted = files.parsed(task.summary_path, _recorded_deletions) if task.summary_path else None
+        return replace(plan.spec, decisions=tuple(locked or ()), deletes=(*plan.spec.deletes, *(deleted or ())))
 
     def anti_patterns(self, files: ProjectFiles, phase: Phase) -> list[AntiPattern]:
         return blocking_patterns(files, self._root, phase.path)
@@ -75,16 +79,18 @@ class GsdTasks:
                 admits.append(f"{path}/**")
             else:
                 named.append(path)
-        named = list(dict.fromkeys(named))
-        matched = sorted({path for pattern in admits for path in _existing(files, pattern)}.difference(named))
+        named = BUILT_IN_SURFACES.kept(dict.fromkeys(named), only)
+        existing = {path for pattern in admits for path in _existing(files, pattern)}.difference(named)
+        matched = BUILT_IN_SURFACES.kept(sorted(existing), only)
         room = max(0, MAX_RESOLVED_FILES - len(named))
         return TaskContext(
             manifest=spec.files,
             source="inline",
             files=(*named, *matched[:room]),
-            admits=tuple(dict.fromkeys(admits)),
+            admits=tuple(BUILT_IN_SURFACES.kept(dict.fromkeys(admits), only)),
             admits_companions=bool(spec.files),
             cut=len(matched[room:]),
+            route=BUILT_IN_SURFACES.route([*named, *matched]),
             problems=tuple(problems),
         )
 
@@ -99,6 +105,10 @@ class GsdTasks:
 
     def is_record(self, path: str) -> bool:
         return is_under(path.lower(), FOLDER) and bool(_RECORD.search(path))
+
+
+def _recorded_deletions(summary: str) -> list[str]:
+    return head_of(summary)[0].nested("key_files").texts("deleted")
 
 
 def _link_refusal(files: ProjectFiles, path: str) -> str:

@@ -3,10 +3,9 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.plan_head import Fault, head_of
-from gsd_tui.markdown.frontmatter import flattened
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import phase_id, without_project_code
 from gsd_tui.model.paths import normalised
@@ -51,8 +50,9 @@ def report(text: str) -> Report:
     verification = Verification(
         written=written,
         score=keys.text("score"),
-        gaps=tuple(_named(entry, "truth") for entry in keys.entries("gaps")),
-        human_checks=tuple(_named(entry, "test") for entry in keys.entries("human_verification")),
+        gaps=tuple(keys.texts("gaps", "truth")),
+        unverified_truths=tuple(keys.texts("behavior_unverified_items", "truth")),
+        human_checks=tuple(keys.texts("human_verification", "test")),
         behavior_unverified=int(unverified[:9])
         if unverified.isdecimal()
         else len(keys.entries("behavior_unverified_items")),
@@ -61,10 +61,6 @@ def report(text: str) -> Report:
     return Report(
         verification, tuple(keys.texts("covered_files")) if by_digest else None, keys.text("covered_digest"), fault
     )
-
-
-def _named(entry: Any, key: str) -> str:
-    return flattened(entry.get(key, entry) if isinstance(entry, dict) else entry)
 
 
 def covered_digest(files: ProjectFiles, paths: Iterable[str]) -> str | None:

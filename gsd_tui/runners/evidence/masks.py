@@ -21,9 +21,10 @@ def masks_status(command: str) -> str | None:
         return "it cannot be read as a bash command"
     if any(token.kind == "comment" and _EXPECTATION.search(token.text) for token in tokens(command)):
         return "a comment says what the output should be, and nothing checks it"
-    masks = _Masks(statements)
-    reason = next(masks.in_block(statements), None)
-    return reason or (None if masks.can_fail(statements) else "it checks nothing, so it cannot fail")
+    programs = {inner.program for statement in statements for inner in statement.commands()} - {"cd"}
+    if programs and programs <= {"echo", "printf"} and not any(token.kind == "redirect" for token in tokens(command)):
+        return "it only prints, and checks nothing"
+    return next(_Masks(statements).in_block(statements), None)
 
 
 class _Masks:

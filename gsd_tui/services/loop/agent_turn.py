@@ -16,11 +16,15 @@ _ACCEPT, _DROP, _EACH = Option("a", "Accept"), Option("d", "Drop"), Option("o", 
 _DISCARD, _LATER = Option("x", "Discard the run"), Option("n", "Not now")
 
 
-def take_turn(run: Run, implementer: Implementer, prompt: str) -> None:
-    """A copy that an unfinished turn left behind is worked on further."""
+def new_scratch(run: Run) -> Scratch:
     run.dialog.emit(Progress("Copying the project"))
     named = [*run.context.files, run.workspace.layout.folder]
-    scratch = _kept(run) or Scratch.create(run.workspace.root, run.folder / "scratch", also=named)
+    return Scratch.create(run.workspace.root, run.folder / "scratch", also=named)
+
+
+def take_turn(run: Run, implementer: Implementer, prompt: str) -> None:
+    """A copy that an unfinished turn left behind is worked on further."""
+    scratch = _kept(run) or new_scratch(run)
     run.record.implementer = implementer.name
     run.save()
     try:
@@ -143,8 +147,9 @@ def _ask_about(run: Run, scratch: Scratch, held: Sequence[str], refused: dict[st
     elif choice != _DROP.key:
         run.save()
         hint = (
-            f"{listed}\nNothing was applied, and the work is kept in {scratch.work}.\nGo on with --allow PATH, --allow-all "
-            f"or --drop PATH, or discard it with `gsd-tui abandon-run {run.task.id}`."
+            f"{listed}\nNothing was applied, and the work is kept in {scratch.work}.\n"
+            "Go on with --allow PATH, --allow-all or --drop PATH, "
+            f"or discard it with `gsd-tui abandon-run {run.task.id}`."
         )
         raise IoViolation(held, hint)
     return list(held) if choice == _DROP.key else []

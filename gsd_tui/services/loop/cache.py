@@ -101,7 +101,7 @@ def task_lock(files: ProjectFiles, task_id: str) -> Iterator[None]:
     make_ignored_folder(files, CACHE_FOLDER)
     with own_lock(files.root):
         if _is_held(files, path):
-            hint = f"Another run holds {path}. It frees itself after {LOCK_LIFE_SECONDS // 60} minutes without a sign of life."
+            hint = f"Another run holds {path}. Left alone, it expires in {LOCK_LIFE_SECONDS // 60} minutes."
             raise CacheLocked(f"cache locked {task_id}", hint)
         write_output(
             files, path, _Lock(owner="gsd-tui", host=socket.gethostname(), pid=os.getpid()).model_dump_json().encode()

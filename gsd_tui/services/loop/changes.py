@@ -62,8 +62,8 @@ def snapshot(run: Run, previous: Mapping[str, FileState] | None) -> dict[str, Fi
     return contents.snapshot(run.workspace.root, also=[*run.context.files, *run.record.accepted], previous=previous)
 
 
-def save_baseline(run: Run) -> None:
-    records.save(run.folder / _BASELINE, Baseline.model_construct(files=snapshot(run, None)))
+def save_baseline(run: Run, known: Mapping[str, FileState] | None) -> None:
+    records.save(run.folder / _BASELINE, Baseline.model_construct(files=snapshot(run, known)))
 
 
 def measure(run: Run) -> Changes:

@@ -27,8 +27,11 @@ def _start(run: Run) -> None:
         workspace.commit(
             f"start {run.task.id}", lambda change: layout.mark_started(change, run.phase, run.task), guard=guard
         )
+    # Making the copy reads every file, which the baseline then need not do again.
+    starts_at_once = run.invocation.implementer and not any(part.checkpoint for part in run.spec.parts[:1])
+    known = agent_turn.new_scratch(run).originals if starts_at_once else None
     run.dialog.emit(Progress("Recording the baseline"))
-    save_baseline(run)
+    save_baseline(run, known)
     run.save()
 
 

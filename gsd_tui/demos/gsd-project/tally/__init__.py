@@ -1,0 +1,1 @@
+"""Works out who owes whom after a trip."""

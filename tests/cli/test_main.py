@@ -1,0 +1,95 @@
+import inspect
+import subprocess
+import sys
+
+import pytest
+
+from gsd_tui.commands.table import COMMANDS
+from gsd_tui.services.loop.request import Request
+from tests.projects import gsd_project, plan, roadmap
+from tests.support import GSD_TUI, run_cli, status
+
+PLANNED = {"phases/01-catalog/01-01-PLAN.md": plan()}
+
+
+def test_status_json_has_the_public_shape(tmp_path):
+    folder = ".planning/phases/01-catalog"
+    found = status(gsd_project(tmp_path, PLANNED | {"ROADMAP.md": roadmap("Catalog")}) / ".planning" / "phases")
+    task = {"id": "01-01", "title": "Write the app", "state": "pending", "wave": 1, "path": f"{folder}/01-01-PLAN.md"}
+    phase = {"id": "1", "title": "Catalog", "state": "planned", "archived": False, "path": folder}
+    assert found == {
+        "schema": 1,
+        "layout": "gsd",
+        "project": "Shed",
+        "milestone": "v1.0",
+        "workstream": None,
+        "phases": [phase | {"verification": "missing", "tasks": [task], "uat": None}],
+        "next": {
+            "action": "run",
+            "phase": "1",
+            "task": "01-01",
+            "reason": "01-01 is ready: Write the app",
+            "command": "gsd-tui do-next-task 01-01",
+        },
+        "inbox": [],
+        "problems": [],
+    }
+
+
+def test_a_title_cannot_steer_the_terminal(tmp_path):
+    result = run_cli(gsd_project(tmp_path, {"ROADMAP.md": roadmap("[/x] \x1b[2J\x07\u202eend")}), "status")
+    assert "[/x] \ufffd[2J\ufffd\ufffdend" in result.stdout
+
+
+def test_status_loads_nothing_heavy(tmp_path):
+    gsd_project(tmp_path, PLANNED)
+    script = "import sys; from gsd_tui.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
+    result = subprocess.run([sys.executable, "-c", script, "-C", tmp_path, "status"], capture_output=True, text=True)
+    loaded = set(result.stderr.split())
+    assert "yaml" in loaded
+    assert not loaded & {"textual", "rich", "pydantic", "acp", "psutil", "watchdog", "filelock", "markdown_it"}
+
+
+def test_no_project_is_a_spec_gap_with_a_hint(tmp_path):
+    result = run_cli(tmp_path, "status", "--json")
+    assert (result.returncode, result.stdout) == (3, "SPEC_GAP missing Dalton project structure\n")
+    assert "new-project" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["stauts"], "Did you mean status?"),
+        (["status", "--jso"], "unrecognized"),
+        (["uat"], "needs one of"),
+        (["status", "--workstream", "../x"], "no workstream"),
+        (["--layout", "other", "status"], "invalid choice"),
+        (["-C", "missing-folder", "status"], "not a folder"),
+        ([], "needs a terminal"),
+    ],
+)
+def test_usage_errors(tmp_path, words, said):
+    result = run_cli(gsd_project(tmp_path), *words)
+    assert (result.returncode, result.stdout, said in result.stderr) == (2, "", True), result.stderr
+
+
+@pytest.mark.parametrize("words", [["--help"], ["jobs", "--help"], ["/do-next-task", "-h"], ["demo", "--help"]])
+def test_help(tmp_path, words):
+    result = run_cli(tmp_path, *words)
+    assert (result.returncode, result.stdout[:14]) == (0, "usage: gsd-tui")
+
+
+def test_a_reader_that_goes_away_is_no_error(tmp_path):
+    command = [*GSD_TUI, "-C", gsd_project(tmp_path, PLANNED), "status"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.close()
+    assert process.stderr.read() == b""
+    process.wait()
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=list(COMMANDS))
+def test_each_command_fits_its_service(command):
+    values = dict.fromkeys(param.name for param in command.params)
+    assert inspect.signature(command.function()).bind(None, None, **values)
+    if command.name == "do-next-task":
+        assert set(values) == set(inspect.signature(Request).parameters)

@@ -1,0 +1,277 @@
+"""Roadmaps and folders as people and models really write them."""
+
+import os
+
+import pytest
+
+from gsd_tui.services.status import read_status
+from gsd_tui.services.workspace import Workspace
+from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
+from tests.support import status, write_files
+
+ONE = "phases/01-catalog"
+
+
+def read(root, planning, **options):
+    return read_status(Workspace(gsd_project(root, planning)), **options)
+
+
+def phases(found):
+    return [(phase.id, phase.title, str(phase.state)) for phase in found.project.live_phases]
+
+
+def tasks(found):
+    return {task.id: str(task.state) for phase in found.project.phases for task in phase.tasks}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("## Phase 02: Loans (INSERTED)", ("2", "Loans", "not_started")),
+        ("#### phase 2a — Loans", ("2A", "Loans", "not_started")),
+        ("### **Phase 2.10: Deferred loading**", ("2.10", "Deferred loading", "not_started")),
+        ("### Phase 2：借出", ("2", "借出", "not_started")),
+        ("### ✅ Phase 2: Loans", ("2", "Loans", "done_unverified")),
+        ("### Phase 2: Loans (COMPLETE)", ("2", "Loans", "done_unverified")),
+        ("### Phase 2: Complete the loans", ("2", "Complete the loans", "not_started")),
+        ("### ~~Phase 2: Loans~~", ("2", "Loans", "skipped")),
+        ("### Phase 2: Loans (Deferred to v2)", ("2", "Loans", "skipped")),
+        ("### Phase 2: Loans\n**Status:** Cancelled", ("2", "Loans", "skipped")),
+        ("* [X] Phase 2: Loans (2/2 plans) — completed", ("2", "Loans", "done_unverified")),
+        ("- [ ] ~~**Phase 2: Loans**~~ - merged into 3", ("2", "Loans", "skipped")),
+        ("- [ ] **Phase 2: Loans** — SUPERSEDED by phase 3", ("2", "Loans", "skipped")),
+        ("- [x] **Phase 2: Loans** - lend - fines (deferred to v2)", ("2", "Loans", "done_unverified")),
+        (
+            "| Phase | Plans Complete | Status |\n|-|-|-|\n| 2. Loans | Complete | Planned |",
+            ("2", "Loans", "not_started"),
+        ),
+        (
+            "| status | x |\n|-|-|\n\n| PHASE | Name | STATUS |\n|-|-|-|\n\n| 02 | Loans | ✅ done |",
+            ("2", "Loans", "done_unverified"),
+        ),
+    ],
+)
+def test_ways_to_name_a_phase(tmp_path, line, expected):
+    assert phases(read(tmp_path, {"ROADMAP.md": f"# Roadmap\n\n{line}\n"})) == [expected]
+
+
+def test_prose_about_a_phase_is_not_a_phase(tmp_path):
+    text = "## Phase 17 scoping\n- Phase 3: later\n| Requirement | Phase | Status |\n|-|-|-|\n| A-1 | 4 | Complete |\n"
+    assert phases(read(tmp_path, {"ROADMAP.md": text})) == []
+
+
+def test_numbering_that_restarts_with_a_milestone(tmp_path):
+    text = (
+        "<details>\n<summary>✅ v0.9 Draft - SHIPPED</summary>\n\n"
+        "- [x] Phase 1: Catalog\n- [x] Phase 2: Import\n</details>\n\n"
+        "### 🚧 v1.0 Lending\n- [ ] **Phase 1: Catalog**\n- [ ] **Phase 2: Loans**\n\n"
+        "## Phase Details\n### Phase 2: Loans\n"
+    )
+    old = {"milestones/v0.9-phases/01-catalog/01-01-PLAN.md": plan(), "milestones/v0.9-phases/02-import/x.md": ""}
+    found = read(tmp_path, {"ROADMAP.md": text, **old})
+    assert phases(found) == [("1", "Catalog", "not_started"), ("2", "Loans", "not_started")]
+    assert len(found.project.phases) == 4
+    assert (found.next.step.action, found.next.step.phase) == ("discuss", "1")
+
+
+def test_a_milestone_closed_by_gsds_tool_leaves_the_roadmap_as_it_was(tmp_path):
+    archive = {
+        "milestones/v1.0-ROADMAP.md": roadmap("Catalog", "Loans"),
+        "milestones/v1.0-phases/01-catalog/01-01-PLAN.md": plan(),
+    }
+    assert read(tmp_path, archive).next.step.action == "new-milestone"
+    added = read(tmp_path, {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines")})
+    assert phases(added) == [("3", "Fines", "not_started")]
+
+
+def test_a_phase_that_gsd_appended_below_the_backlog_is_work(tmp_path):
+    text = roadmap("Catalog", ticked=[1]) + "## Backlog\n### Phase 999.1: Idea\n### Phase 2: Loans\n"
+    assert [entry[2] for entry in phases(read(tmp_path, {"ROADMAP.md": text}))] == [
+        "done_unverified",
+        "not_started",
+        "backlog",
+    ]
+
+
+def test_no_folder_is_lost_or_doubled(tmp_path):
+    names = ["01-catalog", "1-again", "TS-02A-side", "03", "experiments"]
+    found = read(tmp_path, {f"phases/{name}/.gitkeep": "" for name in names})
+    assert [(phase.id, phase.path) for phase in found.project.phases] == [
+        ("1", ".planning/phases/01-catalog"),
+        ("1", ".planning/phases/1-again"),
+        ("2", None),
+        ("2A", ".planning/phases/TS-02A-side"),
+        ("3", ".planning/phases/03"),
+        ("experiments", ".planning/phases/experiments"),
+    ]
+    assert ["second folder" in problem.message for problem in found.problems] == [True]
+
+
+def test_milestone_prefixed_ids_are_read(tmp_path):
+    files = {"ROADMAP.md": "### Phase 2-01: Loans\n", "phases/02-01-loans/02-01-03-PLAN.md": plan()}
+    found = read(tmp_path, files)
+    assert (phases(found), tasks(found)) == ([("2-1", "Loans", "planned")], {"02-01-03": "pending"})
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("01-01-slug-PLAN 01-01-SUMMARY 01-02-PLAN 1-2-other-SUMMARY", {"01-01": "completed", "01-02": "completed"}),
+        ("01-PLAN 01-01-SUMMARY", {"01": "completed"}),
+        ("PLAN 1-SUMMARY", {"01": "completed"}),
+        ("01-01-PLAN SUMMARY", {"01-01": "completed"}),
+        ("01-01-PLAN 01-02-PLAN 01-SUMMARY", {"01-01": "pending", "01-02": "pending"}),
+        ("01-PLAN 02-PLAN 01-SUMMARY", {"01": "completed", "02": "pending"}),
+        ("01-01-PLAN 01-01-FIX-PLAN 01-01-SUMMARY", {"01-01": "completed", "01-01-FIX": "pending"}),
+        ("01-06-PLAN 01-06b-SUMMARY", {"01-06": "pending"}),
+        ("plans/PLAN-01-slug plans/SUMMARY-01 01-PLAN-2", {"01-01": "completed", "01-2": "pending"}),
+        ("01-01-plan 01-01-summary test-plan 01-01-PLAN.pre-bounce 01-PLAN-CHECK", {"01-01": "completed"}),
+    ],
+)
+def test_plans_pair_with_their_summaries(tmp_path, names, expected):
+    files = {f"{ONE}/{name}.md": summary() if "SUMMARY" in name.upper() else plan() for name in names.split()}
+    assert tasks(read(tmp_path, files)) == expected
+
+
+def test_a_phase_summary_closes_the_plans_of_a_claimed_phase(tmp_path):
+    files = {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-02-PLAN.md": plan(), f"{ONE}/01-SUMMARY.md": summary()}
+    found = read(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", ticked=[1])})
+    assert set(tasks(found).values()) == {"completed"}
+
+
+@pytest.mark.parametrize("token", ["01-01", "1-1", "01", "1", "P01", "01.01", "01-01-PLAN.md", "01-01-first"])
+def test_ways_to_name_a_dependency(tmp_path, token):
+    found = read(tmp_path, {f"{ONE}/01-01-first-PLAN.md": plan(), f"{ONE}/01-02-PLAN.md": plan(depends_on=[token])})
+    second = found.project.phases[0].tasks[1]
+    assert (second.awaits, second.wave) == (("01-01",), 2)
+
+
+def test_a_halt_blocks_everything_behind_it_and_a_superseded_plan_nothing(tmp_path):
+    files = {
+        f"{ONE}/01-01-PLAN.md": plan(),
+        f"{ONE}/01-01-SUMMARY.md": summary("halted"),
+        f"{ONE}/01-02-PLAN.md": plan(depends_on=["01"]),
+        f"{ONE}/01-02-SUMMARY.md": summary(),
+        f"{ONE}/01-03-PLAN.md": plan(depends_on=["02"]),
+        f"{ONE}/01-04-PLAN.md": plan(keys="status: superseded\n"),
+        f"{ONE}/01-05-PLAN.md": plan(depends_on=["04"]),
+        "phases/02-loans/02-01-PLAN.md": plan(depends_on=["01-05"]),
+    }
+    assert list(tasks(read(tmp_path, files)).values()) == [
+        "blocked",
+        "completed",
+        "blocked",
+        "skipped",
+        "pending",
+        "blocked",
+    ]
+
+
+def test_a_cycle_blocks_its_plans(tmp_path):
+    found = read(
+        tmp_path, {f"{ONE}/01-01-PLAN.md": plan(depends_on=["02"]), f"{ONE}/01-02-PLAN.md": plan(depends_on=["01"])}
+    )
+    assert set(tasks(found).values()) == {"blocked"}
+    assert "cycle" in found.problems[0].message
+
+
+def test_a_verification_goes_stale_by_time_and_by_digest(tmp_path):
+    files = {
+        f"{ONE}/01-01-PLAN.md": plan(),
+        f"{ONE}/01-VERIFICATION.md": verification(),
+        f"{ONE}/01-01-SUMMARY.md": summary(),
+    }
+    gsd_project(tmp_path, files)
+    for moment, verdict in ((4_000_000_000, "passed"), (1, "stale")):
+        os.utime(tmp_path / ".planning" / ONE / "01-VERIFICATION.md", (moment, moment))
+        assert status(tmp_path)["phases"][0]["verification"] == verdict
+    half_present = {f"{ONE}/01-VERIFICATION.md": verification(keys="covered_files: [app.py]\n")}
+    assert read(tmp_path, half_present).project.phases[0].verification.verdict == "stale"
+
+
+BAD_PLANS = {
+    "half written": plan()[:30].encode(),
+    "cut in a task": plan().partition("<done>")[0].encode(),
+    "empty": b"",
+    "UTF-16": plan().encode("utf-16"),
+    "over the limit": b"x" * (8 * 1024 * 1024 + 1),
+}
+
+
+@pytest.mark.parametrize("kind", [*BAD_PLANS, "link out", "link loop", "pipe"])
+def test_a_plan_that_cannot_be_read_fails_closed_and_hides_nothing(tmp_path, kind):
+    root = gsd_project(tmp_path / "project", {f"{ONE}/01-02-PLAN.md": plan()})
+    path = root / ".planning" / ONE / "01-01-PLAN.md"
+    if kind in BAD_PLANS:
+        path.write_bytes(BAD_PLANS[kind])
+    elif kind == "pipe":
+        os.mkfifo(path)
+    else:
+        path.symlink_to(write_files(tmp_path, {"out.md": plan("Secret")}) / "out.md" if kind == "link out" else path)
+    found = status(root)
+    assert [(task["id"], task["state"]) for task in found["phases"][0]["tasks"]] == [
+        ("01-01", "blocked"),
+        ("01-02", "pending"),
+    ]
+    assert [problem["path"] for problem in found["problems"]] == [f".planning/{ONE}/01-01-PLAN.md"]
+    assert "Secret" not in str(found)
+
+
+def test_broken_yaml_and_stray_paths_cost_a_problem_each(tmp_path):
+    broken = plan(files=["app.py", "../other/x.py"], depends_on=["01"], keys="note: `x` y\n")
+    found = read(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-02-PLAN.md": broken})
+    assert tasks(found) == {"01-01": "pending", "01-02": "blocked"}
+    assert [(problem.line, problem.message[:24]) for problem in found.problems] == [
+        (4, "the frontmatter is not v"),
+        (1, "../other/x.py lies outsi"),
+    ]
+
+
+def test_a_latin_1_roadmap_keeps_its_phases(tmp_path):
+    found = status(gsd_project(tmp_path, {"ROADMAP.md": roadmap("Übersicht", "Loans").encode("latin-1")}))
+    assert ([phase["id"] for phase in found["phases"]], found["problems"][0]["line"]) == (["1", "2"], 5)
+
+
+def test_workstreams_are_chosen_in_gsds_order(tmp_path, monkeypatch):
+    def stream(name, day):
+        updated = state().replace("status: executing", f"last_updated: 2026-01-0{day}")
+        return {f"workstreams/{name}/ROADMAP.md": roadmap(name), f"workstreams/{name}/STATE.md": updated}
+
+    root = gsd_project(tmp_path, stream("a", 1) | stream("b", 3) | stream("c", 2))
+    assert Workspace(root).project().workstream is None
+    (root / ".planning/ROADMAP.md").unlink()
+    assert Workspace(root).project().workstream == "b"
+    (root / ".planning/active-workstream").write_bytes(b"\xef\xbb\xbfc\r\n")
+    assert Workspace(root).project().workstream == "c"
+    monkeypatch.setenv("GSD_WORKSTREAM", "a")
+    assert Workspace(root).project().phases[0].title == "a"
+    assert Workspace(root, workstream="b").project().workstream == "b"
+
+
+def test_a_reload_reads_only_what_changed(tmp_path, monkeypatch):
+    files = {f"{ONE}/01-01-PLAN.md": plan(), "phases/02-loans/02-01-PLAN.md": plan(), f"{ONE}/01-UAT.md": uat("pass")}
+    workspace = Workspace(gsd_project(tmp_path, files))
+    read_status(workspace, changed=set())
+    opened, read_bytes = [], workspace.files.read_bytes
+    monkeypatch.setattr(
+        workspace.files, "read_bytes", lambda path: (data := read_bytes(path), data and opened.append(path))[0]
+    )
+    changed = f".planning/{ONE}/01-01-SUMMARY.md"
+    write_files(tmp_path, {changed: summary()})
+    assert tasks(read_status(workspace, changed={changed})) == {"01-01": "completed", "02-01": "pending"}
+    assert opened == [changed]
+    (tmp_path / changed).unlink()
+    assert tasks(read_status(workspace, changed={".planning"}))["01-01"] == "pending"
+
+
+def test_open_notes_are_listed(tmp_path):
+    files = {
+        "quick/260101-abc-fix-typo/PLAN.md": plan(),
+        "quick/260102-def-done/PLAN.md": plan(),
+        "quick/260102-def-done/SUMMARY.md": summary(),
+        "debug/slow-start.md": "---\nstatus: investigating\n---\n",
+        "debug/old.md": "---\nstatus: resolved\n---\n",
+        "todos/pending/2026-01-01-x.md": "---\ntitle: Add photos\n---\n",
+    }
+    notes = Workspace(gsd_project(tmp_path, files)).layout.notes()
+    assert [note[:2] for note in notes] == [("quick", "fix typo"), ("debug", "slow start"), ("todo", "Add photos")]

@@ -1,0 +1,97 @@
+"""Public projects and bug reports, and GSD's own tool as a second reader."""
+
+import json
+import re
+
+import pytest
+
+from tests.support import CORPUS, SHARED, copy_corpus, gsd, read_files, status, write_files
+
+pytestmark = pytest.mark.external
+
+# What each owner would do next, and what needs them: model-labelled from each project's STATE and ROADMAP.
+EXPECTED = {
+    "prisma-generate-uml": ("uat", "1", {"uat:1", "verification:1"}),
+    "arango-sparql-py": (
+        "discuss",
+        "8",
+        {"verification:6.1", "conflict:7.2", "conflict:4", "conflict:5", "blocker:5", "blocker:None"},
+    ),
+    "android-audio-balance": ("new-milestone", None, set()),
+    "mindful-breathing": ("complete-milestone", None, {"handoff:None"}),
+    "gg2d3": ("new-milestone", None, set()),
+    "rssh": ("new-milestone", None, set()),
+    "foglet-bbs": (
+        "uat",
+        "47",
+        {"uat:44", "uat:45", "verification:46", "verification:47", "conflict:43", "blocker:None"},
+    ),
+    "devflow": ("discuss", "43", {"conflict:42"}),
+    "nemoclaw-governance": ("verify", "9", {"verification:6", "conflict:5"}),
+    "memoChron": ("complete-milestone", None, {"verification:6"}),
+    "backmail": ("new-milestone", None, set()),
+    "DnD_Tracker_Pro": ("run", "12", set()),
+    "claude-code-tray": ("run", "11", {"handoff:None"}),
+}
+
+
+def test_the_corpus_is_here():
+    assert {name.partition("__")[2] for name in CORPUS} >= set(EXPECTED)
+
+
+@pytest.mark.parametrize("path", sorted(SHARED.glob("cases/*.json")), ids=lambda path: path.stem)
+def test_a_reported_case(tmp_path, path):
+    case = json.loads(path.read_text("utf-8"))
+    found, expected = status(write_files(tmp_path, case["files"])), case["expect"]
+    phases = {phase["id"]: phase for phase in found["phases"]}
+    tasks = {task["id"]: task for phase in found["phases"] for task in phase["tasks"]}
+    assert [phase["id"] for phase in found["phases"]] == expected.get("phase_ids", list(phases))
+    for phase, ids in expected.get("task_ids", {}).items():
+        assert [task["id"] for task in phases[phase]["tasks"]] == ids
+    for ours, theirs in ((phases, expected.get("phases", {})), (tasks, expected.get("tasks", {}))):
+        for name, fields in theirs.items():
+            assert {field: ours[name][field] for field in fields} == fields
+    assert {field: found["next"][field] for field in expected.get("next", {})} == expected.get("next", {})
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_next_step_and_the_inbox_are_the_owners(tmp_path, name):
+    found = status(copy_corpus(name, tmp_path))
+    inbox = {f"{item['kind']}:{item['phase']}" for item in found["inbox"]}
+    assert (found["next"]["action"], found["next"]["phase"], inbox) == EXPECTED[name]
+
+
+@pytest.mark.parametrize("name", CORPUS)
+def test_no_folder_or_plan_is_missing_or_doubled_and_nothing_is_written(tmp_path, name):
+    root = copy_corpus(name, tmp_path)
+    before = read_files(root)
+    phases = status(root, "--all")["phases"]
+    folders = [path for path in root.glob(".planning/**/*phases/*") if path.is_dir()]
+    plans = [path for folder in folders for path in folder.glob("*PLAN.md")]
+    assert sorted(root / phase["path"] for phase in phases if phase["path"]) == sorted(folders)
+    assert sorted(root / task["path"] for phase in phases for task in phase["tasks"]) == sorted(plans)
+    with_folder = {phase["id"] for phase in phases if phase["path"]}
+    without = [phase["id"] for phase in phases if not phase["path"]]
+    assert len(without) == len(set(without) - with_folder)
+    assert read_files(root) == before
+
+
+@pytest.mark.parametrize("name", CORPUS)
+def test_gsds_tool_reads_the_same(tmp_path, name):
+    """docs/states.md explains each difference that is allowed for here."""
+    root = copy_corpus(name, tmp_path)
+    found = status(root, "--all")
+    stream = ["--ws", found["workstream"]] if found["workstream"] else []
+    ours = {
+        phase["path"].rpartition("/")[2]: phase for phase in found["phases"] if phase["path"] and not phase["archived"]
+    }
+    for theirs in gsd(root, "planning", "inspect", *stream)["phases"]:
+        phase = ours[theirs["dir"]]
+        salvaged = any(re.match(rf"{phase['path']}/.*VERIFICATION", entry["path"]) for entry in found["problems"])
+        assert phase["verification"] == theirs["verification"]["status"] or salvaged, theirs["dir"]
+        done = {task["id"]: task["state"] == "completed" for task in phase["tasks"]}
+        differing = [plan["id"] for plan in theirs["plans"] if done.pop(plan["id"]) != plan["hasSummary"]]
+        assert (differing, done) == ([], {}), theirs["dir"]
+    ids = {phase["id"] for phase in found["phases"]}
+    listed = {re.sub(r"^0+(?=\d)", "", phase["number"]) for phase in gsd(root, "roadmap", "analyze", *stream)["phases"]}
+    assert listed <= ids
