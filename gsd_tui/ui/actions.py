@@ -9,12 +9,14 @@ from gsd_tui.ui.intents import Intent, Situation, refused
 
 
 class Action(NamedTuple):
-    """A `do_<name>` in `controls` does it, or else its intent's words are run. With no `intent` it needs no project."""
+    """A `do_<name>` in `controls` does it, or else its command is run. With no `intent` it needs no project."""
 
     name: str
     keys: tuple[str, ...]
     title: str
     intent: Callable[[Situation], Intent] | None = None
+    # The command whose form it opens, if it does no more than that.
+    command: str = ""
 
     def weigh(self, now: Situation | None) -> Intent:
         if self.intent is None:
@@ -22,6 +24,7 @@ class Action(NamedTuple):
         if now is None:
             return refused("There is no project here yet.")
         intent = self.intent(now)
+        intent = intent._replace(words=[self.command]) if self.command else intent
         command = COMMANDS.get(intent.words[0]) if intent.words else None
         if command and (reason := command.unavailable(now.view.workspace)):
             return refused(f"{reason}.")
@@ -38,13 +41,13 @@ WORK = (
     Action("run_phase", ("R",), "Run the phase's ready tasks in order", intents.run_phase),
     Action("dry_run", ("d",), "Dry run: prepare the task and stop", intents.dry_run),
     Action("cancel", ("ctrl+c",), "Cancel the running command", intents.cancel),
-    Action("commit", ("c",), "Commit the completed task", intents.commit),
-    Action("undo", ("U",), "Undo the last write", intents.undo),
+    Action("commit", ("c",), "Commit the completed task", intents.commit, "commit-task"),
+    Action("undo", ("U",), "Undo the last write", intents.always, "undo"),
     Action("uat", ("u",), "UAT of the selected phase, or of all phases", intents.uat),
     Action("dismiss", ("x",), "Dismiss the inbox item, or restore it", intents.dismiss),
     Action("set_status", ("s",), "Change the task's status (Dalton)", intents.set_status),
     Action("set_priority", ("p",), "Change the task's priority (Dalton)", intents.set_priority),
-    Action("add_task", ("A",), "Add a task (Dalton)", intents.add_task),
+    Action("add_task", ("A",), "Add a task (Dalton)", intents.add_task, "add-task"),
 )
 READING = (
     Action("back", ("escape",), "Go back, or clear the filter", intents.back),
@@ -54,7 +57,7 @@ READING = (
     Action("edit_source", ("o",), "Edit one of the task's own files", intents.edit_source),
     Action("copy", ("y",), "Copy a brief, a path or a command", intents.copy),
     Action("find", ("/",), "Filter the list, or find in the page", intents.find),
-    Action("search", ("f",), "Search every planning file", intents.search),
+    Action("search", ("f",), "Search every planning file", intents.search, "search"),
     Action("problems", ("!",), "Go to the problems", intents.problems),
 )
 # Every pane and popup that scrolls takes these.

@@ -42,6 +42,7 @@ class Situation:
     pane: str
     running: str = ""
     can_go_back: bool = False
+    just_completed: bool = False
 
     @cached_property
     def phase(self) -> Phase | None:
@@ -118,16 +119,16 @@ def run_phase(now: Situation) -> Intent:
     return run(now, "--all")
 
 
+def always(now: Situation) -> Intent:
+    return Intent()
+
+
 def commit(now: Situation) -> Intent:
-    return Intent(words=["commit-task"])
-
-
-def undo(now: Situation) -> Intent:
-    return Intent(words=["undo"])
+    return Intent("commit" if now.just_completed else "")
 
 
 def search(now: Situation) -> Intent:
-    return Intent(words=["search"])
+    return Intent("search")
 
 
 def uat(now: Situation) -> Intent:
@@ -155,7 +156,7 @@ def _set_task(now: Situation, field: str) -> Intent:
 
 
 def add_task(now: Situation) -> Intent:
-    return Intent("add task" if now.phase else "", ["add-task"])
+    return Intent("add task" if now.phase else "")
 
 
 def cancel(now: Situation) -> Intent:

@@ -17,20 +17,21 @@ BY_HAND = ""
 
 
 def palette(workspace: Workspace, now: Situation | None) -> list[Choice[Action | Command]]:
-    def of_action(action: Action) -> Choice[Action | Command]:
-        return Choice(action, action.title, key=action.keys[0], why_not=action.weigh(now).why_not)
+    """An action that is just a command is listed once, as that command with the action's key."""
+    keys = {action.command: action.keys[0] for action in (*WORK, *READING)}
+
+    def of_actions(*actions: Action) -> Iterator[Choice[Action | Command]]:
+        for action in actions:
+            if not action.command and action.name not in ("palette", "back"):
+                yield Choice(action, action.title, key=action.keys[0], why_not=action.weigh(now).why_not)
 
     def of_command(command: Command) -> Choice[Action | Command]:
-        why_not = command.unavailable(workspace) or "There is no project here yet." * (
-            command.needs_project and not now
-        )
-        return Choice(command, command.title, f"{command.name}: {command.help}", why_not=why_not)
+        lacks_project = "There is no project here yet." if command.needs_project and now is None else ""
+        why_not = command.unavailable(workspace) or lacks_project
+        return Choice(command, command.title, f"{command.name}: {command.help}", keys.get(command.name, ""), why_not)
 
-    choices = [
-        *map(of_action, WORK if now else WELCOME),
-        *(of_command(command) for command in COMMANDS.values() if command.in_palette),
-        *(of_action(action) for action in (*READING, *GENERAL) if action.name not in ("palette", "back")),
-    ]
+    commands = (of_command(command) for command in COMMANDS.values() if command.in_palette)
+    choices = [*of_actions(*(WORK if now else WELCOME)), *commands, *of_actions(*READING, *GENERAL)]
     return sorted(choices, key=lambda choice: bool(choice.why_not))
 
 

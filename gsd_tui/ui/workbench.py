@@ -46,6 +46,7 @@ class Workbench(Screen[None]):
         # The name of the command that is under way, and how far it is.
         self.running = ""
         self.progress = Progress("")
+        self.just_completed = False
         self.desk = Desk(self._complain)
         self.finder = Finder(self.desk, self._found)
         self.controls = Controls(self)
@@ -68,7 +69,7 @@ class Workbench(Screen[None]):
         if self.view.status is None:
             return None
         pane, can_go_back = self.desk.active.id or "", self.controls.browsing.can_go_back
-        return Situation(self.view, self.view.status, self.node, pane, self.running, can_go_back)
+        return Situation(self.view, self.view.status, self.node, pane, self.running, can_go_back, self.just_completed)
 
     @property
     def is_reading(self) -> bool:

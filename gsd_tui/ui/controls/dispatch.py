@@ -4,6 +4,7 @@ from functools import cached_property
 from inspect import isawaitable
 from typing import TYPE_CHECKING
 
+from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services.remedies import Remedy, remedies
 from gsd_tui.ui.actions import BY_KEY, MOTION_BY_KEY, READING, WELCOME, WORK, Action
 from gsd_tui.ui.controls.browsing import Browsing
@@ -70,5 +71,7 @@ class Controls:
         name = f"do_{action.name}"
         handler = next((getattr(group, name) for group in self._handlers if hasattr(group, name)), None)
         with self._bench.errors_shown():
-            if isawaitable(result := handler() if handler else self.launcher.launch(intent.words)):
+            if action.command:
+                await self.launcher.fill_in(COMMANDS[action.command], {})
+            elif isawaitable(result := handler() if handler else self.launcher.launch(intent.words)):
                 await result

@@ -32,9 +32,6 @@ class Working(Handlers):
     async def do_set_priority(self) -> None:
         await self._set_task("priority")
 
-    async def do_add_task(self) -> None:
-        await self.bench.controls.launcher.fill_in(COMMANDS["add-task"], {})
-
     async def do_new_project(self) -> None:
         await self._start_with("new-project", "gsd")
 

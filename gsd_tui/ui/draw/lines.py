@@ -34,10 +34,10 @@ def sliced(spans: Spans, start: int, end: int) -> list[Span]:
     return kept
 
 
-def highlighted(spans: Spans, sought: str) -> list[Span]:
+def highlighted(spans: Spans, sought: Sequence[str]) -> list[Span]:
     text, done = text_of(spans), 0
     marked: list[Span] = []
-    for match in re.finditer(re.escape(sought), text, re.IGNORECASE):
+    for match in re.finditer("|".join(map(re.escape, sought)), text, re.IGNORECASE):
         marked += [*sliced(spans, done, match.start()), (match[0], "match")]
         done = match.end()
     return [*marked, *sliced(spans, done, len(text))]

@@ -20,7 +20,7 @@ _RULE = re.compile(r"(?:-{3,}|\*{3,}|_{3,}|={3,})$")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})(\s[^<>]{0,400})?>")
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>")
 _LABEL = re.compile(r"\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w -]{1,24}: |@")
-_YAML_KEY = re.compile(r"(?:- )?[\w\"'./-]{1,80}:(?= |$)")
+_YAML_KEY = re.compile(r"[\w\"'./-]{1,80}:(?= |$)")
 _BOXES = {" ": ("○ ", "muted"), "x": ("✓ ", "good"), "X": ("✓ ", "good"), "~": ("– ", "muted"), "-": ("– ", "muted")}
 _HTML_WRAPPERS = ("details", "div", "p")
 _HTML_INLINE = ("b", "strong", "em", "i", "sub", "sup", "kbd", "a")
@@ -77,11 +77,12 @@ class _Scanner:
     def _frontmatter(self) -> Iterator[tuple[int, Block]]:
         self._at = self._document.body_start
         for at, line in enumerate(self._lines[: self._at]):
-            text = line.lstrip()
+            text = line.lstrip().removeprefix("- ")
+            dash, hang = (("• ", "muted"), ("  ", "")) if line.lstrip().startswith("- ") else (("", ""), ("", ""))
             key = match[0] if (match := _YAML_KEY.match(text)) else ""
-            lead = [("▎ ", "heading"), (" " * (len(line) - len(text)), "")]
+            lead = [("▎ ", "heading"), (" " * _indent(line), "")]
             if text.rstrip() not in ("---", ""):
-                yield at, paragraph((key, "active"), (text[len(key) :], "muted"), first=lead, rest=lead)
+                yield at, paragraph((key, "active"), (text[len(key) :], ""), first=[*lead, dash], rest=[*lead, hang])
 
     def _code_or_comment(self) -> Iterator[tuple[int, Block]]:
         opener = self._lines[self._at]
@@ -159,6 +160,7 @@ class _Scanner:
         gutter = self._gutter
         attributes = ((tag[3] or "").replace('"', ""), "muted")
         label = [] if name in _HTML_WRAPPERS else [(name.replace("_", " "), "heading"), attributes]
+        label = [("▾", "heading")] if name == "summary" and "details" in names else label
         if f"</{name}>" in rest:
             inner = rest.replace(f"</{name}>", "")
             body = [(inner, "code")] if name in _LITERAL_TAGS else styled(inner, "bold" * (name in ("name", "summary")))

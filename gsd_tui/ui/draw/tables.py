@@ -11,6 +11,7 @@ from gsd_tui.ui.draw.lines import Span, Spans, padded, safe, width_of, wrap
 
 _MEASURED_ROWS = 100
 _NARROWEST_WRAPPED_COLUMN = 14
+_TALLEST_CELL = 5
 _DIVIDER = " │ "
 
 
@@ -70,6 +71,7 @@ class _Grid:
         for sharing, column in zip(range(len(wanted), 0, -1), sorted(wanted), strict=True):
             share = room // sharing
             if column > share:
-                return [min(each, share) for each in wanted] if share >= _NARROWEST_WRAPPED_COLUMN else None
+                is_readable = share >= _NARROWEST_WRAPPED_COLUMN and max(wanted) <= share * _TALLEST_CELL
+                return [min(each, share) for each in wanted] if is_readable else None
             room -= column
         return wanted

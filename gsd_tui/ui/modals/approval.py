@@ -82,7 +82,8 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
                 self._picked[self._current] = True
                 self._point_at(self._current)
                 self._reading.require(self._texts[self._current])
-                self._reading.refresh(layout=True)
+                self._reading.refresh()
+                self.show_keys()
 
         prompt = PromptPopup(Prompt("Edit the command", multiline=True), offer.command.text, asked_for=True)
         await self.app.push_screen(prompt, edited)

@@ -72,7 +72,7 @@ class CommandBar(Popup[Call]):
     def _advise(self, blocks: Sequence[Block]) -> None:
         self._advised = self._field.value
         self._advice.show(blocks)
-        self._advice.refresh(layout=True)
+        self.fit_box()
 
 
 def _bare(line: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 from textual import events
 from textual.containers import VerticalScroll
-from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, TextArea
 
@@ -17,19 +16,15 @@ from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.fields import caught_up, line_field
 
 
-class _Fields(VerticalScroll, can_focus=False):
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        # Its own height is a share of the box's, which is being worked out from this.
-        return self.layout.get_content_height(self, container, viewport, width)
-
-
 class Form(Popup[dict[str, Any]]):
     """Answers with a value for each of `params`. `fault` is why the last try failed."""
 
     def __init__(self, command: Command, params: Sequence[Param], values: Mapping[str, Any], fault: str = "") -> None:
         self._fields = {param: _field(param, values.get(param.name, param.unset)) for param in params}
         rows = [widget for param, field in self._fields.items() for widget in (*_label(param), field)]
-        super().__init__(command.title, _Fields(Label(literal(command.help), classes="about"), *rows))
+        about = Label(literal(command.help), classes="about")
+        super().__init__(command.title, VerticalScroll(about, *rows, can_focus=False))
+        self.set_class(len(params) > 4, "-long")
         self._fault = fault
 
     def on_mount(self) -> None:
@@ -99,7 +94,7 @@ def _field(param: Param, value: Any) -> Widget:
         return Checkbox(literal(param.help), bool(value), compact=True)
     if param.kind in (Kind.LONG_TEXT, Kind.MANY):
         field = text_field("\n".join(value) if param.kind is Kind.MANY else value or "")
-        field.set_class(param.kind is Kind.MANY, "-short")
+        field.set_class(param.kind is Kind.MANY, "-list")
         return field
     if param.choices:
         options = [(literal(choice), choice) for choice in param.choices]

@@ -7,7 +7,7 @@ from textual.widgets import Input
 
 from gsd_tui.ui.actions import MOTION_BY_KEY
 from gsd_tui.ui.draw.blocks import Block, paragraph
-from gsd_tui.ui.draw.lines import Spans, spread
+from gsd_tui.ui.draw.lines import Spans, fit, padded, spread, width_of
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.panes.bar import Chip, key_chip, key_label
 from gsd_tui.ui.panes.chooser import Chooser
@@ -32,6 +32,8 @@ class Picker(Popup[T]):
         self._field = line_field(placeholder="Type to narrow the list") if typed else None
         super().__init__(title, *([self._field] if self._field else []), self._list, classes="-top -wide" * typed)
         self._choices = self._shown = choices
+        self._title_width = max((len(choice.title) for choice in choices if choice.note), default=0)
+        self._key_width = 3 * any(choice.key for choice in choices)
         self._typed = ""
         self._refusal = ""
         self._list.show(self._blocks(), start)
@@ -83,22 +85,19 @@ class Picker(Popup[T]):
             ranked = [(rank, at) for at, choice in enumerate(self._choices) if (rank := _rank(choice, typed))]
             self._shown = [self._choices[at] for _, at in sorted(ranked)]
             self._list.show(self._blocks())
-            self._list.refresh(layout=True)
+            self.fit_box()
 
     def _blocks(self) -> list[Block]:
         return [self._block(choice) for choice in self._shown] or [paragraph(("Nothing matches.", "muted"))]
 
     def _block(self, choice: Choice[T]) -> Block:
         key = [(key_label(choice.key), "muted" if choice.why_not else "key")] if choice.key else []
-        left = [
-            (choice.title, "muted" if choice.why_not else ""),
-            (f"  {choice.why_not or choice.note}", "muted italic"),
-        ]
+        title, note = (choice.title, "muted" if choice.why_not else ""), choice.why_not or choice.note
 
         def draw(width: int) -> list[Spans]:
-            return [
-                spread(left, key, width) if self._field else spread([*key, ("  " * len(key), ""), *left], (), width)
-            ]
+            column = max(min(self._title_width, width // 2), width_of([title]))
+            text = [*padded([title], column + 2), (note, "muted")] if note else [title]
+            return [spread(text, key, width) if self._field else fit([*padded(key, self._key_width), *text], width)]
 
         return Block(draw, choice.title)
 

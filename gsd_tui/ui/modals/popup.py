@@ -20,16 +20,14 @@ from gsd_tui.ui.themes import STYLES
 T = TypeVar("T")
 
 
-class _Box(Widget):
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        """As tall as its contents, though one of them is set to take whatever room is left."""
-        return sum(
-            child.get_content_height(container, viewport, width - child.gutter.width)
-            + child.gutter.height
-            + child.styles.margin.height
-            for child in self.children
-            if child.display
-        )
+def _height(widget: Widget, width: int, screen: Size) -> int:
+    if not widget.display:
+        return 0
+    styles = widget.styles
+    if styles.height and styles.height.cells:
+        return styles.height.cells + styles.margin.height
+    inner = width - widget.gutter.width - styles.margin.width
+    return widget.get_content_height(screen, screen, inner) + widget.gutter.height + styles.margin.height
 
 
 class Popup(ModalScreen[T | None]):
@@ -42,7 +40,7 @@ class Popup(ModalScreen[T | None]):
     def __init__(self, title: str, *body: Widget, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.key_bar = Bar(id="keys")
-        self.box = _Box(*body, self.key_bar, id="box")
+        self.box = Widget(*body, self.key_bar, id="box")
         self.box.border_title = literal(title)
         self.pager = next((widget for widget in body if isinstance(widget, Pager)), None)
 
@@ -56,6 +54,20 @@ class Popup(ModalScreen[T | None]):
     def show_keys(self) -> None:
         chips: Sequence[Chip] = list(self.keys())
         self.key_bar.show(partial(flowed, chips))
+        self.fit_box()
+
+    def fit_box(self) -> None:
+        """As tall as its contents. CSS cannot say so, since one of them takes whatever room is left."""
+        box, screen = self.box, self.app.size
+        if box.is_mounted and box.styles.width:
+            width = min(int(box.styles.width.value), screen.width) - box.gutter.width
+            box.styles.height = box.gutter.height + sum(_height(child, width, screen) for child in box.children)
+
+    def on_mount(self) -> None:
+        self.fit_box()
+
+    def on_resize(self) -> None:
+        self.fit_box()
 
     async def press(self, event: events.Key) -> bool:
         """False leaves the key to the focused field."""

@@ -25,7 +25,7 @@ _MOST_SHIPPED_ROWS = 3
 def roadmap_nodes(view: View, status: Status) -> list[Node]:
     project, folder = status.project, view.workspace.layout.folder
     files = _folder(view.workspace, folder, "Files")
-    files.filtered = lambda: [_file(path, path.removeprefix(f"{folder}/")) for path in every_document(view.workspace)]
+    files.filtered = lambda: [_found_file(path, folder) for path in every_document(view.workspace)]
     return [
         Node(PROJECT_KEY, Kind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
         *_Phases(view.workspace, status).nodes(),
@@ -145,6 +145,11 @@ def _file(path: str, label: str, scope: str = "", phase: Phase | None = None) ->
     node = document_node(Place(path), label)
     node.key, node.phase = scope + node.key, phase
     return node
+
+
+def _found_file(path: str, top: str) -> Node:
+    folder, _, name = path.removeprefix(f"{top}/").rpartition("/")
+    return Node(f"file {path}", Kind.DOCUMENT, [(name, ""), (f"  {folder}", "muted")], place=Place(path))
 
 
 def _folder(workspace: Workspace, path: str, label: str, scope: str = "", phase: Phase | None = None) -> Node:

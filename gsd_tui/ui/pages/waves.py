@@ -8,8 +8,8 @@ from gsd_tui.model.words import task_look
 from gsd_tui.ui.draw.blocks import Block, Place, row
 from gsd_tui.ui.draw.lines import Span
 
-# With more lanes than this, a picture says less than the names do.
-_MOST_LANES = 12
+# Beyond these, a picture says less than the names do.
+_MOST_LANES, _MOST_TASKS = 12, 100
 _LINE = "muted"
 
 
@@ -17,16 +17,14 @@ def wave_picture(tasks: Sequence[Task]) -> list[Block]:
     tasks = sorted(tasks, key=lambda task: task.wave)
     if len({task.wave for task in tasks}) < 2:
         return [_task_row(task, [_glyph(task), (" ", "")], task.depends_on) for task in tasks]
-    drawn = list(_Graph(tasks).rows())
-    lanes = max(len(cells) for _, _, cells in drawn)
-    is_drawn = lanes <= _MOST_LANES
-    joined = {task.id for task in tasks} if is_drawn else set()
+    drawn = list(_Graph(tasks).rows()) if len(tasks) <= _MOST_TASKS else []
+    lanes = max((len(cells) for _, _, cells in drawn), default=0)
+    if not 0 < lanes <= _MOST_LANES:
+        return [_task_row(task, [_glyph(task), (f" wave {task.wave}  ", "muted")], task.depends_on) for task in tasks]
+    joined = {task.id for task in tasks}
     blocks = []
     for wave, task, cells in drawn:
-        if is_drawn:
-            lead = [*chain.from_iterable(cells), ("  " * (lanes - len(cells)), "")]
-        else:
-            lead = [_glyph(task), (" ", "")] if task else []
+        lead = [*chain.from_iterable(cells), ("  " * (lanes - len(cells)), "")]
         if task:
             blocks.append(_task_row(task, lead, [other for other in task.depends_on if other not in joined]))
         else:
@@ -41,10 +39,25 @@ def _glyph(task: Task) -> Span:
 
 def _task_row(task: Task, lead: Sequence[Span], named: Sequence[str]) -> Block:
     look = task_look(task)
-    after = f"after {', '.join(named)}  " if named and not task.awaits else ""
-    state = task.reason if task.awaits else look.word
+    after = f"after {_named(named)}  " if named and not task.awaits else ""
+    state = f"waits for {_named(task.awaits)}" if task.awaits else look.word
     aside = [(after, "muted"), (task.priority and f"{task.priority}  ", "muted"), (state, look.tone or "muted")]
     return row([*lead, (task.id, "bold"), (f" {task.title}", "")], aside).at(Place(task.path, task.line))
+
+
+def _named(ids: Sequence[str]) -> str:
+    return ", ".join(ids) if len(ids) < 3 else f"{len(ids)} tasks"
+
+
+def _nearest_dependencies(tasks: Sequence[Task]) -> dict[str, set[str]]:
+    """Without those that follow from the others, whose lines would only crowd the picture."""
+    reached: dict[str, set[str]] = {}
+    nearest = {}
+    for task in tasks:
+        implied = {further for other in task.depends_on for further in reached.get(other, ())}
+        nearest[task.id] = set(task.depends_on) - implied
+        reached[task.id] = implied.union(task.depends_on)
+    return nearest
 
 
 class _Graph:
@@ -52,7 +65,8 @@ class _Graph:
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._tasks = tasks
-        self._last_dependent = {other: task.id for task in tasks for other in task.depends_on}
+        self._parents = _nearest_dependencies(tasks)
+        self._last_dependent = {other: task.id for task in tasks for other in self._parents[task.id]}
         self._lanes: list[str | None] = []
         # A lane that was used in this wave stays empty, or two strangers would look like a chain.
         self._resting: set[int] = set()
@@ -65,7 +79,7 @@ class _Graph:
                 yield wave, task, self._place(task)
 
     def _place(self, task: Task) -> list[list[Span]]:
-        parents = [lane for lane, holder in enumerate(self._lanes) if holder in task.depends_on]
+        parents = [lane for lane, holder in enumerate(self._lanes) if holder in self._parents[task.id]]
         ending = [lane for lane in parents if self._last_dependent[self._lanes[lane] or ""] == task.id]
         own = ending[0] if ending else self._free_lane(avoiding=self._resting if parents else set())
         left, right = min([own, *parents]), max([own, *parents])

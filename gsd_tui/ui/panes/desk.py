@@ -18,6 +18,8 @@ from gsd_tui.ui.panes.outline import Outline
 from gsd_tui.ui.panes.pager import Pager
 
 NARROWEST_FOR_COLUMNS = 90
+_LISTS_PERCENT, _WIDEST_LISTS = 38, 68
+_BORDER = 2
 
 
 class Desk(Widget):
@@ -93,7 +95,7 @@ class Desk(Widget):
             pane.set_class(pane is self.active, "-active")
         for outline, title in ((self.roadmap, "1 Roadmap"), (self.inbox, "3 Inbox")):
             outline.name_pane(title, outline.sought and f"/{outline.sought}")
-            outline.has_keys = outline is self.active
+            outline.has_keys, outline.is_source = outline is self.active, outline is self.source
             outline.redraw()
         self._lists.display = any(isinstance(pane, Outline) for pane in shown)
         self._pages.display = not all(isinstance(pane, Outline) for pane in shown)
@@ -118,9 +120,13 @@ class Desk(Widget):
 
     def _size_panes(self, is_single_column: bool) -> None:
         """The inbox and the log take no more room than they have a use for."""
-        most = self.app.size.height // (2 if self.active is self.inbox else 3)
-        self.inbox.styles.height = "1fr" if is_single_column else min(len(self.inbox.blocks) + 2, most)
+        screen = self.app.size
+        if is_single_column:
+            self._lists.styles.width = self.inbox.styles.height = "1fr"
+        else:
+            width = min(screen.width * _LISTS_PERCENT // 100, _WIDEST_LISTS)
+            self._lists.styles.width = width
+            rows = self.inbox.get_content_height(screen, screen, width - _BORDER)
+            self.inbox.styles.height = min(rows + _BORDER, screen.height // (2 if self.active is self.inbox else 3))
         is_idle = not is_single_column and not self.log_pane.blocks
-        self.log_pane.styles.height = (
-            3 if is_idle else "4fr" if self.active is self.log_pane or self.watching else "2fr"
-        )
+        self.log_pane.styles.height = 3 if is_idle else "3fr" if self.active is self.log_pane else "2fr"

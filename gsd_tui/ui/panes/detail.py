@@ -76,6 +76,7 @@ class Detail(Pager):
         self.sought, needle = text, text.casefold()
         matches = [at for at, block in enumerate(self.blocks) if needle and needle in block.text.casefold()]
         if not matches:
+            self._found = -1
             self.redraw()
             return "no match" if text else ""
         if step and self._found in matches:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gsd_tui.ui.draw.blocks import Block, paragraph
-from gsd_tui.ui.draw.lines import Spans, spread, text_of
+from gsd_tui.ui.draw.lines import Spans, spread, text_of, width_of, wrap
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.panes.chooser import Chooser
 
@@ -20,6 +20,8 @@ class Outline(Chooser):
     def __init__(self, *, id: str, when_empty: str = "") -> None:
         super().__init__(id=id)
         self._when_empty = when_empty
+        # Whether the detail pane follows this list.
+        self.is_source = True
         self._roots: Sequence[Node] = ()
         self._rows: list[_Row] = []
         # A node's fold is settled when it is first seen, so that no reload changes it.
@@ -73,14 +75,16 @@ class Outline(Chooser):
             self.choose(next(above, self.cursor))
 
     def under(self, index: int) -> str:
-        return super().under(index) if self._rows else ""
+        return super().under(index) if self._rows and self.is_source else ""
+
+    def sought_words(self) -> list[str]:
+        return self.sought.split()
 
     def _flattened(self) -> list[Block]:
         words = self.sought.casefold().split()
         self._rows = list(_matching(self._roots, words, 0) if words else self._unfolded(self._roots, 0))
         empty = [paragraph(("Nothing matches." if words else self._when_empty, "muted"))]
-        indented = any(row.node.expand for row in self._rows if not row.depth)
-        return [_block(row, indented) for row in self._rows] or empty
+        return [_block(row) for row in self._rows] or empty
 
     def _unfolded(self, nodes: Sequence[Node], depth: int) -> Iterator[_Row]:
         for node in nodes:
@@ -108,9 +112,22 @@ def _ancestors(nodes: Sequence[Node], key: str) -> list[Node] | None:
     return None
 
 
-def _block(row: _Row, indented: bool) -> Block:
-    def draw(width: int) -> list[Spans]:
-        arrow = ("▾ " if row.is_open else "▸ ") if row.node.expand else "  " * indented
-        return [spread([(" " * row.depth + arrow, "muted"), *row.node.label], row.node.aside, width)]
+def _block(row: _Row) -> Block:
+    node = row.node
 
-    return Block(draw, key=row.node.key)
+    def draw(width: int) -> list[Spans]:
+        if node.item:
+            return _two_rows(node.label, node.aside, width)
+        arrow = ("▾ " if row.is_open else "▸ ") if node.expand else "  "
+        return [spread([(" " * row.depth + arrow, "muted"), *node.label], node.aside, width)]
+
+    return Block(draw, key=node.key)
+
+
+def _two_rows(label: Spans, aside: Spans, width: int) -> list[Spans]:
+    """An inbox item is a sentence, which one row would seldom hold."""
+    if width_of([*label, *aside]) < width:
+        return [spread(label, aside, width)]
+    first = wrap(label[1:], width, label[:1])[0]
+    rest = text_of(label)[len(text_of(first)) :].lstrip()
+    return [first, spread([("  " + rest, "")], aside, width)]

@@ -89,6 +89,11 @@ class Pager(Canvas):
 
     def redraw(self) -> None:
         """Repaints just the rows that differ."""
+        if self._drawn_for != (self.ink, self.size):
+            # It is hidden, or about to be drawn whole.
+            self._drawn_for = None
+            self.refresh()
+            return
         before, self._view = self._view, self._compose_view()
         if len(before) != len(self._view):
             self._strips.clear()
@@ -124,6 +129,9 @@ class Pager(Canvas):
 
     def scrolled(self) -> None:
         """Called after the view has been moved."""
+
+    def sought_words(self) -> list[str]:
+        return [self.sought] if self.sought else []
 
     def under(self, index: int) -> str:
         """The roles that lie under the whole of a block."""
@@ -201,10 +209,10 @@ class Pager(Canvas):
     def _compose_view(self) -> list[_Row]:
         rows = self.visible_rows()
         thumb = self._thumb(rows) if rows else range(0)
-        view = []
+        view, sought = [], self.sought_words()
         for y, (index, offset) in enumerate(rows):
             spans = self.blocks[index].rows(self.text_width)[offset]
-            view.append(_Row(highlighted(spans, self.sought) if self.sought else spans, self.under(index), y in thumb))
+            view.append(_Row(highlighted(spans, sought) if sought else spans, self.under(index), y in thumb))
         return view
 
     def _thumb(self, rows: list[Position]) -> range:

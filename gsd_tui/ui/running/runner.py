@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gsd_tui.commands.spec import Call
 from gsd_tui.model.agent import AgentUpdate
 from gsd_tui.model.errors import Cancelled, CheckFailed, GsdError, Waiting
-from gsd_tui.services.dialog import Data, Event, Line, Progress, Report
+from gsd_tui.services.dialog import Data, Event, Line, Marker, Progress, Report
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.lane import Lane
@@ -32,6 +32,7 @@ class Runner:
         bench = self._bench
         self._dialog, self._ending = AppDialog(bench.gsd_app, self._show), ending
         bench.running, bench.progress = call.command.name, Progress(call.command.title)
+        bench.just_completed = False
         bench.desk.log_pane.begin(f"{call.command.name} {call.raw}")
         bench.desk.watch_feeds()
         bench.show_keys()
@@ -59,6 +60,8 @@ class Runner:
             if isinstance(event, Progress):
                 bench.progress = event
                 bench.show_keys()
+            elif isinstance(event, Marker) and event.text.startswith("COMPLETE "):
+                bench.just_completed = True
             elif isinstance(event, Report):
                 bench.controls.browsing.show_report(event)
             elif isinstance(event, Data):
