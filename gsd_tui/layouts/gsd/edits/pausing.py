@@ -53,5 +53,6 @@ def resumed(text: str, project: Project, stopped_at: str, now: datetime) -> str:
     for section in (SESSION, POSITION):
         document = with_existing_field(document, section, "paused at", lambda _: None)
     if frontmatter(document).text("status").lower() == "paused" and project.current_phases:
-        document, _ = state.moved_on(document, project)
+        document, phase = state.moved_on(document, project)
+        document = state.at_phase(document, phase) if phase else document
     return state.with_session(document, stopped_at, now).text
