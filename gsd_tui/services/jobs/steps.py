@@ -43,7 +43,7 @@ def resume_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Coll
     if not only_reconciles(job.resume_command):
         command = ProjectCommand(job.resume_command, job.path, "resume")
         _approve(dialog, f"Run the resume command of the job for {plan}?", command, confirm, yes)
-        _passing(workspace, dialog, command)
+        _passing(workspace, dialog, command, starts_a_job=True)
         _say_where_it_stands(workspace, dialog, plan)
     elif job.status is JobStatus.FINISHED:
         verify_job(workspace, dialog, plan=plan, confirm=confirm, yes=yes)
@@ -56,7 +56,7 @@ def resubmit_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Co
     note = "This starts the job again." + " It has already finished once." * (job.status is JobStatus.FINISHED)
     command = ProjectCommand(job.submit_command, job.path, "submit", note)
     _approve(dialog, f"Submit the job for {plan} again?", command, confirm, yes)
-    _passing(workspace, dialog, command)
+    _passing(workspace, dialog, command, starts_a_job=True)
     dialog.emit(Line(f"The job for {plan} was submitted again", job.path, tone="good"))
     dialog.emit(Hint(f"If the new job gets a manifest of its own, remove {job.path}: two for one plan are a conflict."))
 
@@ -113,8 +113,9 @@ def _require_artifacts(workspace: Workspace, job: Job) -> None:
         raise CheckFailed(f"expected artifacts are missing: {', '.join(missing)}", f"{job.plan_id} stays open.")
 
 
-def _passing(workspace: Workspace, dialog: Dialog, command: ProjectCommand) -> Checked:
-    checked = run_check(workspace, dialog, command)
+def _passing(workspace: Workspace, dialog: Dialog, command: ProjectCommand, *, starts_a_job: bool = False) -> Checked:
+    """What a command that may start a job leaves running in the background is that job."""
+    checked = run_check(workspace, dialog, command, keep_children=starts_a_job)
     if checked.failed:
         raise CheckFailed(f"the {command.purpose} command failed: {checked.result}", "The plan stays open.")
     return checked

@@ -21,6 +21,10 @@ class Onward(NamedTuple):
     words: tuple[str, ...] = ()
     obstacle: str = ""
 
+    @property
+    def label(self) -> str:
+        return self.offer.partition(":")[0].lower()
+
 
 def onward(workspace: Workspace, phase: Phase) -> Onward:
     tests = phase.uat_tests

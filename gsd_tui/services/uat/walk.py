@@ -67,23 +67,20 @@ class Walk:
 
     def open(self) -> None:
         """Starts at the first open test. With none, a phase starts at an issue, which may be up for a retest."""
-        self._read()
+        self.reload()
         self._news.clear()
         own = [at for at, stop in enumerate(self.stops) if self._path in (None, stop.sheet.path)]
         waiting = [at for at in own if self.stops[at].card.test.is_open]
         issues = [at for at in own if self.stops[at].card.test.is_unresolved_issue and not self.is_queue]
         self.go_to(next(iter(waiting + issues), len(self.stops)))
 
-    def reload(self) -> None:
-        self._read()
-
-    def toggle_archived(self) -> None:
-        self.with_archived = not self.with_archived
+    def queue_all(self, *, archived: bool) -> None:
+        """The cursor stays on its test if that is in the queue."""
         here = self.here
-        self._read()
-        self._news.clear()
-        if here is None or (here.sheet.phase.archived and not self.with_archived):
-            self.open()
+        self._phase, self._path, self.with_archived = None, None, archived
+        self.open()
+        if here and (found := self._index_of(here)) is not None:
+            self.go_to(found)
 
     def go_to(self, at: int) -> None:
         self.at = max(0, min(at, len(self.stops)))
@@ -99,7 +96,7 @@ class Walk:
     def acknowledge(self) -> None:
         self._seen = self.here.card if self.here else None
 
-    def answer(self, answer: Answer) -> None:
+    def answer(self, answer: Answer) -> Card:
         """Writes it, then moves down to the next open test. It never goes round to one that was passed by."""
         if self.here is None:
             raise SpecGap("the test is no longer in its file", "Nothing was written.")
@@ -116,6 +113,7 @@ class Walk:
         self.go_to(next((at for at in below if self.stops[at].card.test.is_open), len(self.stops)))
         if self.here and self._news.get((self.here.sheet.path, self.here.card.source), 0) > time.monotonic():
             self._seen = None
+        return card
 
     def undo(self) -> Card | None:
         """Takes back the last answer given here, and returns to its test. None if there is no such answer."""
@@ -135,7 +133,7 @@ class Walk:
         return written.earlier
 
     def wrap_up(self) -> list[Onward]:
-        self._read()
+        self.reload()
         return [onward(self._workspace, phase) for phase in self.phases]
 
     def carry_out(self, step: Onward) -> bool:
@@ -149,7 +147,7 @@ class Walk:
             self.open()
         return step.words[0] == "uat"
 
-    def _read(self) -> None:
+    def reload(self) -> None:
         if self._phase is not None:
             self.phases = [find_phase(self._workspace, self._phase, self._path)]
             self._show(sheets_of(self._workspace, self.phases[0]))

@@ -1,0 +1,1 @@
+"""The UAT screen."""
