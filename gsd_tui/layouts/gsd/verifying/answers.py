@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_lines import words
+from gsd_tui.layouts.gsd.uat_session.cards import expected_of
 from gsd_tui.model.assessment import Check
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.uat import UatTest
@@ -33,7 +34,7 @@ def testimonies(files: ProjectFiles, phase: Phase) -> list[Testimony]:
         file = UatFile(files.read_text(session.path) or "")
         for block in file.blocks:
             if words(file.document.value(block.entries.get("source"))) != "automated":
-                expected = file.document.value(block.entries.get("expected"))
+                expected = expected_of(file, block)
                 wordings = map(words, (block.test.name, expected, *expected.split("\nThen: ")))
                 found.append(Testimony(session.path, block.test, expected, frozenset(wordings)))
     return found
