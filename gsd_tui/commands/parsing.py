@@ -51,6 +51,12 @@ def parser_for(command: Command) -> Parser:
     return parser
 
 
+def placeholder(param: Param) -> str:
+    """What stands for the value in a usage line."""
+    word = param.spelling if param.is_positional else "N" if param.kind in (Kind.NUMBER, Kind.PHASE) else "TEXT"
+    return "|".join(param.choices) or param.metavar or word
+
+
 def _add(parser: Parser, param: Param) -> None:
     options: dict[str, Any] = {"help": param.help, "default": param.unset}
     if param.kind is Kind.FLAG:
@@ -58,11 +64,9 @@ def _add(parser: Parser, param: Param) -> None:
         return
     options |= {"choices": param.choices or None, "type": int if param.kind is Kind.NUMBER else str}
     if param.is_positional:
-        shown = "|".join(param.choices) or param.spelling
-        parser.add_argument(param.name, metavar=shown, nargs=None if param.required else "?", **options)
+        parser.add_argument(param.name, metavar=placeholder(param), nargs=None if param.required else "?", **options)
         return
-    shown = "|".join(param.choices) or param.metavar or ("N" if param.kind in (Kind.NUMBER, Kind.PHASE) else "TEXT")
     action = "append" if param.kind is Kind.MANY else "store"
     parser.add_argument(
-        param.spelling, dest=param.name, metavar=shown, action=action, required=param.required, **options
+        param.spelling, dest=param.name, metavar=placeholder(param), action=action, required=param.required, **options
     )

@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
+from gsd_tui.commands.reference import commands_page
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services.loop.request import Request
 from tests.projects import gsd_project, plan, roadmap
-from tests.support import GSD_TUI, run_cli, status
+from tests.support import GSD_TUI, REPOSITORY, run_cli, status
 
 PLANNED = {"phases/01-catalog/01-01-PLAN.md": plan()}
 
@@ -93,3 +94,7 @@ def test_each_command_fits_its_service(command):
     assert inspect.signature(command.function()).bind(None, None, **values)
     if command.name == "do-next-task":
         assert set(values) == set(inspect.signature(Request).parameters)
+
+
+def test_the_command_reference_is_current():
+    assert (REPOSITORY / "docs/commands.md").read_text("utf-8") == commands_page()
