@@ -102,12 +102,12 @@ def is_placeholder(text: str) -> bool:
     return has_blank(text) or (len(text) < 200 and bool(_SAYS_NOTHING.fullmatch(plain(text))))
 
 
-def task_faults(task: str, line: int, title: str, acceptance: Sequence[str]) -> Iterator[Fault]:
+def task_faults(task: str, title: str, line: int, acceptance: Sequence[str], acceptance_line: int) -> Iterator[Fault]:
     """What every task needs, in any layout."""
-    if is_placeholder(title) and not has_blank(title):
+    if all(map(is_placeholder, acceptance)) or any(map(has_blank, acceptance)):
+        yield Fault(acceptance_line, f"acceptance missing for {task}")
+    if is_placeholder(title):
         yield Fault(line, f"title missing for {task}")
-    if all(map(is_placeholder, acceptance)):
-        yield Fault(line, f"acceptance missing for {task}")
 
 
 def count_faults(phase: str, lines: Sequence[int]) -> Iterator[Fault]:

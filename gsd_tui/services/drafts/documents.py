@@ -23,7 +23,8 @@ def draft_document(
     for wanted in kinds_named(kind):
         if wanted.switch and not wanted.switch.is_on(config) and not force:
             raise SpecGap(f"{wanted.switch.key} is off in config.json", "Turn it on, or add --force.")
-        flow.run(partial(_subject, workspace, wanted, None if wanted.place is Place.TOP else phase))
+        if not flow.run(partial(_subject, workspace, wanted, None if wanted.place is Place.TOP else phase)):
+            break
 
 
 def _subject(workspace: Workspace, kind: Kind, spelling: str | None) -> Subject:

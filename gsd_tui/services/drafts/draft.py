@@ -26,7 +26,9 @@ class Draft:
     @property
     def record(self) -> DraftRecord | None:
         """None for a draft that we did not create."""
-        return load_record(self.workspace.root, self.path)
+        record = load_record(self.workspace.root, self.path)
+        # Once a draft is applied, another under its name is that same one only if the write has been undone.
+        return None if record and record.applied and record.basis != self.basis() else record
 
     @property
     def is_ours(self) -> bool:
@@ -57,6 +59,13 @@ class Draft:
         record = DraftRecord(subject=self.subject.name, basis=basis, composed=digest(data) if composed else None)
         save_record(self.workspace.root, self.path, record)
         return kept
+
+    def note_applied(self) -> None:
+        record = load_record(self.workspace.root, self.path)
+        if record and record.basis != self.basis():
+            save_record(self.workspace.root, self.path, record.model_copy(update={"applied": True}))
+        else:
+            forget_record(self.workspace.root, self.path)
 
     def faults(self, text: str) -> list[Fault]:
         if "\0" in text:

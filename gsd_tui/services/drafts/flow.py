@@ -8,7 +8,6 @@ from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Dialog, Diff, Hint, Marker, Option, Question
 from gsd_tui.services.drafts.by_agent import written_by_agent
 from gsd_tui.services.drafts.draft import Draft
-from gsd_tui.services.drafts.record import forget_record
 from gsd_tui.services.drafts.request import Request
 from gsd_tui.services.implementers import choose_implementer
 from gsd_tui.services.workspace import Workspace
@@ -31,8 +30,11 @@ class Flow:
     def has_guidance(self) -> bool:
         return bool(self._guidance)
 
-    def run(self, subject: Callable[[], Subject]) -> None:
-        """`subject` is asked anew after every wait, so that gates and checks see the project as it is by then."""
+    def run(self, subject: Callable[[], Subject]) -> bool:
+        """False if the user put the draft off.
+
+        `subject` is asked anew after every wait, so that gates and checks see the project as it is by then.
+        """
         self._subject, request = subject, self._request
         # Raises for a project that we must not write, before anyone has put work into a draft.
         self._workspace.layout.root_to_lock()
@@ -42,14 +44,16 @@ class Flow:
             draft = self._open()
         if request.apply:
             self._apply(draft)
-            return
+            return True
         self._dialog.emit(Marker(f"DRAFT_READY path={draft.path}"))
-        if self._dialog.attended and not request.review_only:
+        is_offered = self._dialog.attended and not request.review_only
+        if is_offered:
             if not self._implementer:
                 self._edit(draft, draft.faults(draft.text or ""))
             if self._review():
-                return
+                return True
         self._say_what_is_left(self._open())
+        return not is_offered
 
     def _open(self) -> Draft:
         return Draft(self._workspace, self._subject())
@@ -128,7 +132,7 @@ class Flow:
         else:
             self._dialog.emit(Hint("The draft changes nothing."))
         self._workspace.commit(f"apply {draft.subject.name}", build, guard=draft.subject.guard, expected=preview)
-        forget_record(self._workspace.root, draft.path)
+        draft.note_applied()
         self._dialog.emit(Marker(f"APPLIED {draft.subject.target}"))
 
     def _say_what_is_left(self, draft: Draft) -> None:

@@ -9,7 +9,7 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Project
 from gsd_tui.model.work import Step
-from gsd_tui.services.dialog import NO, Dialog, Marker, Option, Question
+from gsd_tui.services.dialog import NO, Dialog, Hint, Marker, Option, Question
 from gsd_tui.services.drafts.draft import Draft
 from gsd_tui.services.drafts.flow import Flow
 from gsd_tui.services.drafts.request import Request
@@ -48,6 +48,10 @@ def plan_phase(
 
     with _planner_step(dialog, "plan-phase", chosen.id):
         flow.run(subject)
+    known = {task.id for task in chosen.tasks}
+    added = (task for task in drafts.phase(workspace.project(), chosen.id).tasks if task.id not in known)
+    if first := next((task for task in added if task.is_ready), None):
+        dialog.emit(Hint(f"`gsd-tui do-next-task {first.id}` starts the first new task."))
 
 
 @contextmanager

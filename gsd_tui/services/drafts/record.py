@@ -17,6 +17,7 @@ class DraftRecord(BaseModel):
     basis: dict[str, str]
     # Of the draft as it came from the guidance; None where an agent wrote it, since that cannot be had again.
     composed: str | None
+    applied: bool = False
 
 
 def digest(data: bytes | None) -> str | None:

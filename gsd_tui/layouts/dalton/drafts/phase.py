@@ -59,8 +59,7 @@ class PhaseDraft(Subject):
 
     def _with_task(self, text: str, entry: Entry, general: Entry) -> str:
         task_id, paths = next_task_id(text, self._phase.id), _paths(entry) or _paths(general)
-        lines = _criteria(entry) or [blank("what must be true when it is done")]
-        lines += [] if entry["tests"] else _criteria(Entry(details={"tests": general["tests"]}))
+        lines = [*(entry["acceptance"] or [blank("what must be true")]), *_passing(entry["tests"] or general["tests"])]
         lines += [f"{Label.MANIFEST}: {', '.join(paths)}"] if paths else []
         text = with_new_task(text, task_id, entry.title, "\n".join(lines), _priority(entry) or Priority.MEDIUM)
         return _with_details(text, task_id, {Label.NOTES: _notes(entry)})
@@ -68,7 +67,8 @@ class PhaseDraft(Subject):
     def _with_more(self, text: str, task: TaskEntry, entry: Entry) -> str:
         if priority := _priority(entry):
             text = with_priority(text, self.target, task.id, priority)
-        wanted = {Label.ACCEPTANCE: _criteria(entry), Label.MANIFEST: _paths(entry), Label.NOTES: _notes(entry)}
+        criteria = [*entry["acceptance"], *_passing(entry["tests"])]
+        wanted = {Label.ACCEPTANCE: criteria, Label.MANIFEST: _paths(entry), Label.NOTES: _notes(entry)}
         had = (*task.acceptance, *task.manifest, *task.values(Label.NOTES))
         lacking = {
             label: [new for new in values if not any(same_words(new, old) for old in had)]
@@ -85,7 +85,8 @@ class PhaseDraft(Subject):
         others = (task for phase in self._project.live_phases if phase.id != self._phase.id for task in phase.tasks)
         elsewhere = {task.id.lower(): task.path for task in others}
         for task in still_open:
-            faults += task_faults(task.id, task.line + 1, task.title, task.acceptance)
+            listed_at = next((found.end for found in task.details if found.label is Label.ACCEPTANCE), task.line + 1)
+            faults += task_faults(task.id, task.title, task.line + 1, task.acceptance, listed_at)
             if path := elsewhere.get(task.id.lower()):
                 faults.append(Fault(task.line + 1, f"duplicate task id {task.id}, also in {path}"))
         return faults
@@ -123,10 +124,10 @@ def _history_faults(before: PhaseFile, after: PhaseFile) -> Iterator[Fault]:
         yield Fault(1, f"the draft drops the completed task {task.id}")
 
 
-def _criteria(entry: Entry) -> list[str]:
+def _passing(tests: list[str]) -> list[str]:
     """The format has no place for a test command, so it becomes a criterion."""
-    commands = (command.strip("`") for command in entry["tests"] if not same_words(command, "manual"))
-    return [*entry["acceptance"], *(f"`{command}` passes" for command in commands)]
+    commands = (command.strip("`") for command in tests if not same_words(command, "manual"))
+    return [f"`{command}` passes" for command in commands]
 
 
 def _paths(entry: Entry) -> list[str]:

@@ -15,7 +15,7 @@ from gsd_tui.model.text import one_line, shortened
 from gsd_tui.store.files import ProjectFiles
 
 _SETTLED = re.compile(r"\W*(?:resolved|fixed|closed|accepted|deferred|overridden|verified|passed)", re.IGNORECASE)
-_FINDINGS = {"reason": "Found", "root_cause": "Cause", "missing": "Missing", "artifacts": "In"}
+_FINDINGS = {"reason": "Found", "root_cause": "Cause", "missing": "Missing"}
 
 
 def open_gaps(files: ProjectFiles, phase: Phase, prefix: str) -> list[Entry]:
@@ -56,8 +56,14 @@ def _fields_of(file: UatFile, block: Block) -> list[Frontmatter]:
 
 
 def _entry(gap_id: str, name: str, truth: str, fields: Frontmatter, source: str) -> Entry:
-    paths = [flattened(found.get("path", "")) for found in fields.entries("artifacts") if isinstance(found, dict)]
+    places = [Frontmatter(found) for found in fields.entries("artifacts") if isinstance(found, dict)]
+    paths = [re.sub(r":[\d,-]+$", "", one_line(found.text("path"))) for found in places]
     notes = [f"Close the gap that {source} records."]
     notes += [f"- {label}: {one_line(text)}" for key, label in _FINDINGS.items() for text in fields.texts(key)]
+    notes += [
+        f"- In {one_line(found.text('path'))}: {one_line(found.text('issue'))}"
+        for found in places
+        if found.text("issue")
+    ]
     details = {"gaps": [gap_id], "acceptance": [one_line(truth)], "files": [path for path in paths if path]}
     return Entry(shortened(f"Fix: {one_line(name)}", 90), notes=notes, details=details)

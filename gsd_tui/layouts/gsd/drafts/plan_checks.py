@@ -29,8 +29,8 @@ def plan_faults(files: ProjectFiles, project: Project, phase: Phase, sheet: Shee
     yield from sheet.faults
     yield from count_faults(phase.id, sorted(lines.values()))
     for plan in sheet.plans:
-        entry = plan.entry
-        yield from task_faults(plan.id, entry.lines.get("acceptance", entry.line), entry.title, entry["acceptance"])
+        entry, listed_at = plan.entry, plan.entry.lines.get("acceptance", plan.entry.line)
+        yield from task_faults(plan.id, entry.title, entry.line, entry["acceptance"], listed_at)
     for plan in sheet.plans:
         yield from (Fault(plan.entry.line, message) for message in _own_faults(files, plan, known))
     wave_of, cycle = waves(graph(sheet), 1)

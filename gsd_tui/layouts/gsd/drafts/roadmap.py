@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from gsd_tui.layouts.draft_format import Fault, Subject, has_blank, new_phases, roadmap_faults, untitled_phase
+from gsd_tui.layouts.draft_format import Fault, Subject, new_phases, roadmap_faults, untitled_phase
 from gsd_tui.layouts.gsd.drafts.places import drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.edits import first_files, requirements, state
 from gsd_tui.layouts.gsd.edits.blocks import text_lines, with_block
@@ -17,6 +17,8 @@ from gsd_tui.layouts.outline import Entry, read_guidance
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import with_key
 from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.ids import order
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.store.change import Change
@@ -30,20 +32,28 @@ class RoadmapDraft(Subject):
 
     def __init__(self, root: str, project: Project) -> None:
         self._root, self._project = root, project
-        self._milestone = None if project.has_shipped else project.milestone
+        self._between_milestones = project.has_shipped or any(
+            known.shipped and known.version == project.milestone for known in project.milestones
+        )
+        # Numbering may have restarted with this milestone, and then the archived numbers do not count.
+        self._next_number = int(next_number(project.live_phases if project.current_phases else project.phases))
         self._state, self._requirements = f"{root}/STATE.md", f"{root}/REQUIREMENTS.md"
         self.draft_path = f"{drafts_folder(root)}/roadmap_preview.md"
         self.target = project.roadmap_path
         self.guard = planner_guard(root, self.target, self._state, self._requirements, _PROJECT, _CONFIG)
 
     def compose(self, files: ProjectFiles, guidance: str) -> str:
+        if self._between_milestones:
+            raise SpecGap(
+                "no milestone is open", "The last one has shipped. Start the next with `gsd-tui new-milestone`."
+            )
         general, entries = read_guidance(guidance)
         text = files.read_text(self.target) or ""
         if not text.strip():
             document = Document(first_files.roadmap_text(general.title or self._project.name))
             overview = ["## Overview", "", *text_lines(general.prose)] if entries and general.prose else []
             text = with_block(document, 2, overview).text if overview else document.text
-        number = int(next_number(self._project.phases))
+        number = self._next_number
         if not entries and (general.prose or not self._project.current_phases):
             return _with_bare_heading(Roadmap(text), number, untitled_phase(general))
         for offset, entry in enumerate(new_phases(self._project, entries)):
@@ -55,7 +65,9 @@ class RoadmapDraft(Subject):
     def _with_phase(self, text: str, number: str, new: NewPhase) -> str:
         earlier = (phase for phase in reversed(Roadmap(text).phases) if not (phase.dropped or phase.in_backlog))
         before = next((phase.id for phase in earlier if phase.id.isdecimal() and int(phase.id) < int(number)), None)
-        return with_new_phase(text, new, Place(number, self._milestone, before))
+        shipped = {phase.id for phase in self._project.phases if phase.shipped and order(phase.id) < order(number)}
+        shipped -= {phase.id for phase in self._project.current_phases}
+        return with_new_phase(text, new, Place(number, self._project.milestone, before, frozenset(shipped)))
 
     def _settled(self, draft: str) -> str:
         """A new phase that is only a heading gains its fields, its checkbox and its progress row."""
@@ -79,7 +91,7 @@ class RoadmapDraft(Subject):
         known = {phase.id for phase in before}
         faults = [*roadmap_faults(before, after), *_doubled(Roadmap(change.files.read_text(self.target) or ""), draft)]
         for phase in after:
-            if phase.id not in known and phase.shipped and not has_blank(phase.title):
+            if phase.id not in known and (phase.shipped or self._between_milestones) and phase.counts:
                 message = f"phase {phase.id} would be part of a shipped milestone; start one with new-milestone"
                 faults.append(Fault(phase.roadmap_line or 1, message))
         return faults
@@ -88,7 +100,7 @@ class RoadmapDraft(Subject):
         sources = ", ".join(filter(files.exists, (_PROJECT, self._requirements)))
         return (
             f"The draft becomes {self.target}. Read {f'{sources} and ' if sources else ''}the code first. Give each "
-            f"new phase a section `### Phase <n>: <title>`, numbered on from {next_number(self._project.phases)}, with "
+            f"new phase a section `### Phase <n>: <title>`, numbered on from {self._next_number}, with "
             "the lines `**Goal:** ...`, `**Depends on:** ...`, `**Requirements**: <ids or TBD>` and "
             "`**Success Criteria** (what must be TRUE):` over a numbered list, and add it to the checklist and the "
             "progress table where the draft has them. Keep all that the draft already holds. Never remove, renumber, "
@@ -101,7 +113,7 @@ class RoadmapDraft(Subject):
         project = project_after(change, self._root)
         if is_first:
             self._start_project(change, project.name)
-        known = {phase.id for phase in self._project.phases}
+        known = {phase.id for phase in self._project.current_phases}
         added = [phase for phase in project.current_phases if phase.id not in known]
         for phase in added:
             self._trace(change, phase)
