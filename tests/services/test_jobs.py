@@ -11,7 +11,7 @@ from gsd_tui.model.jobs import is_slash_command
 from tests.dialogs import ScriptedDialog
 from tests.projects import summary
 from tests.reviews import FOLDER, MANIFEST, job_project, manifest
-from tests.support import gsd, read_files, run_cli, status, write_files
+from tests.support import gsd, read_files, run_cli, status, wait_until, write_files
 
 SUMMARY = f"{FOLDER}/01-01-SUMMARY.md"
 
@@ -169,6 +169,14 @@ def test_resubmitting_and_resuming_run_just_their_own_command(tmp_path, command,
     before = read_files(job_project(tmp_path, status="cancelled", resume_command="touch resumed"))
     jobs(tmp_path / "out", f"{command} 01-01", True)
     assert read_files(tmp_path) == before | {leaves: b""}
+
+
+def test_a_resubmitted_job_outlives_the_command_that_started_it(tmp_path):
+    waits = "for _ in $(seq 3000); do test -e go && exec touch finished; sleep 0.01; done"
+    job_project(tmp_path, status="failed", submit_command=f"({waits}) >/dev/null 2>&1 &")
+    jobs(tmp_path, "resubmit 01-01", True)
+    write_files(tmp_path, {"go": ""})
+    wait_until((tmp_path / "finished").exists)
 
 
 def test_gsds_resume_command_is_our_own_reconcile(tmp_path):

@@ -102,7 +102,11 @@ class NoteBox(Canvas):
     async def type(self, event: events.Key) -> None:
         """Left to Textual, an editing key would wait in a queue while the letters after it were already typed."""
         field = self._field
-        if text := "\n" if event.key in ("enter", "ctrl+j") else event.character if event.is_printable else "":
+        # A click on a tag arrives as a key of that name.
+        if self.kind and event.key in self.kind.tags:
+            self._tag = event.key
+            self._show_tags()
+        elif text := "\n" if event.key in ("enter", "ctrl+j") else event.character if event.is_printable else "":
             field.replace(text, *field.selection, maintain_selection_offset=False)
         elif action := _EDITS.get(event.key):
             await field.run_action(action)
@@ -110,7 +114,7 @@ class NoteBox(Canvas):
     def _show_tags(self) -> None:
         tags = self.kind.tags if self.kind else ()
         chips = [
-            Chip([(f" ● {tag} ", "bold cursor")] if tag == self._tag else [(f" ○ {tag} ", "muted")], "tab")
+            Chip([(f" ● {tag} ", "bold cursor")] if tag == self._tag else [(f" ○ {tag} ", "muted")], tag)
             for tag in dict.fromkeys([*tags, self._tag])
         ]
         self._tags.display = bool(tags)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from gsd_tui.markdown.inline import plain
 from gsd_tui.model.text import counted, one_line, printable
 from gsd_tui.model.uat import Card, Outcome, uat_counts
 from gsd_tui.model.uat_words import look_of
@@ -66,15 +67,23 @@ def _test_row(card: Card, width: int) -> Block:
 def card_page(card: Card, *, has_changed: bool) -> list[Block]:
     test, answer = card.test, card.answer
     blocks = [paragraph(("! This test has just changed in its file.", "bold warn"))] * has_changed
-    blocks.append(prose(test.name or f"Test {card.label}", "title"))
+    repeats = _name_repeats_expected(card)
+    blocks.append(prose(card.expected if repeats else test.name or f"Test {card.label}", "title"))
     if test.outcome is not Outcome.PENDING or " " in test.result.strip("[] "):
         blocks.append(paragraph(badge(look_of(test)), (f"  {_standing(card)}", "muted")))
-    blocks += section("Expected", _markdown(card.expected))
+    blocks += section("Expected", () if repeats else _markdown(card.expected))
     blocks += section("Fuller instructions", _markdown(card.instructions))
     blocks += section(_NOTE_TITLES.get(test.outcome, "Reason"), plain_lines(answer.note, first=[("│ ", "faint")]))
     facts = (prose(one_line(text), first=[(f"{key.replace('_', ' '):<13}", "muted")]) for key, text in card.diagnosis)
     blocks += section("Gap", facts if len(card.diagnosis) > 1 else ())
     return blocks + section("Also in the file", _markdown(card.remarks))
+
+
+def _name_repeats_expected(card: Card) -> bool:
+    """A test that was made from one sentence has that sentence, perhaps cut short, as its name too."""
+    name, expected = card.test.name, plain(card.expected)
+    is_cut = name.endswith("…") and expected.startswith(name[:-1]) and "\n" not in expected
+    return bool(expected) and (name == expected or is_cut)
 
 
 def _standing(card: Card) -> str:
@@ -96,7 +105,7 @@ def offers(steps: Sequence[Onward]) -> dict[str, Onward]:
 
 def wrap_up_page(walk: Walk, steps: Sequence[Onward]) -> list[Block]:
     keys = {step.phase.key: key for key, step in offers(steps).items()}
-    blocks = [block for step in steps for block in (*_step_blocks(step, keys.get(step.phase.key)), gap())]
+    blocks = [block for step in steps for block in (*_step_blocks(walk, step, keys.get(step.phase.key)), gap())]
     waiting = sum(stop.card.test.is_open for stop in walk.stops)
     if not steps:
         blocks += [paragraph(("✓ No test is open in any phase.", "bold good")), gap()]
@@ -109,12 +118,19 @@ def wrap_up_page(walk: Walk, steps: Sequence[Onward]) -> list[Block]:
     return [*blocks, _offer("q", "Back to the workbench")]
 
 
-def _step_blocks(step: Onward, key: str | None) -> Iterator[Block]:
+def _step_blocks(walk: Walk, step: Onward, key: str | None) -> Iterator[Block]:
     yield ruled([(f"Phase {step.phase.id}", "heading"), (f"  {step.phase.title}", "muted")])
     yield paragraph((step.standing, f"bold {step.tone}"))
     yield from map(prose, filter(None, [step.obstacle]))
     if key:
         yield _offer(key, step.offer, "bold")
+    cards = [stop.card for stop in walk.stops if stop.sheet.phase.key == step.phase.key]
+    noted = [card for card in cards if card.test.outcome not in (Outcome.PASS, Outcome.PENDING)]
+    yield from [gap()] * bool(noted)
+    for card in noted:
+        look = look_of(card.test)
+        yield row([(f" {look.glyph}  ", look.tone), (card.test.name, "")], [(card.answer.tag or look.word, look.tone)])
+        yield from [row([(f"    {one_line(card.answer.note)}", "muted")])] * bool(card.answer.note)
 
 
 def _offer(key: str, label: str, roles: str = "") -> Block:

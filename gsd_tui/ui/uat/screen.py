@@ -67,7 +67,7 @@ class UatScreen(Screen[list[str] | None]):
             self._on_app_turn(self._reload)
 
     def on_chooser_clicked(self) -> None:
-        self._on_app_turn(partial(asyncio.to_thread, self._walk.go_to, self._view.clicked_stop))
+        self._on_app_turn(partial(self._select, self._view.clicked_stop))
 
     async def press(self, event: events.Key) -> bool:
         """The app calls this with every key. False leaves the key to Textual."""
@@ -98,6 +98,13 @@ class UatScreen(Screen[list[str] | None]):
         if self in self.app.screen_stack:
             self._view.show(self._walk, self._steps or [], self._notice)
 
+    async def _select(self, at: int) -> None:
+        """A note belongs to the test that it was opened on."""
+        if self._view.note.kind:
+            self._notice = "Save or cancel the note first"
+        else:
+            self._walk.go_to(at)
+
     async def _reload(self) -> None:
         """A project that is half written may fail at every change, so this opens no popup."""
         self._reload_waits = False
@@ -119,7 +126,7 @@ class UatScreen(Screen[list[str] | None]):
             if not await asyncio.to_thread(self._walk.carry_out, step):
                 self.dismiss(list(step.words))
         elif key == "enter" and here:
-            self._notice = "Enter passes nothing; p does"
+            self._notice = "Press p to pass it"
 
     async def _write(self, event: events.Key) -> None:
         note = self._view.note

@@ -44,7 +44,8 @@ def assert_same_open_tests(sheets, audit):
     for (workspace, sheet), items in zip(sheets, audit, strict=True):
         tests = [card.test for card in read_sheet(workspace, sheet.phase, sheet.path).cards]
         ours = [(int(test.number), test.outcome) for test in tests if test.outcome is not Outcome.PASS]
-        assert [(item["test"], item["result"]) for item in items if "expected" in item] == ours, sheet.path
+        theirs = [(item["test"], item["result"]) for item in items if item["result"] not in ("failed", "unknown")]
+        assert theirs == ours, sheet.path
 
 
 @pytest.mark.parametrize("name", WITH_UAT)
