@@ -44,7 +44,7 @@ _FRAME = re.compile(
     r"[^={]*(?:=[^={]*)*(?:[:{]|\{\s*\}|: (?:pass|\.\.\.)|\bdo)$"
     r"|\s*(?:export )?const \w+ = (?:async )?\([^()]*\) => (?:\{\s*\}?|null);?$"
 )
-_DOCSTRING = re.compile(r'^[ \t]*""".*?"""[ \t]*$', re.DOTALL | re.MULTILINE)
+_DOCSTRING = re.compile(r'^[ \t]*""".*?"""', re.DOTALL | re.MULTILINE)
 
 
 def findings(path: str, text: str) -> list[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import filter as names_like
 from typing import NamedTuple
 
-from gsd_tui.model.paths import matches
+from gsd_tui.model.paths import is_glob, is_under, matches
 
 # Where their globs overlap, the first of these has the file.
 _PRECEDENCE = ("server", "data", "web")
@@ -14,10 +14,12 @@ def matching(folder: str, names: list[str], globs: Iterable[str]) -> list[str]:
     """Those of a folder's names that any of the globs matches. The project's own folder is the empty string."""
     found: set[str] = set()
     for glob in globs:
-        folders, _, last = (glob + "/*" if glob.endswith("/**") else glob).rpartition("/")
-        if matches(folder, folders) if folder else not folders:
-            if last == "*":
+        folders, _, last = glob.rpartition("/")
+        if last == "**":
+            # Most globs are a plain folder and all below it, which is quick to tell.
+            if matches(folder, glob) if is_glob(folders) else is_under(folder, folders):
                 return names
+        elif matches(folder, folders) if folder else not folders:
             found.update(names_like(names, last.replace("[", "[[]")))
     return [name for name in names if name in found] if found else []
 

@@ -292,6 +292,14 @@ def test_hand_edits_to_the_phase_file_while_a_run_waits_are_kept(tmp_path):
     ]
 
 
+def test_a_waiting_run_keeps_the_files_that_its_globs_resolved_to(tmp_path):
+    root = dalton_project(tmp_path, item("p1-1", "src/lib/**"), {"src/lib/old.js": "x"})
+    run(root, status=5)
+    (root / "src/lib/old.js").unlink()
+    write_files(root, {TOOLS: "listed", "src/lib/new.js": "x"})
+    assert [line for line in run(root, *TEST, status=4) if "VIOLATION" in line] == ["IO_VIOLATION src/lib/new.js"]
+
+
 def test_the_audit_log_has_a_line_for_each_marker(tmp_path):
     root = dalton_project(tmp_path)
     markers = run(root, "--dry-run", "--audit")

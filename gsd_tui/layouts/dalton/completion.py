@@ -39,9 +39,10 @@ def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day:
     record = _left_behind(entry, entry.row, entry.table, closed) + _record(evidence)
     splices = [Splice(entry.line, entry.line + 1, []), *new_row(closed, cells)]
     if record:
-        section = [heading for heading in file.document.sections(COMPLETED) if heading.line < closed.table.end][-1]
-        at = max(file.document.content_end(section), closed.table.end)
-        splices.append(Splice(at, at, ["", f"Record of {entry.id}:", *record]))
+        holding = (found for found in file.document.sections(COMPLETED) if found.line < closed.table.end <= found.end)
+        at = max([closed.table.end, *map(file.document.content_end, holding)])
+        below = [""] if at < len(file.document.lines) and file.document.lines[at].strip() else []
+        splices.append(Splice(at, at, ["", f"Record of {entry.id}:", *record, *below]))
     return file.document.edited(splices).text
 
 

@@ -17,7 +17,7 @@ WORKSPACE_MAP = f"{FOLDER}/workspace_map.json"
 MAP_TEMPLATE = ".opencode/templates/workspace_map.template.json"
 
 _PHASE_FILE = re.compile(r"phase[_ -]?(\d{1,9})(?:[_ -][^/]*)?\.md", re.IGNORECASE)
-_PHASE_TITLE = re.compile(r"\W{0,4}phase[ _]?(\d{1,9})(?!\.?\w)[\s:.—–-]*(.*)", re.IGNORECASE)
+_PHASE_TITLE = re.compile(r"\W{0,4}phase[\s_]?(\d{1,9})(?!\.?\w)[\s:.—–-]*(.*)", re.IGNORECASE)
 
 
 def roadmap_path(files: ProjectFiles) -> str:

@@ -17,6 +17,7 @@ from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item, items, whole_text
 from gsd_tui.markdown.tables import Row, tables
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.text import one_line
 
 ACTIVE_TASKS = r"(?:active |open )?tasks\b"
 COMPLETED = r"(?:completed?|done)(?: tasks)?\W*(?:\([^()]*\))?$"
@@ -93,7 +94,7 @@ class PhaseFile:
         for table, following in zip(found, [*found[1:], None], strict=False):
             part = self.part_at(table.header.line)
             tasks = task_table(table, closed=part is Part.COMPLETED) if part is not Part.NO_TASKS else None
-            if tasks is None or (part is Part.UNKNOWN and tasks.status is None and tasks.acceptance is None):
+            if tasks is None or (part is Part.UNKNOWN and not tasks.is_unmistakable):
                 if part in (Part.TASKS, Part.COMPLETED) and table.rows:
                     self.problems.append(
                         (table.header.line, "this table has no ID and Task columns, so it is not read")
@@ -102,9 +103,11 @@ class PhaseFile:
             self.tables.append(tasks)
             strays = self._stray_rows(tasks, following.header.line if following else len(self.document.lines))
             for row in [*table.rows, *strays]:
+                if tasks.is_placeholder(row):
+                    continue
                 if entry := row_entry(tasks, row):
                     yield entry
-                elif not all(map(says_nothing, row.cells)):
+                else:
                     self.problems.append((row.line, "this row has no task id such as p1-2, so it is not read"))
 
     def _stray_rows(self, tasks: TaskTable, limit: int) -> Iterator[Row]:
@@ -196,7 +199,7 @@ def _lines(entries: list[TaskEntry]) -> str:
 
 def _part_of(heading: Heading) -> Part | None:
     patterns = {Part.TASKS: ACTIVE_TASKS, Part.COMPLETED: COMPLETED, Part.NO_TASKS: _OTHER}
-    title = plain(heading.title)
+    title = one_line(plain(heading.title))
     return next((part for part, words in patterns.items() if re.match(rf"\W*(?:{words})", title, re.I)), None)
 
 

@@ -10,7 +10,7 @@ from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, phase_of_file,
 from gsd_tui.layouts.dalton.spellings import says_nothing, status_in
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
-from gsd_tui.markdown.lists import field
+from gsd_tui.markdown.lists import field, items
 from gsd_tui.model.ids import phase_id
 from gsd_tui.model.paths import normalised
 from gsd_tui.model.task import TaskState
@@ -25,7 +25,7 @@ class Role(StrEnum):
 
 
 _ROLES = {"active": Role.ACTIVE, "current": Role.ACTIVE, "next": Role.NEXT, "completed": Role.COMPLETED}
-_ROLE = r"(active|current|next|completed)(?:[ _]phases?)?"
+_ROLE = r"(active|current|next|completed)(?:[\s_]phases?)?"
 _ROLE_HEADING = re.compile(rf"\W{{0,4}}{_ROLE}(?: ?\([^()]*\))?\W{{0,4}}", re.IGNORECASE)
 ROLE_LABEL = re.compile(
     rf"[\s>#*_-]{{0,8}}(?:{_ROLE}[*_]{{0,2}} ?:[*_]{{0,2}}|PHASE_(active|next)\b)\s*", re.IGNORECASE
@@ -146,7 +146,8 @@ class Roadmap:
                 words.append(plain(line))
             elif words:
                 break
-        return " ".join(words)
+        listed = (plain(item.text) for item in items(self.document, start, end) if "](" not in item.text)
+        return " ".join(words) or "; ".join(listed)
 
     def _read_lines(self, role: Role | None, start: int, end: int) -> None:
         prose = self.document.prose
@@ -217,7 +218,8 @@ def _pointers(role: Role, at: int, text: str, numbered: bool) -> list[Pointer]:
             return []
         path = resolved(target.strip()) if target.strip() else None
         return [Pointer(role, phase_of_file(path or "") or phase_id(number), at, at + 1, f"Phase {number}", path)]
-    if re.match(r"\W*(?:none|nothing|no )", text, re.IGNORECASE):
+    # A remark in brackets says what will be linked one day.
+    if re.match(r"[*_]*\(|\W*(?:none|nothing|no )", text, re.IGNORECASE):
         return []
     found = [(match, phase) for match in TARGET.finditer(text) if (phase := _phase_of(match, text))]
     if not found:

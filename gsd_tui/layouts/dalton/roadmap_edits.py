@@ -10,15 +10,18 @@ from gsd_tui.markdown.document import Document, Heading, Splice
 from gsd_tui.markdown.inline import as_text, plain
 
 NO_PHASE = "_None_"
-_RAW_TITLE = re.compile(r"phase[ _]?\d+[\s:.—–-]*(.*)", re.IGNORECASE)
+_LINK_START = re.compile(r"\]\(((?:\./)?(?:planning/)?)(?:phases|archive)/")
+_RAW_TITLE = re.compile(r"phase[\s_]?\d+[\s:.—–-]*(.*)", re.IGNORECASE)
 
 
 def relinked(lineup: Lineup, titles: dict[str, str] | None = None) -> str:
-    """With a section for every phase, and the Active, Next and Completed links right. `titles` are for new sections."""
+    """With a section for each open phase, and the three kinds of link right. `titles` are for what has none yet."""
     titles = {phase: lineup.title(phase) or (titles or {}).get(phase, "") for phase in lineup.ids}
     text = _with_role_headings(lineup.roadmap)
     text = _Pointers(Roadmap(text), lineup, titles).rewritten()
-    text = _with_sections(Roadmap(text), titles)
+    # Dalton's own prompts take a finished phase's section out, and leave its link to say what it was.
+    finished = set(lineup.wanted(Role.COMPLETED))
+    text = _with_sections(Roadmap(text), {phase: title for phase, title in titles.items() if phase not in finished})
     return _with_links_followed(Document(text), lineup)
 
 
@@ -84,7 +87,8 @@ class _Pointers:
         for pointer in roadmap.pointers:
             if pointer not in self.staying:
                 self.moving.setdefault(pointer.phase, []).append(pointer)
-        self.relative = any(re.search(r"\((?:\./)?(?:phases|archive)/", self.lines[p.line]) for p in roadmap.pointers)
+        links = (_LINK_START.search(self.lines[pointer.line]) for pointer in roadmap.pointers)
+        self.link_start = next((link[1] for link in links if link), f"{FOLDER}/")
 
     def rewritten(self) -> str:
         moving = [pointer for pointers in self.moving.values() for pointer in pointers]
@@ -132,8 +136,7 @@ class _Pointers:
 
     def _entry(self, phase: str) -> list[str]:
         old = self.moving.get(phase, [])
-        path = self.lineup.link(phase)
-        target = path.removeprefix(f"{FOLDER}/") if self.relative else path
+        target = self.link_start + self.lineup.link(phase).removeprefix(f"{FOLDER}/")
         label = next((pointer.label for pointer in old if pointer.title), "")
         if not split_title(plain(label)):
             label = joined_title(phase, label or _as_label(self.titles[phase]))
@@ -174,7 +177,8 @@ def _with_links_followed(document: Document, lineup: Lineup) -> str:
         actual = lineup.file(phase_of_file(path) or "")
         if actual is None or actual == path or not path.lower().startswith((PHASES, ARCHIVE)):
             return match[0]
-        actual = actual if FOLDER in target.lower() else actual.removeprefix(f"{FOLDER}/")
+        start = _LINK_START.search(match[0])
+        actual = (start[1] if start else f"{FOLDER}/") + actual.removeprefix(f"{FOLDER}/")
         return match[0].replace(f"({target}", f"({actual.replace(' ', '%20')}")
 
     lines = ((at, line, TARGET.sub(followed, line)) for at, line in enumerate(document.prose) if "](" in line)

@@ -109,7 +109,7 @@ def anchored(file: PhaseFile) -> PhaseFile:
 def new_row(tasks: TaskTable, cells: dict[int | None, str]) -> list[Splice]:
     """The row goes last, and takes the place of one that only says that there is nothing yet."""
     line = row_line([cells.get(column, "") for column in range(tasks.width)])
-    empty = [row.line for row in tasks.table.rows if all(map(says_nothing, row.cells))]
+    empty = [row.line for row in tasks.table.rows if tasks.is_placeholder(row)]
     return [*(Splice(at, at + 1, []) for at in empty), Splice(tasks.table.end, tasks.table.end, [line])]
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gsd_tui.layouts.dalton.spellings import priority_in, status_in
+from gsd_tui.layouts.dalton.spellings import priority_in, says_nothing, status_in
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.tables import Row, Table, tables
 
@@ -24,6 +24,11 @@ class TaskTable(NamedTuple):
     def width(self) -> int:
         return len(self.table.header.spans)
 
+    @property
+    def is_unmistakable(self) -> bool:
+        """Whether it holds tasks even under a heading that does not say so."""
+        return self.closed or self.status is not None or self.acceptance is not None
+
     def fitted(self, row: Row) -> Row:
         """A pipe that nobody escaped splits a cell. The cell is the one whose joining leaves the others readable."""
         extra = len(row.spans) - self.width
@@ -34,6 +39,11 @@ class TaskTable(NamedTuple):
 
     def _readable_cells(self, row: Row) -> int:
         return bool(status_in(row.cell(self.status))) + bool(priority_in(row.cell(self.priority)))
+
+    def is_placeholder(self, row: Row) -> bool:
+        """A row that only says that there is nothing yet, as the one in Dalton's template for Completed does."""
+        is_undated = not row.cell(self.title) and row.cell(self.date).upper() == "YYYY-MM-DD"
+        return is_undated or all(map(says_nothing, row.cells))
 
     def stray_row(self, lines: list[str], at: int) -> Row | None:
         """A row that other lines have cut off from this table."""
@@ -53,9 +63,12 @@ def task_table(table: Table, *, closed: bool) -> TaskTable | None:
     acceptance = table.column(r".{0,20}(?:acceptance|criteria).{0,30}|done when")
     status = table.column(r"status|state")
     date = table.column(r"(?:date )?(?:completed?|done)(?: on| at| date)?\W*|(?:completion )?date")
+    # Whatever its heading, a table with no status and a date of completion in every row is the Completed one.
+    days = [row.cell(table.column(r"completed\W*")) for row in table.rows]
+    is_dated = status is None and bool(days) and all(any(map(str.isdigit, day)) for day in days)
     return TaskTable(
         table,
-        closed,
+        closed or is_dated,
         identifier,
         title,
         priority=table.column(r"priority.{0,10}|prio?\.?|p"),

@@ -116,6 +116,12 @@ def test_a_finished_task_may_be_in_both_tables():
     assert ([task.state for task in file.tasks], file.problems) == (["completed"], [])
 
 
+@pytest.mark.parametrize("heading", ["**Finished**", "## Erledigt", "## Completed\u00a0Tasks"])
+def test_the_completed_table_is_known_by_its_shape_too(heading):
+    text = phase(row(), "| p1-0 | Start | 4 May 2025 |\n").replace("## Completed ✓", heading)
+    assert [task.state for task in PhaseFile(text).tasks] == ["pending", "completed"]
+
+
 def test_what_cannot_be_a_task_is_reported_and_hides_no_other():
     tasks = HEAD + row("../p1") + row("") + row("p1-3") + "| — | None yet | | | |\n\n- [ ] Something else\n\n"
     file = PhaseFile(phase(tasks))

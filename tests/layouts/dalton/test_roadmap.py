@@ -126,6 +126,17 @@ def test_completed_phases_descend_in_the_roadmaps_own_link_style():
     ]
 
 
+def test_a_roadmap_as_daltons_prompts_leave_it_needs_no_new_section():
+    sections = "# Roadmap\n\n### Phase 2 — Loans\n\n- Lend\n- Return\n\n"
+    completed = "## Completed Phases\n\n- [Phase 1 — Catalog](./planning/archive/phase_1.md)\n"
+    text = f"{sections}## Active Phase\n\n- (to be ./{PHASE_1} later)\n\n## Next Phase\n\n- 2\n\n{completed}"
+    assert Roadmap(text).sections["2"].goal == "Lend; Return"
+    assert refreshed(text, {"2": PHASE_2}, {"1": "planning/archive/phase_1.md"}) == (
+        f"{sections}## Active Phase\n\n- [Phase 2 — Loans](./{PHASE_2})\n\n- (to be ./{PHASE_1} later)\n\n"
+        f"## Next Phase\n\n_None_\n\n{completed}"
+    )
+
+
 def test_a_link_to_a_phase_that_is_nowhere_gives_way_and_keeps_its_words():
     text = refreshed(SECTIONS + "## Active Phase\n\n- [Phase 9 — Moon](planning/phases/phase_9.md) someday\n")
     assert Lineup(Roadmap(text), LIVE, {}).active == "1"

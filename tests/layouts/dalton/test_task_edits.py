@@ -23,6 +23,8 @@ FORMS = [
     phase(row() + row("p1-2")).replace(COMPLETED, "## Completed\n\n_None yet._\n\n## Risks\n\nMany.\n"),
     phase(row() + row("p1-2")).replace(COMPLETED, "").rstrip(),
     phase(row() + row("p1-2"), "| — | — | — |\n"),
+    phase(row() + row("p1-2"), "| p1-0 | Alt | 4.5.2025 |\n").replace("## Completed ✓", "## Erledigt"),
+    phase(row() + "\n" + row("p1-2") + "> A remark.\n", "| p1-0 | | YYYY-MM-DD |\n"),
     "\ufeff" + phase(row() + row("p1-2")).replace("\n", "\r\n"),
 ]
 
@@ -59,7 +61,11 @@ def test_completing_keeps_all_that_the_tasks_said(text):
     assert [task.id for task in PhaseFile(after).tasks if task.has_evidence] == ["p1-1"]
     assert after.count("2026-05-04") == 1
     assert after.count("\r\n") in (0, after.count("\n"))
-    assert all(task.has_evidence and not task.is_open for task in PhaseFile(completed(after, "p1-2")).tasks)
+    assert all(
+        task.has_evidence and not task.is_open
+        for task in PhaseFile(completed(after, "p1-2")).tasks
+        if task.id != "p1-0"
+    )
     with pytest.raises(SpecGap, match="task p1-1 already completed"):
         completed(after)
 
