@@ -79,9 +79,15 @@ def test_uncommitted_files_are_compared(tmp_path):
 
 def test_jobs_are_reported_and_none_of_their_commands_runs(tmp_path):
     job = dict.fromkeys(["submit_command", "verification_command", "resume_command"], "touch ran") | {
-        "version": "1.0", "job_id": "7", "backend": "slurm", "plan_id": "01-02", "phase": "1",
-        "status": "completed-unverified", "submitted_at": "2026-01-01T00:00:00Z",
-        "expected_artifacts": [], "terminal_details": None,
+        "version": "1.0",
+        "job_id": "7",
+        "backend": "slurm",
+        "plan_id": "01-02",
+        "phase": "1",
+        "status": "completed-unverified",
+        "submitted_at": "2026-01-01T00:00:00Z",
+        "expected_artifacts": [],
+        "terminal_details": None,
     }
     do(shed(tmp_path, {"async-jobs/a.json": json.dumps(job)}), "pause")
     assert json.loads(text(tmp_path, "HANDOFF.json"))["async_jobs"][0]["manifest"] == ".planning/async-jobs/a.json"

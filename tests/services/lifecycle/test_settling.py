@@ -9,7 +9,10 @@ from tests.projects import summary, uat, verification
 from tests.shed import CATALOG, CATALOG_VERIFIED, LOANS, ROADMAP, STATE, TODAY, ailments, do, shed, standing, text
 from tests.support import gsd, read_files
 
-MOVED_ON = {"STATE.md": STATE.replace("1 of 2 (Catalog)", "2 of 2 (Loans)"), f"{LOANS}/02-01-SUMMARY.md": summary()}
+MOVED_ON = {
+    "STATE.md": STATE.replace("1 of 2 (Catalog)", "2 of 2 (Loans)").replace("phase: 1", "phase: 2"),
+    f"{LOANS}/02-01-SUMMARY.md": summary(),
+}
 CLAIMED = MOVED_ON | {
     "ROADMAP.md": ROADMAP.replace("[ ] **Phase 1", "[x] **Phase 1").replace(
         "0/2 | Not started | -", "2/2 | Done | 2026-01-02"

@@ -65,6 +65,12 @@ def test_force_puts_the_findings_on_the_record_and_ticks_nothing(tmp_path):
     assert "- [ ] Phase 2: Loans (0/1 plans)" in text(tmp_path, "ROADMAP.md")
 
 
+def test_an_empty_folder_is_archived_too(tmp_path):
+    (shed(tmp_path, {f"{LOANS}/02-01-PLAN.md": None}) / ".planning" / LOANS).mkdir()
+    do(tmp_path, "complete-milestone", "v1.0", "--force", "--yes")
+    assert standing(tmp_path).project.phase("2").path == ".planning/milestones/v1.0-phases/02-loans"
+
+
 def test_without_a_terminal_it_waits_for_yes(tmp_path):
     before = read_files(finished_shed(tmp_path))
     result = run_cli(tmp_path, "complete-milestone", "v1.0")

@@ -21,7 +21,8 @@ from gsd_tui.store.change import Change
 def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence: Evidence) -> None:
     now = datetime.now(UTC)
     phase, task = _still_open(change, root, phase, task)
-    path, text = _write_summary(change, task, summary.completed_summary(phase, task, evidence, now))
+    steps = len(tags(change.read(task.path) or "", "task"))
+    path, text = _write_summary(change, task, summary.completed_summary(phase, task, steps, evidence, now))
     phase = record_plans(change, root, phase, f"Completed {task.path.rpartition('/')[2]}")
     still_owed = {requirement for other in phase.open_tasks for requirement in other.requirements}
     if not phase.shipped:
@@ -32,7 +33,7 @@ def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence:
     cells = [
         as_cell(f"Phase {phase.id} P{task.id.rpartition('-')[2]}"),
         summary.duration(evidence, now),
-        f"{len(tags(change.read(task.path) or '', 'task'))} tasks",
+        f"{steps} tasks",
         f"{len(evidence.created) + len(evidence.modified) + len(evidence.deleted)} files",
     ]
     columns = ("Plan", "Duration", "Tasks", "Files")

@@ -146,7 +146,7 @@ class RoadmapEdit:
     def _list_plans(self, entry: RoadmapPhase, phase: Phase, tasks: list[Task]) -> None:
         missing, listed = [], []
         for task in tasks:
-            row = self.roadmap.plan_rows.get((phase.id, _plan_number(task), entry.shipped))
+            row = self.roadmap.plan_rows.get((phase.id, plan_number(task), entry.shipped))
             if row is None:
                 missing.append(task)
                 continue
@@ -206,7 +206,7 @@ class RoadmapEdit:
         self._lines[at] = [line.rstrip() + words + line[len(line.rstrip()) :]]
 
 
-def _plan_number(task: Task) -> str:
+def plan_number(task: Task) -> str:
     name = artifact_name(task.path.rpartition("/")[2], task.phase, padded(task.phase))
     return (name.number if name else None) or "1"
 

@@ -96,7 +96,12 @@ def _files_below(change: Change, folder: str, depth: int) -> Iterator[str]:
     change.files.writable(folder)
     if depth == 0:
         raise SpecGap(f"{folder} lies over {MAX_FOLDER_DEPTH} folders deep", "Move it out, then try again.")
-    for entry in change.files.entries(folder):
+    entries = change.files.entries(folder)
+    if not entries:
+        # Only files move, and a folder goes with its last one.
+        change.write(f"{folder}/.gitkeep", "")
+        yield f"{folder}/.gitkeep"
+    for entry in entries:
         yield from _files_below(change, entry.path, depth - 1) if entry.is_folder else [entry.path]
 
 

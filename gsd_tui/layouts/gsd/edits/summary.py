@@ -25,7 +25,7 @@ def duration(evidence: Evidence, now: datetime) -> str:
     return f"{max(1, round((now.timestamp() - evidence.started_at.timestamp()) / 60))}min"
 
 
-def completed_summary(phase: Phase, task: Task, evidence: Evidence, now: datetime) -> list[str]:
+def completed_summary(phase: Phase, task: Task, steps: int, evidence: Evidence, now: datetime) -> list[str]:
     keys = [
         f"requirements-completed: {flow_list(task.requirements)}",
         "key-files:",
@@ -38,6 +38,7 @@ def completed_summary(phase: Phase, task: Task, evidence: Evidence, now: datetim
     files = {"Created": evidence.created, "Modified": evidence.modified, "Deleted": evidence.deleted}
     return [
         *_head(phase, task, "complete", keys),
+        *["", f"**Tasks:** {steps}"],
         *_section("Accomplishments", [task.title]),
         *_section(
             "Files", [f"{verb}: {path}" for verb, paths in files.items() for path in paths] or ["None recorded."]

@@ -1,20 +1,32 @@
 """Our writes beside those of GSD's own tool, on twin copies, and its reading of ours on real projects."""
 
 import re
+import shutil
 
 import pytest
 
 from gsd_tui.services.workspace import Workspace
-from tests.projects import summary
-from tests.shed import CATALOG, CATALOG_VERIFIED, ailments, close, complete, do, finished_shed, shed, standing, text
-from tests.support import CORPUS, copy_corpus, gsd, read_files
+from tests.projects import summary, verification
+from tests.shed import (
+    CATALOG,
+    CATALOG_VERIFIED,
+    LOANS,
+    ailments,
+    close,
+    complete,
+    do,
+    shed,
+    standing,
+    text,
+)
+from tests.support import CORPUS, copy_corpus, gsd, read_files, write_files
 
 pytestmark = pytest.mark.external
 
 
 def words(root, name):
     """Without blank lines, cell padding and the dash that stands for no date."""
-    return [re.sub(r"\| -? ?\|$", "||", " ".join(line.split())) for line in text(root, name).splitlines() if line]
+    return [re.sub(r" ?\| ?-? ?\|$", "||", " ".join(line.split())) for line in text(root, name).splitlines() if line]
 
 
 def position(root):
@@ -65,12 +77,17 @@ def test_phases_get_the_numbers_and_folders_that_gsd_gives_them(tmp_path):
 
 def test_a_milestone_is_archived_as_gsd_archives_it(tmp_path):
     audit = {"v1.0-MILESTONE-AUDIT.md": "# Audit\n"}
-    ours, theirs = finished_shed(tmp_path / "ours", audit), finished_shed(tmp_path / "theirs", audit)
+    ours = shed(tmp_path / "ours", audit)
+    for task in ("01-01", "01-02", "02-01"):
+        complete(ours, task)
+    for number, folder in (("1", CATALOG), ("2", LOANS)):
+        close(write_files(ours, {f".planning/{folder}/0{number}-VERIFICATION.md": verification()}), number)
+    theirs = shutil.copytree(ours, tmp_path / "theirs")
     do(ours, "complete-milestone", "v1.0", "--yes")
     gsd(theirs, "milestone", "complete", "v1.0", "--name", "Lending", "--confirm")
     assert read_files(ours).keys() == read_files(theirs).keys() - {".planning/state.json", ".planning/REQUIREMENTS.md"}
     assert words(ours, "milestones/v1.0-ROADMAP.md") == words(theirs, "milestones/v1.0-ROADMAP.md")
-    assert list(dict.fromkeys(words(theirs, "MILESTONES.md"))) == words(ours, "MILESTONES.md")
+    assert words(theirs, "MILESTONES.md") == words(ours, "MILESTONES.md")
     assert position(ours)[0] == position(theirs)[0]
     assert not ailments(ours)
     # GSD's tool alone leaves the roadmap unfolded and the requirements in place.
@@ -91,9 +108,12 @@ def test_a_real_project_stays_healthy_through_every_step(tmp_path, name):
         f"Phase {phase.id} in ROADMAP.md but no directory on disk" for phase in project.phases if not phase.path
     }
 
+    # GSD takes a ticked plan whose title says "Phase 6" for that phase's own tick.
+    misread = "STATE.md says current phase is 6 " if name.endswith("memoChron") else ()
+
     def step(*arguments):
         do(root, *arguments)
-        assert ailments(root, *options) <= known, arguments
+        assert all(new.startswith(misread) for new in ailments(root, *options) - known), arguments
 
     for phase in project.current_phases:
         for task in phase.open_tasks:
