@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 # `/gsd:execute-phase 4`, `$gsd-execute-phase 4` or any other `/word`; `/usr/bin/make` is a program.
-_SLASH_COMMAND = re.compile(r"\s*(?:[/$]gsd[-:]|/[A-Za-z][\w:-]*(?![\w:./-]))", re.IGNORECASE)
-_RECONCILES = re.compile(r"\s*[/$]gsd[-:](?:execute-phase|resume-work)(?![\w-])", re.IGNORECASE)
+_SLASH_COMMAND = r"(?i)\s*(?:[/$]gsd[-:]|/[A-Za-z][\w:-]*(?![\w:./-]))"
+_RECONCILES = r"(?i)\s*[/$]gsd[-:](?:execute-phase|resume-work)(?![\w-])"
 
 
 def is_slash_command(command: str) -> bool:
     """Whether it is meant for a coding agent, and so must never reach a shell."""
-    return bool(_SLASH_COMMAND.match(command))
+    return bool(re.match(_SLASH_COMMAND, command))
 
 
 def only_reconciles(command: str) -> bool:
     """Whether it re-enters GSD to look at the job again, which we can do ourselves."""
-    return not command.strip() or bool(_RECONCILES.match(command))
+    return not command.strip() or bool(re.match(_RECONCILES, command))
 
 
 class JobStatus(StrEnum):

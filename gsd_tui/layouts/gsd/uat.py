@@ -1,7 +1,6 @@
 """A UAT file: its tests and gaps, with the lines that each part lies on."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -79,13 +78,16 @@ class UatFile:
     def blocks(self) -> list[Block]:
         """Empty for a file with no `result:` line, which is just a document."""
         blocks = list(self._blocks())
-        numbered = defaultdict(list)
-        for at, block in enumerate(blocks):
-            numbered[number_key(block.test.number)].append(at)
+        # Where a number repeats, a gap goes to the test that its truth quotes, or else to the first with an issue.
+        owners: dict[tuple[str | None, str], int] = {}
+        for at in sorted(range(len(blocks) if self.gaps else 0), key=lambda at: blocks[at].test.outcome != "issue"):
+            test, expected = blocks[at].test, self.document.value(blocks[at].entries.get("expected"))
+            for wording in ("", test.name, expected):
+                owners.setdefault((number_key(test.number), words(wording)), at)
         for gap in self.gaps:
-            if alike := numbered.get(gap.test or ""):
-                at = max(alike, key=lambda at: self._fit(gap, blocks[at])) if alike[1:] else alike[0]
-                blocks[at] = blocks[at]._replace(gaps=(*blocks[at].gaps, gap))
+            truth = words(self.document.value(gap.fields.get("truth")))
+            if (owner := owners.get((gap.test, truth), owners.get((gap.test, "")))) is not None:
+                blocks[owner] = blocks[owner]._replace(gaps=(*blocks[owner].gaps, gap))
         return [self._with_resolution(block) for block in blocks]
 
     def items(self, section: str) -> list[Item]:
@@ -108,12 +110,6 @@ class UatFile:
             entry = Entry(at, self.document.value_end(at, stop), lines[at][match.end() :].strip(), True)
             fields.setdefault(match[2].lower(), entry)
         return Item(start, end, indent, fields)
-
-    def _fit(self, gap: Item, block: Block) -> tuple[bool, bool]:
-        """How well a gap suits one of several tests with its number."""
-        wordings = (block.test.name, self.document.value(block.entries.get("expected")))
-        truth = self.document.value(gap.fields.get("truth"))
-        return words(truth) in map(words, wordings), block.test.outcome is Outcome.ISSUE
 
     def _with_resolution(self, block: Block) -> Block:
         if block.test.outcome is not Outcome.ISSUE:

@@ -57,7 +57,8 @@ def _after_passing(workspace: Workspace, passed: Onward) -> Onward:
         return passed
     verdict = workspace.layout.with_freshness(phase).verification.verdict
     if verdict is Verdict.PASSED:
-        return passed._replace(offer="Complete the phase", words=("complete-phase", phase.id))
+        standing = "Every test passed, and so has its verification."
+        return Onward(phase, standing, "good", "Complete the phase", ("complete-phase", phase.id))
     if verdict is not Verdict.HUMAN_NEEDED:
         why = "It has changed since it was verified." if verdict is Verdict.STALE else ""
         return passed._replace(offer="Verify the phase", words=("verify-phase", phase.id), obstacle=why)

@@ -183,4 +183,5 @@ class Walk:
 
 
 def _waits_for_a_person(phase: Phase) -> bool:
-    return phase.counts and not phase.claimed and phase.verification.verdict is Verdict.HUMAN_NEEDED
+    is_settled = phase.shipped or (phase.claimed and bool(phase.uat))
+    return phase.counts and not is_settled and phase.verification.verdict is Verdict.HUMAN_NEEDED

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import nullcontext
 
 import pytest
 
@@ -195,3 +196,17 @@ def test_checks_from_a_later_verification_must_be_tested_too(tmp_path):
         uat(tmp_path, "answer", "1", number, "pass")
     uat(tmp_path, "accept", "1")
     assert status(tmp_path)["phases"][0]["verification"] == "passed"
+
+
+@pytest.mark.parametrize(("started", "accepted"), [("T12:00:01Z", True), ("T00:00:00Z", True), ("T11:00:00Z", False)])
+def test_a_session_that_was_made_from_the_report_may_reword_its_checks(tmp_path, started, accepted):
+    keys = f"source: [01-VERIFICATION.md]\nstarted: 2026-03-03{started}\nupdated:"
+    report = verification("human_needed", "verified: 2026-03-03T12:00:00Z\n" + CHECKS)
+    uat_project(tmp_path, session("pass", "pass", "pass").replace("updated:", keys), {REPORT: report})
+    with nullcontext() if accepted else pytest.raises(SpecGap, match="3 checks that no test covers"):
+        uat(tmp_path, "accept", "1")
+
+
+def test_a_summary_that_lists_nothing_is_tested_by_its_plans_title(tmp_path):
+    uat(uat_project(tmp_path, None, {"phases/01-catalog/01-01-SUMMARY.md": "# Summary\n\nDone.\n"}), "start", "1")
+    assert [test["name"] for test in listed(tmp_path)[0]["tests"]] == ["Write the app"]

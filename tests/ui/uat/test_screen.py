@@ -1,5 +1,7 @@
 """The UAT screen, as a tester uses it."""
 
+import shlex
+import sys
 from contextlib import asynccontextmanager
 
 import pytest
@@ -213,3 +215,15 @@ async def test_the_help_and_the_manual_name_every_key(tmp_path):
     async with at_uat(uat_project(tmp_path, pending(1))) as user:
         await user.press("?")
         assert [key.help for key in UAT_KEYS if key.help not in user.text() or key.help not in manual] == []
+
+
+@story
+async def test_ones_own_edit_raises_no_question(tmp_path, monkeypatch):
+    script = (
+        "import sys, pathlib; f = pathlib.Path(sys.argv[-1]); f.write_text(f.read_text().replace('works', 'flies'))"
+    )
+    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, "-c", script]))
+    async with at_uat(uat_project(tmp_path, pending(2))) as user:
+        await user.type("eyp")
+        assert user.app.clipboard == "Thing 1 flies"
+    assert results(tmp_path) == ["pass", "pending"]

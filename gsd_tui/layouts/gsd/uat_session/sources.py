@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gsd_tui.layouts.gsd.uat import UatFile
@@ -16,8 +16,6 @@ from gsd_tui.model.text import one_line, shortened
 from gsd_tui.store.change import Change
 
 NAME_LENGTH = 80
-# Agents reword a check when they make a test of it. With this share of its words, a test still stands for it.
-SAME_WORDING = 0.8
 
 
 class Proposal(NamedTuple):
@@ -44,7 +42,8 @@ def proposals(change: Change, phase: Phase) -> list[Proposal]:
     found += [Proposal(criterion, criterion, "ROADMAP.md") for criterion in phase.criteria]
     summaries = [*(task.summary_path for task in phase.completed_tasks), phase.summary_path]
     for summary in filter(None, dict.fromkeys(summaries)):
-        found += _from_summary(Document(change.read(summary) or ""), summary)
+        titles = [Proposal(task.title, task.title, summary) for task in phase.tasks if task.summary_path == summary]
+        found += _from_summary(Document(change.read(summary) or ""), summary) or titles
     kept = _distinct(sorted(found, key=lambda proposal: proposal.automated))
     if kept and all(proposal.automated for proposal in kept):
         expected = "Automated tests cover all that this phase delivers. Try it once as a user would: it works."
@@ -52,20 +51,31 @@ def proposals(change: Change, phase: Phase) -> list[Proposal]:
     return kept
 
 
-def untested_checks(change: Change, report: str | None, sessions: Iterable[UatFile]) -> list[Proposal]:
+def untested_checks(change: Change, report: str | None, sessions: Collection[UatFile]) -> list[Proposal]:
     """What the report asks of a person and no test speaks of. A later verification can bring new checks."""
     if report is None:
         return []
-    checks = _distinct(_from_report(UatDocument(change.read(report) or ""), report))
+    document = UatDocument(change.read(report) or "")
+    checks = _distinct(_from_report(document, report))
+    if any(_was_made_from(file, report, document) and len(file.blocks) >= len(checks) for file in sessions):
+        return []
     tests = [_terms("\n".join(file.document.lines[b.line : b.end])) for file in sessions for b in file.blocks]
     uses = Counter(text for check in checks for text in {check.title, check.steps, check.expected})
 
     def is_tested(check: Proposal) -> bool:
         own = [_terms(text) for text in (check.steps, check.expected) if uses[text] == 1]
-        wordings = filter(None, (_terms(check.title), *own))
-        return any(len(terms & test) >= SAME_WORDING * len(terms) for terms in wordings for test in tests)
+        return any(terms <= test for terms in filter(None, (_terms(check.title), *own)) for test in tests)
 
     return [check for check in checks if not is_tested(check)]
+
+
+def _was_made_from(session: UatFile, path: str, report: Document) -> bool:
+    """Such a session stands for the report's checks, however its author reworded them."""
+    keys = frontmatter(session.document)
+    # An agent that does not know the time writes midnight, which then means some time on that day.
+    started, verified = keys.text("started").replace("T00:00:00", "T24:00:00"), frontmatter(report).text("verified")
+    names_it = any(source.endswith(path.rpartition("/")[2]) for source in keys.texts("source"))
+    return names_it and bool(verified) and started[:19] > verified[:19]
 
 
 def _terms(text: str) -> set[str]:
