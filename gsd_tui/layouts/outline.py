@@ -37,6 +37,7 @@ _NUMBERED = re.compile(
 _LIST_HEADING = r"(?:phases|tasks|steps|plans)\W*$"
 _OPENS_BLOCK = re.compile(r" *(?=#|```|~~~|<!--|---|===)")
 _LEAD_IN = re.compile(rf"\S.{{0,60}}:|\W*{_LIST_HEADING}", re.IGNORECASE)
+_CLIPPED_BULLET = re.compile(r"^(?:-(?=[A-Z][a-z])|\d{1,2}[.)](?=[^\W\d]))", re.MULTILINE)
 _LONGEST_TITLE = 120
 
 
@@ -138,10 +139,10 @@ def _bare_title(title: str) -> str:
 
 
 def _on_lines(text: str) -> str:
-    """A list that was typed on one line of a shell."""
-    text = text.strip("\n")
+    """A list that was typed on one line of a shell, or pasted from a word processor, as Markdown."""
+    text = text.strip("\n").replace("\xa0", " ")
     if "\n" in text:
-        return re.sub(r"(?m)^( *)[•·–] ", r"\1- ", text)
+        return _CLIPPED_BULLET.sub(r"\g<0> ", re.sub(r"(?m)^( *)[•◦·–—]\s", r"\1- ", text))
     if _TYPED_LINE_BREAK.search(text):
         return text.replace("\\n", "\n")
     if re.search(r"(?:^|: )1[.)] ", text) and re.search(r" 2[.)] ", text):

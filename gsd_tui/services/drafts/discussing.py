@@ -14,7 +14,7 @@ from gsd_tui.services.gates import require_acknowledged
 from gsd_tui.services.workspace import Workspace
 
 SHOWN_DECISIONS = 40
-_SHOWN_IN_A_PROMPT = 12
+_SHOWN_IN_A_PROMPT = 6
 
 
 def discuss_phase(
@@ -65,17 +65,18 @@ def _asked(dialog: Dialog, phase: Phase, earlier: list[Line]) -> Discussion:
     if not dialog.attended:
         raise Waiting("nothing to record", "Give --boundary, --decision, --reference or --defer, or use a terminal.")
 
-    def lines(title: str, body: str) -> list[str]:
-        answer = dialog.ask(Prompt(title, f"{body}\nOne on each line, or nothing.".strip(), multiline=True)) or ""
+    def lines(title: str) -> list[str]:
+        answer = dialog.ask(Prompt(title, "One on each line, or nothing.", multiline=True)) or ""
         return [text for line in answer.splitlines() if (text := line.strip().removeprefix("- "))]
 
     # The app's prompt covers its log, where the shell's follows what was printed.
-    recalled = "\n".join(line.text for line in earlier[-_SHOWN_IN_A_PROMPT:]) if dialog.previews_writes else ""
-    goal = f"Goal: {phase.goal}" if phase.goal else ""
-    boundary = dialog.ask(Prompt(f"What is in phase {phase.id}, and what is not?", f"{recalled}\n{goal}".strip()))
-    decisions = lines("What is decided, so that plans must keep to it?", recalled)
-    references = lines("Which documents must the planner read?", "")
-    deferred = lines("Which ideas are put off to a later phase?", "")
+    latest = [shortened(line.text, 68) for line in earlier if not line.tone][-_SHOWN_IN_A_PROMPT:]
+    recalled = ["The latest decisions (the log has more):", *latest] if latest and dialog.previews_writes else []
+    goal = [f"Goal: {shortened(phase.goal, 200)}"] if phase.goal else []
+    boundary = dialog.ask(Prompt(f"What is in phase {phase.id}, and what is not?", "\n".join([*goal, *recalled])))
+    decisions = lines("What is decided, so that plans must keep to it?")
+    references = lines("Which documents must the planner read?")
+    deferred = lines("Which ideas are put off to a later phase?")
     said = Discussion(printable(boundary or "").strip(), decisions, references, (), (), deferred)
     if not any(said):
         raise Cancelled("nothing was recorded")

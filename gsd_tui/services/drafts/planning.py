@@ -48,10 +48,14 @@ def plan_phase(
 
     with _planner_step(dialog, "plan-phase", chosen.id):
         flow.run(subject)
-    known = {task.id for task in chosen.tasks}
-    added = (task for task in drafts.phase(workspace.project(), chosen.id).tasks if task.id not in known)
-    if first := next((task for task in added if task.is_ready), None):
-        dialog.emit(Hint(f"`gsd-tui do-next-task {first.id}` starts the first new task."))
+    _point_to_new_work(dialog, chosen, drafts.phase(workspace.project(), chosen.id))
+
+
+def _point_to_new_work(dialog: Dialog, before: Phase, after: Phase) -> None:
+    known = {task.id for task in before.tasks}
+    if first := next((task for task in after.tasks if task.id not in known and task.is_ready), None):
+        claim = f" The roadmap still calls phase {after.id} done." if after.claimed else ""
+        dialog.emit(Hint(f"`gsd-tui do-next-task {first.id}` starts the first new task.{claim}"))
 
 
 @contextmanager

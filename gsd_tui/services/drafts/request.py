@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gsd_tui.model.errors import SpecGap, UsageError
-from gsd_tui.model.text import printable
+from gsd_tui.model.text import without_escapes
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.files import decode
 
@@ -33,7 +33,7 @@ class Request:
         text = "\n\n".join(text.removeprefix("\ufeff") for text in texts if text.strip())
         if len(text) > MAX_GUIDANCE_BYTES:
             raise UsageError(f"the guidance is over the size limit of {MAX_GUIDANCE_BYTES >> 10} KB")
-        return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return without_escapes(text)
 
 
 def _read(workspace: Workspace, name: str) -> str:

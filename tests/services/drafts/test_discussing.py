@@ -83,3 +83,9 @@ def test_the_index_starts_with_the_fourth_phase_is_bounded_and_keeps_what_others
     assert text.startswith("# Mine") and "- **D-01:** Fourth\n- **D-02:** Fifth" in text
     assert text.count("- **D-") == MAX_DECISIONS and "53 older decisions" in text
     assert max(map(len, text.splitlines())) < 220
+
+
+def test_unnumbered_decisions_still_count(tmp_path):
+    root = gsd_project(tmp_path, source={CONTEXT: "<decisions>\n- Old\n</decisions>\n"})
+    done(root, "discuss-phase", "1", "--decision", "New")
+    assert decisions((root / CONTEXT).read_text()) == ["Old", "D-01: New"]

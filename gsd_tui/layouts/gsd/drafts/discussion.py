@@ -119,10 +119,13 @@ def _with_additions(text: str, added: dict[Block, list[str]], day: str) -> str:
 
 
 def _set_apart(block: Block, body: str, lines: list[str], day: str, level: int = 3) -> list[str]:
-    """Below another subheading, such as that of the points left to the agent, new lines would be taken for its own."""
+    """Below another subheading, such as that of the points left to the agent, new lines would be taken for its own.
+
+    New decisions always get one, which tells a reader that unnumbered ones above it still count.
+    """
     heading = f"{'#' * level} Added {day}"
     subheadings = re.findall(r"^#{3,6} .*?(?=\r?$)", body, re.MULTILINE)
-    if subheadings and subheadings[-1] != heading:
+    if (subheadings or block is _DECISIONS) and subheadings[-1:] != [heading]:
         return ["", heading, "", *lines]
     ends_in_list = body.rstrip().rpartition("\n")[2].startswith("- ")
     return lines if ends_in_list and block is not _BOUNDARY else ["", *lines]
