@@ -1,6 +1,7 @@
 """One draft file: saving it, checking it and turning it into a change."""
 
 import posixpath
+from collections.abc import Iterable
 from itertools import count
 
 from gsd_tui.layouts.draft_format import Fault, Subject, blanks
@@ -80,13 +81,14 @@ class Draft:
         if faults := self.faults(text):
             raise self.refusal(faults)
         self.subject.apply(change, text)
+        self.require_unchanged(edit.path for edit in change.edits)
+
+    def require_unchanged(self, paths: Iterable[str]) -> None:
         record = self.record
-        for edit in change.edits:
-            if record and self.subject.replaces(edit.path) and digest(edit.before) != record.basis.get(edit.path):
-                raise SpecGap(
-                    f"{edit.path} has changed since the draft",
-                    "Nothing was written. Draft again, without --apply; your edits to this draft are kept beside it.",
-                )
+        for path in filter(self.subject.replaces, paths):
+            if record and digest(self.files.read_bytes(path)) != record.basis.get(path):
+                hint = "Nothing was written. Draft again, without --apply; your edits to this draft are kept beside it."
+                raise SpecGap(f"{path} has changed since the draft", hint)
 
     def refusal(self, faults: list[Fault]) -> SpecGap:
         return SpecGap(faults[0].message, f"Nothing was applied.\n{self.listed(faults)}\nEdit it, then use --apply.")

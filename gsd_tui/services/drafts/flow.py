@@ -81,6 +81,8 @@ class Flow:
             self._dialog.emit(Hint(f"The earlier draft is kept as {kept}."))
 
     def _apply(self, draft: Draft) -> None:
+        # An outdated draft may have faults too, but no edit of it would help.
+        draft.require_unchanged([draft.subject.target])
         text = draft.text or ""
         faults = draft.faults(text)
         if not faults and (draft.record or self._request.yes):
