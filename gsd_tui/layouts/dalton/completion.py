@@ -3,16 +3,14 @@
 from datetime import date
 
 from gsd_tui.layouts.dalton.details import Label, detail_at
-from gsd_tui.layouts.dalton.phase_file import COMPLETED, PhaseFile
+from gsd_tui.layouts.dalton.phase_file import COMPLETED, Part, PhaseFile
 from gsd_tui.layouts.dalton.task_edits import (
-    COMPLETED_COLUMNS,
     anchored,
     new_row,
-    opened_with,
-    table_head,
     unfinished_task,
     with_column,
     with_section,
+    with_table,
     with_value,
 )
 from gsd_tui.layouts.dalton.task_entry import TaskEntry
@@ -32,7 +30,7 @@ def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day:
         return _with_item_ticked(file.document, entry, _record(evidence), day).text
     closed = next((table for table in file.tables if table.closed), None)
     if closed is None:
-        return with_completion(_with_completed_table(file.document, entry).text, path, task_id, evidence, day)
+        return with_completion(_with_completed_table(file, entry).text, path, task_id, evidence, day)
     if closed.date is None:
         return with_completion(with_column(file.document, closed, "Completed").text, path, task_id, evidence, day)
     cells = _moved_cells(entry.row, entry.table, closed) | {closed.status: "completed", closed.date: day.isoformat()}
@@ -92,12 +90,10 @@ def _wraps(document: Document, at: int) -> bool:
     return line[:1].isspace() and bool(line.strip()) and not (items(document, at, at + 1) or detail_at([line], 0, 1))
 
 
-def _with_completed_table(document: Document, entry: TaskEntry) -> Document:
-    heading = document.section(COMPLETED)
-    if heading is None:
-        following = (found.line for found in document.headings if found.line > entry.line and found.level == 2)
-        return _with_completed_table(with_section(document, next(following, len(document.lines)), "Completed ✓"), entry)
-    return opened_with(document, heading, table_head(COMPLETED_COLUMNS))
+def _with_completed_table(file: PhaseFile, entry: TaskEntry) -> Document:
+    following = (found.line for found in file.document.headings if found.line > entry.line and found.level == 2)
+    at = next(following, len(file.document.lines))
+    return with_table(file, Part.COMPLETED, at)
 
 
 def _titles(tasks: TaskTable) -> list[str]:

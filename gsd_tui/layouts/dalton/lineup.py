@@ -18,9 +18,10 @@ class Lineup:
         self.archived = {phase: path for phase, path in archived.items() if phase not in live}
         self._pointers: dict[str, Pointer] = {pointer.phase: pointer for pointer in reversed(roadmap.pointers)}
         known = {*roadmap.sections, *live, *archived}
+        known.update(p.phase for p in roadmap.pointers if p.role is not Role.ACTIVE or p.has_notes)
         # An Active link to a phase that is nowhere else is broken, unless there is nothing else to work on.
         self._broken = {phase for phase in roadmap.named(Role.ACTIVE) if live and phase not in known}
-        pointed = (phase for phase in self._pointers if phase not in self._broken or self.title(phase))
+        pointed = (p.phase for p in roadmap.pointers if p.phase not in self._broken or p.title)
         self.ids = sorted({*known, *pointed}, key=int)
         self._ticked = {*roadmap.named(Role.COMPLETED), *self._called(TaskState.COMPLETED)}
         self._dropped = self._called(TaskState.SKIPPED)

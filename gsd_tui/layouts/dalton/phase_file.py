@@ -52,6 +52,7 @@ class PhaseFile:
         self.unanchored: dict[int, TaskEntry] = {}
         self._attach_details()
         self._report_tasks()
+        self._report_headless_rows()
 
     @property
     def title(self) -> str:
@@ -85,6 +86,10 @@ class PhaseFile:
             hint = f"It is on lines {_lines(entries)}. Give each task an id of its own."
             raise SpecGap(f"duplicate task id {task_id} in {name}", hint)
         return entries[0]
+
+    def heading_of(self, part: Part) -> Heading | None:
+        found = (heading for heading in self.document.headings if _part_of(heading) is part)
+        return next((heading for heading in found if not _is_comment(self.document, heading)), None)
 
     def part_at(self, line: int) -> Part:
         return self._parts[bisect_right(self._parts, line, key=lambda part: part[0]) - 1][1]
@@ -130,7 +135,6 @@ class PhaseFile:
         """A detail belongs to the task that was last named above it, in the same section."""
         starts = {entry.line: entry for entry in self.entries}
         anchors = {at: entry for at in range(len(self.document.lines)) if (entry := self._anchor(at))}
-        # A manifest's own comments look like headings of the first level.
         sections = {heading.line for heading in self.document.headings if not self._is_label(heading)}
         stops = sorted({*starts, *anchors, *sections, len(self.document.lines)})
         boxes = {item.line: item for item in items(self.document) if item.mark is not None}
@@ -150,8 +154,8 @@ class PhaseFile:
             at = detail.end if detail else at + 1
 
     def _is_label(self, heading: Heading) -> bool:
-        is_comment = heading.level == 1 and heading is not self.document.headings[0] and not _part_of(heading)
-        return is_comment or detail_at(self.document.lines, heading.line, heading.line + 1) is not None
+        lines = self.document.lines
+        return _is_comment(self.document, heading) or detail_at(lines, heading.line, heading.line + 1) is not None
 
     def _anchor(self, at: int) -> TaskEntry | None:
         """The task that a line such as `### p1-2 Title` or `**p1-2**` brings up again."""
@@ -187,6 +191,14 @@ class PhaseFile:
         if not is_utf8(self.document.text):
             self.problems.append((0, NOT_UTF8))
 
+    def _report_headless_rows(self) -> None:
+        seen = {*(entry.line for entry in self.entries), *(line for line, _ in self.problems)}
+        seen.update(row.line for table in tables(self.document) for row in table.rows)
+        for at, line in enumerate(self.document.prose):
+            is_row = line.startswith("|") and LEADING_ID.match(line.lstrip("| "))
+            if is_row and at not in seen and self.part_at(at) in (Part.TASKS, Part.COMPLETED):
+                self.problems.append((at, "this row has no table header above it, so it is not read"))
+
 
 def _clash(entries: list[TaskEntry]) -> bool:
     """A finished task is often listed twice: where it was planned, and under Completed."""
@@ -203,13 +215,20 @@ def _part_of(heading: Heading) -> Part | None:
     return next((part for part, words in patterns.items() if re.match(rf"\W*(?:{words})", title, re.I)), None)
 
 
+def _is_comment(document: Document, heading: Heading) -> bool:
+    """A manifest's own comments look like headings of the first level."""
+    if heading.level > 1 or heading is document.headings[0]:
+        return False
+    return not _part_of(heading) or (heading.title[:1].islower() and bool(document.lines[heading.line - 1].strip()))
+
+
 def _parts(document: Document) -> list[tuple[int, Part]]:
     """The line at which each part starts. A heading that says nothing of its own continues the one above it."""
     parts = [(0, Part.UNKNOWN)]
     above: list[tuple[int, Part]] = []
     for heading in document.headings:
         own = _part_of(heading)
-        if heading.level == 1 and not own:
+        if _is_comment(document, heading):
             continue
         above = [(level, part) for level, part in above if level < heading.level]
         above.append((heading.level, own or (above[-1][1] if above else Part.UNKNOWN)))

@@ -27,7 +27,7 @@ class Role(StrEnum):
 _ROLES = {"active": Role.ACTIVE, "current": Role.ACTIVE, "next": Role.NEXT, "completed": Role.COMPLETED}
 _ROLE = r"(active|current|next|completed)(?:[\s_]phases?)?"
 _ROLE_HEADING = re.compile(rf"\W{{0,4}}{_ROLE}(?: ?\([^()]*\))?\W{{0,4}}", re.IGNORECASE)
-ROLE_LABEL = re.compile(
+_ROLE_LABEL = re.compile(
     rf"[\s>#*_-]{{0,8}}(?:{_ROLE}[*_]{{0,2}} ?:[*_]{{0,2}}|PHASE_(active|next)\b)\s*", re.IGNORECASE
 )
 _STATE_SUFFIX = re.compile(r"(?:[(\[](?:completed?|done|cancell?ed|superseded|deferred|skipped)[)\]]|[✓✔✅])$", re.I)
@@ -68,6 +68,10 @@ class Pointer(NamedTuple):
         if label.isdigit() or label.lower().endswith(".md"):
             return ""
         return (split_title(label) or ("", label))[1]
+
+    @property
+    def has_notes(self) -> bool:
+        return bool(self.before or self.after or self.end > self.line + 1)
 
     @property
     def leads_elsewhere(self) -> bool:
@@ -122,7 +126,10 @@ class Roadmap:
                 self.places.setdefault(role, heading._replace(end=end))
         elif named := split_title(title):
             self._read_section(heading, end, *named)
-        self._read_lines(role, heading.line + bool(role), end)
+        if label := role_label(self.document, heading):
+            self._read_lines(role_of(label), heading.line, end)
+        else:
+            self._read_lines(role, heading.line + 1, end)
 
     def _read_section(self, heading: Heading, end: int, phase: str, title: str) -> None:
         if phase in self.sections:
@@ -142,7 +149,7 @@ class Roadmap:
             return plain(goal.value)
         words: list[str] = []
         for line in self.document.prose[start:end]:
-            if line[:1].isalnum() and not ROLE_LABEL.match(line) and not line.lower().startswith("status"):
+            if line[:1].isalnum() and not _ROLE_LABEL.match(line) and not line.lower().startswith("status"):
                 words.append(plain(line))
             elif words:
                 break
@@ -156,7 +163,7 @@ class Roadmap:
             line, stop = prose[at], at + 1
             bullet = BULLET.match(line)
             found: list[Pointer] = []
-            if label := ROLE_LABEL.match(line):
+            if label := _ROLE_LABEL.match(line):
                 found, listing = self._read_label(label, at, role)
             elif under := (listing if bullet else None) or role:
                 found = _pointers(under, at, line[bullet.end() if bullet else 0 :], numbered=False)
@@ -189,6 +196,12 @@ class Roadmap:
 
 def role_of(label: re.Match[str]) -> Role:
     return _ROLES[(label[1] or label[2]).lower()]
+
+
+def role_label(document: Document, heading: Heading) -> re.Match[str] | None:
+    """The label of a heading that holds its own link: `## Active Phase: [..](..)`."""
+    label = _ROLE_LABEL.match(document.lines[heading.line])
+    return label if label and "phase" in label[0].lower() and label.string[label.end() :].strip() else None
 
 
 def resolved(target: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from gsd_tui.layouts.dalton.lineup import Lineup
 from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, joined_title, phase_of_file, split_title
-from gsd_tui.layouts.dalton.roadmap import ROLE_LABEL, TARGET, Pointer, Roadmap, Role, resolved, role_of
+from gsd_tui.layouts.dalton.roadmap import TARGET, Pointer, Roadmap, Role, resolved, role_label, role_of
 from gsd_tui.layouts.dalton.spellings import says_nothing
 from gsd_tui.markdown.document import Document, Heading, Splice
 from gsd_tui.markdown.inline import as_text, plain
@@ -59,9 +59,8 @@ def _with_role_headings(roadmap: Roadmap) -> str:
     splices = []
     present = {role: place.line for role, place in roadmap.places.items()}
     for heading in document.headings:
-        label = ROLE_LABEL.match(document.lines[heading.line])
-        if label and role_of(label) not in present and "phase" in label[0].lower():
-            present[role_of(label)] = heading.line
+        if label := role_label(document, heading):
+            present.setdefault(role_of(label), heading.line)
             splices.append(
                 Splice(heading.line, heading.line + 1, [f"## {role_of(label)}", "", "- " + label.string[label.end() :]])
             )
@@ -94,10 +93,11 @@ class _Pointers:
         moving = [pointer for pointers in self.moving.values() for pointer in pointers]
         removed = {at for pointer in moving for at in range(pointer.line, pointer.end)} | {*self.roadmap.empty_labels}
         added: dict[int, list[str]] = {}
+        noted = {pointer.phase for pointer in moving if pointer.has_notes}
         prose = self.roadmap.document.prose
         for role, place in self.roadmap.places.items():
             body = [at for at in range(place.line + 1, place.end) if self.lines[at].strip()]
-            present = {pointer.phase for pointer in self.staying if pointer.role is role}
+            present = {pointer.phase for pointer in self.staying if pointer.role is role} - noted
             entries = [line for phase in self.wanted[role] if phase not in present for line in self._entry(phase)]
             if entries:
                 removed.update(at for at in body if prose[at] and says_nothing(prose[at]))
@@ -119,7 +119,7 @@ class _Pointers:
             pointer
             for pointer in pointers
             if (self.lines[pointer.line].startswith("|") and pointer.phase in self.wanted[role])
-            or (pointer.phase not in placed and pointer.phase in self.titles and self._has_notes(pointer))
+            or (pointer.phase not in placed and pointer.has_notes)
         ]
         others = [pointer for pointer in pointers if pointer not in staying]
         in_order = [phase for phase in self.wanted[role] if all(pointer.phase != phase for pointer in staying)]
@@ -130,9 +130,6 @@ class _Pointers:
     def _is_right(self, pointer: Pointer, place: Heading) -> bool:
         is_link = "](" in self.lines[pointer.line]
         return place.line < pointer.line < place.end and is_link and pointer.path == self.lineup.link(pointer.phase)
-
-    def _has_notes(self, pointer: Pointer) -> bool:
-        return bool(pointer.before or pointer.after or pointer.end > pointer.line + 1)
 
     def _entry(self, phase: str) -> list[str]:
         old = self.moving.get(phase, [])

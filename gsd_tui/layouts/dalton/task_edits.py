@@ -3,7 +3,7 @@
 import re
 
 from gsd_tui.layouts.dalton.names import file_name
-from gsd_tui.layouts.dalton.phase_file import ACTIVE_TASKS, COMPLETED, Part, PhaseFile
+from gsd_tui.layouts.dalton.phase_file import Part, PhaseFile
 from gsd_tui.layouts.dalton.spellings import priority_spelling, says_nothing, status_spelling
 from gsd_tui.layouts.dalton.task_entry import Span, TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
@@ -16,6 +16,7 @@ from gsd_tui.model.task import Priority, TaskState
 
 ACTIVE_COLUMNS = ["ID", "Task", "Priority", "Status", "Notes / Acceptance Criteria"]
 COMPLETED_COLUMNS = ["ID", "Task", "Completed"]
+_USUAL = {Part.TASKS: ("Active Tasks", ACTIVE_COLUMNS), Part.COMPLETED: ("Completed ✓", COMPLETED_COLUMNS)}
 
 
 def table_head(columns: list[str]) -> list[str]:
@@ -113,12 +114,16 @@ def new_row(tasks: TaskTable, cells: dict[int | None, str]) -> list[Splice]:
     return [*(Splice(at, at + 1, []) for at in empty), Splice(tasks.table.end, tasks.table.end, [line])]
 
 
-def opened_with(document: Document, heading: Heading, lines: list[str]) -> Document:
-    """The section with these lines first, in place of a `None yet`."""
+def with_table(file: PhaseFile, part: Part, at: int) -> Document:
+    """The part's section opens with its usual table, in place of a `None yet`. A missing section is made at `at`."""
+    title, columns = _USUAL[part]
+    document, heading = file.document, file.heading_of(part)
+    if heading is None:
+        return with_table(PhaseFile(with_section(document, at, title).text), part, at)
     start = end = heading.line + 1
     while end < heading.end and says_nothing(document.lines[end]):
         end += 1
-    return document.replaced(start, end, ["", *lines, *([""] if end < len(document.lines) else [])])
+    return document.replaced(start, end, ["", *table_head(columns), *([""] if end < len(document.lines) else [])])
 
 
 def with_section(document: Document, at: int, title: str) -> Document:
@@ -140,7 +145,9 @@ def with_new_task(text: str, task_id: str, title: str, acceptance: str, priority
     if listed and (tasks is None or tasks.table.end < listed[-1].line):
         return _with_new_item(file, listed[-1], task_id, title, acceptance, priority)
     if tasks is None:
-        return with_new_task(_with_active_table(file.document).text, task_id, title, acceptance, priority)
+        completed = file.heading_of(Part.COMPLETED)
+        document = with_table(file, Part.TASKS, completed.line if completed else len(file.document.lines))
+        return with_new_task(document.text, task_id, title, acceptance, priority)
     lacking = (
         ACTIVE_COLUMNS[-1] if tasks.acceptance is None else "Priority" if priority and tasks.priority is None else ""
     )
@@ -167,16 +174,6 @@ def _with_new_item(
     criteria = [f"- {as_text(line)}" for line in acceptance.splitlines() if line.strip()]
     item = f'- [ ] {task_id} "{as_text(title)}"' + (f" ({priority})" if priority else "")
     return document.inserted(at, ["", item, "", "Acceptance:", *criteria]).text
-
-
-def _with_active_table(document: Document) -> Document:
-    heading = document.section(ACTIVE_TASKS)
-    if heading is None:
-        completed = document.section(COMPLETED)
-        return _with_active_table(
-            with_section(document, completed.line if completed else len(document.lines), "Active Tasks")
-        )
-    return opened_with(document, heading, table_head(ACTIVE_COLUMNS))
 
 
 def _priority_word(file: PhaseFile, priority: Priority) -> str:

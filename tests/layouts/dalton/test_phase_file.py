@@ -89,7 +89,7 @@ def test_tables_and_checklists_mix():
 @pytest.mark.parametrize(
     "tasks",
     [
-        item("p1-1", "src/(app)/[id]/+page.svelte  # the page", "# a comment", "src/c#/**"),
+        item("p1-1", "src/(app)/[id]/+page.svelte  # the page", "# scope checks", "src/c#/**"),
         item("p1-1", "- `src/(app)/[id]/+page.svelte` (new)", "- src/c#/\\*\\*") + "Some words about it.\n\n",
         item("p1-1", "", "```", "src/(app)/[id]/+page.svelte", "src/c#/**", "```"),
         row(acceptance="It lists them<br>Context Manifest: src/(app)/[id]/+page.svelte<br>src/c#/**"),
@@ -120,6 +120,11 @@ def test_a_finished_task_may_be_in_both_tables():
 def test_the_completed_table_is_known_by_its_shape_too(heading):
     text = phase(row(), "| p1-0 | Start | 4 May 2025 |\n").replace("## Completed ✓", heading)
     assert [task.state for task in PhaseFile(text).tasks] == ["pending", "completed"]
+
+
+def test_a_row_with_no_header_is_reported():
+    file = PhaseFile("## Active Tasks\n\n" + row())
+    assert (file.tasks, file.problems) == ([], [(2, "this row has no table header above it, so it is not read")])
 
 
 def test_what_cannot_be_a_task_is_reported_and_hides_no_other():

@@ -138,11 +138,24 @@ def test_a_roadmap_as_daltons_prompts_leave_it_needs_no_new_section():
 
 
 def test_a_link_to_a_phase_that_is_nowhere_gives_way_and_keeps_its_words():
-    text = refreshed(SECTIONS + "## Active Phase\n\n- [Phase 9 — Moon](planning/phases/phase_9.md) someday\n")
+    text = refreshed(SECTIONS + "## Active Phase\n\n- [Phase 9 — Moon](planning/phases/phase_9.md)\n")
     assert Lineup(Roadmap(text), LIVE, {}).active == "1"
     assert "Moon" in text
-    assert "someday" in text
     assert refreshed(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Active Phase\n- Phase 3\n  - a note\n",
+        "## Active Phase\n- Phase 3\nNext Phase: 3\n\na note\n",
+        f"## Next Phase: [Two]({PHASE_2})\n- [Phase 3](phases/phase_3.md) a note\n",
+    ],
+)
+def test_a_note_survives_beside_a_phase_that_only_a_pointer_knows(text):
+    once = refreshed(text)
+    assert "a note" in once
+    assert refreshed(once) == once
 
 
 PIECES = [
