@@ -121,7 +121,7 @@ def _named_in_roadmap(roadmap: Roadmap, new: NewMilestone) -> Document:
         document = with_block(document, own_end(document, placeholder), [f"### 🚧 {new.title}"])
     else:
         document = with_block(document, end_of_phases(document), [f"### 🚧 {new.title}"])
-    return with_milestone_bullet(document, new.version, f"🚧 **{new.title}** — in progress")
+    return with_milestone_bullet(document, new.version, f"🚧 **{new.title}** (in progress)")
 
 
 def _started(document: Document, project: Project, new: NewMilestone) -> Document:
