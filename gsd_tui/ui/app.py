@@ -1,5 +1,6 @@
 """The application: its theme, its keyboard and its terminal."""
 
+import gc
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -44,9 +45,14 @@ class GsdApp(App[bool]):
     def get_default_screen(self) -> Workbench:
         return self.bench
 
+    def on_ready(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
+
     async def on_event(self, event: events.Event) -> None:
         """Our screens get each key before Textual passes it on, so that the next key finds what this one opened."""
-        is_new_key = isinstance(event, events.Key) and not event.is_forwarded
+        is_new_key = isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack
         press = getattr(self.screen, "press", None) if is_new_key else None
         if press is None or not await press(event):
             await super().on_event(event)
@@ -67,6 +73,8 @@ class GsdApp(App[bool]):
 
 
 def run_app(workspace: Workspace) -> None:
+    # Starting makes much that lasts and little garbage, so looking for any only delays the first frame.
+    gc.disable()
     app = GsdApp(workspace)
     wants_demo = app.run()
     if app.return_code:

@@ -1,5 +1,6 @@
 """The main screen: it keeps the panes, the header and the footer in step with the project and the selection."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 from textual import events
 from textual.app import ComposeResult
 from textual.screen import Screen
+from textual.timer import Timer
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Progress
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from gsd_tui.ui.app import GsdApp
 
 _ALWAYS_IN_FOOTER = (("?", "help"), ("q", "quit"))
+_FRAME_SECONDS, _HELD_KEY_SECONDS = 0.02, 0.06
 
 
 class Workbench(Screen[None]):
@@ -54,6 +57,8 @@ class Workbench(Screen[None]):
         self._loads = Lane(self, self._complain)
         self._watch_files = watch
         self._has_loaded = False
+        self._following: Timer | None = None
+        self._moved_at = 0.0
         self._notice: Span | None = None
 
     @property
@@ -74,7 +79,7 @@ class Workbench(Screen[None]):
     @property
     def is_reading(self) -> bool:
         """Whether the screen has yet to catch up with what is known to have changed."""
-        return self._loads.busy or self.desk.detail.busy or not self._has_loaded
+        return self._loads.busy or self.desk.detail.busy or bool(self._following) or not self._has_loaded
 
     def compose(self) -> ComposeResult:
         self.desk.show(self.view)
@@ -116,16 +121,23 @@ class Workbench(Screen[None]):
         self.desk.activate(pane)
         if isinstance(pane, Outline):
             self.opened = None
-        self.show_selection(at_once=True)
+        self.show_selection()
 
     def follow_cursor(self) -> None:
+        """The cursor is drawn first. While a key is held, the rest waits until it is let go."""
         self.opened = None
         if self.desk.watching:
             self.desk.activate(self.desk.active)
-        self.show_selection()
+        is_held, self._moved_at = time.monotonic() - self._moved_at < _HELD_KEY_SECONDS, time.monotonic()
+        if self._following:
+            self._following.stop()
+        self._following = self.set_timer(_HELD_KEY_SECONDS if is_held else _FRAME_SECONDS, self.show_selection)
 
-    def show_selection(self, *, at_once: bool = False) -> None:
-        self.desk.detail.look_at(self.view, self.node, at_once=at_once)
+    def show_selection(self) -> None:
+        if self._following:
+            self._following.stop()
+            self._following = None
+        self.desk.detail.look_at(self.view, self.node)
         self.show_keys()
 
     def show_keys(self) -> None:
@@ -170,7 +182,7 @@ class Workbench(Screen[None]):
             self.app.post_message(events.Key("enter", None))
 
     def _after_first_frame(self) -> None:
-        self.show_selection(at_once=True)
+        self.show_selection()
         self.reload()
 
     def _load(self) -> View:
@@ -182,7 +194,7 @@ class Workbench(Screen[None]):
         self.view, self._has_loaded = view, True
         if self.desk.show(view):
             self.opened = None
-        self.show_selection(at_once=True)
+        self.show_selection()
         for screen in self.app.screen_stack:
             if project_changed := getattr(screen, "project_changed", None):
                 project_changed()

@@ -35,7 +35,7 @@ class Browsing(Handlers):
         self._reopen, self.bench.opened = reopen, node
         self.desk.detail.forget()
         self.desk.activate(self.desk.detail)
-        self.bench.show_selection(at_once=True)
+        self.bench.show_selection()
 
     def show_report(self, report: Report, start: int | None = None) -> None:
         from gsd_tui.ui.modals.report import ReportPopup
@@ -124,7 +124,7 @@ class Browsing(Handlers):
 
     async def _edit(self, place: Place) -> None:
         self.bench.gsd_app.edit(location(self.bench.view.workspace, place.path), place.line)
-        self.bench.show_selection(at_once=True)
+        self.bench.show_selection()
 
     async def do_copy(self) -> None:
         from gsd_tui.ui.menus import copies
@@ -146,7 +146,7 @@ class Browsing(Handlers):
 
     def _place(self) -> Place | None:
         node = self.bench.node
-        return self.desk.detail.place or (node.place if node else None)
+        return self.desk.detail.place_in(node) if node else None
 
     def _fold(self, opened: bool | None) -> None:
         if isinstance(self.desk.active, Outline):

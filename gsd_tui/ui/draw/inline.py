@@ -1,7 +1,6 @@
 """The marks within a line of Markdown. Every pattern is bounded, and a mark that does not close stays text."""
 
 import re
-from html import unescape
 
 from gsd_tui.ui.draw.lines import Span
 
@@ -14,11 +13,12 @@ _MARK = re.compile(
     | (?<!\w)_(?=[^\s_])(?P<underscored>[^_`]{1,300}+)(?<!\s)_(?!\w)
     | ~~(?P<strike>[^~]{1,600}+)~~
     | (?<!\w)!?\[(?P<link>[^\[\]]{1,300}+)\]\([^()\s]{1,600}+\)
-    | (?P<entity>&(?:lt|gt|amp|quot|nbsp);)
+    | &(?P<entity>lt|gt|amp|quot|nbsp);
     | (?P<html></?(?:b|strong|em|i|sub|sup|kbd)>|<br\ ?/?>)
     """,
     re.VERBOSE,
 )
+_ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "nbsp": " "}
 _ROLES = {"bold": "bold", "italic": "italic", "underscored": "italic", "strike": "strike", "link": "link"}
 
 
@@ -39,4 +39,4 @@ def _marked(kind: str, match: re.Match[str], roles: str) -> list[Span]:
         return [(inner, f"{roles} code")]
     if kind == "html":
         return [(" ", roles)] if inner.startswith("<br") else []
-    return [(unescape(inner) if kind == "entity" else inner, roles)]
+    return [(_ENTITIES[inner] if kind == "entity" else inner, roles)]

@@ -162,14 +162,24 @@ class _Scanner:
         label = [] if name in _HTML_WRAPPERS else [(name.replace("_", " "), "heading"), attributes]
         label = [("▾", "heading")] if name == "summary" and "details" in names else label
         if f"</{name}>" in rest:
-            inner = rest.replace(f"</{name}>", "")
-            body = [(inner, "code")] if name in _LITERAL_TAGS else styled(inner, "bold" * (name in ("name", "summary")))
+            body = self._inline_body(name, rest.replace(f"</{name}>", ""))
             yield paragraph(*label, ("  " if label else "", ""), *body, first=gutter, rest=gutter)
             return
         yield from [paragraph(*label, first=gutter, rest=gutter)] if label else []
         following = self._lines[self._at : self._at + 2]
         self._open.append((name, _indent(next(filter(str.strip, following), ""))))
         yield from [self._text(rest, self._gutter)] if rest else []
+
+    def _inline_body(self, name: str, text: str) -> list[Span]:
+        """`<verify><automated>…</automated></verify>` is often written on one line."""
+        inner = self._tag_at(text)
+        if inner and text.endswith(closer := f"</{inner[2]}>"):
+            return [(f"{inner[2]}  ", "heading"), *_body(inner[2], text[inner.end() :].removesuffix(closer))]
+        return _body(name, text)
+
+
+def _body(tag: str, text: str) -> list[Span]:
+    return [(text, "code")] if tag in _LITERAL_TAGS else styled(text, "bold" if tag in ("name", "summary") else "")
 
 
 def _indent(line: str) -> int:

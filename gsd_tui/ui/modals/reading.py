@@ -35,8 +35,7 @@ class Reading(Pager):
         """Goes to the first row that has not been seen, wherever that is; after that, a page down."""
         for index, block in enumerate(self.blocks):
             if block in self._unread:
-                self.top = (index, min(set(range(len(block.rows(self.text_width)))) - self._unread[block]))
-                self.scroll_rows(0)
+                self.go_to((index, min(set(range(len(block.rows(self.text_width)))) - self._unread[block])))
                 return
         self.move("page_down")
 

@@ -1,4 +1,4 @@
-"""The page of a node: at once from what is loaded, and then in full, which reads files and so is done in a thread."""
+"""The page of a node: in `full` it reads files, and so is made in a thread."""
 
 from bisect import bisect_right
 from functools import lru_cache

@@ -52,7 +52,7 @@ class Chooser(Pager):
         self.choose(ends[motion] if motion in ends else self._shifted_cursor(self._distance(motion)))
 
     def resized(self) -> None:
-        self._reveal(self.size.height // 3 if self.top == (0, 0) else 0)
+        self._reveal(self.area.height // 3 if self.top == (0, 0) else 0)
 
     def under(self, index: int) -> str:
         return "" if index != self.cursor else "cursor" if self.has_keys else "resting"
@@ -72,7 +72,7 @@ class Chooser(Pager):
 
     def _reveal(self, context: int) -> None:
         """Scrolls no further than brings the cursor's block into view, with that many rows around it."""
-        height = self.size.height
+        height = self.area.height
         if not height or not self.blocks:
             return
         context = min(context, max(height - self._height_of(self.cursor), 0) // 2)

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from textual.timer import Timer
-
 from gsd_tui.services.watching import View
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.draw.lines import text_of
@@ -14,58 +12,43 @@ from gsd_tui.ui.pages.page import page_of
 from gsd_tui.ui.pages.parts import Page
 from gsd_tui.ui.panes.pager import Pager
 
-# Longer than a held key takes to repeat, so that running down the tree reads no files on the way.
-_REST_SECONDS = 0.04
-
 
 class Detail(Pager):
     def __init__(self, failed: Callable[[BaseException], None]) -> None:
         super().__init__(id="detail")
         self.page = Page("", [])
         self._lane = Lane(self, failed)
-        self._rest: Timer | None = None
+        # The node whose page is on screen, and the one whose page is on its way.
         self._node: Node | None = None
-        self._is_full = False
+        self._wanted: Node | None = None
         self._found = -1
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy or self._rest is not None
+        return self._lane.busy
 
-    @property
-    def place(self) -> Place | None:
+    def place_in(self, node: Node) -> Place | None:
         """In a document, the line at the top; or the one that it opened at or that was found, while that is in view."""
-        if self.page.file is None:
-            return None
+        if self.page.file is None or self._node is None or self._node.key != node.key:
+            return node.place
         in_view = [index for index, _ in self.visible_rows()]
         index = next((index for index in (self._found, *in_view) if index in in_view), None)
-        if index == self._found == self.page.start and self._node:
-            return self._node.place
+        if index == self._found == self.page.start:
+            return node.place
         return (self.blocks[index].place if index is not None else None) or Place(self.page.file)
 
-    def glance_at(self, view: View, node: Node | None) -> bool:
-        """Shows what needs no file to be read, unless the node is on screen already. Says whether it was new."""
-        is_new = self._node is None or node is None or self._node.key != node.key
-        self._node = node
-        if is_new:
-            self._is_full, self.sought = False, ""
-            self._turn_to(page_of(view, view.status, node, full=False) if view.status and node else Page("Detail", []))
-        return is_new
+    def glance_at(self, view: View, node: Node | None) -> None:
+        """For the first frame: what needs no file to be read."""
+        if view.status and node:
+            self._turn_to(node, page_of(view, view.status, node, full=False))
 
-    def look_at(self, view: View, node: Node | None, *, at_once: bool = False) -> None:
+    def look_at(self, view: View, node: Node | None) -> None:
         """For the node that is on screen already, the page is revised where it stands."""
-        if view.status is None:
-            return
-        is_new = self.glance_at(view, node)
-        if node is None:
-            return
-        job = partial(page_of, view, view.status, node, full=True)
-        if self._rest:
-            self._rest.stop()
-        if is_new and not at_once:
-            self._rest = self.set_timer(_REST_SECONDS, partial(self._fetch, job, node))
-        else:
-            self._fetch(job, node)
+        self._wanted = node
+        if view.status and node:
+            self._lane.submit(partial(page_of, view, view.status, node, full=True), partial(self._fill, node))
+        elif view.status:
+            self._turn_to(None, Page("Detail", []))
 
     def forget(self) -> None:
         """The next page starts afresh, even if it is this one."""
@@ -87,8 +70,7 @@ class Detail(Pager):
         rows = self.blocks[self._found].rows(self.text_width)
         row = next((row for row, spans in enumerate(rows) if needle in text_of(spans).casefold()), 0)
         if (self._found, row) not in self.visible_rows():
-            self.top = (self._found, row)
-            self.scroll_rows(-self.size.height // 3)
+            self.go_to((self._found, row), rows_above=self.area.height // 3)
         self.redraw()
         return f"{number + 1} of {len(matches)}"
 
@@ -98,21 +80,17 @@ class Detail(Pager):
     def on_unmount(self) -> None:
         self._lane.close()
 
-    def _fetch(self, job: Callable[[], Page], node: Node) -> None:
-        self._rest = None
-        self._lane.submit(job, partial(self._fill, node))
-
     def _fill(self, node: Node, page: Page) -> None:
-        if self._node is None or node.key != self._node.key:
+        if self._wanted is None or node.key != self._wanted.key:
             return
-        if page.start and not self._is_full:
-            self._turn_to(page)
-        else:
+        if self._node and self._node.key == node.key:
             self.page = page
             self.revise(page.blocks)
-        self._is_full = True
+        else:
+            self._turn_to(node, page)
 
-    def _turn_to(self, page: Page) -> None:
-        self.page, self._found = page, page.start if page.file else -1
+    def _turn_to(self, node: Node | None, page: Page) -> None:
+        self._node, self.page, self.sought = node, page, ""
+        self._found = page.start if page.file else -1
         self.name_pane(f"2 {page.title}")
         self.show(page.blocks, max(page.start - 2, 0))

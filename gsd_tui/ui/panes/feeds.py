@@ -62,7 +62,7 @@ class Feed(Pager):
         self.move("bottom")
 
     def scrolled(self) -> None:
-        self._following = not self.size.height or self.at_end
+        self._following = not self.area.height or self.at_end
 
     def resized(self) -> None:
         if self._following:

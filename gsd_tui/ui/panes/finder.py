@@ -1,14 +1,16 @@
 """The line at the bottom that filters a list, or finds in a page."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from textual.widget import Widget
-from textual.widgets import Input
 
 from gsd_tui.ui.panes.bar import Bar, Chip, key_chip
 from gsd_tui.ui.panes.desk import Desk
-from gsd_tui.ui.panes.fields import caught_up, line_field
 from gsd_tui.ui.panes.outline import Outline
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
 
 
 class Finder(Widget):
@@ -27,6 +29,8 @@ class Finder(Widget):
         return self.has_class("-open")
 
     async def open(self) -> None:
+        from gsd_tui.ui.panes.fields import line_field
+
         if self._field is None:
             self._field = line_field()
             await self.mount(self._field, self._keys)
@@ -57,6 +61,8 @@ class Finder(Widget):
 
     async def take(self, key: str) -> bool:
         """False leaves the key to the field."""
+        from gsd_tui.ui.panes.fields import caught_up
+
         if self._field is None or key not in ("enter", "escape", "ctrl+c", "up", "down", "tab"):
             return False
         await caught_up(self._field)

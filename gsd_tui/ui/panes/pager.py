@@ -46,12 +46,14 @@ class Pager(Canvas):
         self.blocks = blocks
         self.top: Position = (0, 0)
         self.sought = ""
+        # The size at which it was last drawn. Textual works `size` out anew each time, and has none while it is hidden.
+        self.area = Size(0, 0)
         # What the user put at the top, kept while a reload has it missing.
         self._anchor: tuple[str, Position] | None = None
         self._weights: list[int] = []
         self._view: list[_Row] = []
         self._strips: dict[int, Strip] = {}
-        self._drawn_for: tuple[Ink, tuple[int, int]] | None = None
+        self._drawn_with: Ink | None = None
 
     def show(self, blocks: Sequence[Block], start: int = 0) -> None:
         """A new page, from the block at `start`."""
@@ -76,8 +78,11 @@ class Pager(Canvas):
     def scroll_rows(self, rows: int) -> None:
         self._go(self._shifted(self._clamped(self.top), rows))
 
+    def go_to(self, position: Position, rows_above: int = 0) -> None:
+        self._go(self._shifted(position, -rows_above))
+
     def visible_rows(self) -> list[Position]:
-        return list(islice(self._rows_from(self._clamped(self.top)), self.size.height))
+        return list(islice(self._rows_from(self._clamped(self.top)), self.area.height))
 
     @property
     def at_end(self) -> bool:
@@ -85,15 +90,10 @@ class Pager(Canvas):
 
     @property
     def text_width(self) -> int:
-        return max(self.size.width - 2, 4)
+        return max(self.area.width - 2, 4)
 
     def redraw(self) -> None:
         """Repaints just the rows that differ."""
-        if self._drawn_for != (self.ink, self.size):
-            # It is hidden, or about to be drawn whole.
-            self._drawn_for = None
-            self.refresh()
-            return
         before, self._view = self._view, self._compose_view()
         if len(before) != len(self._view):
             self._strips.clear()
@@ -103,14 +103,15 @@ class Pager(Canvas):
         for y in changed:
             self._strips.pop(y, None)
         if changed:
-            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
+            self.refresh(Region(0, changed[0], self.area.width, changed[-1] - changed[0] + 1))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return sum(len(block.rows(max(width - 2, 4))) for block in self.blocks[: viewport.height])
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self._drawn_for != (self.ink, self.size):
-            self._drawn_for = (self.ink, self.size)
+        size, ink = self.size, self.ink
+        if size != self.area or ink is not self._drawn_with:
+            self.area, self._drawn_with = size, ink
             self.resized()
             self._view = self._compose_view()
             self._strips.clear()
@@ -120,8 +121,8 @@ class Pager(Canvas):
         if y not in self._strips:
             spans, under, thumb = self._view[y] if y < len(self._view) else _Row((), "", False)
             edge = ("▌", "active") if under == "cursor" else (" ", "")
-            row = [edge, *padded(spans, self.text_width), ("▐" if thumb else " ", "faint")]
-            self._strips[y] = self.ink.strip(row, self.size.width, under)
+            row = [edge, *padded(spans, self.text_width), ("▐", "faint")] if thumb else [edge, *spans]
+            self._strips[y] = self.ink.strip(row, self.area.width, under)
         return self._strips[y]
 
     def resized(self) -> None:
@@ -142,7 +143,7 @@ class Pager(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         offset, rows = event.get_content_offset(self), self.visible_rows()
-        on_text = offset is not None and offset.x < self.size.width - 1 and offset.y < len(rows)
+        on_text = offset is not None and offset.x < self.area.width - 1 and offset.y < len(rows)
         self.clicked(rows[offset.y][0] if offset is not None and on_text else None, event)
 
     def on_mouse_scroll_down(self) -> None:
@@ -153,7 +154,7 @@ class Pager(Canvas):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and offset.x == self.size.width - 1:
+        if offset is not None and offset.x == self.area.width - 1:
             self.capture_mouse()
             self._drag_to(offset.y)
 
@@ -166,14 +167,14 @@ class Pager(Canvas):
 
     def _drag_to(self, y: int) -> None:
         weights = self._cumulative_weights()
-        self._go((max(bisect_right(weights, weights[-1] * y / max(self.size.height - 1, 1)) - 1, 0), 0))
+        self._go((max(bisect_right(weights, weights[-1] * y / max(self.area.height - 1, 1)) - 1, 0), 0))
 
     def _distance(self, motion: str) -> int:
-        page = max(self.size.height - 1, 1)
+        page = max(self.area.height - 1, 1)
         return {"down": 1, "up": -1, "page_down": page, "page_up": -page}[motion]
 
     def _go(self, top: Position) -> None:
-        self.top = self._clamped(top) if self.size.height else top
+        self.top = self._clamped(top) if self.area.height else top
         is_scrolled = self.top != (0, 0) and self.top[0] < len(self.blocks)
         self._anchor = (self.blocks[self.top[0]].key, self.top) if is_scrolled else None
         self.redraw()
@@ -199,7 +200,7 @@ class Pager(Canvas):
 
     def _clamped(self, top: Position) -> Position:
         """No further down than leaves the pane full."""
-        height = self.size.height
+        height = self.area.height
         if top == (0, 0):
             return top
         top = self._shifted(top, 0)

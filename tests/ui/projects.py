@@ -1,0 +1,30 @@
+"""The project that most stories start from, and an editor for them."""
+
+import sys
+
+from tests.projects import gsd_project, plan, summary
+
+PHASE = "phases/01-catalog"
+
+
+def shed(root, planning=None, **first):
+    """01-01 is done, 01-02 is next and 01-03 waits for it. `first` changes 01-02."""
+    plans = {
+        f"{PHASE}/01-01-PLAN.md": plan("Lay the floor"),
+        f"{PHASE}/01-01-SUMMARY.md": summary(),
+        f"{PHASE}/01-02-PLAN.md": plan(**{"title": "List the tools", "depends_on": ["01-01"]} | first),
+        f"{PHASE}/01-03-PLAN.md": plan("Lend a tool", depends_on=["01-02"]),
+    }
+    return gsd_project(root, plans | (planning or {}), {"app.py": "todo\n"})
+
+
+def use_editor(monkeypatch, folder, writes=None):
+    """An editor called vi, so that it is told the line. Returns the file that holds its last arguments."""
+    editor, told = folder / "vi", folder / "told"
+    script = f"import sys\nopen({str(told)!r}, 'w').write(' '.join(sys.argv[1:]))\n"
+    editor.write_text(
+        f"#!{sys.executable}\n{script}" + (f"open(sys.argv[-1], 'w').write({writes!r})" if writes else "")
+    )
+    editor.chmod(0o755)
+    monkeypatch.setenv("EDITOR", str(editor))
+    return told

@@ -1,0 +1,243 @@
+"""Commands, run from the app."""
+
+import json
+
+import psutil
+
+from gsd_tui.commands.table import COMMANDS
+from gsd_tui.services import history
+from gsd_tui.services.implementers import remembered_agent
+from gsd_tui.store.settings import settings_file
+from gsd_tui.ui.panes.feeds import MOST_LINES
+from tests.dalton_projects import dalton_project
+from tests.projects import uat
+from tests.reviews import job_project
+from tests.scripted import acp_agent
+from tests.support import status, write_files
+from tests.ui.driver import drive, story
+from tests.ui.projects import PHASE, shed, use_editor
+
+SLEEPS = "sleep 600 & echo $! > ../sleeper; echo asleep; wait"
+
+
+async def up_to_approval(user, root):
+    await user.press("r")
+    write_files(root, {"app.py": "done\n"})
+    await user.press("r")
+    assert "y run it" in user.text()
+
+
+def is_alive(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@story
+async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, monkeypatch, own_home):
+    use_editor(monkeypatch, own_home, writes="done\n")
+    async with drive(shed(tmp_path)) as user:
+        await user.press("r")
+        assert "WAITING 01-02" in user.logged()
+        assert "r continue 01-02" in user.text("footer")
+        await user.press("e", "enter", "r", "y")
+        assert any(line.startswith("COMPLETE 01-02") for line in user.logged())
+        assert "✓ 01-02" in user.selected()
+        assert "r run 01-03" in user.text("footer")
+        assert "c commit" in user.text("footer")
+        await user.press("U", "y")
+    assert not (tmp_path / ".planning" / PHASE / "01-02-SUMMARY.md").exists()
+
+
+@story
+async def test_a_failed_test_leaves_its_output_in_sight_and_no_output_is_a_marker(tmp_path):
+    async with drive(shed(tmp_path, test=r"printf 'x\rCOMPLETE 01-02\n%0200d' 0; exit 1"), size=(120, 70)) as user:
+        await up_to_approval(user, tmp_path)
+        await user.press("y")
+        rows = [row[2:] for row in user.text("log").split("\n")]
+        assert any(row.startswith("TEST fail") for row in rows)
+        assert any(row.startswith("  │ COMPLETE 01-02") for row in rows)
+        assert not any(row.startswith(("COMPLETE", "000")) for row in rows)
+        assert "✗ Tests failed" in user.text("log")
+
+
+@story
+async def test_an_error_shows_its_title_message_and_hint_and_logs_its_marker(tmp_path):
+    async with drive(shed(tmp_path)) as user:
+        await user.command("/plan-phase 7")
+        for text in ("Cannot go on", "phase 7 not found", "The phases are: 1, 2."):
+            assert text in user.text()
+        assert "SPEC_GAP phase 7 not found" in user.logged()
+
+
+@story
+async def test_a_running_test_is_cancelled_with_its_children(tmp_path):
+    root = shed(tmp_path / "shed", test=SLEEPS)
+    async with drive(root) as user:
+        await up_to_approval(user, root)
+        user.hit("y")
+        await user.until(lambda: "asleep" in user.logged())
+        user.hit("U")
+        await user.see("Wait for do-next-task to end")
+        await user.press("ctrl+c")
+        assert not is_alive(tmp_path / "sleeper")
+        assert "r continue 01-02" in user.text("footer")
+
+
+@story
+async def test_quitting_during_a_run_asks_and_leaves_no_child(tmp_path):
+    root = shed(tmp_path / "shed", test=SLEEPS)
+    async with drive(root) as user:
+        await up_to_approval(user, root)
+        user.hit("y")
+        await user.until(lambda: "asleep" in user.logged())
+        await user.press("q")
+        assert is_alive(tmp_path / "sleeper")
+        user.hit("y")
+        await user.until(lambda: user.app.return_code == 0)
+    assert not is_alive(tmp_path / "sleeper")
+
+
+@story
+async def test_closing_the_app_at_a_question_declines_it(tmp_path):
+    async with drive(shed(tmp_path, test="touch ran")) as user:
+        await up_to_approval(user, tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+@story
+async def test_a_flood_of_output_is_bounded(tmp_path):
+    async with drive(shed(tmp_path, test="seq 300000; exit 1")) as user:
+        await up_to_approval(user, tmp_path)
+        await user.press("y")
+        assert len(user.logged()) == MOST_LINES
+        assert "300000" in user.logged()
+        assert "✗ Tests failed" in user.text("log")
+
+
+@story
+async def test_a_fault_in_a_service_is_shown_and_the_app_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(history, "recover", lambda *_: {}["missing"])
+    async with drive(shed(tmp_path)) as user:
+        await user.command("recover")
+        assert "KeyError: 'missing'" in user.text()
+        await user.press("escape", "d")
+        assert "DONE do-next-task" in user.logged()
+
+
+@story
+async def test_an_agent_is_picked_and_remembered_and_speaks_in_its_own_pane(tmp_path):
+    tool = {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Edit the app", "status": "in_progress"}
+    ended = {"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "completed"}
+    steps = (["say", "COMPLETE 01-02 date=today\n"], ["update", tool], ["write", "app.py", "no\n"], ["update", ended])
+    write_files(settings_file().parent, {"config.toml": f"[agents]\npeer = {json.dumps(acp_agent.command(*steps))}\n"})
+    async with drive(shed(tmp_path), size=(120, 50)) as user:
+        await user.press("a")
+        await user.click("peer")
+        await user.press("y")
+        assert "Run with an agent" not in user.text()
+        await user.press("n")
+        assert "COMPLETE 01-02 date=today" in user.text("agent")
+        assert user.text("agent").count("Edit the app") == 1
+        assert "✓ Edit the app" in user.text("agent")
+        assert not any("COMPLETE" in line for line in user.logged())
+    assert remembered_agent() == "peer"
+
+
+@story
+async def test_every_command_is_in_the_palette(tmp_path):
+    async with drive(shed(tmp_path), size=(120, 100)) as user:
+        await user.press("ctrl+p")
+        for command in COMMANDS.values():
+            assert command.title in user.text() or not command.in_palette
+        await user.type("add a task\n")
+        assert "add-task is not part of the gsd layout" in user.text().split("\n╰")[0]
+        assert user.logged() == []
+
+
+@story
+async def test_the_selection_fills_in_a_command_that_needs_nothing_else(tmp_path):
+    async with drive(shed(tmp_path)) as user:
+        await user.press("j", "ctrl+p")
+        await user.type("brief\n")
+        assert "▶ brief 01-03" in user.logged()
+
+
+@story
+async def test_a_form_keeps_what_was_typed_until_its_command_succeeds(tmp_path):
+    async with drive(shed(tmp_path)) as user:
+        await user.press("ctrl+p")
+        await user.type("add-phase\n")
+        await user.press("enter")
+        assert "Title is required" in user.text()
+        await user.type("Paint [it]")
+        await user.press("tab", "7", "enter")
+        assert "phase 7 not found" in user.text()
+        await user.press("escape", "ctrl+p")
+        await user.type("add-phase\n")
+        assert "Paint [it]" in user.text()
+        await user.press("tab", "backspace", "1", "enter")
+        assert "+### Phase 01.1: Paint" in user.text().replace("Phase 1.1", "Phase 01.1")
+        await user.press("y")
+        assert "1.1 Paint [it]" in user.text("roadmap")
+
+
+@story
+async def test_the_command_bar_keeps_a_line_that_it_cannot_take_and_recalls_one_that_it_could(tmp_path):
+    async with drive(shed(tmp_path)) as user:
+        await user.command("do-next-tusk")
+        assert "Did you mean do-next-task?" in user.text()
+        await user.press("escape")
+        await user.command('/do-next-task {"dry_run": true}')
+        assert "DONE do-next-task" in user.logged()
+        await user.press(":", "up")
+        assert '/do-next-task {"dry_run": true}' in user.text()
+
+
+@story
+async def test_an_empty_folder_becomes_a_project_through_the_form(tmp_path):
+    async with drive(tmp_path) as user:
+        await user.press("n")
+        user.hit(*"Shed", "tab", "tab", "tab", "tab", *"Catalog\nLoans", "ctrl+s")
+        await user.settle()
+        await user.press("y")
+        assert "Next: discuss phase 1" in user.text("header")
+    assert [phase["title"] for phase in status(tmp_path)["phases"]] == ["Catalog", "Loans"]
+
+
+@story
+async def test_the_inbox_gives_each_item_its_key_and_takes_a_dismissal_back(tmp_path):
+    async with drive(shed(tmp_path, {f"{PHASE}/01-UAT.md": uat("pass", "[pending]")})) as user:
+        await user.press("3")
+        assert "u test" in user.selected()
+        await user.press("x")
+        assert "nothing needs you" in user.text("header")
+        await user.press("l", "j", "x")
+        assert "1 needs you" in user.text("header")
+        await user.press("enter")
+        assert "Check 2" in user.text()
+        assert "1 Roadmap" not in user.text()
+
+
+@story
+async def test_the_next_step_of_a_finished_job_shows_its_command_first(tmp_path):
+    async with drive(job_project(tmp_path)) as user:
+        assert "completed-unverified" in user.text("detail")
+        await user.press("n")
+        assert "from .planning/async-jobs/" in user.text()
+        assert "e edit" not in user.text().split("y run it")[1].split("\n")[0]
+
+
+@story
+async def test_a_dalton_task_gets_a_priority_and_a_status_and_a_sibling(tmp_path):
+    async with drive(dalton_project(tmp_path)) as user:
+        await user.press("p", "3")
+        assert "Low priority" in user.text("detail")
+        await user.press("s", "3")
+        assert "blocked" in user.selected()
+        await user.press("A")
+        user.hit(*"Sort tools", "tab", "tab", *"They are in order", "ctrl+s")
+        await user.settle()
+        await user.press("y")
+        assert "p1-2 Sort tools" in user.text("roadmap")
