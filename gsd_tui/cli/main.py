@@ -3,12 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui import __version__
 from gsd_tui.cli.terminal import Terminal
-from gsd_tui.commands.parsing import Parser, find_command, group, parse, parser_for
+from gsd_tui.commands.parsing import Parser, find_command, group, joined, parse, parser_for
+from gsd_tui.commands.spec import Command
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.services.workspace import Workspace
@@ -61,11 +63,18 @@ def split_arguments(argv: Sequence[str]) -> Arguments:
 
 def run(arguments: Arguments, terminal: Terminal) -> None:
     words = arguments.words
-    if {"-h", "--help"} & set(words[1 : words.index("--") if "--" in words else None]):
-        commands = group(words[0]) if words[1].startswith("-") else []
-        print("\n".join(parser_for(command).format_help() for command in commands or [find_command(words)[0]]))
+    if commands := _help_wanted(words):
+        print("\n".join(parser_for(command).format_help() for command in commands))
         return
     parse(words).run(Workspace(arguments.folder, arguments.layout, arguments.workstream), terminal)
+
+
+def _help_wanted(words: Sequence[str]) -> list[Command]:
+    if words[1:2] in (["-h"], ["--help"]) and (members := group(words[0])):
+        return members
+    command, arguments = find_command(words)
+    options = takewhile(lambda word: word != "--", joined(command, arguments))
+    return [command] if {"-h", "--help"}.intersection(options) else []
 
 
 def require_terminal() -> None:

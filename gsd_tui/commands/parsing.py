@@ -40,7 +40,23 @@ def group(name: str) -> list[Command]:
 
 def parse(words: Sequence[str]) -> Call:
     command, arguments = find_command(words)
-    return Call(command, vars(parser_for(command).parse_intermixed_args(arguments)), " ".join(arguments))
+    values = parser_for(command).parse_intermixed_args(joined(command, arguments))
+    return Call(command, vars(values), " ".join(arguments))
+
+
+def joined(command: Command, arguments: Sequence[str]) -> list[str]:
+    """Each option with its value as one word, so that a note such as `---` or `-h` is taken for no option."""
+    takes_value = {
+        param.spelling for param in command.params if param.kind is not Kind.FLAG and not param.is_positional
+    }
+    known = {param.spelling for param in command.params if not param.is_positional}
+    words: list[str] = []
+    for word in arguments:
+        if words and words[-1] in takes_value and word not in known and word != "--":
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def parser_for(command: Command) -> Parser:

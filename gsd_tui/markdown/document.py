@@ -15,6 +15,7 @@ BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_LEAD = re.compile(r"^[\s#*+\[\]xX\d.)-]*")
 _LICENCE_LINE = re.compile(r"(#|//) *(SPDX-|Copyright\b)", re.IGNORECASE)
 _YAML_LINE = re.compile(r"[\w\"'-]+ *:|#(?!#)|$")
 
@@ -78,6 +79,9 @@ class Document:
         """The lines with frontmatter, fenced code and comments blanked, so that an example is never structure."""
         lines = self.lines
         prose = [""] * self.body_start + lines[self.body_start :]
+        if "\u00a0" in self.text:
+            # A no-break space, pasted or typed by accident, looks like the space after `#` or `-`.
+            prose = [_LEAD.sub(lambda lead: lead[0].replace("\u00a0", " "), line, count=1) for line in prose]
         unclosed: set[str] = set()
         resume = 0
         for start, line in enumerate(prose):

@@ -50,7 +50,7 @@ def whole_text(document: Document, item: Item) -> str:
 
 def with_tick(line: str, ticked: bool) -> str:
     """The list item's line with its checkbox set; a line without one is returned as it is."""
-    match = _ITEM.match(line)
+    match = _ITEM.match(line.replace("\u00a0", " "))
     if not match or match[2] is None:
         return line
     return line[: match.start(2)] + ("x" if ticked else " ") + line[match.end(2) :]
@@ -63,6 +63,6 @@ def field(document: Document, label: str, start: int = 0, end: int | None = None
         re.I,
     )
     for at in range(start, len(document.prose) if end is None else end):
-        if match := pattern.match(document.prose[at]):
+        if match := pattern.match(document.prose[at].replace("\u00a0", " ")):
             return Field(at, match.end(), document.prose[at][match.end() :].rstrip())
     return None

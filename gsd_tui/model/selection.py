@@ -15,6 +15,9 @@ def doubt_about(phase: Phase, task: Task) -> str:
         return ""
     if task.ticked:
         return "the roadmap ticks it"
+    # It was planned after the summary and the verification, to fix what is still wrong.
+    if task.closes_gaps and phase.has_gaps:
+        return ""
     if phase.summary_path:
         return "the phase has a summary"
     return "the phase passed verification" if phase.verification.written is Verdict.PASSED else ""

@@ -39,6 +39,7 @@ class Task:
     summary_path: str | None = None
     ticked: bool = False
     halted: bool = False
+    closes_gaps: bool = False
     # Its last attempt ended blocked, so it may run again when the user names it.
     retryable: bool = False
 

@@ -159,14 +159,6 @@ class Scratch:
         real = copying.state_of(str(self.root / path))
         return FileState(hashlib.sha256(data).hexdigest(), bool(real and real.executable))
 
-    def rebase(self, paths: Iterable[str]) -> None:
-        """Takes these paths, as the copy has them, for the baseline: they no longer count as changes."""
-        for path in paths:
-            self._baseline.files.pop(path, None)
-            if state := self._copied(path):
-                self._baseline.files[path] = packed(state)
-        self._save()
-
     def remove(self) -> None:
         with writing(self.folder):
             if len(self._baseline.files) > _MAX_FILES_REMOVED_AT_ONCE:

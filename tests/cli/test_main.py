@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from gsd_tui.commands.parsing import parse
 from gsd_tui.commands.reference import commands_page
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services.loop.request import Request
@@ -78,6 +79,11 @@ def test_usage_errors(tmp_path, words, said):
 def test_help(tmp_path, words):
     result = run_cli(tmp_path, *words)
     assert (result.returncode, result.stdout[:14]) == (0, "usage: gsd-tui")
+
+
+@pytest.mark.parametrize("note", ["---", "-h", "-x\ny"])
+def test_a_value_may_start_with_a_dash(note):
+    assert parse(["pause", "--note", note]).values["note"] == note
 
 
 def test_a_reader_that_goes_away_is_no_error(tmp_path):

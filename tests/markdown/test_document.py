@@ -54,6 +54,18 @@ def test_a_block_that_never_closes_hides_nothing(opener):
     assert titles(f"# One\n{opener}\n## Two\n") == ["One", "Two"]
 
 
+def test_a_no_break_space_is_a_space():
+    document = Document("##\u00a0Phase\u00a01\n-\u00a0[\u00a0]\u00a0Task\n")
+    assert (document.section("phase 1").line, lists.items(document)[0][2:]) == (0, (" ", "Task"))
+    assert lists.with_tick(document.lines[1], True) == "-\u00a0[x]\u00a0Task"
+
+
+@pytest.mark.parametrize("text", ["a|b", "a\\|b", "\\d", "a\\\\|"])
+def test_a_cell_reads_back(text):
+    (table,) = tables(Document(f"| A | B |\n|-|-|\n| {as_cell(text)} | end |\n"))
+    assert table.rows[0].cells[1:] == ["end"]
+
+
 def test_a_section_ends_at_its_own_level():
     document = Document("## ✅ **Gaps**\ntext\n### Inner\nmore\n\n---\n\n## Next\n")
     assert document.body(document.section("gaps")) == "text\n### Inner\nmore"

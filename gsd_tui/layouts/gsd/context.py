@@ -39,7 +39,10 @@ def located_decisions(text: str) -> list[Decision]:
     bullets = [item for item in lists.items(document, start, end) if item.indent < 2 and item.line not in left_open]
     found = [Decision(item.line, plain(lists.whole_text(document, item))) for item in bullets]
     numbered = [decision for decision in found if _NUMBERED.match(decision.text)]
-    return [decision for decision in numbered or found if not _UNTRACKED.search(decision.text)]
+    # What `discuss-phase` adds is always numbered, and must not hide the unnumbered decisions above it.
+    added = next((heading.line for heading in document.sections(r"added \d{4}-") if heading.line > start), end)
+    tracked = numbered if numbered and numbered[0].line < added else found
+    return [decision for decision in tracked if not _UNTRACKED.search(decision.text)]
 
 
 def decisions(text: str) -> list[str]:

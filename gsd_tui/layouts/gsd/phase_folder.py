@@ -57,7 +57,7 @@ class PhaseFolder:
             return found
         if found.written is Verdict.GAPS_FOUND:
             done = [task for task in self.tasks if task.state is TaskState.COMPLETED]
-            fixes = [task.summary_path or "" for task in done if (head := self.heads[task.path]) and head.gap_closure]
+            fixes = [task.summary_path or "" for task in done if task.closes_gaps]
             return replace(found, fixes_landed=bool(verification.newer_than(files, path, fixes)))
         return replace(found, stale=verification.is_stale(files, path, self.report, [*self.plans], [*self.summaries]))
 
@@ -147,6 +147,7 @@ class PhaseFolder:
             depends_on=tuple(depends_on),
             requirements=head.requirements if head else (),
             summary_path=summary,
+            closes_gaps=bool(head and head.gap_closure),
             halted=outcome == "halted",
             retryable=outcome == "blocked",
         )

@@ -123,7 +123,7 @@ class Roadmap:
         start, end = heading.line + 1, min(heading.end, heading.line + 60)
         end = next((at for at in range(start, end) if document.prose[at].startswith("#")), end)
         if goal := lists.field(document, "goal|ziel|objectif|objetivo|目标", start, end):
-            phase.goal = self._wrapped(goal, end)
+            phase.goal = plain(self._wrapped(goal, end))
         if is_backlog(phase.id):
             return
         if status := lists.field(document, "status", start, end):
@@ -134,7 +134,9 @@ class Roadmap:
         if criteria := lists.field(document, r"success criteria(?: \([^()]*\))?", start, end):
             stop = next((at for at in range(criteria.line + 1, end) if _LABEL.match(document.prose[at])), end)
             found = [item for item in lists.items(document, criteria.line + 1, stop) if not _PLAN_ROW.match(item.text)]
-            phase.criteria = tuple(lists.whole_text(document, item) for item in found if item.indent <= found[0].indent)
+            phase.criteria = tuple(
+                plain(lists.whole_text(document, item)) for item in found if item.indent <= found[0].indent
+            )
 
     def _wrapped(self, found: lists.Field, end: int) -> str:
         parts = [found.value]

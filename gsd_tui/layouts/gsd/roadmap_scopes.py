@@ -12,7 +12,7 @@ from gsd_tui.model.project import Milestone
 
 VERSION = re.compile(r"(?<![\w./-])v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE)
 _LEADING_VERSION = re.compile(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
-_NAMED_MILESTONE = re.compile(r"\W*(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
+_NAMED_MILESTONE = re.compile(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
 _CLOSED = re.compile(
     r"\b(?:SHIPPED|ARCHIVED|CLOSED|ABANDONED|FAILED)\b"
     r"|(?i:(?:[(\[—–,]| -) ?(?:shipped|archived|closed|abandoned|completed?|released)\b(?! [a-z]{4}))"

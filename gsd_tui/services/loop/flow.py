@@ -1,6 +1,7 @@
 """`do-next-task`: the steps in their order, for one task or for a whole phase."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from gsd_tui.model.errors import Cancelled, GsdError, UsageError
@@ -98,6 +99,10 @@ def _prepare(invocation: Invocation, trail: Trail, phase: Phase, task: Task, spe
     workspace = invocation.workspace
     files = step_files(workspace, Step.PREPARER, phase)
     context = workspace.layout.tasks.context(files, task, spec, invocation.only, save=True)
+    record = load_record(workspace.root, task) or new_record(task)
+    if record.manifest and (record.manifest, record.only) == (list(context.manifest), invocation.only):
+        context = replace(context, files=tuple(record.files))
+    record.manifest, record.only, record.files = list(context.manifest), invocation.only, list(context.files)
     for problem in context.problems:
         trail.emit(Hint(f"{problem.path}: {problem.message}"))
     if context.cut:
@@ -110,7 +115,6 @@ def _prepare(invocation: Invocation, trail: Trail, phase: Phase, task: Task, spe
     trail.mark(f"CACHE fresh ./{cache_path(task.id)}")
     if context.route:
         trail.mark(f"ROUTE {context.route}")
-    record = load_record(workspace.root, task) or new_record(task)
     record.acknowledged = sorted(invocation.acknowledged)
     return Run(invocation, phase, task, spec, context, record), cache
 

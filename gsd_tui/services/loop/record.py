@@ -22,6 +22,10 @@ class RunRecord(BaseModel):
     task_key: str
     started_at: datetime
     implementer: str = "you"
+    # The files that the manifest resolved to at the baseline. What the work adds or deletes must not change them.
+    manifest: list[str] = []
+    only: str = "none"
+    files: list[str] = []
     acknowledged: list[str] = []
     answers: list[tuple[str, str]] = []
     waits_at: str = ""
