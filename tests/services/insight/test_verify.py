@@ -50,7 +50,11 @@ def answered(root, name, result, more=""):
 def test_a_phase_whose_promises_hold_passes_and_the_write_can_be_undone(tmp_path):
     artifact = {"path": "app.py", "min_lines": 5, "contains": "def .*ing", "exports": ["listing/0", "listing()"]}
     link = {"from": "app.py (the view)", "to": "db.py", "pattern": r"all_tools\(\)"}
-    root = project(tmp_path, artifacts=[artifact, "db.py has the query"], key_links=[link, "prose -> more prose"])
+    root = project(
+        tmp_path,
+        artifacts=[artifact, "db.py has the query", {"path": "No new files"}],
+        key_links=[link, "prose -> more prose"],
+    )
     before = read_files(root)
     result = run_cli(root, "verify-phase", "1", "--yes")
     assert result.returncode == 0
@@ -90,6 +94,7 @@ def test_no_command_runs_unconfirmed(tmp_path):
         ([LISTED], task(done=LISTED, more="<manual>Look at the page</manual>"), [LISTED]),
         ([LISTED], task() + '<task type="checkpoint:human-verify">\n<name>Look</name>\n</task>\n', [LISTED]),
         ([LISTED], task(name="Write failing tests (RED)"), [LISTED]),
+        (["make lint passes"], task(done="make lint passes"), ["make lint passes"]),
         ([], task(), ["Catalog works"]),
     ],
 )
@@ -147,6 +152,18 @@ def test_a_check_that_cannot_be_decided_does_not_pass(tmp_path, promised, why):
     assert ".env" not in report["covered_files"]
 
 
+def test_must_haves_that_cannot_be_read_do_not_pass_unseen(tmp_path):
+    keys = f"must_haves:\n  truths: [{LISTED}]\nartifacts:\n  - path: lost.py\n"
+    root = project(tmp_path, planning={f"{FOLDER}/01-01-PLAN.md": plan(keys=keys, tasks=task())})
+    code, report = verify(root)
+    assert (code, report["human_verification"][0]["why_human"]) == (
+        5,
+        "its artifacts cannot be read from the frontmatter",
+    )
+    write_files(root, {f".planning/{FOLDER}/01-01-PLAN.md": ""})
+    assert run(root, "verify-phase", "1", "--attest", "Fine").code == 3
+
+
 def test_a_persons_word_settles_a_truth(tmp_path):
     root = project(tmp_path, [LISTED, SORTED], task(done=LISTED))
     answered(root, SORTED, "pass", "source: automated\n")
@@ -189,6 +206,12 @@ def test_only_later_work_outdates_the_report(tmp_path):
     assert verify(root)[1]["covered_files"] == [*plans, "app.py", "db.py"]
     write_files(root, {"db.py": "TOOLS = []\n"})
     assert status(root)["phases"][0]["verification"] == "stale"
+
+
+def test_a_gap_says_what_would_close_it(tmp_path):
+    (gap,) = verify(project(tmp_path, artifacts=[{"path": "app.py", "contains": "def find"}]))[1]["gaps"]
+    assert gap["missing"] == ["app.py is more than a stub and contains `def find`"]
+    assert gap["artifacts"] == [{"path": "app.py", "issue": "it does not contain `def find`"}]
 
 
 def test_a_gap_unticks_its_requirement_until_it_is_closed(tmp_path):

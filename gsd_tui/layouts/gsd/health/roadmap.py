@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN, RoadmapEdit
+from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN, RoadmapEdit, plan_number
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
 from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven, plan_total
-from gsd_tui.layouts.gsd.names import artifact_name
 from gsd_tui.layouts.gsd.roadmap import PlanRow, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention
 from gsd_tui.markdown import lists
@@ -17,7 +16,7 @@ from gsd_tui.model.ids import order, padded
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Project
 from gsd_tui.model.states import conflict_in
-from gsd_tui.model.task import Task, TaskState
+from gsd_tui.model.task import TaskState
 
 _COUNT = re.compile(r"(\d{1,9}) ?/ ?(?:(\d{1,9})|\S{0,3})|()(\d{1,9}) plans?\b")
 _NOT_BEGUN = re.compile(r"\W*(?:not started|planned|pending)\W*", re.IGNORECASE)
@@ -94,7 +93,7 @@ class RoadmapCheck:
                 )
 
     def _doubted_plans(self, phase: Phase) -> Iterator[Disagreement]:
-        tasks = {_number(task): task for task in phase.tasks}
+        tasks = {plan_number(task): task for task in phase.tasks}
         for number, row in self._rows[phase.id].items():
             task, line = tasks.get(number), row.item.line
             if task and task.is_open and row.item.ticked and not task.summary_path:
@@ -108,7 +107,7 @@ class RoadmapCheck:
     def _lagging_plans(self, phase: Phase, entry: RoadmapPhase) -> Iterator[Disagreement]:
         rows, done, total = self._rows[phase.id], len(phase.completed_tasks), plan_total([phase])
         for task in phase.tasks:
-            row = rows.get(_number(task))
+            row = rows.get(plan_number(task))
             if row and task.state is TaskState.COMPLETED and not row.item.ticked:
                 yield self._at(row.item.line, f"plan {task.id} has a summary, but is not ticked")
             elif not row and rows and entry.heading and task.state is not TaskState.SKIPPED:
@@ -119,7 +118,9 @@ class RoadmapCheck:
             said_done, said_total = count[1] or count[3], count[2] or count[4]
             is_done_wrong = said_done and int(said_done) not in done_counts([phase])
             if is_done_wrong or (said_total and int(said_total) not in (total, len(phase.tasks))):
-                yield self._at(line, f'phase {phase.id} says "{count[0]}", but its folder has {done} of {total} plans done')
+                yield self._at(
+                    line, f'phase {phase.id} says "{count[0]}", but its folder has {done} of {total} plans done'
+                )
         for mention in entry.mentions if done and not phase.ticked else ():
             if _NOT_BEGUN.fullmatch(status := _cell(mention, STATUS_COLUMN)):
                 yield self._at(
@@ -145,8 +146,3 @@ def _cell(mention: Mention, column: str) -> str:
         return ""
     table, row = mention.row
     return plain(row.cell(table.column(column))) if len(row.spans) == len(table.header.spans) else ""
-
-
-def _number(task: Task) -> str:
-    name = artifact_name(task.path.rpartition("/")[2], task.phase, padded(task.phase))
-    return (name.number if name else None) or "1"

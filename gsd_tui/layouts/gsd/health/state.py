@@ -49,7 +49,8 @@ class StateCheck:
             # GSD derives the frontmatter from the body, so the body is the one that counts.
             if any(self._two_positions()):
                 document = with_key(document, "current_phase", quoted(current.id))
-                document = with_key(document, "current_phase_name", quoted(current.title))
+                if "current_phase_name" in self._state.frontmatter.data:
+                    document = with_key(document, "current_phase_name", quoted(current.title))
             if any(self._plan_total()):
                 total = plan_total([current])
                 plan = f"{min(len(current.completed_tasks) + 1, total)} of {total}"
@@ -117,7 +118,9 @@ class StateCheck:
         right: dict[str, set[int]] = {key: set() for key in (*edits.Counts._fields, "percent")}
         listed = [phase for phase in self._project.live_phases if not phase.backlog]
         for phases in (edits.milestone_phases(self._project), listed):
-            sums = [sum(map(is_done, phases)) for is_done in (edits.is_finished, _is_verified, _is_executed)]
+            sums = [
+                sum(map(is_done, phases)) for is_done in (_is_ticked, edits.is_finished, _is_verified, _is_executed)
+            ]
             finished = set(range(min(sums), max(sums) + 1))
             plans, total = done_counts(phases), plan_total(phases)
             right["total_phases"].add(len(phases))
@@ -127,6 +130,10 @@ class StateCheck:
             ratios = [*(done / len(phases) for done in finished if phases), *(done / total for done in plans if total)]
             right["percent"] |= {int(100 * ratio + rounding) for ratio in ratios for rounding in (0, 0.5)}
         return right
+
+
+def _is_ticked(phase: Phase) -> bool:
+    return phase.claimed
 
 
 def _is_verified(phase: Phase) -> bool:

@@ -11,6 +11,7 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.work import Part, TaskSpec
 
 _LEADING_PATH = re.compile(r"`?((?:[A-Za-z]:)?[^\s`:#,;]{1,400})")
+_FILLED_LIST = re.compile(r"\b(truths|artifacts|key_links)[\"']?:\s{0,80}(?:-\s|\[\s{0,80}[^\]\s])")
 _FILE_NAME = re.compile(r".*(?:\.[a-z][a-z0-9]{0,7}|\.R|/)|(?:.*/)?[A-Z][a-z]+file")
 _ABOUT_REMOVAL = re.compile(
     r"\W*(?:(?:is|was|must be) (?:deleted|removed|absent)|(?:deleted|removed)(?![ -]\w)|no longer exists"
@@ -62,14 +63,13 @@ def promises(task: Task, plan: Plan) -> Promises:
         links=[_link(entry) for entry in plan.key_links if flattened(entry)],
         fault="",
     )
-    if plan.frontmatter.entries("must_haves") and not (found.truths or found.artifacts or found.links):
-        written = plan.frontmatter.data["must_haves"]
-        # Some plans list their truths straight under `must_haves`.
-        if isinstance(written, list):
-            return found._replace(truths=plan.frontmatter.texts("must_haves"))
-        if not isinstance(written, dict) or any(written.values()):
-            return found._replace(fault="it has no truths, artifacts or key_links that can be read")
-    return found
+    # Some plans list their truths straight under `must_haves`.
+    if isinstance(plan.frontmatter.data.get("must_haves"), list):
+        return found._replace(truths=plan.frontmatter.texts("must_haves"))
+    read = {"truths": found.truths, "artifacts": found.artifacts, "key_links": found.links}
+    head = "\n".join(plan.document.lines[: plan.document.body_start])
+    lost = [key for key in dict.fromkeys(_FILLED_LIST.findall(head)) if not read[key]]
+    return found._replace(fault=f"its {' and '.join(lost)} cannot be read from the frontmatter" if lost else "")
 
 
 def leading_path(text: str) -> str:
@@ -111,4 +111,5 @@ def _link(entry: Any) -> Link:
     source, target = keys.text("from"), keys.text("to")
     if not source:
         return Link(flattened(entry))
-    return Link(f"{source} is linked to {target}", source, target, keys.text("pattern"))
+    pattern = keys.text("pattern")
+    return Link(f"{source} is linked to {target}" + (f" by `{pattern}`" if pattern else ""), source, target, pattern)

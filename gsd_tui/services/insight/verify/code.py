@@ -41,9 +41,9 @@ class Code:
 
     def artifact(self, plan: Promises, artifact: Artifact) -> Check:
         path = self._located(artifact.path)
-        claim = f"{artifact.path} is in place" if artifact.wording == artifact.path else artifact.wording
+        claim = _demands(artifact) if artifact.wording == artifact.path else artifact.wording
         check = Check(Subject.ARTIFACT, claim, plan.task.id, path=path)
-        if not artifact.path or (not path and artifact.wording != artifact.path and "/" not in artifact.path):
+        if not path and not _is_surely_a_path(artifact):
             return check.found(Result.UNCHECKED, "it names no file of the project")
         path = path or in_project(self._files.root, artifact.path)[0]
         if normalised(path) is None:
@@ -144,6 +144,23 @@ class Code:
         if "/" in leading_path(link.target) and not link.target.startswith("/"):
             return Result.FAILED, f"{leading_path(link.target)} is missing"
         return Result.UNCHECKED, "it has no pattern to look for"
+
+
+def _demands(artifact: Artifact) -> str:
+    """In full, since a gap's wording becomes the acceptance text of the plan that closes it."""
+    demands = [f"{artifact.path} is more than a stub"]
+    demands += [f"has at least {counted(artifact.min_lines, 'line')}"] if artifact.min_lines else []
+    for verb, texts in (("contains", artifact.contains), ("lacks", artifact.lacks), ("exports", artifact.exports)):
+        demands += [f"{verb} " + ", ".join(f"`{text}`" for text in texts)] if texts else []
+    return " and ".join(demands)
+
+
+def _is_surely_a_path(artifact: Artifact) -> bool:
+    """`Login.update` at the start of a sentence is none, and nor is a `path` of "no new files"."""
+    if artifact.wording != artifact.path:
+        return "/" in artifact.path
+    is_prose = " " in artifact.path and not (leading_path(artifact.path) or PurePosixPath(artifact.path).suffix)
+    return not is_prose and artifact.path.lower() not in ("none", "n/a")
 
 
 def _unfinished(texts: dict[str, str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from itertools import chain
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.plan import Plan
+from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.verification import covered_digest
 from gsd_tui.layouts.gsd.verifying.answers import testimonies
 from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport
@@ -107,7 +108,7 @@ def _plans(workspace: Workspace, phase: Phase) -> list[Promises]:
     found = []
     for task in phase.completed_tasks:
         plan = workspace.files.parsed(task.path, Plan)
-        if plan is None or "\0" in plan.document.text or not plan.frontmatter.closed:
+        if plan is None or ((fault := head_of(plan.document.text)[1]) and fault.fatal) or "\0" in plan.document.text:
             raise UnreadableFile(task.path, "cannot be read, so its must_haves are unknown", "See `gsd-tui doctor`.")
         found.append(promises(task, plan))
     return found
@@ -165,7 +166,8 @@ def _say_what_follows(workspace: Workspace, dialog: Dialog, phase: Phase, found:
         hint = f"Next: {command('plan-phase', phase.id, '--gaps')}, or mend them and verify again."
         raise CheckFailed(f"phase {phase.id} has {counted(len(found.gaps), 'gap')}", hint)
     if found.verdict is Verdict.HUMAN_NEEDED:
-        hint = f"Next: {command('uat', 'start', phase.id)}, or check by hand and verify again with --attest TEXT."
+        start = command("uat", "start", phase.id, *["--extend"] * bool(phase.uat))
+        hint = f"Next: {start}, or check by hand and verify again with --attest TEXT."
         raise Waiting(f"phase {phase.id} needs a person for {counted(len(found.ending(Result.OPEN)), 'check')}", hint)
     dialog.emit(
         Hint(f"Phase {phase.id} passed." + f" Next: {command('complete-phase', phase.id)}." * (not phase.claimed))

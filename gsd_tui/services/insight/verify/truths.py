@@ -61,7 +61,11 @@ class CommandEvidence:
         return truth.found(Result.OPEN, why)
 
     def _proofs(self, truth: Check) -> Iterator[str]:
-        for text in evidence.quoted_commands(truth.claim):
+        passed = [run for run in self._runs.values() if run.passed]
+        named = _commands_in(truth.claim)
+        if not all(any(text in run.command.text for run in passed) for text in named):
+            return
+        for text in named:
             run = self._run(text)
             if run and run.passed and _SAYS_IT_PASSES.fullmatch(words(truth.claim.replace(text, ""))):
                 yield f"{_passed(run)}, which is all that it says"
@@ -91,6 +95,13 @@ class CommandEvidence:
         if self._needs_a_person(part) or evidence.expects_failure(f"{part.name}\n{part.instructions}"):
             return ""
         return next((_passed(run) for run in self._runs_of(part) if run and exercises_code(run.command.text)), "")
+
+
+def _commands_in(truth: str) -> list[str]:
+    """In code spans, or as the subject of a sentence such as "make lint passes"."""
+    verb = _SAYS_IT_PASSES.search(truth)
+    subject = f"`{truth[: verb.start()].strip()}`" if verb and "`" not in truth else truth
+    return evidence.quoted_commands(subject)
 
 
 def _passed(run: Checked) -> str:
