@@ -12,7 +12,7 @@ from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
 from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
 from tests.reviews import UAT, manifest
-from tests.support import CORPUS, SHARED, write_files
+from tests.support import CORPUS, SHARED, run_cli, write_files
 
 PLAN, SUMMARY, REPORT, SESSION = (
     f"phases/01-catalog/01-{name}.md" for name in ("01-PLAN", "01-SUMMARY", "VERIFICATION", "UAT")
@@ -78,6 +78,13 @@ def offered(root, kind):
 )
 def test_what_deals_with_an_item(tmp_path, files, kind, commands):
     assert offered(gsd_project(tmp_path, files), kind) == commands.split(", ")
+
+
+def test_a_run_that_waits_at_a_checkpoint_can_be_continued_or_given_up(tmp_path):
+    checkpoint = '<task type="checkpoint:decision">\n<name>Pick a store</name>\n<done>Picked</done>\n</task>\n'
+    gsd_project(tmp_path, {PLAN: plan(files=(), tasks=checkpoint)})
+    assert run_cli(tmp_path, "do-next-task").returncode == 5
+    assert offered(tmp_path, "checkpoint") == ["do-next-task 01-01", "abandon-run 01-01"]
 
 
 def test_a_blocked_dalton_task_can_be_unblocked(tmp_path):

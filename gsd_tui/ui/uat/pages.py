@@ -9,7 +9,7 @@ from gsd_tui.model.uat_words import look_of
 from gsd_tui.services.uat.onward import Onward
 from gsd_tui.services.uat.sheets import Sheet
 from gsd_tui.services.uat.walk import Walk
-from gsd_tui.ui.draw.blocks import Block, gap, keycap, paragraph, plain_lines, prose, row, ruled, section
+from gsd_tui.ui.draw.blocks import Block, gap, keycap, paragraph, prose, row, ruled, section
 from gsd_tui.ui.draw.lines import Span, Spans, spread
 from gsd_tui.ui.draw.markdown import document_blocks
 from gsd_tui.ui.pages.parts import badge, progress_bar
@@ -73,7 +73,7 @@ def card_page(card: Card, *, has_changed: bool) -> list[Block]:
         blocks.append(paragraph(badge(look_of(test)), (f"  {_standing(card)}", "muted")))
     blocks += section("Expected", () if repeats else _markdown(card.expected))
     blocks += section("Fuller instructions", _markdown(card.instructions))
-    blocks += section(_NOTE_TITLES.get(test.outcome, "Reason"), plain_lines(answer.note, first=[("│ ", "faint")]))
+    blocks += section(_NOTE_TITLES.get(test.outcome, "Reason"), _quotation(answer.note))
     facts = (prose(one_line(text), first=[(f"{key.replace('_', ' '):<13}", "muted")]) for key, text in card.diagnosis)
     blocks += section("Gap", facts if len(card.diagnosis) > 1 else ())
     return blocks + section("Also in the file", _markdown(card.remarks))
@@ -93,6 +93,11 @@ def _standing(card: Card) -> str:
     if test.outcome is Outcome.UNKNOWN:
         return f"The file says “{test.result}”, which counts as open."
     return card.answer.tag or (test.result if " " in test.result else "")
+
+
+def _quotation(note: str) -> list[Block]:
+    bar = [("│ ", "faint")]
+    return [paragraph((line, ""), first=bar, rest=bar) for line in printable(note).split("\n") if note]
 
 
 def _markdown(text: str) -> list[Block]:
