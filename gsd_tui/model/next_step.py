@@ -51,9 +51,10 @@ def route(project: Project) -> Route:
             continue
         if _left_behind(project, phase, frontier):
             passed_over.append(phase)
-        elif not (step := _phase_step(project, phase)):
+            continue
+        if not (step := phase_step(project, phase)):
             stuck.append(phase)
-        else:
+        if step or project.position.binding:
             break
     held = [phase for phase in stuck if any(not doubt_about(phase, task) for task in phase.open_tasks)]
     step = _handoff_step(project) or _job_step(project) or step or _unverified_step(project)
@@ -104,7 +105,7 @@ def _job_step(project: Project) -> NextStep | None:
     return NextStep(Action.RECONCILE, reason, found[0].id if found else None, job.plan_id)
 
 
-def _phase_step(project: Project, phase: Phase) -> NextStep | None:
+def phase_step(project: Project, phase: Phase) -> NextStep | None:
     name = f"Phase {phase.id}"
     match phase.state:
         case PhaseState.IN_PROGRESS | PhaseState.PLANNED:

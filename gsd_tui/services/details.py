@@ -4,13 +4,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.jobs import Job
-from gsd_tui.model.next_step import _phase_step as phase_step
+from gsd_tui.model.next_step import phase_step
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
 from gsd_tui.services.documents import listing
-from gsd_tui.services.status import Next
-from gsd_tui.services.status import _next as next_for
+from gsd_tui.services.status import Next, next_for
 from gsd_tui.services.workspace import Workspace
 
 if TYPE_CHECKING:

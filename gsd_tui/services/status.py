@@ -53,7 +53,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         problems.append(Problem(workspace.layout.root, 1, f"{error.message}. {error.hint}"))
     return Status(
         project=project,
-        next=_next(workspace, project, found.step) if found.step else None,
+        next=next_for(workspace, project, found.step) if found.step else None,
         idle_reason=found.idle_reason,
         inbox=[item for item in items if not item.leftover],
         leftovers=[item for item in items if item.leftover],
@@ -62,7 +62,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
     )
 
 
-def _next(workspace: Workspace, project: Project, step: NextStep) -> Next:
+def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
     words = _words(project, step)
     return Next(step, words, shell_line(workspace, words), workspace.layout.slash_command(step))
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.json_text import validated
 from gsd_tui.store.files import ProjectFiles
 

@@ -1,6 +1,6 @@
 """`.continue-here.md`, the note left at a pause, and the anti-patterns in it that gate further work."""
 
-from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables

@@ -1,11 +1,10 @@
-"""`.planning/` behind the Layout interface."""
+"""`.planning/` behind the Layout interface. Opening one loads no parser: the app reads in a second process."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
-from gsd_tui.layouts.gsd.reader import FOLDER, read_project
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planning_root, workstreams
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
@@ -17,6 +16,7 @@ from gsd_tui.store.files import ProjectFiles
 
 if TYPE_CHECKING:
     from gsd_tui.layouts.draft_format import DraftFormat
+    from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
 
@@ -46,6 +46,8 @@ class GsdLayout(Layout):
         self._folders: dict[str, PhaseFolder] = {}
 
     def read(self, *, archived: bool = False, changed: Collection[str] | None = None) -> Project:
+        from gsd_tui.layouts.gsd.reader import read_project
+
         reading = Reading(self.files)
         # Only a caller that follows the changes may keep folders; any other must not use up what it was told.
         folders = {} if changed is None else _untouched(self._folders, changed)
@@ -85,6 +87,8 @@ class GsdLayout(Layout):
         return list(open_notes(Reading(self.files), list(dict.fromkeys((self.root, FOLDER)))))
 
     def with_freshness(self, phase: Phase) -> Phase:
+        from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+
         if phase.path is None:
             return phase
         return replace(phase, verification=PhaseFolder(self.files, phase.path, phase.id).with_freshness(self.files))
@@ -99,7 +103,7 @@ class GsdLayout(Layout):
         return self.root
 
 
-def _untouched(folders: dict[str, PhaseFolder], changed: Collection[str]) -> dict[str, PhaseFolder]:
+def _untouched(folders: dict[str, "PhaseFolder"], changed: Collection[str]) -> dict[str, "PhaseFolder"]:
     """Those with no changed path in them or above them."""
     holding = {path.rsplit("/", up)[0] for path in changed for up in (0, 1, 2)}
     return {

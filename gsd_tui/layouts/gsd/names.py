@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.ids import PHASE_ID, phase_id, without_project_code
 
+FOLDER = ".planning"
 _FOLDER = re.compile(rf"(?:phase[-_ ]?)?({PHASE_ID})(?:[-_ .](.*))?", re.IGNORECASE | re.DOTALL)
 _PREFIXED_FOLDER = re.compile(r"(\d+-\d+(?:\.\d+)*)(?:-(.*))?", re.DOTALL)
 _ARTIFACT = re.compile(r"(?:(.*)[-_])?(PLAN|SUMMARY)(?:-(\d.*))?\.md", re.IGNORECASE | re.DOTALL)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
 from gsd_tui.layouts.gsd.plan_head import encoding_fault
@@ -18,8 +19,6 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Handoff, Project
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import shortened
-
-FOLDER = ".planning"
 
 
 def read_project(reading: Reading, root: str, folders: dict[str, PhaseFolder], *, archived: bool) -> Project:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from gsd_tui.layouts.gsd.context import context_path, decisions
 from gsd_tui.layouts.gsd.continue_here import blocking_patterns
 from gsd_tui.layouts.gsd.edits.completion import complete_plan
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_files import in_project
 from gsd_tui.layouts.gsd.plan_head import head_of
-from gsd_tui.layouts.gsd.reader import FOLDER, read_project
+from gsd_tui.layouts.gsd.reader import read_project
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import is_glob, is_under, matches

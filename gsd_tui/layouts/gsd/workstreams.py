@@ -2,8 +2,7 @@
 
 import os
 
-from gsd_tui.layouts.gsd.reader import FOLDER
-from gsd_tui.layouts.gsd.state import State
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UsageError
 
@@ -39,5 +38,7 @@ def chosen_workstream(reading: Reading, wanted: str | None) -> str | None:
 
 
 def _updated(reading: Reading, path: str) -> tuple[str, float]:
+    from gsd_tui.layouts.gsd.state import State
+
     state = reading.parsed(path, State)
     return state.frontmatter.text("last_updated") if state else "", reading.files.modified_at(path) or 0

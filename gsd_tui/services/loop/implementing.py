@@ -7,6 +7,7 @@ from gsd_tui.model.task import TaskState
 from gsd_tui.model.work import Step
 from gsd_tui.runners import git
 from gsd_tui.services.dialog import Hint, Marker, Option, Progress, Question
+from gsd_tui.services.hints import shell_line
 from gsd_tui.services.loop import agent_turn
 from gsd_tui.services.loop.brief import brief, repair_brief
 from gsd_tui.services.loop.changes import Changes, is_allowed, is_listed, measure, named_among, save_baseline
@@ -77,7 +78,9 @@ def _wait(run: Run) -> NoReturn:
     if files := [*context.files, *context.admits]:
         run.dialog.emit(Hint("\n".join(["Files:", *(f"- {path}" for path in files)])))
     run.dialog.emit(Marker(f"WAITING {task.id}"))
-    hint = f"Make the change, then run the task again. `gsd-tui brief {task.id}` prints the brief for any other tool."
+    hint = "Make the change, then run the task again."
+    if not run.dialog.previews_writes:
+        hint += f" `{shell_line(run.workspace, ['brief', task.id])}` prints the brief for any other tool."
     raise Waiting(f"{task.id} is yours to implement", hint)
 
 

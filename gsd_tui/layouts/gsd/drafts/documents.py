@@ -9,7 +9,7 @@ from gsd_tui.layouts.draft_format import Fault, Subject, blank, has_blank, is_pl
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.drafts.kinds import KINDS, VALIDATION_SECTION, Check, Kind, Place
 from gsd_tui.layouts.gsd.drafts.places import document_path, documents, drafts_folder, folder_of, planner_guard
-from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID
 from gsd_tui.layouts.outline import inert_lines, same_words
 from gsd_tui.markdown.document import Document

@@ -1,8 +1,8 @@
 """Where drafts and a phase's documents lie."""
 
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
-from gsd_tui.layouts.gsd.reader import FOLDER
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.work import Step
 from gsd_tui.store.change import Change

@@ -11,7 +11,7 @@ from gsd_tui.layouts.gsd.edits.blocks import text_lines, with_block
 from gsd_tui.layouts.gsd.edits.new_phases import NewPhase, Place, end_of_phases, next_number, with_new_phase
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
-from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID, Roadmap
 from gsd_tui.layouts.outline import Entry, read_guidance
 from gsd_tui.markdown.document import Document

@@ -11,7 +11,7 @@ from gsd_tui.layouts.gsd.edits.new_phases import NewPhase, Place, add_phase, end
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.requirements import with_requirements
 from gsd_tui.layouts.gsd.edits.roadmap_spans import milestone_headings, with_milestone_bullet
-from gsd_tui.layouts.gsd.reader import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.document import Document
