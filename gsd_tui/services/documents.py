@@ -23,7 +23,7 @@ def every_document(workspace: Workspace) -> list[str]:
 
 def read_document(workspace: Workspace, path: str) -> str:
     """Raises UnreadableFile, with the reason, for whatever is not text that may be shown."""
-    text = workspace.files.read_text(_allowed(path))
+    text = workspace.files.parsed(_allowed(path), str)
     if text is None:
         raise UnreadableFile(path, "does not exist")
     if "\0" in text[:1024]:

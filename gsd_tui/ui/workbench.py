@@ -13,6 +13,7 @@ from textual.timer import Timer
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Progress
+from gsd_tui.services.status import Status
 from gsd_tui.services.watching import LiveProject, View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui import intents
@@ -31,19 +32,19 @@ from gsd_tui.ui.panes.outline import Outline
 from gsd_tui.ui.panes.pager import Pager
 
 if TYPE_CHECKING:
-    from gsd_tui.ui.app import GsdApp
+    from gsd_tui.ui.application import GsdApp
 
-_ALWAYS_IN_FOOTER = (("?", "help"), ("q", "quit"))
+_LEAD_TO_ALL_KEYS = (("ctrl+p", "commands"), ("?", "help"), ("q", "quit"))
 _FRAME_SECONDS, _HELD_KEY_SECONDS = 0.02, 0.06
 
 
 class Workbench(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, workspace: Workspace, *, watch: bool) -> None:
+    def __init__(self, workspace: Workspace, status: Status | None, *, watch: bool) -> None:
         super().__init__()
         self.live = LiveProject(workspace)
-        self.view = self.live.glance()
+        self.view = View(workspace, status, []) if status else self.live.glance()
         # A document that is shown in place of the selected row's page.
         self.opened: Node | None = None
         # The name of the command that is under way, and how far it is.
@@ -92,6 +93,7 @@ class Workbench(Screen[None]):
 
     def on_resize(self) -> None:
         self.desk.lay_out()
+        self.show_keys()
 
     def on_unmount(self) -> None:
         if self.running:
@@ -149,7 +151,8 @@ class Workbench(Screen[None]):
         elif self.running:
             self._footer.show(partial(running_rows, self.progress))
         else:
-            self._footer.show(partial(footer_rows, self.controls.footer_keys(), _ALWAYS_IN_FOOTER))
+            always = _LEAD_TO_ALL_KEYS[1:] if self.desk.is_narrow else _LEAD_TO_ALL_KEYS
+            self._footer.show(partial(footer_rows, self.controls.footer_keys(), always))
 
     def tell(self, text: str, tone: str = "") -> None:
         """In the footer, until the next key."""

@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.keys import _character_to_key
 
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.app import GsdApp
+from gsd_tui.ui.application import GsdApp
 from gsd_tui.ui.modals.popup import Guarded
 
 

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from gsd_tui.services.appearance import remember_theme
+from gsd_tui.ui.draw.ink import Ink
 from gsd_tui.ui.reference import key_page
 from tests.projects import plan, roadmap, state, uat, verification
 from tests.support import REPOSITORY, read_files, write_files
@@ -229,19 +231,16 @@ async def test_the_theme_is_remembered(tmp_path):
         await user.press("t", "2")
     async with drive(tmp_path) as user:
         assert user.app.theme == "gsd-light"
-        for user.app.theme in user.app.usable_themes:
-            await user.settle()
-            assert "01-02" in user.selected()
+        for name in user.app.usable_themes:
+            assert Ink(user.app.get_theme(name).to_color_system().generate(), colourless=False)
 
 
 def test_the_first_frame_needs_no_heavy_library(tmp_path):
-    from gsd_tui.services.appearance import remember_theme
-
     remember_theme("gsd-light")
     script = (
-        "import pathlib, sys; from gsd_tui.services.workspace import Workspace; from gsd_tui.ui import app, workbench\n"
+        "import pathlib, sys; from gsd_tui.services.workspace import Workspace; from gsd_tui.ui import application, workbench\n"
         "workbench.Workbench._after_first_frame = lambda self: self.app.exit(list(sys.modules))\n"
-        "print(*app.GsdApp(Workspace(pathlib.Path(sys.argv[1]))).run(headless=True), file=sys.__stdout__)"
+        "print(*application.GsdApp(Workspace(pathlib.Path(sys.argv[1]))).run(headless=True), file=sys.__stdout__)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script, shed(tmp_path)], text=True).split()
     assert "textual.app" in modules

@@ -37,15 +37,15 @@ class Browsing(Handlers):
         self.desk.activate(self.desk.detail)
         self.bench.show_selection()
 
-    def show_report(self, report: Report, start: int | None = None) -> None:
+    def show_report(self, report: Report, sought: str = "", start: int | None = None) -> None:
         from gsd_tui.ui.modals.report import ReportPopup
 
         def go(number: int | None) -> None:
             if number is not None:
                 line = report.lines[number]
-                self.open(Place(line.path or "", line.line), partial(self.show_report, report, number))
+                self.open(Place(line.path or "", line.line), partial(self.show_report, report, sought, number))
 
-        self.bench.app.push_screen(ReportPopup(report, start), go)
+        self.bench.app.push_screen(ReportPopup(report, start, sought), go)
 
     def go_to_pane(self, number: int) -> None:
         panes = list(self.desk.panes.values())

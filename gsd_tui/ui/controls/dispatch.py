@@ -38,14 +38,15 @@ class Controls:
         """The most useful first."""
         now = self._bench.situation
         if now is None:
-            return [(":", "command")]
+            return []
         keys = {remedy.key: remedy.label for remedy in self.remedies()}
         work = [action for action in WORK if not keys or action.name == "dismiss"]
-        for action in (READING[0], *work, *READING[1:]):
+        back, *reading = READING
+        for action in (back, *work, *reading):
             intent = action.weigh(now)
             if intent.label and not intent.why_not:
                 keys.setdefault(action.keys[0], intent.label)
-        return [*keys.items(), ("ctrl+p", "commands")]
+        return list(keys.items())
 
     async def press(self, key: str) -> None:
         bench = self._bench

@@ -1,6 +1,5 @@
 """What every popup shares: a titled box, a row of keys, and keys that are handled in the order they were typed."""
 
-import time
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import ClassVar, TypeVar
@@ -18,6 +17,11 @@ from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.themes import STYLES
 
 T = TypeVar("T")
+
+
+def key_clock() -> float:
+    """The present, on the clock that Textual dates keys by. Which one that is depends on the system."""
+    return events.Event().time
 
 
 def _height(widget: Widget, width: int, screen: Size) -> int:
@@ -99,7 +103,7 @@ class Guarded(Popup[T]):
 
     @property
     def is_armed(self) -> bool:
-        return self._armed_at is not None and time.monotonic() >= self._armed_at
+        return self._armed_at is not None and key_clock() >= self._armed_at
 
     def on_screen_resume(self) -> None:
         self._armed_at = None
@@ -115,6 +119,6 @@ class Guarded(Popup[T]):
         return await super().press(event)
 
     def _wait_for_quiet(self) -> None:
-        self._armed_at = time.monotonic() + self.QUIET_SECONDS
+        self._armed_at = key_clock() + self.QUIET_SECONDS
         self.show_keys()
         self.set_timer(self.QUIET_SECONDS + 0.01, self.show_keys)

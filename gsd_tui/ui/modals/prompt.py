@@ -8,7 +8,7 @@ from textual.widgets import Input, TextArea
 from gsd_tui.model.text import printable
 from gsd_tui.services.dialog import Prompt
 from gsd_tui.ui.draw.blocks import plain_lines
-from gsd_tui.ui.modals.popup import Guarded, Popup
+from gsd_tui.ui.modals.popup import Guarded, Popup, key_clock
 from gsd_tui.ui.panes.bar import Chip, key_chip
 from gsd_tui.ui.panes.fields import caught_up, line_field
 from gsd_tui.ui.panes.pager import Pager
@@ -30,16 +30,19 @@ class PromptPopup(Guarded[str]):
         super().__init__(prompt.title, *body, self._field)
         self._submit = "ctrl+s" if prompt.multiline else "enter"
         self._asked_for = asked_for
+        self._opened_at = key_clock()
 
     def on_mount(self) -> None:
         self.set_focus(self._field)
 
     def keys(self) -> Iterator[Chip]:
-        yield key_chip(self._submit, "done")
+        yield key_chip(self._submit, "done", enabled=self.is_armed)
         yield key_chip("escape", "cancel")
 
     async def press(self, event: events.Key) -> bool:
-        return await (Popup.press(self, event) if self._asked_for else super().press(event))
+        """Typing may start at once, since it can be seen and changed. It is only submitting that has to wait."""
+        is_early = event.time < self._opened_at or (event.key == self._submit and not self.is_armed)
+        return (is_early and not self._asked_for) or await Popup.press(self, event)
 
     async def take(self, key: str) -> bool:
         if key in ("pageup", "pagedown") and self.pager:

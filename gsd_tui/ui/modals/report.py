@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Line, Report
+from gsd_tui.ui.actions import MOTION_BY_KEY
 from gsd_tui.ui.draw.blocks import Block, Place, gap, paragraph, plain_lines
 from gsd_tui.ui.modals.popup import Guarded, Popup
 from gsd_tui.ui.panes.bar import Chip, key_chip
+from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.chooser import Chooser
 from gsd_tui.ui.panes.pager import Pager
 
@@ -14,7 +16,7 @@ from gsd_tui.ui.panes.pager import Pager
 class ReportPopup(Popup[int]):
     """Answers with the number of the line to go to."""
 
-    def __init__(self, report: Report, start: int | None = None) -> None:
+    def __init__(self, report: Report, start: int | None = None, sought: str = "") -> None:
         self._lines = report.lines
         first = next((at for at, line in enumerate(report.lines) if line.path), None)
         self._list = Chooser()
@@ -22,7 +24,9 @@ class ReportPopup(Popup[int]):
         super().__init__(report.title, Pager(blocks) if first is None else self._list, classes="-wide")
         if first is not None:
             self._list.show(blocks, start if start is not None else first if first < 5 else 0)
+        self._list.sought = sought
         self._copied = False
+        self._name_place()
 
     def keys(self) -> Iterator[Chip]:
         yield from [key_chip("enter", "go to the line")] if self.pager is self._list else []
@@ -35,6 +39,8 @@ class ReportPopup(Popup[int]):
     async def take(self, key: str) -> bool:
         if key == "enter" and self.pager is self._list:
             self._go()
+        elif key in MOTION_BY_KEY and self.pager is self._list:
+            self._move(MOTION_BY_KEY[key])
         elif key in ("q", "enter"):
             self.dismiss(None)
         elif key == "y":
@@ -45,16 +51,31 @@ class ReportPopup(Popup[int]):
             return False
         return True
 
+    def _move(self, motion: str) -> None:
+        self._list.move(motion)
+        if not self._lines[self._list.cursor].text.strip():
+            self._list.move("up" if motion.endswith("up") else "down")
+        self._name_place()
+
+    def _name_place(self) -> None:
+        line = self._lines[self._list.cursor] if self.pager is self._list else None
+        self.box.border_subtitle = literal(f"{line.path}:{line.line}") if line and line.path else None
+
     def _go(self) -> None:
         if self._lines[self._list.cursor].path and self.is_active:
             self.dismiss(self._list.cursor)
 
 
 def _block(line: Line) -> Block:
+    """A line that starts with its own place shows only the file's name, which leaves room for the rest."""
     text = line.text.lstrip(" ")
-    indent = " " * (len(line.text) - len(text))
-    block = paragraph((text, line.tone), first=[(indent, "")])
-    return block.at(Place(line.path, line.line) if line.path else None)
+    indent = [(" " * (len(line.text) - len(text)), "")]
+    if not line.path:
+        return paragraph((text, line.tone), first=indent)
+    where = f"{line.path}:{line.line}:"
+    name = [(where.rpartition("/")[2], "active")] if text.startswith(where) else []
+    block = paragraph(*name, (text.removeprefix(where), line.tone), first=indent)
+    return block.at(Place(line.path, line.line))
 
 
 class ErrorPopup(Guarded[None]):

@@ -58,7 +58,7 @@ def facts(lead: Span, words: Iterable[str]) -> Block:
 
 def progress_bar(done: int, total: int, width: int) -> list[Span]:
     filled = max(0, min(done, total)) * width // total if total else 0
-    return [("█" * filled, "good"), ("░" * (width - filled), "faint")]
+    return [("━" * filled, "good"), ("─" * (width - filled), "faint")]
 
 
 def link(place: Place, label: str = "") -> Block:

@@ -9,7 +9,7 @@ from gsd_tui.model.text import single_line
 from gsd_tui.ui.draw.ink import Ink
 
 if TYPE_CHECKING:
-    from gsd_tui.ui.app import GsdApp
+    from gsd_tui.ui.application import GsdApp
 
 
 def literal(text: str) -> Content:

@@ -63,7 +63,7 @@ def footer_rows(keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str
     chips, last = [key_chip(*key) for key in keys], [key_chip(*key) for key in always]
     while chips and chips_width(chips + last) > width:
         chips.pop()
-    return [chips + last]
+    return [[*chips, Chip([(" " * (width - chips_width(chips + last)), "")]), *last]]
 
 
 def notice_rows(notice: Span, width: int) -> Rows:

@@ -45,6 +45,7 @@ class Desk(Widget):
         self._planted = ""
         self._is_vacant = False
         self.log_pane.name_pane("4 Log")
+        self.log_pane.placeholder = "A command's markers and output appear here."
 
     @property
     def panes(self) -> dict[str, Pager]:
@@ -78,6 +79,12 @@ class Desk(Widget):
         self.lay_out()
         return is_new
 
+    def begin(self, title: str) -> None:
+        """The last command's agent gives its room back."""
+        self.log_pane.begin(title)
+        self.agent.clear()
+        self.activate(self.source if self.active is self.agent else self.active)
+
     def watch_feeds(self) -> None:
         self.watching, self.zoomed = True, self.zoomed and isinstance(self.active, Feed)
         self.lay_out()
@@ -95,8 +102,7 @@ class Desk(Widget):
             pane.set_class(pane is self.active, "-active")
         for outline, title in ((self.roadmap, "1 Roadmap"), (self.inbox, "3 Inbox")):
             outline.name_pane(title, outline.sought and f"/{outline.sought}")
-            outline.has_keys, outline.is_source = outline is self.active, outline is self.source
-            outline.redraw()
+            outline.take_part(has_keys=outline is self.active, is_source=outline is self.source)
         self._lists.display = any(isinstance(pane, Outline) for pane in shown)
         self._pages.display = not all(isinstance(pane, Outline) for pane in shown)
         is_single_column = self.zoomed or self.is_narrow
@@ -127,6 +133,9 @@ class Desk(Widget):
             width = min(screen.width * _LISTS_PERCENT // 100, _WIDEST_LISTS)
             self._lists.styles.width = width
             rows = self.inbox.get_content_height(screen, screen, width - _BORDER)
-            self.inbox.styles.height = min(rows + _BORDER, screen.height // (2 if self.active is self.inbox else 3))
+            self.inbox.styles.height = min(
+                max(rows, 1) + _BORDER, screen.height // (2 if self.active is self.inbox else 3)
+            )
         is_idle = not is_single_column and not self.log_pane.blocks
-        self.log_pane.styles.height = 3 if is_idle else "3fr" if self.active is self.log_pane else "2fr"
+        share = "3fr" if self.active is self.log_pane else "1fr" if self.active is self.detail else "2fr"
+        self.log_pane.styles.height = 3 if is_idle else "2fr" if self.watching else share

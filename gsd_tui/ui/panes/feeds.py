@@ -127,9 +127,6 @@ class AgentPane(Feed):
     def record(self, updates: "Sequence[AgentUpdate]") -> None:
         if self._clock is None:
             self._clock = self.set_interval(1, self._tell_time)
-            self.show([])
-            self.extend([])
-            self.follow()
         for update in updates:
             if update.key or update.kind in ("plan", "tool"):
                 self._put(update)
@@ -137,6 +134,10 @@ class AgentPane(Feed):
                 self.stream(update.kind, update.text)
         self._heard = time.monotonic()
         self._tell_time()
+
+    def clear(self) -> None:
+        self._unfinished = ("", "")
+        self.show([])
 
     def finish(self) -> None:
         if self._clock:

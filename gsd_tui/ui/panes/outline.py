@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gsd_tui.ui.draw.blocks import Block, paragraph
+from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.draw.lines import Spans, spread, text_of, width_of, wrap
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.panes.chooser import Chooser
@@ -41,6 +41,12 @@ class Outline(Chooser):
         self._roots = roots
         self.revise(self._flattened())
 
+    def take_part(self, *, has_keys: bool, is_source: bool) -> None:
+        self.has_keys, was_source, self.is_source = has_keys, self.is_source, is_source
+        if was_source != is_source and not self.sought:
+            self.update(self._roots)
+        self.redraw()
+
     def select(self, key: str) -> None:
         """Opens whatever hides the node."""
         self.sought = ""
@@ -75,7 +81,7 @@ class Outline(Chooser):
             self.choose(next(above, self.cursor))
 
     def under(self, index: int) -> str:
-        return super().under(index) if self._rows and self.is_source else ""
+        return super().under(index) if self.is_source else ""
 
     def sought_words(self) -> list[str]:
         return self.sought.split()
@@ -83,8 +89,8 @@ class Outline(Chooser):
     def _flattened(self) -> list[Block]:
         words = self.sought.casefold().split()
         self._rows = list(_matching(self._roots, words, 0) if words else self._unfolded(self._roots, 0))
-        empty = [paragraph(("Nothing matches." if words else self._when_empty, "muted"))]
-        return [_block(row) for row in self._rows] or empty
+        self.placeholder = "Nothing matches." if words else self._when_empty
+        return [_block(row, self.is_source) for row in self._rows]
 
     def _unfolded(self, nodes: Sequence[Node], depth: int) -> Iterator[_Row]:
         for node in nodes:
@@ -112,12 +118,12 @@ def _ancestors(nodes: Sequence[Node], key: str) -> list[Node] | None:
     return None
 
 
-def _block(row: _Row) -> Block:
+def _block(row: _Row, keys_work: bool) -> Block:
     node = row.node
 
     def draw(width: int) -> list[Spans]:
         if node.item:
-            return _two_rows(node.label, node.aside, width)
+            return _two_rows(node.label, node.aside if keys_work else [(text_of(node.aside), "muted")], width)
         arrow = ("▾ " if row.is_open else "▸ ") if node.expand else "  "
         return [spread([(" " * row.depth + arrow, "muted"), *node.label], node.aside, width)]
 

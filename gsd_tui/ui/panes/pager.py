@@ -17,7 +17,7 @@ from textual.strip import Strip
 
 from gsd_tui.ui.draw.blocks import Block, Place
 from gsd_tui.ui.draw.ink import Ink
-from gsd_tui.ui.draw.lines import Spans, highlighted, padded
+from gsd_tui.ui.draw.lines import Spans, fit, highlighted, padded
 from gsd_tui.ui.panes.canvas import Canvas
 
 # A block, and a row in it.
@@ -46,6 +46,8 @@ class Pager(Canvas):
         self.blocks = blocks
         self.top: Position = (0, 0)
         self.sought = ""
+        # What it says while it has no blocks.
+        self.placeholder = ""
         # The size at which it was last drawn. Textual works `size` out anew each time, and has none while it is hidden.
         self.area = Size(0, 0)
         # What the user put at the top, kept while a reload has it missing.
@@ -209,7 +211,9 @@ class Pager(Canvas):
 
     def _compose_view(self) -> list[_Row]:
         rows = self.visible_rows()
-        thumb = self._thumb(rows) if rows else range(0)
+        if not rows:
+            return [_Row(fit([(self.placeholder, "muted")], self.text_width), "", False)]
+        thumb = self._thumb(rows)
         view, sought = [], self.sought_words()
         for y, (index, offset) in enumerate(rows):
             spans = self.blocks[index].rows(self.text_width)[offset]

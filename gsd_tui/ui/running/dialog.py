@@ -14,7 +14,7 @@ from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.question import QuestionPopup
 
 if TYPE_CHECKING:
-    from gsd_tui.ui.app import GsdApp
+    from gsd_tui.ui.application import GsdApp
 
 T = TypeVar("T")
 

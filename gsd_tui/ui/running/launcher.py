@@ -93,9 +93,17 @@ class Launcher:
         def submitted(typed: dict[str, Any] | None) -> None:
             if typed is not None:
                 self._typed[command.name] = typed
+                self._remember_agent(typed)
                 self.start(_call(command, {**values, **typed}), workspace, params)
 
         await self._bench.app.push_screen(Form(command, [*_with_agents(params)], values, fault), submitted)
+
+    def _remember_agent(self, typed: Mapping[str, Any]) -> None:
+        if agent := typed.get(AGENT.name):
+            from gsd_tui.services.implementers import remember_agent
+
+            with self._bench.errors_shown():
+                remember_agent(agent)
 
     def _ended(self, call: Call, workspace: Workspace | None, form: Sequence[Param], error: GsdError | None) -> bool:
         if error is None:
@@ -112,7 +120,7 @@ class Launcher:
         from gsd_tui.ui.uat.screen import UatScreen
 
         async def closed(words: list[str] | None) -> None:
-            self._bench.reload()
+            self._bench.reload(everything=True)
             if words:
                 with self._bench.errors_shown():
                     await self.launch(words)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from gsd_tui.commands.spec import Call
 from gsd_tui.model.agent import AgentUpdate
 from gsd_tui.model.errors import Cancelled, CheckFailed, GsdError, Waiting
-from gsd_tui.services.dialog import Data, Event, Line, Marker, Progress, Report
+from gsd_tui.model.text import one_line, shortened
+from gsd_tui.services.dialog import Data, Diff, Event, Hint, Line, Marker, Output, Progress, Report
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.lane import Lane
@@ -17,6 +18,7 @@ from gsd_tui.ui.running.dialog import AppDialog
 if TYPE_CHECKING:
     from gsd_tui.ui.workbench import Workbench
 
+_LONGEST_TITLE = 80
 # Told how the command ended, and says whether it has dealt with the error.
 Ending = Callable[[GsdError | None], bool]
 
@@ -27,14 +29,17 @@ class Runner:
         self._lane = Lane(bench, lambda fault: self._end(as_error(fault)))
         self._dialog: AppDialog | None = None
         self._ending: Ending | None = None
+        # A small terminal turns to the log for a command that has much to say, and else tells its first line.
+        self._has_spoken = False
+        self._first_words = ""
 
     def start(self, call: Call, workspace: Workspace, ending: Ending) -> None:
         bench = self._bench
-        self._dialog, self._ending = AppDialog(bench.gsd_app, self._show), ending
+        self._dialog, self._ending = AppDialog(bench.gsd_app, partial(self._show, call)), ending
+        self._has_spoken, self._first_words = False, ""
         bench.running, bench.progress = call.command.name, Progress(call.command.title)
         bench.just_completed = False
-        bench.desk.log_pane.begin(f"{call.command.name} {call.raw}")
-        bench.desk.watch_feeds()
+        bench.desk.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
         bench.show_keys()
         self._lane.submit(partial(call.run, workspace, self._dialog), self._end)
 
@@ -50,22 +55,34 @@ class Runner:
             self._dialog.stop()
         self._lane.close()
 
-    def _show(self, events: Sequence[Event]) -> None:
+    def _show(self, call: Call, events: Sequence[Event]) -> None:
         bench, desk = self._bench, self._bench.desk
         desk.log_pane.record(events)
         if updates := [event for event in events if isinstance(event, AgentUpdate)]:
+            is_first = not desk.agent.blocks
             desk.agent.record(updates)
-            desk.lay_out()
+            if is_first:
+                desk.watch_feeds()
+        if not self._has_spoken and any(isinstance(event, Marker | Output | Diff) for event in events):
+            self._has_spoken = True
+            desk.watch_feeds()
         for event in events:
-            if isinstance(event, Progress):
+            self._note(call, event)
+
+    def _note(self, call: Call, event: Event) -> None:
+        bench = self._bench
+        match event:
+            case Progress():
                 bench.progress = event
                 bench.show_keys()
-            elif isinstance(event, Marker) and event.text.startswith("COMPLETE "):
+            case Marker(text) if text.startswith("COMPLETE "):
                 bench.just_completed = True
-            elif isinstance(event, Report):
-                bench.controls.browsing.show_report(event)
-            elif isinstance(event, Data):
-                lines = json.dumps(event.value, indent=2, ensure_ascii=False).split("\n")
+            case Line(text) | Hint(text):
+                self._first_words = self._first_words or text
+            case Report():
+                bench.controls.browsing.show_report(event, call.values["text"] if call.command.name == "search" else "")
+            case Data(value):
+                lines = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
                 bench.controls.browsing.show_report(Report("JSON", [Line(line) for line in lines]))
 
     def _end(self, error: GsdError | None) -> None:
@@ -79,10 +96,18 @@ class Runner:
         if error:
             bench.desk.log_pane.conclude(error)
         bench.show_keys()
-        if ending(error) or error is None or isinstance(error, Cancelled):
+        with bench.errors_shown():
+            if not ending(error):
+                self._present(error)
+
+    def _present(self, error: GsdError | None) -> None:
+        bench = self._bench
+        if error is None and self._first_words and not bench.desk.log_pane.display:
+            bench.tell(self._first_words, "good")
+        elif error is None or isinstance(error, Cancelled):
             return
-        if isinstance(error, Waiting | CheckFailed):
+        elif isinstance(error, Waiting | CheckFailed):
             # What explains it is in the log, which a popup would cover.
             bench.desk.watch_feeds()
-        if not isinstance(error, Waiting | CheckFailed) or bench.view.status is None:
+        else:
             bench.show_error(error)
