@@ -8,6 +8,8 @@ from gsd_tui.layouts.gsd.edits.blocks import file_text
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
 from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
 from gsd_tui.layouts.gsd.edits.state_fields import with_metric
+from gsd_tui.layouts.gsd.plan_head import head_of, listed
+from gsd_tui.layouts.gsd.uat_session.gaps import resolve_gaps
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_cell
 from gsd_tui.markdown.tags import tags
@@ -21,9 +23,12 @@ from gsd_tui.store.change import Change
 def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence: Evidence) -> None:
     now = datetime.now(UTC)
     phase, task = _still_open(change, root, phase, task)
-    steps = len(tags(change.read(task.path) or "", "task"))
+    plan, name = change.read(task.path) or "", task.path.rpartition("/")[2]
+    steps = len(tags(plan, "task"))
+    if phase.path:
+        resolve_gaps(change, phase.path, listed(head_of(plan)[0], "gap_ids"), name)
     path, text = _write_summary(change, task, summary.completed_summary(phase, task, steps, evidence, now))
-    phase = record_plans(change, root, phase, f"Completed {task.path.rpartition('/')[2]}")
+    phase = record_plans(change, root, phase, f"Completed {name}")
     still_owed = {requirement for other in phase.open_tasks for requirement in other.requirements}
     if not phase.shipped:
         met = set(task.requirements) - still_owed
@@ -56,7 +61,7 @@ def record_plans(change: Change, root: str, phase: Phase, activity: str) -> Phas
     project = project_after(change, root)
     phase = same_phase(project, phase)
 
-    def listed(text: str) -> str:
+    def shown(text: str) -> str:
         edit = RoadmapEdit(text)
         edit.show_plans(phase)
         return edit.text
@@ -69,7 +74,7 @@ def record_plans(change: Change, root: str, phase: Phase, activity: str) -> Phas
             document = state.with_progress(document, state.counts(project))
         return state.with_session(state.with_activity(document, activity, now), activity, now).text
 
-    rewrite(change, f"{root}/ROADMAP.md", listed)
+    rewrite(change, f"{root}/ROADMAP.md", shown)
     rewrite(change, f"{root}/STATE.md", positioned)
     return phase
 

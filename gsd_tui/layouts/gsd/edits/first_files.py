@@ -50,7 +50,7 @@ STATE_KEYS = [
     "milestone:",
     "milestone_name:",
     "status:",
-    "stopped_at:",
+    "stopped_at: None yet",
     "last_updated:",
     "last_activity:",
     "progress:",

@@ -7,7 +7,7 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.work import CheckResult, Evidence
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
-from tests.projects import plan, summary
+from tests.projects import plan, summary, uat
 from tests.shed import CATALOG, REQUIREMENTS, ROADMAP, TODAY, complete, shed, standing, text
 from tests.support import read_files, write_files
 
@@ -98,6 +98,13 @@ def test_a_blocked_summary_is_replaced_and_its_text_kept(tmp_path):
 def test_the_summary_is_named_after_its_plan(tmp_path, name, task, expected):
     complete(shed(tmp_path, {f"{CATALOG}/{name}": plan()}), task)
     assert standing(tmp_path).project.find_task(task)[1].summary_path == f".planning/{CATALOG}/{expected}"
+
+
+def test_a_gap_plan_leaves_its_test_wanting_a_retest(tmp_path):
+    gaps = "".join(f"- gap_id: G-01-{test}\n  status: failed\n  test: {test}\n" for test in (1, 2))
+    session = {f"{CATALOG}/01-UAT.md": f"{uat('issue', 'issue')}## Gaps\n\n{gaps}"}
+    complete(shed(tmp_path, session | {f"{CATALOG}/01-03-PLAN.md": plan(keys="gap_ids: [G-01-1]\n")}), "01-03")
+    assert [test.wants_retest for test in standing(tmp_path).project.phase("1").uat_tests] == [True, False]
 
 
 def test_the_other_files_may_be_absent(tmp_path):
