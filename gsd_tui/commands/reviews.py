@@ -46,7 +46,7 @@ COMMANDS = tuple(
             "Accept a phase",
             "Pass a verification that waited for UAT, once every test has passed",
             "uat.steps:accept_phase",
-            (_PHASE,),
+            (_PHASE, Param("force", "--force", "Do without the security review that config.json asks for", Kind.FLAG)),
         ),
         Command("jobs list", "List jobs", "Show the async jobs", "jobs.listing:list_jobs", (JSON,)),
         Command(

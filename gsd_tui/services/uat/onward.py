@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.uat_session.acceptance import UntestedChecks, accept
+from gsd_tui.layouts.gsd.uat_session.acceptance import NoSecurityReview, UntestedChecks, accept
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.text import counted
@@ -67,6 +67,10 @@ def _after_passing(workspace: Workspace, passed: Onward) -> Onward:
     except UntestedChecks as gate:
         words = ("uat", "start", phase.id, "--extend")
         return passed._replace(offer="Add what is missing", words=words, obstacle=f"But {gate.message}.")
+    except NoSecurityReview:
+        words = ("uat", "accept", phase.id, "--force")
+        obstacle = f"GSD would want a security review first: /gsd-secure-phase {phase.id}."
+        return passed._replace(offer="Accept it: without a security review", words=words, obstacle=obstacle)
     except SpecGap as gate:
         return passed._replace(obstacle=f"It cannot be accepted yet: {gate.message}. {gate.hint}")
     return passed._replace(offer="Accept it: its verification becomes passed", words=("uat", "accept", phase.id))

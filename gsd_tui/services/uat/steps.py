@@ -53,9 +53,14 @@ def answer_test(
     _say_what_is_next(workspace, dialog, sheet.phase)
 
 
-def accept_phase(workspace: Workspace, dialog: Dialog, *, phase: str) -> None:
+def accept_phase(workspace: Workspace, dialog: Dialog, *, phase: str, force: bool) -> None:
     found = find_phase(workspace, phase)
-    write_as_told(workspace, dialog, f"accept phase {found.id}", lambda c: accept(c, workspace.layout.root, found))
+    write_as_told(
+        workspace,
+        dialog,
+        f"accept phase {found.id}",
+        lambda c: accept(c, workspace.layout.root, found, unreviewed=force),
+    )
     dialog.emit(Line(f"Phase {found.id} is accepted: its verification is passed", found.verification.path, tone="good"))
     _say_what_is_next(workspace, dialog, found)
 

@@ -44,10 +44,9 @@ def live(root, check):
     build("2", "saw")
     step("verify-phase", "2", "--yes", then="uat", exits=5)
     step("uat", "start", "2", then="uat")
-    write_files(root, {".planning/phases/02-saws/02-SECURITY.md": "---\nthreats_open: 0\n---\n"})
     for test in range(1, status(root)["phases"][1]["uat"]["total"] + 1):
         assert run_cli(root, "uat", "answer", "2", str(test), "pass").returncode == 0
-    step("uat", "accept", "2", then="complete-phase")
+    step("uat", "accept", "2", "--force", then="complete-phase")
     step("complete-phase", "2", "--attest", "Nothing to lint", then="complete-milestone")
     step("complete-milestone", "v1.0", "--yes", then="new-milestone")
     assert [(phase["state"], phase["archived"]) for phase in status(root, "--all")["phases"]] == [

@@ -184,6 +184,18 @@ def test_acceptance_passes_the_security_gate_and_closes_a_session_that_was_answe
     assert (tmp_path / UAT).read_text().startswith("---\nstatus: complete\n")
 
 
+def test_force_does_without_a_security_review_but_not_with_open_threats(tmp_path):
+    uat_project(tmp_path, session("pass"), {"config.json": None})
+    review = (
+        write_files(tmp_path, {f"{FOLDER}/01-SECURITY.md": "---\nthreats_open: 1\n---\n"}) / FOLDER / "01-SECURITY.md"
+    )
+    with pytest.raises(SpecGap, match="threats_open: 1"):
+        uat(tmp_path, "accept", "1", "--force")
+    review.unlink()
+    uat(tmp_path, "accept", "1", "--force")
+    assert "status: passed" in (tmp_path / ".planning" / REPORT).read_text()
+
+
 def test_checks_from_a_later_verification_must_be_tested_too(tmp_path):
     text = session("pass").replace("Check 1", "Cancel a search by hand")
     uat_project(tmp_path, text, {REPORT: verification("human_needed", CHECKS)})

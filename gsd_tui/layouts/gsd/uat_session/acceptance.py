@@ -23,7 +23,11 @@ class UntestedChecks(SpecGap):
     """The session lacks something that the report asks of a person."""
 
 
-def accept(change: Change, root: str, phase: Phase) -> None:
+class NoSecurityReview(SpecGap):
+    """The owner may do without one. Threats that a review left open are another matter."""
+
+
+def accept(change: Change, root: str, phase: Phase, *, unreviewed: bool = False) -> None:
     """Raises SpecGap for the first gate that is closed. Edits nothing if the phase is accepted already."""
     folder = phase.path or ""
     sessions = _passed_sessions(change, phase)
@@ -35,7 +39,7 @@ def accept(change: Change, root: str, phase: Phase) -> None:
             message = f"its verification asks for {counted(len(lacking), 'check')} that no test covers"
             raise UntestedChecks(f"{message}: {lacking[0].name}", f"Run `gsd-tui uat start {phase.id} --extend`.")
         if read_config(change.files, root).workflow.security_enforcement:
-            _require_no_threats(change, folder, phase)
+            _require_no_threats(change, folder, phase, unreviewed)
     for session_path, file in sessions.items():
         if file.status in _UNFINISHED:
             change.write(session_path, with_standing(file).document.text)
@@ -68,12 +72,12 @@ def _waiting_report(phase: Phase, report: Verification) -> str:
     raise SpecGap(f"phase {phase.id} {reason}", f"Run `gsd-tui verify-phase {phase.id}` first.")
 
 
-def _require_no_threats(change: Change, folder: str, phase: Phase) -> None:
+def _require_no_threats(change: Change, folder: str, phase: Phase, unreviewed: bool) -> None:
     paths = [entry.path for entry in change.files.entries(folder) if entry.name.upper().endswith("SECURITY.MD")]
     review = f"Run /gsd-secure-phase {phase.id} in your agent"
-    if not paths:
-        hint = f"{review}, or set workflow.security_enforcement to false in .planning/config.json."
-        raise SpecGap(f"phase {phase.id} has no security review", hint)
+    if not paths and not unreviewed:
+        hint = f"{review}, add --force, or set workflow.security_enforcement to false in config.json."
+        raise NoSecurityReview(f"phase {phase.id} has no security review", hint)
     for path in paths:
         threats = frontmatter(Document(change.read(path) or "")).text("threats_open")
         if threats != "0":
