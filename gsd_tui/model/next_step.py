@@ -45,11 +45,11 @@ def route(project: Project) -> Route:
     passed_over = []
     stuck = []
     step = None
-    frontier = _frontier(project)
+    frontier, overtaken = _frontier(project), _overtaken(project)
     for phase in project.current_phases:
-        if phase.claimed:
+        if phase.claimed or _is_stray(phase):
             continue
-        if _left_behind(project, phase, frontier):
+        if _left_behind(project, phase, frontier, overtaken):
             passed_over.append(phase)
             continue
         if not (step := phase_step(project, phase)):
@@ -60,15 +60,36 @@ def route(project: Project) -> Route:
     step = _handoff_step(project) or _job_step(project) or step or _unverified_step(project)
     if step is None and held:
         return Route(None, tuple(passed_over), _idle_reason(held[0]))
-    return Route(step or _closing_step(project), tuple(passed_over))
+    return Route(step or _closing_step(project, overtaken), tuple(passed_over))
 
 
 def _frontier(project: Project) -> Phase | None:
     """The last phase in which a task is completed."""
-    return next((phase for phase in reversed(project.current_phases) if phase.completed_tasks), None)
+    worked_on = (phase for phase in reversed(project.current_phases) if phase.completed_tasks)
+    return next((phase for phase in worked_on if _has_a_place(phase)), None)
 
 
-def _left_behind(project: Project, phase: Phase, frontier: Phase | None) -> bool:
+def _has_a_place(phase: Phase) -> bool:
+    """A folder such as `hotfixes` sorts last, but is not later than anything."""
+    return phase.id[:1].isdigit() or phase.roadmap_line is not None
+
+
+def _is_stray(phase: Phase) -> bool:
+    return not (phase.tasks or phase.discussed or _has_a_place(phase))
+
+
+def _overtaken(project: Project) -> set[str]:
+    """The keys of the phases whose milestone was put aside, and which later work has shipped beyond."""
+    last = next((phase for phase in reversed(project.phases) if phase.shipped and phase.counts), None)
+    return {
+        phase.key
+        for phase in project.current_phases
+        if last and phase.milestone and phase.milestone != project.milestone and phase.id != project.position.phase
+        if order(last.id) > order(phase.id) and order(last.milestone or "") > order(phase.milestone)
+    }
+
+
+def _left_behind(project: Project, phase: Phase, frontier: Phase | None, overtaken: set[str]) -> bool:
     position = project.position
     is_current = position.phase == phase.id
     is_later = position.phase is not None and order(position.phase) > order(phase.id)
@@ -79,7 +100,7 @@ def _left_behind(project: Project, phase: Phase, frontier: Phase | None) -> bool
         return True
     if any(task.state is TaskState.IN_PROGRESS for task in phase.tasks):
         return False
-    return frontier is not None and order(frontier.id) > order(phase.id) and not is_current
+    return phase.key in overtaken or (frontier is not None and order(frontier.id) > order(phase.id) and not is_current)
 
 
 def handoff_is_live(project: Project) -> bool:
@@ -162,10 +183,12 @@ def _idle_reason(phase: Phase) -> str:
     return f"Nothing can start in phase {phase.id}. {tasks[0].id}: {tasks[0].reason or tasks[0].state}."
 
 
-def _closing_step(project: Project) -> NextStep:
-    if project.has_shipped:
+def _closing_step(project: Project, overtaken: set[str]) -> NextStep:
+    left = any(phase.key not in overtaken and not _is_stray(phase) for phase in project.current_phases)
+    is_archived = any(known.shipped and known.version == project.milestone for known in project.milestones)
+    if project.has_shipped or (is_archived and not left):
         return NextStep(Action.NEW_MILESTONE, f"{project.milestone or 'The last milestone'} has shipped.")
-    if not project.current_phases:
+    if not left:
         return NextStep(Action.NEW_MILESTONE, "The roadmap has no phases yet.")
     if not project.verifies:
         return NextStep(Action.NEW_MILESTONE, "The roadmap has no phase left to work on.")

@@ -12,17 +12,17 @@ def settled(project: Project, started: Collection[str] = ()) -> Project:
     """`started` holds the keys of the tasks that have a run under way here."""
     named_by_jobs = {job.plan_id for job in project.jobs}
     unfinished = {
-        task.id: task
-        for phase in project.live_phases
-        if phase.counts and not phase.claimed
-        for task in phase.open_tasks
+        task.id for phase in project.live_phases if phase.counts and not phase.claimed for task in phase.open_tasks
     }
     phases = []
     for phase in project.phases:
         if phase.open_tasks:
             holding = _holding_up(phase)
             jobs = () if phase.archived else named_by_jobs
-            tasks = tuple(_settled_task(task, holding, unfinished, jobs, started) for task in phase.tasks)
+            # Plans named `01-PLAN.md` have the same ids in every phase.
+            others = {other for task in phase.tasks for other in task.depends_on} - {task.id for task in phase.tasks}
+            holding |= {other: other for other in others & unfinished}
+            tasks = tuple(_settled_task(task, holding, jobs, started) for task in phase.tasks)
             phase = replace(phase, tasks=tasks)
         phases.append(replace(phase, state=phase_state(phase)))
     return replace(project, phases=tuple(phases))
@@ -41,7 +41,6 @@ def _holding_up(phase: Phase) -> dict[str, str]:
 def _settled_task(
     task: Task,
     holding: Mapping[str, str],
-    unfinished: Mapping[str, Task],
     named_by_jobs: Collection[str | None],
     started: Collection[str],
 ) -> Task:
@@ -51,11 +50,7 @@ def _settled_task(
         return replace(task, state=TaskState.WAITING, reason="an async job holds it", retryable=False)
     if task.state is TaskState.BLOCKED and not task.retryable:
         return task
-    awaited = [
-        holding.get(other, other)
-        for other in task.depends_on
-        if other in holding or (other in unfinished and unfinished[other].phase != task.phase)
-    ]
+    awaited = [holding[other] for other in task.depends_on if other in holding]
     if awaited:
         awaits = tuple(dict.fromkeys(awaited))
         return replace(

@@ -14,7 +14,7 @@ _NOTHING = {"none", "null", "nothing", "n/a", "-"}
 class Resolver:
     def __init__(self, phase: str, plans: Mapping[str, ArtifactName]) -> None:
         self._phase = phase
-        self._by_stem = {name.stem.lower(): task for task, name in plans.items()}
+        self._by_stem = {spelling.lower(): task for task, name in plans.items() for spelling in (task, name.stem)}
         self._by_number = {name.number: task for task, name in reversed(list(plans.items()))}
 
     def resolve(self, token: str) -> str | None:

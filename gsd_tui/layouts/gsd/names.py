@@ -14,6 +14,8 @@ _ARTIFACT = re.compile(r"(?:(.*)[-_])?(PLAN|SUMMARY)(?:-(\d.*))?\.md", re.IGNORE
 _PHASE_TOKEN = re.compile(rf"({PHASE_ID})(?=-|$)")
 _PLAN_NUMBER = re.compile(r"P?(\d{1,9}[a-z]?(?:\.\d{1,9})?)(?=-|$)", re.IGNORECASE)
 _UAT = re.compile(r"(?:.*-)?UAT(?:-.*)?\.md", re.IGNORECASE | re.DOTALL)
+# Chinese and Japanese have no spaces, so each character is a word. Wide ranges are slow to compile, so this waits.
+_WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{2,}"
 
 
 class FolderName(NamedTuple):
@@ -33,13 +35,20 @@ class ArtifactName(NamedTuple):
 def folder_name(name: str, known_ids: Container[str] = ()) -> FolderName:
     """A folder with no number is still a phase, under its own name."""
     bare = without_project_code(name)
+    lettered, _, rest = name.partition("-")
+    if lettered in known_ids and not lettered[:1].isdigit():
+        return FolderName(lettered, _as_title(rest))
     match = _PREFIXED_FOLDER.fullmatch(bare)
     if not match or phase_id(match[1]) not in known_ids:
         match = _FOLDER.fullmatch(bare)
     if not match:
         return FolderName(name, name)
-    words = re.sub(r"[-_]+", " ", match[2] or "").strip()
-    return FolderName(phase_id(match[1]), words[:1].upper() + words[1:])
+    return FolderName(phase_id(match[1]), _as_title(match[2] or ""))
+
+
+def _as_title(words: str) -> str:
+    words = re.sub(r"[-_]+", " ", words).strip()
+    return words[:1].upper() + words[1:]
 
 
 def artifact_name(name: str, phase: str, folder_spelling: str) -> ArtifactName | None:
@@ -51,10 +60,12 @@ def artifact_name(name: str, phase: str, folder_spelling: str) -> ArtifactName |
     # GSD takes only the upper-case word, so `test-plan.md` is a document; with a plan's numbers it is a slip.
     if not match[2].isupper() and not re.fullmatch(r"[\d.]*(-\d+)?", stem):
         return None
-    bare = without_project_code(stem)
+    is_lettered = phase[:1].isalpha() and stem.partition("-")[0] == phase
+    bare = stem if is_lettered else without_project_code(stem)
     if not match[1]:
         bare = f"{folder_spelling}-{bare}".rstrip("-")
-    prefix = bare[: len(folder_spelling)] if "-" in phase else next(iter(_PHASE_TOKEN.findall(bare)), "")
+    whole = is_lettered or "-" in phase
+    prefix = bare[: len(folder_spelling)] if whole else next(iter(_PHASE_TOKEN.findall(bare)), "")
     if not prefix or not bare.startswith(prefix):
         return ArtifactName(is_plan, stem, stem, stem.lower())
     rest = bare[len(prefix) + 1 :]
@@ -63,6 +74,21 @@ def artifact_name(name: str, phase: str, folder_spelling: str) -> ArtifactName |
     if phase_id(prefix) == phase:
         return ArtifactName(is_plan, stem, bare, rest.lower() or None)
     return ArtifactName(is_plan, stem, prefix, phase_id(prefix))
+
+
+def numbered_alone(names: dict[str, ArtifactName], phase: str) -> dict[str, ArtifactName]:
+    """Beside `01-PLAN.md` and `02-PLAN.md`, the `03-PLAN.md` of phase 3 is plan 3, and not the whole phase's."""
+    plans = [name for name in names.values() if name.is_plan]
+    own = [name for name in plans if phase_id(name.id.partition("-")[0]) == phase]
+    others = [name for name in plans if name not in own[:1] and name.id.isdigit()]
+    # A number or a word in capitals, as in `03-01` and `03-GAPS`, already tells it from the phase.
+    if len(own) != 1 or not others or not re.fullmatch(r"\d+(?:-[a-z].*)?", own[0].id):
+        return names
+    identifier = own[0].id.partition("-")[0]
+    return {
+        file: name._replace(id=identifier, number=phase) if name.id in (own[0].id, identifier) else name
+        for file, name in names.items()
+    }
 
 
 def is_uat(name: str) -> bool:
@@ -76,8 +102,21 @@ def slug(title: str) -> str:
 
 def same_title(first: str, second: str) -> bool:
     """Whether two wordings may name one phase. Where either gives nothing to compare, they may."""
-    words = [
-        {word[:5] for word in slug(title).split("-") if len(word) > 1} - {"and", "the"} for title in (first, second)
-    ]
-    smaller = min(map(len, words))
-    return 2 * len(words[0] & words[1]) >= smaller
+    ours, theirs = _title_words(first, second)
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def likeness(first: str, second: str) -> float:
+    """The share of their words that two titles have in common."""
+    ours, theirs = _title_words(first, second)
+    return len(ours & theirs) / max(1, len(ours | theirs))
+
+
+def _title_words(first: str, second: str) -> list[set[str]]:
+    # A folder's name keeps only Latin letters, so other scripts count only where both titles have them.
+    own_script = all(any(c > "\u036f" and c.isalpha() for c in title) for title in (first, second))
+    words = (
+        re.findall(_WORD, title[:200].lower()) if own_script else re.findall("[^-]{2,}", slug(title))
+        for title in (first, second)
+    )
+    return [{word[:5] for word in found} - {"and", "the"} for found in words]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
-from gsd_tui.layouts.gsd.names import ArtifactName, artifact_name, is_uat
+from gsd_tui.layouts.gsd.names import ArtifactName, artifact_name, is_uat, numbered_alone
 from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
 from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, encoding_fault, plan_head, summary_head
 from gsd_tui.layouts.gsd.uat import uat_tests
@@ -35,13 +35,12 @@ class PhaseFolder:
         spelled = re.match(
             r"\d[^-]*(?:-\d+)?" if "-" in phase else r"\d[^-_ ]*", without_project_code(path.rpartition("/")[2])
         )
-        self.prefix = spelled[0] if spelled else padded(phase)
+        self.prefix = spelled[0] if spelled and phase[:1].isdigit() else padded(phase)
         nested = [f"plans/{name}" for name in self._names(f"{path}/plans")] if "plans" in names else []
-        found = {
-            f"{path}/{name}": artifact_name(name.rpartition("/")[2], phase, self.prefix) for name in names + nested
-        }
-        self.plans = {file: name for file, name in found.items() if name and name.is_plan}
-        self.summaries = {file: name for file, name in found.items() if name and not name.is_plan}
+        named = ((name, artifact_name(name.rpartition("/")[2], phase, self.prefix)) for name in names + nested)
+        found = numbered_alone({f"{path}/{file}": name for file, name in named if name}, phase)
+        self.plans = {file: name for file, name in found.items() if name.is_plan}
+        self.summaries = {file: name for file, name in found.items() if not name.is_plan}
         self.discussed = any(name.upper().endswith(("CONTEXT.MD", "RESEARCH.MD")) for name in names)
         self.phase_summary: str | None = None
         self.heads: dict[str, PlanHead | None] = {}

@@ -69,7 +69,7 @@ def plan_head(text: str) -> PlanHead:
     return PlanHead(
         title=keys.text("title"),
         objective=_objective(text),
-        status=keys.text("status").lower(),
+        status=_status(keys),
         wave=keys.text("wave"),
         depends_on=listed(keys, "depends_on"),
         requirements=listed(keys, "requirements"),
@@ -81,7 +81,12 @@ def plan_head(text: str) -> PlanHead:
 
 def summary_head(text: str) -> SummaryHead:
     keys, fault = head_of(text)
-    return SummaryHead(keys.text("status").lower().partition(" ")[0], fault)
+    return SummaryHead(_status(keys), fault)
+
+
+def _status(keys: Frontmatter) -> str:
+    """The first word: the rest is a note, as in `blocked_on_hardware`."""
+    return next(iter(re.findall("[a-z]+", keys.text("status").lower())), "")
 
 
 def _objective(text: str) -> str:

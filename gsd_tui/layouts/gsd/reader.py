@@ -27,7 +27,10 @@ def read_project(reading: Reading, root: str, folders: dict[str, PhaseFolder], *
     roadmap = reading.parsed(roadmap_path, Roadmap) or Roadmap("")
     state = reading.parsed(state_path, State) or State("")
     _report_core_files(reading, roadmap, roadmap_path, state, state_path)
-    milestone = state.milestone or roadmap.scopes.active
+    milestone = state.milestone
+    # STATE often goes on naming a milestone that has shipped.
+    if milestone is None or roadmap.scopes.is_shipped(milestone):
+        milestone = roadmap.scopes.active or milestone
     index = PhaseIndex(reading, root, roadmap, milestone)
     phases = []
     for slot in index.slots:

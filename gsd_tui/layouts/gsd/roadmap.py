@@ -5,16 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.names import same_title
-from gsd_tui.layouts.gsd.roadmap_mentions import (
-    STATUS_COLUMN,
-    Mention,
-    heading_mentions,
-    item_mentions,
-    row_mentions,
-    says_done,
-    says_dropped,
-)
+from gsd_tui.layouts.gsd.names import likeness, same_title
+from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention, mentions, says_done, says_dropped
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION, Scope, Scopes
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
@@ -37,6 +29,8 @@ class RoadmapPhase:
     mentions: list[Mention] = field(default_factory=list)
     milestone: str | None = None
     shipped: bool = False
+    # Only a range such as `Phases 1-4` puts it in its milestone.
+    by_range: bool = False
     in_backlog: bool = True
     ticked: bool = False
     dropped: bool = False
@@ -50,7 +44,7 @@ class RoadmapPhase:
 
     @property
     def title(self) -> str:
-        best_first = sorted(self.mentions, key=lambda mention: (not mention.heading, not mention.item))
+        best_first = sorted(self.mentions[:64], key=lambda mention: (not mention.heading, not mention.item))
         return next((mention.title for mention in best_first if mention.title), "")
 
     @property
@@ -65,11 +59,10 @@ class Roadmap:
         self.document = document = Document(text)
         self.problems: list[tuple[int, str]] = []
         self._items = lists.items(document)
-        headings = list(heading_mentions(document))
-        self.scopes = Scopes(document, self._items, {mention.line for mention in headings})
+        found = mentions(document, self._items)
+        self.scopes = Scopes(document, self._items, {mention.line for mention in found if mention.heading})
         self._by_id: dict[str, list[RoadmapPhase]] = defaultdict(list)
-        # Checkboxes go first, since they say most surely whether a number belongs to old work or to new.
-        for mention in (*item_mentions(self._items), *row_mentions(document), *headings):
+        for mention in found:
             self._add(mention)
         self.phases = sorted((p for same in self._by_id.values() for p in same), key=lambda phase: order(phase.id))
         for phase in self.phases:
@@ -91,17 +84,19 @@ class Roadmap:
         same_id = self._by_id[mention.id]
         if scope.backlog and any(not known.in_backlog for known in same_id) and same_id[0].shipped:
             return
-        fitting = (known for known in same_id[:64] if _is_same_phase(known, mention, scope))
-        phase = min(fitting, key=lambda known: (known.milestone != scope.version, known.shipped), default=None)
-        if phase is None:
-            same_id.append(phase := RoadmapPhase(mention.id))
+        fitting = [known for known in same_id[:64] if _is_same_phase(known, mention, scope)]
+        if len(fitting) > 1:
+            fitting.sort(key=lambda known: _distance(known, mention, scope))
+        phase = fitting[0] if fitting else RoadmapPhase(mention.id)
+        if not fitting:
+            same_id.append(phase)
         phase.mentions.append(mention)
         if scope.closed and not phase.shipped:
             phase.shipped, phase.milestone = True, scope.version
         phase.milestone = phase.milestone or scope.version
         phase.in_backlog &= scope.backlog
         phase.ticked |= mention.done
-        phase.dropped |= mention.dropped
+        phase.dropped |= mention.dropped or (scope.dropped and not phase.ticked and phase.milestone == scope.version)
         if mention.row and re.fullmatch(r"\d{4}-\d\d-\d\d", mention.row[1].cell(mention.row[0].column(STATUS_COLUMN))):
             self.problems.append(
                 (mention.line, f"phase {mention.id} has a date in the Status column: its cells have slipped")
@@ -112,7 +107,7 @@ class Roadmap:
             version = self.scopes.version_by_range(phase.id)
             renumbered = any(other.milestone == version for other in self._by_id[phase.id] if other is not phase)
             if version and not renumbered:
-                phase.milestone = version
+                phase.milestone, phase.by_range = version, True
                 phase.shipped |= self.scopes.is_shipped(version)
         if heading := phase.heading:
             self._read_section(phase, heading)
@@ -162,6 +157,14 @@ def _is_same_phase(known: RoadmapPhase, mention: Mention, scope: Scope) -> bool:
         return True
     if known.shipped and scope.version and not mention.heading and (scope.closed or not mention.done):
         return known.milestone is None and same_title(known.title, mention.title)
-    if scope.closed and known.milestone and not known.ticked:
+    if scope.closed and known.milestone and (not known.ticked or (mention.item and not known.shipped)):
         return False
+    if mention.item and known.mentions[0].item and mention.done != known.ticked:
+        return likeness(known.title, mention.title) > 0.5
     return same_title(known.title, mention.title) or bool(mention.row and mention.done)
+
+
+def _distance(known: RoadmapPhase, mention: Mention, scope: Scope) -> tuple[bool, float, bool]:
+    """Which of several phases with one number a mention means: by its milestone, its title, or else the open one."""
+    elsewhere = bool(scope.version) and known.milestone != scope.version
+    return elsewhere, -likeness(known.title, mention.title), known.shipped

@@ -1,6 +1,7 @@
 """The three ways in which a roadmap names a phase: a heading, a checkbox and a row of a progress table."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,27 +11,39 @@ from gsd_tui.markdown.lists import Item
 from gsd_tui.markdown.tables import Row, Table, tables
 from gsd_tui.model.ids import PHASE_ID, phase_id
 
-_ID = rf"(?:[A-Z][A-Z0-9_]{{0,20}}-)?(?:\d{{1,4}}-(?=\d+(?:\.\d+)*:))?{PHASE_ID}"
-_WORD = r"(?i:phase|fase|faza|фаза|этап|阶段|階段|フェーズ)"
+_LETTERED = r"[A-Z](?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})?)?"
+_ID = rf"(?:[A-Z][A-Z0-9_]{{0,20}}-)?(?:\d{{1,4}}-(?=\d+(?:\.\d+)*:))?{PHASE_ID}|{_LETTERED}"
+_WORD = r"(?i:phase|fase|faza|фаза|этап|阶段|階段|フェーズ|페이즈|단계)"
 _NAMED = re.compile(rf"[^\w(]{{0,8}}{_WORD} ?({_ID})( ?\([^()]*\))?(?: ?[:：]|\.? [—–-]|[—–]|\. |$) *(.*)")
-_CELL = re.compile(rf"\W{{0,4}}(?:{_WORD} )?({_ID})(?![\w]| ?[-–] ?\d|\.\d)[.:)]? *(?:[—–-] )?(.*)")
-_DROPPED_WORDS = "cancell?ed|superseded|deferred|abandoned|aborted|shelved|dropped|skipped|removed"
+_CELL = re.compile(rf"\W{{0,4}}(?:{_WORD} ?)?({_ID})(?!\w| ?[-–] ?\d+\b|\.\d)[.:：)]? *(?:[—–-] ?)?(.*)")
+DROPPED_WORDS = "cancell?ed|superseded|deferred|abandoned|aborted|shelved|dropped|skipped|removed"
+# What shows that a word is a tag, and no part of "Abandoned-cart emails", "Removed 40 files" or "(done, archived)".
+_TAG_END = r" ?(?:$|[)\];:.—–(])| -|,? \d{4}-|(?-i:(?<=[A-Z]),)"
 _DROPPED_TAG = re.compile(
-    rf"(?:^|[(\[—–❌⏸⏭🚫]\ufe0f?| -) ?(?:{_DROPPED_WORDS})"
-    r"(?= ?(?:$|[)\],;:.—–(-]|\d|(?:to|by|until|in|on|indefinitely)\b))",
+    rf"(?:^|[(\[—–❌⏸⏭🚫]\ufe0f?| -) ?(?:(?:deferred|superseded),|(?:{DROPPED_WORDS})"
+    rf"(?:{_TAG_END}| (?:to|by|until|in favou?r|on \d+|indefinitely)\b))",
     re.IGNORECASE,
 )
-_DROPPED_STATUS = re.compile(rf"\W*(?:{_DROPPED_WORDS})\b", re.IGNORECASE)
+_DROPPED_STATUS = re.compile(rf"\W*(?:{DROPPED_WORDS})\b", re.IGNORECASE)
 _DONE_STATUS = re.compile(
-    r"\W*(?:(?:completed?|done|shipped|abgeschlossen|fertig|terminée?)\b|已?完成)|[✅✓✔]\ufe0f?$", re.I
-)
-_DONE_TAG = re.compile(r"[✅✓]|(?:[(\[]|[—–-] )(?:completed?|done|shipped)(?: ?[)\],—–:-]| \d|$)", re.IGNORECASE)
-_TRAILING_TAG = re.compile(
-    rf" ?(?:[(\[](?:inserted|backlog|completed?|done|shipped|in progress|\d+(?:/\d+)? pl|{_DROPPED_WORDS}"
-    rf"|(?-i:DELIVERED|PROMOTED|HOTFIX|RESOLVED|CLOSED|FIXED))|[✅🚧]|[—–-] (?:completed?|done|{_DROPPED_WORDS})$).*",
+    r"\W*(?:(?:complet(?:ed?|[oa]|a[dt][oa]|ée?)|done|shipped|finished|delivered|verified|conclu[ií]d[oa]"
+    r"|termin(?:ée?|ad[oa])|abgeschlossen|fertig|завершен[ао]?|완료)\b|已?完成(?![度中])|完了)"
+    r"|[✅✓✔]\ufe0f?(?:$| \d{4}-)",
     re.IGNORECASE,
 )
-STATUS_COLUMN = r"status|state|状态|estado|statut"
+_DONE_TAG = re.compile(
+    r"(?<!planned )[✅✓✔](?!\W*(?:planned|plans? |ready|partial|in progress))"
+    rf"|(?:[(\[]|[—–-] )(?:completed?|done|shipped)(?:{_TAG_END})",
+    re.IGNORECASE,
+)
+_TRAILING_TAG = re.compile(
+    r" ?(?:[(\[](?:inserted|backlog|in progress|\d+ pl|\d+/[\d?]+ \w"
+    r"|(?-i:DELIVERED|PROMOTED|HOTFIX|RESOLVED|CLOSED|FIXED))"
+    rf"|[(\[](?:completed?|done|shipped|{DROPPED_WORDS})(?!,? (?-i:(?!to |by |until |in |on |from )[a-z]))"
+    rf"|[✅✓✔🚧]|[—–-] (?:completed?|done|{DROPPED_WORDS})(?:$| \(| \d{{4}}-)).*",
+    re.IGNORECASE,
+)
+STATUS_COLUMN = r"status|state|状态|狀態|状態|상태|статус|estado|statut|stato"
 
 
 class Mention(NamedTuple):
@@ -55,7 +68,16 @@ def says_dropped(status: str) -> bool:
     return bool(_DROPPED_STATUS.match(plain(status)))
 
 
-def heading_mentions(document: Document) -> Iterator[Mention]:
+def mentions(document: Document, bullets: list[Item]) -> list[Mention]:
+    """Checkboxes go first, since they say most surely whether a number belongs to old work or to new."""
+    found = [*_item_mentions(bullets), *_row_mentions(document), *_heading_mentions(document)]
+    # Below numbered phases, a `Phase A` is a step within one of them.
+    if found and min(found, key=lambda mention: mention.line).id[0].isdigit():
+        return [mention for mention in found if mention.id[0].isdigit()]
+    return found
+
+
+def _heading_mentions(document: Document) -> Iterator[Mention]:
     for heading in document.headings:
         if heading.level > 1 and (match := _NAMED.match(plain(heading.title[:600]))):
             tags = f"{match[2] or ''} {match[3]}"
@@ -64,7 +86,7 @@ def heading_mentions(document: Document) -> Iterator[Mention]:
             yield Mention(phase_id(match[1]), _title(match[3]), heading.line, done, dropped, heading=heading)
 
 
-def item_mentions(bullets: list[Item]) -> Iterator[Mention]:
+def _item_mentions(bullets: list[Item]) -> Iterator[Mention]:
     for item in bullets:
         text = item.text[:2000]
         is_marked = item.mark is not None or text.startswith(("✅", "🚧", "📋", "~~", "⬜", "❌"))
@@ -79,13 +101,13 @@ def item_mentions(bullets: list[Item]) -> Iterator[Mention]:
             yield Mention(phase_id(match[1]), _title(title), item.line, done, dropped, item=item)
 
 
-def row_mentions(document: Document) -> Iterator[Mention]:
+def _row_mentions(document: Document) -> Iterator[Mention]:
     for table in tables(document):
         status = table.column(STATUS_COLUMN)
-        if status is None or not _lists_phases(table):
+        if status is None or not _lists_phases(table) or _is_about_coverage(document, table):
             continue
-        names = table.column(r"name|title|phase name" if table.column("#") is None else r"name|title|phase")
-        versions = table.column("milestone")
+        names = table.column(r"name|title|phase name|nom(?:bre|e)?|名称" + ("|phase" if table.column("#") == 0 else ""))
+        versions = table.column("milestone|marco|hito|里程碑")
         for row in table.rows:
             if match := _CELL.match(plain(row.cell(0))):
                 cell = row.cell(status)
@@ -102,6 +124,13 @@ def _lists_phases(table: Table) -> bool:
     return first == 0 or (first == 1 and table.column("#") == 0)
 
 
+def _is_about_coverage(document: Document, table: Table) -> bool:
+    """There a tick says that requirements have a phase, not that it is done."""
+    above = bisect_left(document.headings, table.header.line, key=lambda heading: heading.line)
+    title = document.headings[above - 1].title if above else ""
+    return bool(re.match(r"\W*(?:\S+ )?(?:coverage|traceability)\b", title, re.IGNORECASE))
+
+
 def _is_struck(text: str) -> bool:
     return bool(
         re.match(rf"[\W_]{{0,6}}?(?:~~|<del>|<s>)[\W_]{{0,6}}{_WORD}", text)
@@ -110,4 +139,4 @@ def _is_struck(text: str) -> bool:
 
 
 def _title(text: str) -> str:
-    return _TRAILING_TAG.sub("", text).strip()
+    return _TRAILING_TAG.sub("", text.lstrip("✅✓✔🚧\ufe0f ")).strip()

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.roadmap_mentions import DROPPED_WORDS
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
@@ -13,12 +14,21 @@ from gsd_tui.model.project import Milestone
 VERSION = re.compile(r"(?<![\w./-])v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE)
 _LEADING_VERSION = re.compile(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
 _NAMED_MILESTONE = re.compile(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
-_CLOSED = re.compile(
-    r"\b(?:SHIPPED|ARCHIVED|CLOSED|ABANDONED|FAILED)\b"
-    r"|(?i:(?:[(\[—–,]| -) ?(?:shipped|archived|closed|abandoned|completed?|released)\b(?! [a-z]{4}))"
+# The first mark decides, since what follows it may speak of single phases.
+_MARK = re.compile(
+    r"(?P<open>[🔄🟡⏸]|(?i:\bin.progress\b|\b(?:not|not yet|partially|partly|to be) (?:shipped|closed|archived)"
+    r"|(?:[(\[—–,]| -) ?(?:planned|paused|active|current)(?! \w)))"
+    r"|✅|\b(?:SHIPPED|ARCHIVED|CLOSED|FAILED)\b(?!-| BETA)"
+    r"|(?i:(?:[(\[—–,]| -) ?(?:shipped|archived|closed|completed?|released)\b"
+    r"(?!-[a-z]| (?!(?:on|in|as|at|and|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|v\d+)\b)[a-z]))"
 )
+_ACTIVE = re.compile(r"[🚧🔄]|in.progress|\(active|\bcurrent\b", re.IGNORECASE)
 _SHIPPED_SECTION = re.compile(r"\W*(?:shipped|archived|past|previous|completed) milestones?\b", re.IGNORECASE)
-_RANGE = re.compile(rf"\b(?:phase[sn]?|fases?) ({PHASE_ID})(?: ?(?:[-–—]|to) ?({PHASE_ID}))?", re.IGNORECASE)
+_SPAN = rf"({PHASE_ID})(?: ?(?:[-–—]|to|through) ?({PHASE_ID}))?"
+_RANGES = re.compile(
+    rf"\b(?:phase[sn]?|fases?|фаз[аы]) (?P<all>{_SPAN}(?:(?:,| \+| and) {_SPAN}(?= ?(?:[,+()—–;]|and|$))){{0,20}})",
+    re.I,
+)
 _SUMMARY = re.compile(r"<summary>(.*)", re.IGNORECASE)
 
 
@@ -26,6 +36,7 @@ class Scope(NamedTuple):
     version: str | None = None
     closed: bool = False
     backlog: bool = False
+    dropped: bool = False
 
 
 class Scopes:
@@ -58,9 +69,10 @@ class Scopes:
         ]
         name = "" if re.match(r"milestone$|phase[sn]? \d", name, re.IGNORECASE) else name.strip(" —–-:+")
         self.milestones[version] = Milestone(version, known.name or name, known.shipped or closed)
-        if span := _RANGE.search(text):
-            self._ranges.append((version, phase_id(span[1]), phase_id(span[2] or span[1])))
-        if not closed and self.active is None and re.search(r"🚧|in progress|\(active|current", text, re.IGNORECASE):
+        if listed := _RANGES.search(text):
+            spans = re.findall(_SPAN, listed["all"], re.IGNORECASE)
+            self._ranges += [(version, phase_id(low), phase_id(high or low)) for low, high in spans]
+        if not closed and self.active is None and _ACTIVE.search(text):
             self.active = version
 
     def _read_list(self, document: Document, bullets: list[Item]) -> None:
@@ -80,8 +92,9 @@ class Scopes:
         for at, line in enumerate(document.prose):
             if at in phase_headings:
                 phase_level = headings[at].level
-                continue
-            if at in headings and headings[at].level <= phase_level:
+                while sections[-1][0] > phase_level:
+                    sections.pop()
+            elif at in headings and headings[at].level <= phase_level:
                 heading, phase_level = headings[at], 7
                 while sections[-1][0] >= heading.level:
                     sections.pop()
@@ -125,8 +138,15 @@ class Scopes:
             version = version.lower()
             # "Phase 10 of v2.0 - shipped" closes that phase, not its milestone.
             self._note(version, text, closed and not re.match(r"\W*phase \d", text, re.IGNORECASE))
-        return Scope(version, closed)
+        return Scope(version, closed, dropped=_is_dropped(text))
 
 
 def _is_closed(text: str) -> bool:
-    return not ("🚧" in text or "📋" in text) and ("✅" in text or bool(_CLOSED.search(text)))
+    mark = _MARK.search(text)
+    return bool(mark and not mark["open"]) and not ("🚧" in text or "📋" in text)
+
+
+def _is_dropped(text: str) -> bool:
+    """Only a tag that ends the title: `(deferred from v1.0)` and `(deferred: export)` are notes on live work."""
+    tag = re.search(rf"(?:[(\[—–]| -) ?(?:{DROPPED_WORDS})(?: [\d-]+| (?:by|to) [^()]*)?[)\]]?$", text[-200:], re.I)
+    return bool(tag) and not _ACTIVE.search(text)

@@ -20,11 +20,20 @@ _MILESTONE_DONE = re.compile(
     r"milestone[ _](?:\S+ )?(?:completed?|shipped)|all phases complete|awaiting next milestone|^(?:shipped|archived)$",
     re.I,
 )
+_GOES_ON = re.compile(r"ready (?:to|for) (?:\w+ )?phase \d", re.I)
 _PHASE_DONE = re.compile(
     r"\W*(?:phase (?:\S+ )?)?(?:completed?|shipped|done)\b(?!\W*(?:ready for|awaiting|pending))", re.I
 )
-_NOT_A_BLOCKER = re.compile(r"\W*(?:(?:none|keine|aucun|n/a|nothing|no (?:\w+ )?(?:blockers?|concerns?))\b|无|$)", re.I)
-_RESOLVED = re.compile(r"^~~|✅|\b(?:RESOLVED|FIXED|CLOSED|CLEARED)\b|(?i:^\W*resolved\b|[(\[]resolved\b)")
+_NOT_A_BLOCKER = re.compile(
+    r"\W*(?:(?:none(?! of)|keine|aucun|nenhum|ningun[oa]|нет|없음|なし|n/a"
+    r"|nothing(?= (?:block|yet|open|current|at|so)|\W*$)"
+    r"|no (?:\w+ ){0,2}(?:blockers?|concerns?))\b|暂?无(?!法)|$)",
+    re.I,
+)
+_RESOLVED = re.compile(
+    r"^~~|✅|\b(?<!(?i:not) )(?<!(?i:yet) )(?<!(?i:ally) )(?:RESOLVED|FIXED|CLOSED|CLEARED)\b"
+    r"|(?i:^\W*resolved\b|[(\[]resolved\b)"
+)
 
 
 class State:
@@ -58,15 +67,20 @@ class State:
     def position(self) -> Position:
         phase_line = self.field("(?:current )?phase")
         status = self.field("status") or self.frontmatter.text("status")
-        named = _PHASE_VALUE.match(phase_line or self.frontmatter.text("current_phase"))
+        named = _PHASE_VALUE.match(phase_line or self.frontmatter.text("current_phase") or self._focus())
         said = (phase_line, status, self.frontmatter.text("status"))
         return Position(
             phase=phase_id(named[1]) if named else None,
             phase_complete=bool(
-                _PHASE_DONE.match(status) or re.search(r"[—–(-] ?(?:completed?|done)\W*$", phase_line, re.I)
+                _PHASE_DONE.match(status)
+                or re.search(r"(?i:[—–(:-] ?(?:completed?|done)\W*$)|\bCOMPLETED?\b", phase_line)
             ),
-            milestone_complete=any(_MILESTONE_DONE.search(text) for text in said),
+            milestone_complete=any(_MILESTONE_DONE.search(text) and not _GOES_ON.search(text) for text in said),
         )
+
+    def _focus(self) -> str:
+        focus = self.field("current focus")
+        return focus if focus.lower().startswith("phase") else ""
 
     def blockers(self, path: str) -> Iterator[Blocker]:
         covered = 0

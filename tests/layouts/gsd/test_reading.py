@@ -34,6 +34,25 @@ def tasks(found):
         ("### ✅ Phase 2: Loans", ("2", "Loans", "done_unverified")),
         ("### Phase 2: Loans (COMPLETE)", ("2", "Loans", "done_unverified")),
         ("### Phase 2: Complete the loans", ("2", "Complete the loans", "not_started")),
+        ("### Phase 2: ✅ Loans", ("2", "Loans", "done_unverified")),
+        ("### Phase 2: Loans — Complete (2026-01-02)", ("2", "Loans", "done_unverified")),
+        ("### Phase 2: Loans ✅ PLANNED", ("2", "Loans", "not_started")),
+        ("### Phase 2: Buttons (complete, delete)", ("2", "Buttons (complete, delete)", "not_started")),
+        ("### Phase 2: Loans - Done-state badge", ("2", "Loans - Done-state badge", "not_started")),
+        ("### Phase 2: Abandoned-cart mail", ("2", "Abandoned-cart mail", "not_started")),
+        ("- [ ] **Phase 2: Loans** - filters (cancelled, late)", ("2", "Loans", "not_started")),
+        ("- [ ] **Phase 2: Loans** - fines (deferred in v0.9)", ("2", "Loans", "not_started")),
+        ("- [x] **Phase 2: Loans** - Removed 40 old forms", ("2", "Loans", "done_unverified")),
+        ("- [ ] Phase 2: Loans (0/? plans) (deferred, no time)", ("2", "Loans", "skipped")),
+        (
+            "| Fase | Nombre | Estado |\n|-|-|-|\n| 2 | Préstamos | ✅ Completada |",
+            ("2", "Préstamos", "done_unverified"),
+        ),
+        ("| Fase | Status |\n|-|-|\n| 2 - 3D | Concluída |", ("2", "3D", "done_unverified")),
+        ("| 阶段 | 状态 |\n|-|-|\n| 阶段2：借出 | 完成度 40% |", ("2", "借出", "not_started")),
+        ("### Phase 2: Loans\n## Coverage\n| Phase | Status |\n|-|-|\n| 2 | ✓ |", ("2", "Loans", "not_started")),
+        ("### Phase 2: Loans\n#### Phase A: Copy the table", ("2", "Loans", "not_started")),
+        ("### v0.9 Draft (SHIPPED)\n## Phase 2: Loans", ("2", "Loans", "not_started")),
         ("### ~~Phase 2: Loans~~", ("2", "Loans", "skipped")),
         ("### Phase 2: Loans (Deferred to v2)", ("2", "Loans", "skipped")),
         ("### Phase 2: Loans\n**Status:** Cancelled", ("2", "Loans", "skipped")),
@@ -84,6 +103,146 @@ def test_a_milestone_closed_by_gsds_tool_leaves_the_roadmap_as_it_was(tmp_path):
     assert phases(added) == [("3", "Fines", "not_started")]
 
 
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("v1.1 Lending — Complete", "done_unverified"),
+        ("v1.1 Planned loans (shipped May 2026)", "done_unverified"),
+        ("v1.1 Lending (closed on 2026-05-01; one fix in progress)", "done_unverified"),
+        ("v1.1 — Complete UI for loans", "not_started"),
+        ("v1.1 - Closed-loop returns", "not_started"),
+        ("v1.1 Lending — PARTIALLY SHIPPED", "not_started"),
+        ("v1.1 Lending — in progress (phase 1 ✅)", "not_started"),
+        ("v1.1 Lending (deferred from v1.0)", "not_started"),
+        ("v1.1 Lending - DEFERRED", "skipped"),
+        ("v1.1 Lending (superseded by v2.0)", "skipped"),
+        ("v1.1 Lending — ABANDONED 2026-05-01", "skipped"),
+    ],
+)
+@pytest.mark.parametrize("form", ["## {}\n{}", "<details>\n<summary>{}</summary>\n\n{}</details>\n"])
+def test_what_a_milestones_title_says_of_its_phases(tmp_path, form, title, expected):
+    found = read(tmp_path, {"ROADMAP.md": form.format(title, "- [ ] Phase 2: Loans\n")})
+    assert [phase.state for phase in found.project.phases] == [expected]
+
+
+def folded(*titles):
+    ticks = "".join(f"- [x] Phase {n}: {title}\n" for n, title in enumerate(titles, 1))
+    return f"<details>\n<summary>✅ v0.9 Draft</summary>\n\n{ticks}</details>\n\n"
+
+
+def executed(folder):
+    return {
+        f"phases/{folder}/{folder[:2]}-01-{kind}.md": text for kind, text in (("PLAN", plan()), ("SUMMARY", summary()))
+    }
+
+
+OLD_ROADMAP = {"milestones/v0.9-ROADMAP.md": roadmap("Import")}
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "files"),
+    [
+        (folded("Catalog") + "- [ ] Phase 1: Catalog search page\n", "Catalog search page", {}),
+        (folded("导入") + "### Phase 1: 借出\n", "借出", {}),
+        (folded("Import") + roadmap("Loans") + "| Phase | Status |\n|-|-|\n| 1. Import | Complete |\n", "Loans", {}),
+        (folded("Import") + roadmap("Loans"), "Loans", executed("01-import") | {"phases/01-loans/.gitkeep": ""}),
+        (roadmap("Loans"), "Loans", OLD_ROADMAP | executed("01-import")),
+        (roadmap("Loans"), "Loans", OLD_ROADMAP | executed("01-import") | {"phases/01-loans/.gitkeep": ""}),
+        ("- ✅ **v0.9 Draft** - Phases 1-2\n" + roadmap("Loans"), "Loans", OLD_ROADMAP),
+    ],
+)
+def test_a_new_phase_is_not_taken_for_the_shipped_one_of_its_number(tmp_path, text, title, files):
+    found = read(tmp_path, {"ROADMAP.md": text, **files})
+    assert [(phase.title, phase.state) for phase in found.project.current_phases] == [(title, "not_started")]
+    assert (found.next.step.action, list(found.problems)) == ("discuss", [])
+
+
+@pytest.mark.parametrize(
+    ("head", "files"),
+    [
+        ("- ✅ **v0.9 Draft** - Phases 1, 3-4 (shipped)\n", {}),
+        ("", {"MILESTONES.md": "## v0.9 Draft (Shipped: 2026-01-02)\n"}),
+    ],
+)
+def test_the_folders_of_a_shipped_milestone_are_not_work(tmp_path, head, files):
+    found = read(tmp_path, {"ROADMAP.md": f"{head}### Phase 5: Fines\n", **executed("04-import"), **files})
+    assert (found.next.step.action, found.next.step.phase) == ("discuss", "5")
+
+
+def test_a_paused_milestone_is_passed_over_once_a_later_one_has_shipped(tmp_path):
+    text = "## v0.8 Photos (paused)\n- [ ] Phase 3: Upload\n## ✅ v1.0 Lending\n- [x] Phase 4: Loans\n"
+    found = read(tmp_path, {"ROADMAP.md": text})
+    assert (found.next.step.action, [item.phase for item in found.inbox]) == ("new-milestone", ["3"])
+    assert read(tmp_path, {"STATE.md": state(3), "ROADMAP.md": text}).next.step.phase == "3"
+
+
+def test_the_milestone_under_way_outranks_a_stale_state_and_a_working_copy_of_its_roadmap(tmp_path):
+    text = "- ✅ **v1.0 Lending**\n- 🚧 **v1.1 Fines**\n" + roadmap("Fines")
+    found = read(tmp_path, {"ROADMAP.md": text, "milestones/v1.1-ROADMAP.md": text})
+    assert (found.project.milestone, found.next.step.phase) == ("v1.1", "1")
+
+
+def test_phases_named_by_letters(tmp_path):
+    files = {
+        "ROADMAP.md": "- [x] **Phase A: Catalog**\n### Phase M2: Loans\n",
+        "phases/M2-loans/M2-01-lend-PLAN.md": plan(),
+        "phases/M2-loans/M2-02-PLAN.md": plan(depends_on=["M2-01"]),
+    }
+    found = read(tmp_path, files)
+    assert phases(found) == [("A", "Catalog", "done_unverified"), ("M2", "Loans", "planned")]
+    assert tasks(found) == {"M2-01": "pending", "M2-02": "blocked"}
+
+
+def test_archived_quick_tasks_are_not_phases(tmp_path):
+    names = ["v0.9-quick/001-typo/PLAN.md", "v0.9-phases/spike/PLAN.md"]
+    found = read(tmp_path, {f"milestones/{name}": plan() for name in names})
+    assert [phase.id for phase in found.project.phases if phase.archived] == ["spike"]
+    assert [milestone.version for milestone in found.project.milestones] == ["v0.9", "v1.0"]
+
+
+def test_a_folder_with_no_number_is_not_later_work(tmp_path):
+    files = {"phases/hotfix/PLAN.md": plan(), "phases/hotfix/SUMMARY.md": summary(), "phases/attic/notes.md": "x"}
+    found = read(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
+    assert found.next.step.phase == "2"
+    assert read(tmp_path, {"ROADMAP.md": roadmap("Catalog", ticked=[1])}).next.step.phase == "hotfix"
+
+
+def test_a_plan_does_not_wait_for_its_dependencys_namesake_in_another_phase(tmp_path):
+    files = {
+        "phases/03-fines/01-PLAN.md": plan(),
+        "phases/03-fines/01-SUMMARY.md": summary(),
+        "phases/03-fines/02-PLAN.md": plan(depends_on=["01"]),
+        "phases/04-mail/01-PLAN.md": plan(),
+        "STATE.md": state(3),
+    }
+    assert read(tmp_path, files).next.step[2:] == ("3", "02")
+
+
+@pytest.mark.parametrize("said", ["blocked_on_hardware", "Halted, see below"])
+def test_the_first_word_of_a_summarys_status_decides(tmp_path, said):
+    files = {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-01-SUMMARY.md": summary(said)}
+    assert tasks(read(tmp_path, files)) == {"01-01": "blocked"}
+
+
+def test_a_blocker_that_only_sounds_settled_is_kept(tmp_path):
+    kept = ["None of the mails arrive", "Nothing checks the dates", "The leak is NOT FIXED", "无法登录"]
+    lines = "".join(f"- {line}\n" for line in [*kept, "None yet.", "Nothing", "暂无", "The leak is FIXED"])
+    found = read(tmp_path, {"STATE.md": state(more=f"### Blockers\n{lines}")})
+    assert [blocker.text for blocker in found.project.blockers] == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("**Current focus:** Phase 02 — loans\n", ("2", False, False)),
+        ("Phase: 2 of 2 COMPLETE (Loans)\n", ("2", True, False)),
+        ("Phase: 2\nStatus: v0.9 milestone complete — ready to plan Phase 2\n", ("2", False, False)),
+    ],
+)
+def test_ways_to_state_the_position(tmp_path, text, expected):
+    assert read(tmp_path, {"STATE.md": text}).project.position[:3] == expected
+
+
 def test_a_phase_that_gsd_appended_below_the_backlog_is_work(tmp_path):
     text = roadmap("Catalog", ticked=[1]) + "## Backlog\n### Phase 999.1: Idea\n### Phase 2: Loans\n"
     assert [entry[2] for entry in phases(read(tmp_path, {"ROADMAP.md": text}))] == [
@@ -123,6 +282,7 @@ def test_milestone_prefixed_ids_are_read(tmp_path):
         ("01-01-PLAN 01-02-PLAN 01-SUMMARY", {"01-01": "pending", "01-02": "pending"}),
         ("01-PLAN 02-PLAN 01-SUMMARY", {"01": "completed", "02": "pending"}),
         ("01-01-PLAN 01-01-FIX-PLAN 01-01-SUMMARY", {"01-01": "completed", "01-01-FIX": "pending"}),
+        ("01-list-PLAN 01-01-SUMMARY 02-sort-PLAN", {"01": "completed", "02": "pending"}),
         ("01-06-PLAN 01-06b-SUMMARY", {"01-06": "pending"}),
         ("plans/PLAN-01-slug plans/SUMMARY-01 01-PLAN-2", {"01-01": "completed", "01-2": "pending"}),
         ("01-01-plan 01-01-summary test-plan 01-01-PLAN.pre-bounce 01-PLAN-CHECK", {"01-01": "completed"}),
