@@ -27,7 +27,6 @@ def save(user, name):
 
 async def tour(root):
     async with drive(root, size=(60, 20)) as user:
-        await user.press("k", "k")
         save(user, "narrow")
     async with drive(root, size=SIZE) as user:
         await user.press("h")

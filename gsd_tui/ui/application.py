@@ -58,9 +58,19 @@ class GsdApp(App[bool]):
         if isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack:
             self.app_focus = True
             press = getattr(self.screen, "press", None)
-            if press and await press(event):
+            if (press and await press(event)) or await self._edit_field(event):
                 return
         await super().on_event(event)
+
+    async def _edit_field(self, event: events.Key) -> bool:
+        """Textual would act on a key such as Backspace only after the keys that were typed right behind it."""
+        bound = self.active_bindings.get(event.key) if self.focused and not event.is_printable else None
+        if bound is None or bound.node is not self.focused:
+            return False
+        from gsd_tui.ui.panes.fields import caught_up
+
+        await caught_up(self.focused)
+        return await self.run_action(bound.binding.action, bound.node)
 
     def on_app_focus(self) -> None:
         """A run in another terminal, or an edit of the code, changes what we show but nothing that we watch."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.next_step import Action as Step
 from gsd_tui.model.phase import Phase, PhaseState
-from gsd_tui.model.selection import ready_tasks
+from gsd_tui.model.selection import chosen_task, ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.services.details import is_addressable, next_in_phase
 from gsd_tui.services.status import Next, Status
@@ -61,12 +61,9 @@ class Situation:
             return self.task
         if self.phase and self.phase.counts and not self.phase.claimed and (ready := ready_tasks([self.phase])):
             return ready[0]
-        step = self.status.next.step if self.status.next else None
-        found = self.status.project.find_task(step.task) if step and step.action is Step.RUN else None
-        if found:
-            return found[1]
-        phases = (phase for phase in self.status.project.current_phases if not phase.claimed)
-        return None if self.status.project.position.binding else next(iter(ready_tasks(phases)), None)
+        project, step = self.status.project, self.status.next.step if self.status.next else None
+        task = chosen_task(project, step.task if step and step.action is Step.RUN else None)
+        return task if task and (not project.position.binding or task.phase == project.position.phase) else None
 
 
 def do_next(now: Situation) -> Intent:
@@ -139,7 +136,7 @@ def uat(now: Situation) -> Intent:
         path = [] if now.phase else [phase.uat[0].path]
         return Intent("UAT", [*OPEN_UAT, phase.id, *path])
     if now.phase and now.phase.tasks and not now.phase.open_tasks:
-        return Intent("start UAT", ["uat", "start", now.phase.id])
+        return Intent("" if now.phase.is_done else "start UAT", ["uat", "start", now.phase.id])
     return Intent("UAT" if any(phase.has_open_uat for phase in project.live_phases) else "", OPEN_UAT)
 
 

@@ -64,6 +64,7 @@ def key_page() -> str:
         "## In popups",
         "",
         "A popup that a command opens takes keys only after a quarter of a second on screen with none typed.",
+        "Ctrl+C in one cancels the whole command.",
         "",
         "| Popup | Keys |",
         "|---|---|",

@@ -12,6 +12,7 @@ from textual.keys import _character_to_key
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.application import GsdApp
 from gsd_tui.ui.modals.popup import Guarded
+from gsd_tui.ui.modals.report import ReportPopup
 
 
 def story(test):
@@ -104,7 +105,7 @@ class User:
     async def _drain(self):
         taken = asyncio.Event()
         if self.app.call_later(taken.set) and self.app.return_code is None:
-            await taken.wait()
+            await asyncio.wait_for(taken.wait(), 30)
             await self.pilot.pause(0)
 
     def _is_idle(self):
@@ -113,4 +114,6 @@ class User:
             return True
         if isinstance(screen, Guarded):
             return screen.is_armed
+        if isinstance(screen, ReportPopup) and "Esc go on" in self.text():
+            return True
         return not (self.bench.running or self.bench.is_reading or self.app.workers)

@@ -7,6 +7,7 @@ from gsd_tui.services.appearance import remember_theme
 from gsd_tui.ui.draw.ink import Ink
 from gsd_tui.ui.reference import key_page
 from tests.projects import plan, roadmap, state, uat, verification
+from tests.reviews import job_project
 from tests.support import REPOSITORY, read_files, write_files
 from tests.ui.driver import drive, story
 from tests.ui.projects import PHASE, shed, use_editor
@@ -238,7 +239,8 @@ async def test_the_theme_is_remembered(tmp_path):
 def test_the_first_frame_needs_no_heavy_library(tmp_path):
     remember_theme("gsd-light")
     script = (
-        "import pathlib, sys; from gsd_tui.services.workspace import Workspace; from gsd_tui.ui import application, workbench\n"
+        "import pathlib, sys; from gsd_tui.services.workspace import Workspace\n"
+        "from gsd_tui.ui import application, workbench\n"
         "workbench.Workbench._after_first_frame = lambda self: self.app.exit(list(sys.modules))\n"
         "print(*application.GsdApp(Workspace(pathlib.Path(sys.argv[1]))).run(headless=True), file=sys.__stdout__)"
     )
@@ -250,3 +252,10 @@ def test_the_first_frame_needs_no_heavy_library(tmp_path):
 def test_the_key_page_is_current():
     stored = (REPOSITORY / "docs" / "keys.md").read_text("utf-8")
     assert stored == key_page(), "Run: python -m gsd_tui.ui.reference > docs/keys.md"
+
+
+@story
+async def test_a_job_that_is_next_leaves_the_cursor_to_a_ready_task(tmp_path):
+    async with drive(job_project(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan("Lend")})) as user:
+        assert "02-01 Lend" in user.selected()
+        assert "r run 02-01  n settle job 01-01" in user.text("footer")

@@ -10,7 +10,7 @@ from gsd_tui.services.implementers import remembered_agent
 from gsd_tui.store.settings import settings_file
 from gsd_tui.ui.panes.feeds import MOST_LINES
 from tests.dalton_projects import dalton_project
-from tests.projects import uat
+from tests.projects import summary, uat, verification
 from tests.reviews import job_project
 from tests.scripted import acp_agent
 from tests.support import status, write_files
@@ -241,3 +241,29 @@ async def test_a_dalton_task_gets_a_priority_and_a_status_and_a_sibling(tmp_path
         await user.settle()
         await user.press("y")
         assert "p1-2 Sort tools" in user.text("roadmap")
+
+
+@story
+async def test_editing_keys_act_in_the_order_they_were_typed(tmp_path):
+    async with drive(shed(tmp_path)) as user:
+        user.hit(":", *"brief 01-02", "backspace", "3", "enter")
+        await user.settle()
+        assert "▶ brief 01-03" in user.logged()
+
+
+@story
+async def test_a_report_is_read_before_the_question_that_follows_it(tmp_path):
+    done = {f"{PHASE}/01-0{number}-SUMMARY.md": summary() for number in (2, 3)}
+    async with drive(shed(tmp_path, done | {f"{PHASE}/01-VERIFICATION.md": verification()})) as user:
+        await user.press("n")
+        assert "Review of phase 1" in user.text()
+        await user.press("escape", "y")
+        assert "COMPLETE_PHASE_DONE (1)" in user.logged()
+
+
+@story
+async def test_ctrl_c_at_a_prompt_cancels_all_the_prompts_after_it(tmp_path):
+    async with drive(shed(tmp_path)) as user:
+        await user.command("discuss-phase 2")
+        await user.press("ctrl+c")
+        assert "Cancelled" in user.text("log")

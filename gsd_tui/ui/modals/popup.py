@@ -1,6 +1,6 @@
 """What every popup shares: a titled box, a row of keys, and keys that are handled in the order they were typed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import ClassVar, TypeVar
 
@@ -43,6 +43,8 @@ class Popup(ModalScreen[T | None]):
 
     def __init__(self, title: str, *body: Widget, classes: str = "") -> None:
         super().__init__(classes=classes)
+        # What Ctrl+C does besides closing it.
+        self.interrupt: Callable[[], None] = lambda: None
         self.key_bar = Bar(id="keys")
         self.box = Widget(*body, self.key_bar, id="box")
         self.box.border_title = literal(title)
@@ -78,6 +80,8 @@ class Popup(ModalScreen[T | None]):
         key = key_name(event)
         if await self.take(key):
             return True
+        if key == "ctrl+c":
+            self.interrupt()
         if key in ("escape", "ctrl+c"):
             self.dismiss(None)
         elif self.focused:

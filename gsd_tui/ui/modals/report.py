@@ -1,6 +1,6 @@
 """Text to read: a command's report, whose lines lead to their places; an error; the help."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Line, Report
@@ -26,12 +26,22 @@ class ReportPopup(Popup[int]):
             self._list.show(blocks, start if start is not None else first if first < 5 else 0)
         self._list.sought = sought
         self._copied = False
+        self._held_back: list[Callable[[], None]] = []
         self._name_place()
 
     def keys(self) -> Iterator[Chip]:
         yield from [key_chip("enter", "go to the line")] if self.pager is self._list else []
         yield key_chip("y", "copied" if self._copied else "copy")
-        yield key_chip("escape", "close")
+        yield key_chip("escape", "go on" if self._held_back else "close")
+
+    def hold_back(self, question: Callable[[], None]) -> None:
+        """The answer may depend on the report, so the question does not cover it but comes next."""
+        self._held_back.append(question)
+        self.show_keys()
+
+    def on_unmount(self) -> None:
+        for question in self._held_back:
+            self.app.call_later(question)
 
     def on_chooser_clicked(self) -> None:
         self._go()

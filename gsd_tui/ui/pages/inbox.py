@@ -40,7 +40,7 @@ def inbox_nodes(status: Status) -> list[Node]:
 
 def item_label(item: InboxItem) -> list[Span]:
     look = ITEM_LOOKS[item.kind]
-    phase = [(item.phase, "bold"), (" · ", "muted")] if item.phase else []
+    phase = [(f"Phase {item.phase}: ", "bold")] if item.phase else []
     return [(f"{look.glyph} ", look.tone), *phase, (item.message, "")]
 
 

@@ -62,7 +62,8 @@ def _verification(phase: Phase) -> list[Block]:
         body.append(paragraph((f"{count} present, with behaviour unverified (outside the score)", "warn")))
         body += bullets(report.unverified_truths, ("≈ ", "warn"))
     if report.human_checks:
-        body += [paragraph(("For a person to check", "bold")), *bullets(report.human_checks, ("? ", "warn"))]
+        mark = ("• ", "muted") if report.written is Verdict.PASSED else ("? ", "warn")
+        body += [paragraph(("Checks for a person", "bold")), *bullets(report.human_checks, mark)]
     for block in body if report.path else ():
         block.at(Place(report.path or ""))
     return section("Verification", body, [(f"{look.glyph} {look.word}", look.tone)])

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.next_step import Action
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Note, Problem, Project
+from gsd_tui.model.selection import chosen_task
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
@@ -36,10 +38,13 @@ def roadmap_nodes(view: View, status: Status) -> list[Node]:
 
 
 def starting_key(status: Status) -> str:
-    """The row of the next step."""
-    step = status.next.step if status.next else None
-    phase = status.project.find_phase(step.phase) if step else None
-    return row_key(status.project, phase, step.task) if step and phase else PROJECT_KEY
+    """The row of the next step. A job or a handoff has its own key, and leaves the cursor to a ready task."""
+    project, step = status.project, status.next.step if status.next else None
+    if step is None:
+        return PROJECT_KEY
+    ready = chosen_task(project, None) if step.action in (Action.RECONCILE, Action.RESUME) else None
+    phase = project.find_phase(ready.phase if ready else step.phase)
+    return row_key(project, phase, ready.id if ready else step.task) if phase else PROJECT_KEY
 
 
 def row_key(project: Project, phase: Phase, task_id: str | None) -> str:

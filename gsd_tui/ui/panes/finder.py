@@ -61,10 +61,10 @@ class Finder(Widget):
 
     async def take(self, key: str) -> bool:
         """False leaves the key to the field."""
-        from gsd_tui.ui.panes.fields import caught_up
-
         if self._field is None or key not in ("enter", "escape", "ctrl+c", "up", "down", "tab"):
             return False
+        from gsd_tui.ui.panes.fields import caught_up
+
         await caught_up(self._field)
         self.on_input_changed()
         if key in ("escape", "ctrl+c"):

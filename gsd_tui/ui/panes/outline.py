@@ -34,8 +34,8 @@ class Outline(Chooser):
     def plant(self, roots: Sequence[Node], key: str = "") -> None:
         """Another tree altogether, with the cursor on `key`."""
         self._roots, self._open, self.sought = roots, {}, ""
-        blocks = self._flattened()
-        self.show(blocks, next((at for at, block in enumerate(blocks) if block.key == key), 0))
+        self.show([])
+        self.select(key)
 
     def update(self, roots: Sequence[Node]) -> None:
         self._roots = roots

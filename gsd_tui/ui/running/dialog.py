@@ -12,6 +12,7 @@ from gsd_tui.services.dialog import Approval, Event, Output, Prompt, Question
 from gsd_tui.ui.modals.approval import ApprovalPopup
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.question import QuestionPopup
+from gsd_tui.ui.modals.report import ReportPopup
 
 if TYPE_CHECKING:
     from gsd_tui.ui.application import GsdApp
@@ -95,6 +96,7 @@ class AppDialog:
     def _answer_to(self, make_popup: Callable[[], Popup[T]]) -> T | None:
         def open_popup(answer: Callable[[T | None], None]) -> None:
             popup = make_popup()
+            popup.interrupt = self.stop
             self._popups = [*(other for other in self._popups if other.is_attached), popup]
             self._app.push_screen(popup, answer)
 
@@ -105,7 +107,11 @@ class AppDialog:
 
         def begin() -> None:
             self.flush()
-            if not question.done():
+            if question.done():
+                return
+            if isinstance(report := self._app.screen, ReportPopup):
+                report.hold_back(begin)
+            else:
                 start(lambda answer: self._settle(question, answer))
 
         with self._changed:

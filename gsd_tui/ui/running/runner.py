@@ -56,7 +56,7 @@ class Runner:
         self._lane.close()
 
     def _show(self, call: Call, events: Sequence[Event]) -> None:
-        bench, desk = self._bench, self._bench.desk
+        desk = self._bench.desk
         desk.log_pane.record(events)
         if updates := [event for event in events if isinstance(event, AgentUpdate)]:
             is_first = not desk.agent.blocks
