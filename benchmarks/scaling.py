@@ -7,6 +7,7 @@ import itertools
 import random
 import sys
 import time
+import timeit
 
 from benchmarks.parsers import FRAGMENTS, PARSERS
 
@@ -23,12 +24,8 @@ CLOSING = "x\n---\n</files></task>\n"
 
 
 def seconds(parse, text, runs=1):
-    def once():
-        started = time.process_time()
-        parse(text)
-        return time.process_time() - started
-
-    return min(once() for _ in range(runs))
+    # timeit turns the collector off, whose pauses would pass for growth.
+    return min(timeit.repeat(lambda: parse(text), timer=time.process_time, number=1, repeat=runs))
 
 
 def main():
