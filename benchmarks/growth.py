@@ -59,9 +59,8 @@ def main():
             roots = [gsd_project(Path(folder, str(scale)), files(scale)) for scale in (1, 10)]
             small, large = map(min, zip(*([seconds(root) for root in roots] for _ in range(RUNS)), strict=True))
             memory = peak_bytes(roots[1]) / peak_bytes(roots[0])
-        print(
-            f"{name:<36} {small * 1000:5.0f} and {large * 1000:5.0f} ms: {large / small:4.1f}x time, {memory:4.1f}x memory"
-        )
+        taken = f"{small * 1000:5.0f} and {large * 1000:5.0f} ms"
+        print(f"{name:<36} {taken}: {large / small:4.1f}x time, {memory:4.1f}x memory")
 
 
 if __name__ == "__main__":
