@@ -8,7 +8,7 @@ from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
 from gsd_tui.layouts.gsd.plan_head import encoding_fault
-from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap, RoadmapPhase
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
@@ -86,9 +86,10 @@ def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder |
     )
     if folder is None:
         return phase
+    rows = _plan_rows(roadmap, entry, phase, folder) if entry else {}
     return replace(
         phase,
-        tasks=tuple(_task(roadmap, phase, folder, task) for task in folder.tasks),
+        tasks=tuple(_task(phase, folder, task, rows.get(task.path)) for task in folder.tasks),
         verification=folder.verification if phase.claimed else folder.with_freshness(reading.files),
         uat=folder.uat,
         discussed=folder.discussed,
@@ -96,15 +97,22 @@ def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder |
     )
 
 
-def _task(roadmap: Roadmap, phase: Phase, folder: PhaseFolder, task: Task) -> Task:
+def _plan_rows(roadmap: Roadmap, entry: RoadmapPhase, phase: Phase, folder: PhaseFolder) -> dict[str, PlanRow | None]:
+    # Where its number is in use again, the rows outside the shipped part are the new phase's.
+    restarted = entry.shipped and not (roadmap.phase(phase.id) or entry).shipped
+    rows = {
+        path: roadmap.plan_rows.get((phase.id, name.number or "1", phase.shipped))
+        or (None if restarted else roadmap.plan_rows.get((phase.id, name.number or "1", False)))
+        for path, name in folder.plans.items()
+    }
+    by_file = {} if all(rows.values()) else roadmap.rows_by_file(entry)
+    return {path: row or by_file.get(path.rpartition("/")[2]) for path, row in rows.items()}
+
+
+def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) -> Task:
     if task.is_open and not task.summary_path and phase.claimed and folder.phase_summary:
         task = replace(task, state=TaskState.COMPLETED, reason="", summary_path=folder.phase_summary)
-    number = folder.plans[task.path].number or "1"
-    in_shipped_part = bool(phase.roadmap_line) and phase.shipped
-    row = roadmap.plan_rows.get((phase.id, number, in_shipped_part))
-    if row is None and in_shipped_part:
-        row = roadmap.plan_rows.get((phase.id, number, False))
-    if row is None or phase.roadmap_line is None:
+    if row is None:
         return task
     head = folder.heads[task.path]
     has_better_title = (head and head.title) or not row.title or row.title.upper().startswith("TBD")

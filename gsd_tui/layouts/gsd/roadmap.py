@@ -15,6 +15,7 @@ from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
 
 REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b|\bREQ(?:-[a-z0-9]+){1,12}\b")
 _PLAN_ROW = re.compile(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
+_FILE_ROW = re.compile(r"([\w.-]{0,200}PLAN\.md)\W*(.*)")
 _LABEL = re.compile(r" {0,3}\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:)|Plans:")
 
 
@@ -72,6 +73,14 @@ class Roadmap:
     def phase(self, identifier: str) -> RoadmapPhase | None:
         """The one that has not shipped, if there is one."""
         return min(self._by_id.get(identifier, ()), key=lambda phase: phase.shipped, default=None)
+
+    def rows_by_file(self, phase: RoadmapPhase) -> dict[str, PlanRow]:
+        """The checkboxes of its section that start with a file's name, which need not hold the phase's number."""
+        if phase.heading is None:
+            return {}
+        found = lists.items(self.document, phase.heading.line, min(phase.heading.end, phase.heading.line + 200))
+        rows = ((item, _FILE_ROW.match(plain(item.text))) for item in found if item.mark is not None)
+        return {match[1]: PlanRow(item, match[2]) for item, match in reversed(list(rows)) if match}
 
     def _scope_of(self, mention: Mention) -> Scope:
         scope = self.scopes.at(mention.line)

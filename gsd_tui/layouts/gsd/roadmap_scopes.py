@@ -8,7 +8,7 @@ from gsd_tui.layouts.gsd.roadmap_mentions import DROPPED_WORDS
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
-from gsd_tui.model.ids import PHASE_ID, order, phase_id
+from gsd_tui.model.ids import PHASE_ID, OrderKey, order
 from gsd_tui.model.project import Milestone
 
 VERSION = re.compile(r"(?<![\w./-])v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE)
@@ -29,6 +29,8 @@ _RANGES = re.compile(
     rf"\b(?:phase[sn]?|fases?|фаз[аы]) (?P<all>{_SPAN}(?:(?:,| \+| and) {_SPAN}(?= ?(?:[,+()—–;]|and|$))){{0,20}})",
     re.I,
 )
+# Every phase is held against each range, so their number needs a bound.
+_MAX_RANGES = 1000
 _SUMMARY = re.compile(r"<summary>(.*)", re.IGNORECASE)
 
 
@@ -43,7 +45,7 @@ class Scopes:
     def __init__(self, document: Document, bullets: list[Item], phase_headings: set[int]) -> None:
         self.milestones: dict[str, Milestone] = {}
         self.active: str | None = None
-        self._ranges: list[tuple[str, str, str]] = []
+        self._ranges: list[tuple[str, OrderKey, OrderKey]] = []
         self._starts = [0]
         self._scopes = [Scope()]
         self._read_list(document, bullets)
@@ -58,7 +60,7 @@ class Scopes:
     def version_by_range(self, phase: str) -> str | None:
         """From `Phases 1-4` beside a milestone. Where numbering restarts, the open milestone wins."""
         whole = order(phase)[:1]
-        found = [version for version, low, high in self._ranges if order(low)[:1] <= whole <= order(high)[:1]]
+        found = [version for version, low, high in self._ranges[:_MAX_RANGES] if low <= whole <= high]
         return min(found, key=self.is_shipped, default=None)
 
     def _note(self, version: str, text: str, closed: bool) -> None:
@@ -71,7 +73,7 @@ class Scopes:
         self.milestones[version] = Milestone(version, known.name or name, known.shipped or closed)
         if listed := _RANGES.search(text):
             spans = re.findall(_SPAN, listed["all"], re.IGNORECASE)
-            self._ranges += [(version, phase_id(low), phase_id(high or low)) for low, high in spans]
+            self._ranges += [(version, order(low)[:1], order(high or low)[:1]) for low, high in spans]
         if not closed and self.active is None and _ACTIVE.search(text):
             self.active = version
 

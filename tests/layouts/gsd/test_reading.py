@@ -293,6 +293,18 @@ def test_plans_pair_with_their_summaries(tmp_path, names, expected):
     assert tasks(read(tmp_path, files)) == expected
 
 
+def test_a_row_ticks_a_plan_whose_name_lacks_the_phase(tmp_path):
+    text = "### Phase 2: Loans\n- [x] 01-lend-PLAN.md — Lend\n- [ ] 02-PLAN.md — Return\n"
+    files = {"ROADMAP.md": text, "phases/02-loans/01-lend-PLAN.md": plan(), "phases/02-loans/02-PLAN.md": plan()}
+    assert read(tmp_path, files).next.step.reason == "02 is ready: Return"
+
+
+def test_a_shipped_plan_does_not_take_the_row_of_its_new_namesake(tmp_path):
+    text = folded("Import") + roadmap("Loans") + "- [ ] 01-01-PLAN.md — Lend\n"
+    found = read(tmp_path, {"ROADMAP.md": text, "phases/01-loans/01-01-PLAN.md": plan(), **executed("01-import")})
+    assert [phase.tasks[0].title for phase in found.project.phases] == ["Write the app", "Lend"]
+
+
 def test_a_phase_summary_closes_the_plans_of_a_claimed_phase(tmp_path):
     files = {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-02-PLAN.md": plan(), f"{ONE}/01-SUMMARY.md": summary()}
     found = read(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", ticked=[1])})
