@@ -1,10 +1,10 @@
 """The entry point. It imports the app only when the app is what was asked for."""
 
-import io
-import os
 import sys
+from contextlib import suppress
 
 from gsd_tui.cli.main import Arguments, as_error, require_terminal, run, split_arguments
+from gsd_tui.cli.process import drop_unwritten, interrupt_on_signals, prepare_streams
 from gsd_tui.cli.terminal import Terminal
 from gsd_tui.commands.parsing import Parser
 from gsd_tui.model.errors import Cancelled, GsdError
@@ -12,33 +12,34 @@ from gsd_tui.services.workspace import Workspace
 
 
 def main() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    prepare_streams()
     terminal = Terminal()
+    signals: list[int] = []
     try:
-        _dispatch(split_arguments(sys.argv[1:]), terminal)
+        _dispatch(split_arguments(sys.argv[1:]), terminal, signals)
+        return 0
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has gone, as `head` does.
         return 1
-    except (GsdError, OSError, KeyboardInterrupt) as stop:
-        error = (
-            stop
-            if isinstance(stop, GsdError)
-            else as_error(stop)
-            if isinstance(stop, OSError)
-            else Cancelled("interrupted")
-        )
+    except GsdError as stop:
+        error = stop
+    except OSError as stop:
+        error = as_error(stop)
+    except KeyboardInterrupt:
+        error = Cancelled("interrupted")
+    finally:
+        drop_unwritten()
+    with suppress(OSError):
         terminal.show_error(error)
-        return error.exit_status
-    return 0
+    drop_unwritten()
+    return 128 + signals[0] if signals else error.exit_status
 
 
-def _dispatch(arguments: Arguments, terminal: Terminal) -> None:
+def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> None:
     if not arguments.words:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
     elif arguments.words[0].removeprefix("/") != "demo":
+        interrupt_on_signals(signals)
         run(arguments, terminal)
     else:
         Parser(prog="gsd-tui demo", usage="gsd-tui demo [--layout gsd|dalton]").parse_args(arguments.words[1:])

@@ -1,8 +1,10 @@
 """Asking the user at a terminal. The default is always no, and what was typed before the question does not count."""
 
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
+from gsd_tui.cli.terminal import indented
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.text import printable, revealed, single_line
 from gsd_tui.services.dialog import Approval, Offer, Prompt, Question
@@ -14,28 +16,35 @@ def approve(approval: Approval) -> list[ProjectCommand | None] | None:
         _say(f"\n{approval.title}")
         for number, offer in enumerate(offers, 1):
             _show(number, offer)
+        verb = "edit or pick" if any(offer.optional for offer in offers) else "edit"
+        choices = "y/N" + (f", or a number to {verb} that command" if approval.editable else "")
         if all(offer.optional for offer in offers):
-            picked = _read("Numbers of the commands to run [none]: ").replace(",", " ").split()
-            return [offer.command if str(number) in picked else None for number, offer in enumerate(offers, 1)]
-        choices = "y/N" + (", or a number to edit that command" if approval.editable else "")
-        answer = _read(f"Run {'it' if len(offers) == 1 else 'them'}? [{choices}] ").lower()
-        if answer in ("y", "yes"):
+            answer = _read("A number to edit or pick that command [none]: ")
+        else:
+            answer = _read(f"Run {'it' if len(offers) == 1 else 'them'}? [{choices}] ").lower()
+        if approval.editable and answer in [str(number + 1) for number in range(len(offers))]:
+            at = int(answer) - 1
+            offers[at] = _picked(offers[at])
+        elif answer in ("y", "yes") or all(offer.optional for offer in offers):
             return [None if offer.optional else offer.command for offer in offers]
-        if not (approval.editable and answer.isdecimal() and 0 < int(answer) <= len(offers)):
+        else:
             return None
-        at = int(answer) - 1
-        offers[at] = Offer(replace(offers[at].command, text=_read("New text [as it is]: ") or offers[at].command.text))
+
+
+def _picked(offer: Offer) -> Offer:
+    text = _read("New text [as it is]: ")
+    return Offer(replace(offer.command, text=text, note="")) if text else offer._replace(optional=False)
 
 
 def choose(question: Question) -> str | None:
-    _say(f"\n{question.title}\n{question.body}".rstrip())
+    _introduce(question.title, question.body)
     options = "  ".join(f"[{option.key}] {single_line(option.label)}" for option in question.options)
     answer = _read(f"{options}: ").lower()
     return next((option.key for option in question.options if answer in (option.key, option.label.lower())), None)
 
 
 def ask(prompt: Prompt) -> str | None:
-    _say(f"\n{prompt.title}\n{prompt.body}".rstrip())
+    _introduce(prompt.title, prompt.body)
     if not prompt.multiline:
         return _read("> ") or None
     _say("An empty line ends the text.")
@@ -56,6 +65,10 @@ def _show(number: int, offer: Offer) -> None:
             _say(f"     {label} " + revealed(text).replace("\n", "\n       "))
 
 
+def _introduce(title: str, body: str) -> None:
+    _say(f"\n{single_line(title)}\n{indented(body)}".rstrip())
+
+
 def _say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
@@ -64,6 +77,8 @@ def _read(prompt: str) -> str:
     if sys.platform != "win32":
         import termios
 
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        # It fails on a terminal that has hung up, where the read then gives no answer.
+        with suppress(termios.error):
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
     print(prompt, end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip()

@@ -33,11 +33,16 @@ _COLOURS = {"title": "1", "good": "32", "warn": "33", "bad": "31", "active": "36
 _GUTTER = "  │ "
 
 
+def indented(text: str) -> str:
+    """Only a marker starts a line, so no file name or quotation in a hint can pass for one."""
+    return "  " + printable(text).replace("\n", "\n  ")
+
+
 class Terminal:
     previews_writes = False
 
     def __init__(self) -> None:
-        self.attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        self.attended = sys.stdin.isatty() and sys.stderr.isatty()
         self.cancel = threading.Event()
         self._mid_line = False
         self._last_tool = ("", "")
@@ -56,7 +61,7 @@ class Terminal:
             case Diff(text):
                 self.show_diff(text)
             case Hint(text):
-                self._print(printable(text).replace("\n", "\n  "), sys.stderr)
+                self._print(indented(text), sys.stderr)
             case Progress(label, done, total):
                 if total or self.attended:
                     self._print(single_line(f"[{done}/{total}] {label}" if total else f"{label}…"), sys.stderr)
@@ -73,7 +78,7 @@ class Terminal:
         for marker in error.markers:
             self.emit(Marker(marker))
         if not error.markers:
-            self.emit(Hint(f"gsd-tui: {error.message}"))
+            self._print(f"gsd-tui: {indented(error.message).lstrip()}", sys.stderr)
         if error.hint:
             self.emit(Hint(error.hint))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class ProjectCommand:
     text: str
-    source: str  # The project-relative file that it came from, or "command line".
+    source: str  # The project-relative file that it came from, or the option that gave it.
     purpose: str = "test"  # "type check", "lint", "test", "verify", ...
     note: str = ""  # Shown with it, such as what a package script expands to.
 

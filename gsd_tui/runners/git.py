@@ -124,7 +124,7 @@ def commit_files(root: Path, paths: Iterable[str], message: str) -> str:
     """Commits these paths as they are on disk and nothing else, unsigned and without hooks. Returns the short hash."""
     import tempfile
 
-    _check_ready(root)
+    check_can_commit(root)
     names = _nul_joined(_committable(root, paths))
     disarmed = _disarmed(root)
     parent = answer(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
@@ -146,7 +146,7 @@ def commit_files(root: Path, paths: Iterable[str], message: str) -> str:
     return call(root, "rev-parse", "--short", commit).strip()
 
 
-def _check_ready(root: Path) -> None:
+def check_can_commit(root: Path) -> None:
     if answer(root, "rev-parse", "--is-inside-work-tree") != "true":
         raise GsdError("cannot commit: the project is not in a git repository", "Install git and run `git init`.")
     if not (answer(root, "var", "GIT_AUTHOR_IDENT") and answer(root, "var", "GIT_COMMITTER_IDENT")):

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -148,7 +149,7 @@ class Scratch:
         if conflicts := [path for path in paths if self._conflicts(path, self._as_read(change, path))]:
             raise SpecGap(
                 f"changed in the project during the run: {', '.join(conflicts)}",
-                f"Nothing was applied. The implementer's version is in {self.work}.",
+                f"Nothing was applied. The implementer's version is in {self.work}. --drop PATH keeps yours.",
             )
         for path in paths:
             change.write_bytes(path, self._read(path), self._new_mode(path))
@@ -158,6 +159,11 @@ class Scratch:
             return None
         real = copying.state_of(str(self.root / path))
         return FileState(hashlib.sha256(data).hexdigest(), bool(real and real.executable))
+
+    def set_aside(self) -> Path:
+        """Frees the folder for a new copy, and gives the place where this one can still be read."""
+        with writing(self.folder):
+            return self.folder.rename(self.folder.with_name(f"earlier-{time.time_ns()}")) / WORK
 
     def remove(self) -> None:
         with writing(self.folder):

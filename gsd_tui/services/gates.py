@@ -33,6 +33,14 @@ def require_readable_jobs(project: Project) -> None:
             raise SpecGap(f"bad job manifest {job.path}: {job.fault}", hint)
 
 
+def require_still_open(workspace: Workspace, task: Task) -> None:
+    """Since the task was selected, someone else may have closed it or submitted a job for it."""
+    project = workspace.project()
+    if any(other.key == task.key and not other.is_open for phase in project.phases for other in phase.tasks):
+        raise SpecGap(f"task {task.id} already completed", "It was closed meanwhile. Nothing was recorded.")
+    require_no_job(project, task)
+
+
 def require_no_job(project: Project, task: Task) -> None:
     """Dispatching a plan that has a manifest, in any status, would do the job's work twice."""
     require_readable_jobs(project)

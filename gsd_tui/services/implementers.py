@@ -21,12 +21,13 @@ from gsd_tui.store.settings import ToolKind, load_preferences, load_settings, sa
 class StrayWrites(IoViolation):
     """The real project changed during a run that had no bubblewrap around it."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], *, turn_finished: bool = False) -> None:
         hint = (
             "These changed in the real project while the implementer worked, by its hand or by yours. "
             "Nothing was reverted, and nothing from the scratch copy was applied."
         )
         super().__init__(paths, hint)
+        self.turn_finished = turn_finished
 
 
 @dataclass
@@ -41,6 +42,10 @@ class Implementer:
     def name(self) -> str:
         return self.agent.name if self.agent else "a command (--exec)"
 
+    @property
+    def identity(self) -> str:
+        return self.command or self.name
+
     def work(self, workspace: Workspace, dialog: Dialog, scratch: Scratch, prompt: str) -> None:
         """One turn. That it returns is no proof of success."""
         fence = Fence(workspace.root, scratch)
@@ -50,9 +55,9 @@ class Implementer:
                 dialog.emit(Progress(f"{self.agent.title if self.agent else 'The command'} is working"))
                 self._turn(dialog, fence, prompt)
         except GsdError:
-            _stop_at_strays(fence)
+            _stop_at_strays(fence, turn_finished=False)
             raise
-        _stop_at_strays(fence)
+        _stop_at_strays(fence, turn_finished=True)
 
     def _turn(self, dialog: Dialog, fence: Fence, prompt: str) -> None:
         settings = load_settings()
@@ -92,9 +97,9 @@ class Implementer:
         return answer in ("y", "a")
 
 
-def _stop_at_strays(fence: Fence) -> None:
+def _stop_at_strays(fence: Fence, *, turn_finished: bool) -> None:
     if strays := [path for path in fence.stray_writes if not is_written_during_a_run(path)]:
-        raise StrayWrites(strays)
+        raise StrayWrites(strays, turn_finished=turn_finished)
 
 
 def choose_implementer(agent: str | None, command: str | None, allowed: Sequence[str] = ()) -> Implementer | None:

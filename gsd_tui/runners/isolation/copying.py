@@ -148,6 +148,11 @@ def remove_tree(path: Path) -> None:
         shutil.rmtree(path)
 
 
+def remove_holder(folder: Path) -> None:
+    """Removes a folder in which a removal may still be going on, whose files would vanish under `remove_tree`."""
+    (remove_in_background if any(folder.glob(_REMOVED + "*")) else remove_tree)(folder)
+
+
 def remove_in_background(folder: Path) -> None:
     """Frees the name at once. The removal outlives us, and takes along what an earlier one did not finish."""
     if sys.platform == "win32" or not folder.exists():

@@ -16,13 +16,12 @@ class Held(NamedTuple):
 
 
 class JobUnderWay(Waiting):
-    def __init__(self, held: Held) -> None:
-        job = held.job
+    def __init__(self, job: Job) -> None:
         super().__init__(
-            f"the job for {held.task.id} is still {job.status}",
+            f"the job for {job.plan_id} is still {job.status}",
             f"{job.path} says that the job is still {job.status}. Try again once it has ended.",
         )
-        self._plan = held.task.id
+        self._plan = job.plan_id
 
     @property
     def markers(self) -> list[str]:
@@ -52,5 +51,5 @@ def held_by_job(workspace: Workspace, plan: str) -> Held:
 def held_by_ended_job(workspace: Workspace, plan: str) -> Held:
     held = held_by_job(workspace, plan)
     if held.job.is_under_way:
-        raise JobUnderWay(held)
+        raise JobUnderWay(held.job)
     return held

@@ -38,6 +38,7 @@ def brief(task: Task, spec: TaskSpec, context: TaskContext, answers: Sequence[tu
             "## Stop here",
             "".join(f"The owner has to answer this before anything after it: {part.name}" for part in stop),
         ),
+        ("## Background", f"The task is written down in {task.path}. Read it for the context that is not given here."),
         ("## Rules", _bullets(_RULES)),
     ]
     return (

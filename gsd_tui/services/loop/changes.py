@@ -48,9 +48,15 @@ class Changes(NamedTuple):
     def digest(self, path: str) -> str:
         return digest_in(self.after, path)
 
-    def fingerprint(self, commands: Iterable[str]) -> str:
-        states = [(path, self.digest(path)) for path in self.paths]
-        return hashlib.sha256(json.dumps([states, list(commands)]).encode()).hexdigest()
+
+def digest_of(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+
+def fingerprint(run: Run, changes: Changes) -> str:
+    """Names what a test result is about: the task's changes, what others have changed beside them, and the commands."""
+    states = [(path, changes.digest(path)) for path in sorted({*changes.paths, *run.record.left_by_others})]
+    return digest_of(states, run.request.test, [part.commands for part in run.spec.parts])
 
 
 def digest_in(states: Mapping[str, FileState], path: str) -> str:
@@ -66,16 +72,35 @@ def save_baseline(run: Run, known: Mapping[str, FileState] | None) -> None:
     records.save(run.folder / _BASELINE, Baseline.model_construct(files=snapshot(run, known)))
 
 
-def measure(run: Run) -> Changes:
+def baseline(run: Run) -> dict[str, FileState]:
     stored = records.load(run.folder / _BASELINE, Baseline)
     if stored is None:
         raise SpecGap(
             f"the baseline of {run.task.id} is lost", f"Start again with `gsd-tui abandon-run {run.task.id}`."
         )
-    before = {path: FileState(*state) for path, state in stored.files.items()}
-    after = snapshot(run, before)
+    return {path: FileState(*state) for path, state in stored.files.items()}
+
+
+def measure(run: Run, earlier: Changes | None = None) -> Changes:
+    """With an `earlier` measure, only what was touched since then is read again."""
+    before = earlier.before if earlier else baseline(run)
+    return counted_changes(run, before, snapshot(run, earlier.after if earlier else before))
+
+
+def counted_changes(run: Run, before: Mapping[str, FileState], after: Mapping[str, FileState]) -> Changes:
     paths = [path for path in contents.changed(before, after) if _is_implementers(run, path, digest_in(after, path))]
     return Changes(sorted({*paths, *run.record.prior_work}), before, after)
+
+
+def unallowed(run: Run, changes: Changes) -> list[str]:
+    return [path for path in changes.paths if not is_allowed(run, path, is_new=path not in changes.before)]
+
+
+def excuse_the_rest(run: Run) -> None:
+    """An agent's work comes back only once it is allowed, so any other change in the project is someone else's."""
+    if not run.record.by_hand:
+        changes = measure(run)
+        run.record.left_by_others |= {path: changes.digest(path) for path in unallowed(run, changes)}
 
 
 def _is_implementers(run: Run, path: str, digest: str) -> bool:

@@ -11,11 +11,11 @@ from gsd_tui.model.work import CheckResult, Evidence, Step
 from gsd_tui.runners import git
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.services.dialog import Dialog, Hint, Marker
-from gsd_tui.services.gates import require_no_job
-from gsd_tui.services.loop.changes import Changes, companion, digest_in, is_listed, snapshot
+from gsd_tui.services.gates import require_still_open
+from gsd_tui.services.loop.changes import Changes, companion, fingerprint, is_listed, measure
 from gsd_tui.services.loop.record import Completion, RunRecord
 from gsd_tui.services.loop.run import Run, forget_run, step_guard
-from gsd_tui.services.marks import RUN_FILE, runs_folder
+from gsd_tui.services.marks import RUN_FILE, run_folder, runs_folder
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
 from gsd_tui.store.change import Change
@@ -25,10 +25,9 @@ from gsd_tui.store.state import state_folder
 def complete(run: Run, changes: Changes, attestation: str) -> None:
     workspace, task = run.workspace, run.task
     # The user may have been at a checkpoint or a question for an hour since the tests ran.
-    now = snapshot(run, changes.after)
-    if not attestation and (moved := [path for path in changes.paths if digest_in(now, path) != changes.digest(path)]):
-        raise SpecGap(f"verify not ok for {task.id}", f"{', '.join(moved)} changed after the tests ran. Run it again.")
-    require_no_job(workspace.project(), task)
+    changes = measure(run, changes)
+    if run.record.tested is None or run.record.tested.fingerprint != fingerprint(run, changes):
+        raise SpecGap(f"verify not ok for {task.id}", "The project changed after the tests ran. Run it again.")
     record_completion(workspace, run.dialog, run.phase, task, _evidence(run, changes, attestation), changes.paths)
     _excuse_elsewhere(workspace.root, changes)
 
@@ -37,22 +36,24 @@ def record_completion(
     workspace: Workspace, dialog: Dialog, phase: Phase, task: Task, evidence: Evidence, paths: list[str]
 ) -> None:
     def build(change: Change) -> list[str]:
+        require_still_open(workspace, task)
         workspace.layout.tasks.complete(change, phase, task, evidence)
         return [edit.path for edit in change.edits]
 
     written = workspace.commit(f"complete {task.id}", build, guard=step_guard(workspace, Step.COMPLETE, phase))
     dialog.emit(Marker(f"COMPLETE {task.id} date={date.today().isoformat()}"))
-    forget_run(workspace.root, task)
+    forget_run(run_folder(workspace.root, task.key))
     committable = [path for path in paths if not is_denied(path, named=True)]
     records.save(
-        _completion_file(workspace.root), Completion(task_id=task.id, title=task.title, paths=committable + written)
+        _completion_file(workspace.root),
+        Completion(task_id=task.id, task_key=task.key, title=task.title, paths=committable + written),
     )
 
 
 def commit_task(workspace: Workspace, dialog: Dialog, *, task: str | None = None) -> None:
     last = records.load(_completion_file(workspace.root), Completion)
-    found = workspace.project().find_task(last.task_id) if last else None
-    if last is None or found is None or found[1].is_open or task not in (None, last.task_id):
+    closed = {found.key for phase in workspace.project().phases for found in phase.tasks if not found.is_open}
+    if last is None or last.task_key not in closed or task not in (None, last.task_id):
         raise SpecGap(
             f"{task or 'no task'} {'was not the last task' if task else 'was'} completed here", "Commit with git."
         )

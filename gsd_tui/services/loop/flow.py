@@ -9,6 +9,7 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.selection import doubt_about, ready_tasks
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskSpec
+from gsd_tui.runners import git
 from gsd_tui.services.dialog import Dialog, Hint, Option, Progress, Question
 from gsd_tui.services.implementers import choose_implementer
 from gsd_tui.services.loop import implementing, testing
@@ -18,7 +19,7 @@ from gsd_tui.services.loop.completing import commit_task, complete
 from gsd_tui.services.loop.markers import FLOW, Trail
 from gsd_tui.services.loop.offers import given_offers, plan_offers
 from gsd_tui.services.loop.request import Request
-from gsd_tui.services.loop.run import Invocation, Run, load_record, new_record, step_files
+from gsd_tui.services.loop.run import Invocation, Run, forget_dead_runs, load_record, new_record, step_files
 from gsd_tui.services.loop.selecting import select
 from gsd_tui.services.own_files import cache_path
 from gsd_tui.services.workspace import Workspace
@@ -35,8 +36,8 @@ def do_next_task(workspace: Workspace, dialog: Dialog, **options: Any) -> None:
         trail.mark(argv.marker(request.raw))
         workspace.require_project()
         implementer = None if argv.dry_run else choose_implementer(request.agent, request.command, request.permit)
-        if not argv.dry_run and (recovered := recover(workspace.files)):
-            trail.emit(Hint(recovered))
+        if not argv.dry_run:
+            _make_ready(workspace, trail, request)
         invocation = Invocation(workspace, trail, request, argv.only, implementer)
         selected = select(invocation, trail, None if argv.task_id == "auto" else argv.task_id, argv.dry_run)
         if request.whole_phase and not argv.dry_run:
@@ -47,6 +48,14 @@ def do_next_task(workspace: Workspace, dialog: Dialog, **options: Any) -> None:
     except GsdError as error:
         trail.audit(error.markers)
         raise
+
+
+def _make_ready(workspace: Workspace, dialog: Dialog, request: Request) -> None:
+    if request.commit:
+        git.check_can_commit(workspace.root)
+    if recovered := recover(workspace.files):
+        dialog.emit(Hint(recovered))
+    forget_dead_runs(workspace)
 
 
 def _run_phase(invocation: Invocation, trail: Trail, phase: Phase, task: Task, spec: TaskSpec) -> None:
@@ -67,7 +76,7 @@ def _run_phase(invocation: Invocation, trail: Trail, phase: Phase, task: Task, s
             return
         if trail.cancel.is_set():
             raise Cancelled(f"stopped before {following.id}")
-        phase, task, spec = select(invocation, trail, following.id, dry_run=False)
+        phase, task, spec = select(invocation, trail, following.id, dry_run=False, within=phase)
 
 
 def _may_become_ready(phase: Phase, task: Task) -> bool:

@@ -6,19 +6,28 @@ from gsd_tui.model.errors import IoViolation, SpecGap, Waiting
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.work import Step
 from gsd_tui.runners import git
+from gsd_tui.runners.scratch import Scratch
 from gsd_tui.services.dialog import Hint, Marker, Option, Progress, Question
 from gsd_tui.services.hints import shell_line
 from gsd_tui.services.loop import agent_turn
-from gsd_tui.services.loop.brief import brief, repair_brief
-from gsd_tui.services.loop.changes import Changes, is_allowed, is_listed, measure, named_among, save_baseline
-from gsd_tui.services.loop.checkpoints import put_checkpoint
+from gsd_tui.services.loop.changes import (
+    Changes,
+    baseline,
+    excuse_the_rest,
+    fingerprint,
+    is_listed,
+    measure,
+    named_among,
+    save_baseline,
+    unallowed,
+)
+from gsd_tui.services.loop.checkpoints import is_review, keep_matching_answers, put_checkpoint
 from gsd_tui.services.loop.run import Run, step_guard
-from gsd_tui.services.loop.testing import fingerprint
 from gsd_tui.services.marks import RUN_FILE
 
 
-def _start(run: Run) -> None:
-    """The record is saved last: it is what says that a run exists."""
+def _start(run: Run) -> Scratch | None:
+    """The record is saved last: it is what says that a run exists. Gives the copy, if it made one."""
     workspace, layout = run.workspace, run.workspace.layout.tasks
     if not run.invocation.roadmap_backed_up:
         layout.back_up(workspace.files, None)
@@ -30,42 +39,59 @@ def _start(run: Run) -> None:
         )
     # Making the copy reads every file, which the baseline then need not do again.
     starts_at_once = run.invocation.implementer and not any(part.checkpoint for part in run.spec.parts[:1])
-    known = agent_turn.new_scratch(run).originals if starts_at_once else None
+    fresh = agent_turn.new_scratch(run) if starts_at_once else None
     run.dialog.emit(Progress("Recording the baseline"))
-    save_baseline(run, known)
+    save_baseline(run, fresh.originals if fresh else None)
     run.save()
+    return fresh
 
 
 def implement(run: Run) -> Changes:
-    """Checkpoints that follow the last piece of work are left for after the tests."""
-    if not (run.folder / RUN_FILE).exists():
-        _start(run)
+    """The reviews that end a plan are left for after the tests."""
+    fresh = None
+    if (run.folder / RUN_FILE).exists():
+        _resume(run)
+    else:
+        fresh = _start(run)
     if run.request.prior_work:
-        _count_prior_work(run)
-    agent_turn.settle_earlier_turn(run)
-    while any(not part.checkpoint for part in run.remaining) or not run.spec.parts:
-        if run.remaining and run.remaining[0].checkpoint:
-            put_checkpoint(run, run.remaining[0])
-            continue
-        _hand_out(run)
-        upcoming = next((at for at, part in enumerate(run.remaining) if part.checkpoint), None)
-        if upcoming is None or all(part.checkpoint for part in run.remaining[upcoming:]):
+        _count_prior_work(run, _uncommitted(run) or _existing(run))
+    if not run.spec.parts:
+        _hand_out(run, fresh)
+    while not all(map(is_review, parts := run.remaining)):
+        upcoming = next((at for at, part in enumerate(parts) if part.checkpoint), len(parts))
+        if all(map(is_review, parts[upcoming:])):
+            _hand_out(run, fresh)
             break
-        _stock(run)
-        put_checkpoint(run, run.remaining[upcoming])
+        if upcoming:
+            if not run.record.waits_at:
+                _hand_out(run, fresh)
+            _stock(run)
+        fresh = None
+        put_checkpoint(run, parts[upcoming])
     changes = _stock(run)
     tested, implementer = run.record.tested, run.invocation.implementer
     if implementer and tested and tested.failed and tested.fingerprint == fingerprint(run, changes):
-        run.record.tested = None
-        agent_turn.take_turn(run, implementer, repair_brief(brief(run.task, run.spec, run.context), tested.tail))
+        agent_turn.take_turn(run, implementer)
         changes = _stock(run)
     return _with_some_change(run, changes)
 
 
-def _hand_out(run: Run) -> None:
+def _resume(run: Run) -> None:
+    record = run.record
+    keep_matching_answers(run)
+    if record.running == "tests":
+        excuse_the_rest(run)
+        record.running = ""
+    # The agent's last turn changed nothing, or was undone.
+    if record.agent_stage is not None and _needs_change(run) and not measure(run).paths:
+        record.agent_stage = None
+    agent_turn.settle_earlier_turn(run)
+
+
+def _hand_out(run: Run, fresh: Scratch | None) -> None:
     record, implementer = run.record, run.invocation.implementer
-    if implementer and record.agent_stage != run.stage:
-        agent_turn.take_turn(run, implementer, brief(run.task, run.spec, run.context, record.answers))
+    if implementer and agent_turn.is_due(run, implementer):
+        agent_turn.take_turn(run, implementer, fresh)
     elif record.handed_stage != run.stage and not run.request.prior_work:
         record.handed_stage, record.by_hand = run.stage, True
         run.save()
@@ -87,7 +113,7 @@ def _wait(run: Run) -> NoReturn:
 def _stock(run: Run) -> Changes:
     """The changes so far, once every one of them is allowed."""
     changes = measure(run)
-    outside = [path for path in changes.paths if not is_allowed(run, path, is_new=path not in changes.before)]
+    outside = unallowed(run, changes)
     run.record.accepted += outside if run.request.allow_all else named_among(outside, run.request.allow)
     if unaccepted := [path for path in outside if path not in run.record.accepted]:
         options = (Option("a", "Accept them as deviations"), Option("n", "Not now"))
@@ -96,6 +122,7 @@ def _stock(run: Run) -> Changes:
             run.save()
             hint = (
                 "The task does not list them. Nothing was reverted: take them back, or add --allow PATH or --allow-all."
+                f"\nAfter a pull or a change of branch, `gsd-tui abandon-run {run.task.id}` gives a new baseline."
             )
             raise IoViolation(unaccepted, hint)
         run.record.accepted += unaccepted
@@ -104,27 +131,36 @@ def _stock(run: Run) -> Changes:
     return changes
 
 
+def _needs_change(run: Run) -> bool:
+    return bool(run.context.manifest) and not run.request.notes_only
+
+
 def _with_some_change(run: Run, changes: Changes) -> Changes:
-    if changes.paths or not run.context.manifest or run.request.notes_only:
+    if changes.paths or not _needs_change(run):
         return changes
-    # So that the same command gives the agent another turn.
-    run.record.agent_stage = None
-    run.save()
+    # Whoever attests the task says that its work is done, and git shows which work that is.
+    if run.answer and run.record.by_hand and (uncommitted := _uncommitted(run)):
+        return _count_prior_work(run, uncommitted)
     options = (Option("b", "The work was done before"), Option("o", "It needs no change"), Option("n", "Not yet"))
     body = f"No file has changed since {run.task.id} was started."
     choice = run.dialog.choose(Question("No changes produced", body, options)) if run.record.by_hand else None
     if choice == "b":
-        _count_prior_work(run)
-        changes = measure(run)
+        changes = _count_prior_work(run, _uncommitted(run) or _existing(run))
     if changes.paths or choice == "o":
         return changes
     hint = f"{body} Add --prior-work if the work was done before, or --notes-only if it needs no change."
     raise SpecGap("no changes produced", hint)
 
 
-def _count_prior_work(run: Run) -> None:
-    """The task's files that git has not got as they are; failing that, all of them that exist."""
-    existing = [path for path in measure(run).before if is_listed(run, path)]
-    uncommitted = [line[3:] for line in git.uncommitted(run.workspace.root) if is_listed(run, line[3:])]
-    run.record.prior_work = sorted(uncommitted or existing)
+def _uncommitted(run: Run) -> list[str]:
+    return [line[3:] for line in git.uncommitted(run.workspace.root) if is_listed(run, line[3:])]
+
+
+def _existing(run: Run) -> list[str]:
+    return [path for path in baseline(run) if is_listed(run, path)]
+
+
+def _count_prior_work(run: Run, paths: list[str]) -> Changes:
+    run.record.prior_work = sorted(paths)
     run.save()
+    return measure(run)

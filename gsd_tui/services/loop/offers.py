@@ -11,8 +11,6 @@ from gsd_tui.runners import evidence
 from gsd_tui.services.checks import offer
 from gsd_tui.services.dialog import Offer
 
-COMMAND_LINE = "command line"
-
 
 class PlanOffers(NamedTuple):
     """`meant_to_fail` holds the digests of commands that only a tests-first piece of the plan runs."""
@@ -44,4 +42,4 @@ def plan_offers(root: Path, task: Task, spec: TaskSpec) -> PlanOffers:
 
 
 def given_offers(texts: Sequence[str]) -> list[Offer]:
-    return [Offer(ProjectCommand(text, COMMAND_LINE)) for text in texts]
+    return [Offer(ProjectCommand(text, "--test")) for text in texts]

@@ -1,6 +1,7 @@
 """What we remember of a run between two commands. It lies in our state folder, where no project can write."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 class Tested(BaseModel):
     """The commands that ran on the contents with this fingerprint, with their results. It backs VERIFY_OK."""
 
-    fingerprint: str
+    fingerprint: str = ""
     results: list[tuple[str, str]] = []
     doubts: list[str] = []
     failed: bool = False
@@ -33,8 +34,12 @@ class RunRecord(BaseModel):
     handed_stage: int | None = None
     agent_stage: int | None = None
     by_hand: bool = False
-    # The scratch copy holds a finished turn that is still to be reviewed.
+    # Names the implementer of the last turn together with what the task then said.
+    turn_key: str = ""
+    # The scratch copy, if there is one, holds a finished turn that is still to be reviewed.
     turn_finished: bool = False
+    # What was running when the record was saved. A later command finds it only if this one was killed.
+    running: Literal["", "turn", "tests"] = ""
     strays: list[str] = []
     accepted: list[str] = []
     prior_work: list[str] = []
@@ -52,5 +57,6 @@ class Completion(BaseModel):
     """The last task that was completed, for the key that commits it."""
 
     task_id: str
+    task_key: str
     title: str
     paths: list[str]

@@ -1,24 +1,30 @@
 """One task on its way through the loop: what every step after the selection works with."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.errors import GsdError
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Part, Step, TaskContext, TaskSpec
-from gsd_tui.runners.isolation.copying import remove_tree
+from gsd_tui.runners.isolation.copying import remove_holder
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.implementers import Implementer
 from gsd_tui.services.loop.record import RunRecord
 from gsd_tui.services.loop.request import Request
-from gsd_tui.services.marks import RUN_FILE, run_folder
+from gsd_tui.services.marks import RUN_FILE, run_folder, runs_folder
 from gsd_tui.services.own_files import CACHE_FOLDER, LOG_FOLDER
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
+
+DEAD_RUN_DAYS = 30
+SCRATCH = "scratch"
 
 
 @dataclass
@@ -49,8 +55,8 @@ class Run:
         self.dialog = self.invocation.dialog
         self.request = self.invocation.request
         self.folder = run_folder(self.workspace.root, self.task.key)
-        # One --attest answers one checkpoint.
-        self.answer = self.request.attest
+        # One --attest answers one checkpoint. It vouches for the task too, unless it was about something else.
+        self.answer = self.attestation = self.request.attest
 
     def save(self) -> None:
         records.save(self.folder / RUN_FILE, self.record)
@@ -77,11 +83,23 @@ def new_record(task: Task) -> RunRecord:
     return RunRecord(task_key=task.key, started_at=datetime.now(UTC))
 
 
-def forget_run(root: Path, task: Task) -> None:
-    folder = run_folder(root, task.key)
+def forget_run(folder: Path) -> None:
     # The record goes first: without its baseline it would describe a run that cannot go on.
     (folder / RUN_FILE).unlink(missing_ok=True)
-    remove_tree(folder)
+    remove_holder(folder)
+
+
+def forget_dead_runs(workspace: Workspace) -> None:
+    """A run whose task is closed or gone may belong to another branch, so it is kept for a while."""
+    oldest = time.time() - DEAD_RUN_DAYS * 86400
+    old = [folder for folder in runs_folder(workspace.root).glob("[!.]*") if folder.stat().st_mtime < oldest]
+    tasks = {task.key: task for phase in workspace.project().phases for task in phase.tasks} if old else {}
+    for folder in old:
+        with suppress(GsdError):
+            key = record.task_key if (record := records.load(folder / RUN_FILE, RunRecord)) else ""
+            is_open = tasks[key].is_open if key in tasks else key and workspace.files.exists(key.rpartition("#")[0])
+            if not is_open:
+                forget_run(folder)
 
 
 def step_guard(workspace: Workspace, step: Step, phase: Phase | None, task_files: tuple[str, ...] = ()) -> Guard:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gsd_tui.model.errors import SpecGap, Waiting
+from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import order
 from gsd_tui.model.next_step import route
 from gsd_tui.model.phase import Phase
@@ -12,13 +12,16 @@ from gsd_tui.model.states import settled
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.work import Step, TaskSpec
 from gsd_tui.services.gates import put_anti_patterns, require_no_job, require_readable_jobs
+from gsd_tui.services.jobs.held import JobUnderWay
 from gsd_tui.services.loop.markers import Trail
 from gsd_tui.services.loop.run import Invocation, load_record, step_files, step_guard
 from gsd_tui.services.marks import read_marks
 from gsd_tui.store.change import Change
 
 
-def select(invocation: Invocation, trail: Trail, wanted: str | None, dry_run: bool) -> tuple[Phase, Task, TaskSpec]:
+def select(
+    invocation: Invocation, trail: Trail, wanted: str | None, dry_run: bool, within: Phase | None = None
+) -> tuple[Phase, Task, TaskSpec]:
     workspace, layout = invocation.workspace, invocation.workspace.layout.tasks
     started = read_marks(workspace.root).started
     trail.phase, trail.task = "?", wanted or "?"
@@ -26,7 +29,7 @@ def select(invocation: Invocation, trail: Trail, wanted: str | None, dry_run: bo
     with trail.step(Step.RESOLVER):
         project = settled(layout.outline(source), started)
         require_readable_jobs(project)
-        phase = _active_phase(project, wanted)
+        phase = _active_phase(project, wanted, within)
         trail.phase = phase.id
         trail.mark(f"PHASE_ACTIVE {phase.id} {phase.path}")
         if (following := _next_phase(project, phase)) and following.path:
@@ -74,18 +77,26 @@ def _normalise(invocation: Invocation, trail: Trail, dry_run: bool) -> Change:
     return source
 
 
-def _active_phase(project: Project, wanted: str | None) -> Phase:
+def _active_phase(project: Project, wanted: str | None, within: Phase | None) -> Phase:
     phases = [phase for phase in project.live_phases if phase.path]
     current = next((phase for phase in phases if phase is project.find_phase(project.position.phase)), None)
     if not project.position.binding:
-        chosen = None if wanted else _chosen(project)
-        holding = (phase for phase in phases if (find(phase, wanted) if wanted else chosen in phase.tasks))
+        found = locate(project, wanted, within)
         unfinished = (phase for phase in phases if phase.counts and not phase.claimed and phase.open_tasks)
-        found = min(holding, key=lambda phase: phase.shipped, default=None)
-        current = found or next(unfinished, None) or current or next(reversed(phases), None)
+        current = found[0] if found else next(unfinished, None) or current or next(reversed(phases), None)
     if current is None:
         raise SpecGap(f"{Step.RESOLVER} PHASE_ACTIVE", "No phase is active and planned. Run `gsd-tui plan-phase`.")
     return current
+
+
+def locate(project: Project, wanted: str | None, within: Phase | None = None) -> tuple[Phase, Task] | None:
+    """The named task, or the one that a run would choose. Plans named `01-PLAN.md` have the same id in every phase."""
+    phases = [phase for phase in project.live_phases if within is None or phase.path == within.path]
+    found = [(phase, task) for phase in phases if wanted and (task := _find(phase, wanted))]
+    chosen = _chosen(project) if len(found) != 1 else None
+    if not wanted:
+        return next(((phase, task) for phase in phases for task in phase.tasks if task is chosen), None)
+    return min(found, key=lambda pair: (pair[1] is not chosen, pair[0].shipped, not pair[1].is_open), default=None)
 
 
 def _chosen(project: Project) -> Task | None:
@@ -100,7 +111,7 @@ def _next_phase(project: Project, active: Phase) -> Phase | None:
     return next(later, None)
 
 
-def find(phase: Phase, wanted: str) -> Task | None:
+def _find(phase: Phase, wanted: str) -> Task | None:
     """As spelled, else whatever the padding and letter case."""
     alike = [task for task in phase.tasks if order(task.id) == order(wanted)]
     return min(alike, key=lambda task: task.id != wanted, default=None)
@@ -111,7 +122,7 @@ def _first_task(project: Project, phase: Phase) -> Task:
         require_no_job(project, task)
         return task
     if running := [job for job in open_jobs(project) if job.is_under_way]:
-        raise Waiting(f"the job for {running[0].plan_id} is {running[0].status}", "See `gsd-tui jobs list`.")
+        raise JobUnderWay(running[0])
     reasons = [f"{task.id}: {_why_not_chosen(phase, task)}" for task in phase.open_tasks]
     hint = "\n".join([*reasons, "`gsd-tui status` shows what comes next."])
     raise SpecGap(f"no in_progress or pending tasks in phase_{phase.id}.md", hint)
@@ -124,7 +135,7 @@ def _why_not_chosen(phase: Phase, task: Task) -> str:
 
 
 def _named_task(project: Project, phase: Phase, wanted: str, force: bool) -> Task:
-    task = find(phase, wanted)
+    task = _find(phase, wanted)
     if task is None:
         known = ", ".join(task.id for task in phase.open_tasks) or "none"
         raise SpecGap(

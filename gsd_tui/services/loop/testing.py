@@ -11,7 +11,7 @@ from gsd_tui.runners.toolchains import spec_commands
 from gsd_tui.services.checks import run_check
 from gsd_tui.services.consent import approved_commands
 from gsd_tui.services.dialog import Approval, Hint, Marker, Offer, Prompt
-from gsd_tui.services.loop.changes import Changes, digest_in, is_listed, snapshot
+from gsd_tui.services.loop.changes import Changes, counted_changes, digest_in, fingerprint, is_listed, snapshot
 from gsd_tui.services.loop.checkpoints import put_checkpoint
 from gsd_tui.services.loop.offers import given_offers, plan_offers
 from gsd_tui.services.loop.record import Tested
@@ -22,10 +22,6 @@ from gsd_tui.store.files import encode
 
 class TestsFailed(CheckFailed):
     title = "Tests failed"
-
-
-def fingerprint(run: Run, changes: Changes) -> str:
-    return changes.fingerprint([*run.request.test, *(text for part in run.spec.parts for text in part.commands)])
 
 
 def test(run: Run, changes: Changes) -> str:
@@ -77,8 +73,9 @@ def _offers(run: Run, changes: Changes) -> tuple[list[Offer], set[str]]:
 def _run_commands(run: Run, changes: Changes) -> Tested:
     offers, meant_to_fail = _offers(run, changes)
     commands = approved(run.invocation, f"Test {run.task.id}", offers)
-    tested = Tested(fingerprint=fingerprint(run, changes))
-    run.record.tested = None
+    tested = Tested()
+    run.record.tested, run.record.running = None, "tests"
+    run.save()
     with opened_log(step_files(run.workspace, Step.TEST, run.phase), TEST_LOG) as log:
         try:
             for offer, command in commands:
@@ -91,24 +88,28 @@ def _run_commands(run: Run, changes: Changes) -> Tested:
                     tested.failed, tested.tail = True, f"$ {command.text}\n{checked.outcome.tail}\n[{checked.result}]"
                     break
         finally:
-            moved = _note_leftovers(run, changes) if commands else []
-    if moved and not tested.failed and not run.request.attest:
-        hint = (
-            f"{', '.join(moved)} changed while the tests ran, so the result is not about these contents. Run it again."
-        )
-        raise SpecGap(f"verify not ok for {run.task.id}", hint)
+            run.record.running = ""
+            changes, moved = _note_leftovers(run, changes)
+    if moved and not tested.failed:
+        doubt = f"{', '.join(moved)} changed while the tests ran, so the result is not about these contents."
+        if not run.attestation:
+            hint = f'{doubt} Run it again. If the tests always write there, check by hand and add --attest "TEXT".'
+            raise SpecGap(f"verify not ok for {run.task.id}", hint)
+        tested.doubts.append(doubt)
+    tested.fingerprint = fingerprint(run, changes)
     run.record.tested = tested
     run.save()
     return tested
 
 
-def _note_leftovers(run: Run, changes: Changes) -> list[str]:
-    """Remembers what the tests left behind, and gives the task's own files that changed under them."""
+def _note_leftovers(run: Run, changes: Changes) -> tuple[Changes, list[str]]:
+    """Remembers what the tests left behind. Gives the changes as they are now, and the task's files that moved."""
     after = snapshot(run, changes.after)
     differing = contents.changed(changes.after, after)
     run.record.left_by_tests |= {path: digest_in(after, path) for path in differing if path not in changes.paths}
     run.save()
-    return [path for path in differing if path in changes.paths or (is_listed(run, path) and path in changes.after)]
+    moved = [path for path in differing if path in changes.paths or (is_listed(run, path) and path in changes.after)]
+    return counted_changes(run, changes.before, after), moved
 
 
 def _attestation(run: Run, tested: Tested) -> str:
@@ -116,7 +117,7 @@ def _attestation(run: Run, tested: Tested) -> str:
     why = "\n".join(tested.doubts) or "There is no test to run."
     criteria = "\n".join(f"- {criterion}" for criterion in run.spec.acceptance)
     prompt = Prompt(f"Check {task.id} by hand", f"{why}\n\n{criteria}\n\nIf each of these holds, say what you saw.")
-    if attestation := run.request.attest or run.dialog.ask(prompt):
+    if attestation := run.attestation or run.dialog.ask(prompt):
         return attestation
     advice = 'check each criterion by hand and say so with --attest "TEXT"'
     if tested.doubts:

@@ -1,9 +1,7 @@
 """The small commands around a run: print its brief, abandon it, or record a task that was done elsewhere."""
 
 from gsd_tui.model.errors import Cancelled, SpecGap, Waiting
-from gsd_tui.model.next_step import route
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.selection import chosen_task
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Evidence, Step
 from gsd_tui.services.dialog import NO, Dialog, Line, Option, Prompt, Question, Report
@@ -11,14 +9,15 @@ from gsd_tui.services.gates import require_no_job
 from gsd_tui.services.loop.cache import task_lock
 from gsd_tui.services.loop.completing import record_completion
 from gsd_tui.services.loop.preview import task_preview
-from gsd_tui.services.loop.run import forget_run, step_files
-from gsd_tui.services.loop.selecting import find
+from gsd_tui.services.loop.run import SCRATCH, forget_run, step_files
+from gsd_tui.services.loop.selecting import locate
 from gsd_tui.services.marks import run_folder
 from gsd_tui.services.workspace import Workspace
 
 
 def show_brief(workspace: Workspace, dialog: Dialog, *, task: str | None) -> None:
     phase, found = _located(workspace, task)
+    require_no_job(workspace.project(), found)
     preview = task_preview(workspace, phase, found)
     if preview.error:
         raise preview.error
@@ -27,7 +26,8 @@ def show_brief(workspace: Workspace, dialog: Dialog, *, task: str | None) -> Non
 
 def abandon_run(workspace: Workspace, dialog: Dialog, *, task: str) -> None:
     phase, found = _located(workspace, task)
-    if not run_folder(workspace.root, found.key).exists():
+    folder = run_folder(workspace.root, found.key)
+    if not folder.exists():
         raise SpecGap(f"no run of {found.id} is under way")
     body = (
         "Its baseline, its answers and any agent's unapplied work are discarded. The project's files stay as they are."
@@ -38,8 +38,16 @@ def abandon_run(workspace: Workspace, dialog: Dialog, *, task: str) -> None:
     ):
         raise Cancelled("the run goes on")
     with task_lock(step_files(workspace, Step.PREPARER, phase), found.id):
-        forget_run(workspace.root, found)
+        forget_run(folder)
     dialog.emit(Line(f"Abandoned the run of {found.id}."))
+
+
+def take_back_start(workspace: Workspace, task: str) -> None:
+    """A run goes with its mark in the task's file, unless it holds an agent's work."""
+    if found := workspace.project().find_task(task):
+        folder = run_folder(workspace.root, found[1].key)
+        if not (folder / SCRATCH).exists():
+            forget_run(folder)
 
 
 def record_done(workspace: Workspace, dialog: Dialog, *, task: str, attest: str | None) -> None:
@@ -56,14 +64,8 @@ def record_done(workspace: Workspace, dialog: Dialog, *, task: str, attest: str 
 
 
 def _located(workspace: Workspace, wanted: str | None) -> tuple[Phase, Task]:
-    project = workspace.project()
-    if wanted is None:
-        step = route(project).step
-        chosen = chosen_task(project, step.task if step else None)
-        wanted = chosen.id if chosen else ""
-    found = [(phase, task) for phase in project.live_phases if (task := find(phase, wanted))]
-    if not found:
-        raise SpecGap(
-            f"task {wanted} not found" if wanted else "no task is ready", "`gsd-tui status` lists the open tasks."
-        )
-    return min(found, key=lambda pair: pair[0].shipped)
+    if found := locate(workspace.project(), wanted):
+        return found
+    raise SpecGap(
+        f"task {wanted} not found" if wanted else "no task is ready", "`gsd-tui status` lists the open tasks."
+    )

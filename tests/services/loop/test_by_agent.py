@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 from gsd_tui.model.errors import Cancelled
 from gsd_tui.store.settings import settings_file
 from tests.dialogs import ScriptedDialog
-from tests.projects import plan
+from tests.projects import gsd_project, plan, summary
 from tests.scripted import acp_agent
 from tests.scripted.offline import AGENTS, read, run_offline, shell, write
 from tests.services.loop.driving import CACHE, PLAN, SUMMARY, project, run
@@ -126,6 +128,29 @@ def test_a_crash_leaves_the_project_untouched_and_the_work_kept(tmp_path):
     assert (tmp_path / "app.py").read_text() == "half\ndone\n"
 
 
+def test_a_test_file_from_an_earlier_turn_stays_the_tasks_own(tmp_path):
+    script = f"if grep -q 'tests failed'; then {WORK}; echo y > test_a.py; else echo x | tee test_a.py test_b.py; fi"
+    assert "CHANGED 3" in run(project(tmp_path), "--exec", script, "--yes", "--retries", "1", expect=0)
+
+
+def test_another_command_starts_afresh_and_the_held_work_is_kept(tmp_path):
+    run(project(tmp_path), "--exec", "echo bad > app.py; echo x > .env", "--yes", expect=4)
+    result = run_cli(tmp_path, "do-next-task", "--exec", "echo done >> app.py")
+    aside = Path(re.search(r"set aside in (.*)\.", result.stderr)[1])
+    assert ((aside / "app.py").read_text(), (tmp_path / "app.py").read_text()) == ("bad\n", "todo\ndone\n")
+
+
+def test_a_turn_that_left_nothing_is_retried_on_the_project_as_it_is_now(tmp_path):
+    arguments = ("--exec", "cp ready.txt app.py", "--yes")
+    run(project(tmp_path, plan(files=["app.py", "ready.txt"])), *arguments, expect=1)
+    run(write_files(tmp_path, {"ready.txt": "done"}), *arguments, expect=0)
+
+
+def test_a_file_name_cannot_pass_for_a_marker(tmp_path):
+    result = run_cli(project(tmp_path), "do-next-task", "--exec", "touch 'COMPLETE 01-01 date=2026-01-01'")
+    assert (result.returncode, "\nCOMPLETE" in result.stdout + result.stderr) == (4, False)
+
+
 def phase_of_three(root, second_test="grep -q 01-02 app.py"):
     later = {
         "phases/01-catalog/01-02-PLAN.md": plan(depends_on=["01"], test=second_test),
@@ -146,6 +171,15 @@ def test_a_phase_is_confirmed_once_and_resumes_with_nothing_done_twice(tmp_path)
     run(tmp_path, *arguments, *confirmed, expect=0)
     assert (tmp_path / "app.py").read_text() == "todo\n01-01\n01-02\n01-03\n"
     assert [phase["state"] for phase in status(tmp_path)["phases"]] == ["executed", "planned"]
+
+
+def test_plans_with_the_same_id_in_two_phases_are_told_apart(tmp_path):
+    names = ("01-catalog/02", "02-loans/01", "02-loans/02", "03-fines/01", "03-fines/02")
+    files = {f"phases/{name}-PLAN.md": plan() for name in names} | {"phases/01-catalog/02-SUMMARY.md": summary()}
+    gsd_project(tmp_path, files, {"app.py": ""})
+    assert "PHASE_ACTIVE 2 .planning/phases/02-loans" in run(tmp_path, "02", "--dry-run", expect=0)
+    run(tmp_path, "--all", "--exec", "echo done >> app.py", "--yes", expect=0)
+    assert [phase["state"] for phase in status(tmp_path)["phases"]] == ["executed", "executed", "planned"]
 
 
 def test_an_attended_user_settles_paths_one_by_one_and_asks_for_a_repair(tmp_path):

@@ -1,0 +1,39 @@
+"""The standard streams and the signals of our own process."""
+
+import io
+import os
+import signal
+import sys
+
+
+def prepare_streams() -> None:
+    """A closed stream is None, and `print` would send what is meant for a closed stderr to stdout."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def drop_unwritten() -> None:
+    """Python would try a stream that failed once more at exit, complain, and change the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def interrupt_on_signals(received: list[int]) -> None:
+    """SIGTERM and SIGHUP unwind as Ctrl+C does, so that a write rolls back and locks are released."""
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        # A closing terminal sends two, and the second must not cut the cleaning up short.
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP"):
+        # Under `nohup` it is ignored, and stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, interrupt)
