@@ -59,7 +59,8 @@ class Terminal:
         return time.perf_counter()
 
     def cpu_seconds(self):
-        return sum(self.process.cpu_times()[:2])
+        """With that of the children that have ended."""
+        return sum(self.process.cpu_times()[:4])
 
     def megabytes(self):
         return self.process.memory_info().rss / 2**20

@@ -25,7 +25,7 @@ _BOXES = {" ": ("○ ", "muted"), "x": ("✓ ", "good"), "X": ("✓ ", "good"), 
 _HTML_WRAPPERS = ("details", "div", "p")
 _HTML_INLINE = ("b", "strong", "em", "i", "sub", "sup", "kbd", "a")
 _LITERAL_TAGS = ("automated", "files")
-_DEEPEST_GUTTER = 3
+_DEEPEST_GUTTER, _DEEPEST_NESTING = 3, 32
 # A shorter line was ended on purpose, and is not joined to the next.
 _WRAPPED_LINE = 50
 
@@ -146,7 +146,8 @@ class _Scanner:
     def _tag_at(self, text: str) -> re.Match[str] | None:
         """A `<T>` or `<placeholder>` that is closed nowhere is just text."""
         tag = _TAG.match(text)
-        return tag if tag and tag[2] in self._closed_somewhere else None
+        is_tag = tag and tag[2] in self._closed_somewhere and (tag[1] or len(self._open) < _DEEPEST_NESTING)
+        return tag if is_tag else None
 
     def _tagged(self, tag: re.Match[str], rest: str) -> Iterator[Block]:
         name = tag[2]
