@@ -41,6 +41,8 @@ async def tour(root):
         await user.press("escape", "r")
         (root / "tally" / "money.py").write_text(FIX)
         await user.press("r")
+        # The popup's keys light up a moment after it has begun to take them.
+        await user.pilot.pause(0.1)
         save(user, "approval")
         await user.press("y")
         assert any(line.startswith("COMPLETE") for line in user.logged()), user.text()

@@ -55,7 +55,10 @@ class GsdApp(App[bool]):
 
     async def on_event(self, event: events.Event) -> None:
         """Our screens get each key before Textual passes it on, so that the next key finds what this one opened."""
-        if isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if not self.screen_stack:
+                # It was typed while the app was closing.
+                return
             self.app_focus = True
             press = getattr(self.screen, "press", None)
             if (press and await press(event)) or await self._edit_field(event):
