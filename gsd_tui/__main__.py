@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 
 from gsd_tui.cli.main import Arguments, as_error, require_terminal, run, split_arguments
-from gsd_tui.cli.process import drop_unwritten, interrupt_on_signals, prepare_streams
+from gsd_tui.cli.process import drop_unwritten, interrupt_on_signals, prepare_streams, require_home
 from gsd_tui.cli.terminal import Terminal
 from gsd_tui.commands.parsing import Parser
 from gsd_tui.model.errors import Cancelled, GsdError
@@ -29,13 +29,14 @@ def main() -> int:
         error = Cancelled("interrupted")
     finally:
         drop_unwritten()
-    with suppress(OSError):
+    with suppress(OSError, KeyboardInterrupt):
         terminal.show_error(error)
     drop_unwritten()
     return 128 + signals[0] if signals else error.exit_status
 
 
 def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> None:
+    require_home()
     if not arguments.words:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
     elif arguments.words[0].removeprefix("/") != "demo":

@@ -1,9 +1,11 @@
-"""The standard streams and the signals of our own process."""
+"""What our own process starts with: its streams, its signals and its home."""
 
 import io
 import os
 import signal
 import sys
+
+from gsd_tui.model.errors import GsdError
 
 
 def prepare_streams() -> None:
@@ -13,6 +15,11 @@ def prepare_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def require_home() -> None:
+    if os.path.expanduser("~") == "~":
+        raise GsdError("there is no home folder", "Set HOME. Runs, undo and settings are kept below it.")
 
 
 def drop_unwritten() -> None:

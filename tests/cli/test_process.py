@@ -30,6 +30,14 @@ def test_a_closed_or_full_stream_gives_no_traceback_and_no_hint_among_the_marker
     assert (result.returncode, "Error" in result.stderr, "\n " in result.stdout) == (status, False, False)
 
 
+def test_a_user_with_no_home_is_told_so(tmp_path):
+    program = "import pwd, runpy; pwd.getpwuid = {}.__getitem__; runpy.run_module('gsd_tui', run_name='__main__')"
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("HOME")}
+    command = [sys.executable, "-c", program, "-C", project(tmp_path), "status"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.splitlines()[0]) == (1, "gsd-tui: there is no home folder")
+
+
 def at_a_terminal(root, *steps):
     """Each step is a prompt to wait for, and the bytes to type or the signal to send. Gives the exit status."""
     ours, theirs = os.openpty()

@@ -123,7 +123,16 @@ def _is_held(files: ProjectFiles, path: str) -> bool:
         lock = validated(_Lock, files.read_text(path) or "", path)
     except UnreadableFile:
         return True
-    return (lock.owner, lock.host) != ("gsd-tui", socket.gethostname()) or process_is_alive(lock.pid)
+    return (lock.owner, lock.host) != ("gsd-tui", socket.gethostname()) or _is_running(lock.pid)
+
+
+def _is_running(pid: int) -> bool:
+    """A killed process lingers until its parent collects it, which in a container may be never."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return process_is_alive(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return process_is_alive(pid)
 
 
 def _keep_fresh(lock: Path, released: threading.Event) -> None:

@@ -62,6 +62,15 @@ def killed(root, note, *arguments):
     process.wait()
 
 
+def test_the_lock_of_a_killed_run_is_free_before_anyone_has_waited_for_it(tmp_path):
+    command = [*GSD_TUI, "-C", project(tmp_path), "do-next-task", "--exec", "sleep 600"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+        wait_until((tmp_path / LOCK).exists)
+        process.kill()
+        wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_ZOMBIE)
+        run(tmp_path, "--dry-run", expect=0)
+
+
 def test_what_a_killed_test_left_behind_does_not_stop_an_agents_run(tmp_path):
     project(tmp_path, plan(test="test -e report.txt || { touch report.txt; sleep 600; }"))
     killed(tmp_path, tmp_path / "report.txt", *APPEND, "--yes")
