@@ -1,6 +1,7 @@
 """Phase and task ids, which look like numbers and are not: 2 < 2.1 < 2.9 < 2.10 < 2A < 3."""
 
 import re
+from functools import lru_cache
 
 PHASE_ID = r"\d{1,9}[A-Za-z]?(?:\.\d{1,9}){0,8}"
 _PROJECT_CODE = re.compile(r"^[A-Z][A-Z0-9_]*-(?=\d)")
@@ -13,6 +14,7 @@ def without_project_code(name: str) -> str:
     return _PROJECT_CODE.sub("", name)
 
 
+@lru_cache(maxsize=4096)
 def phase_id(spelling: str) -> str:
     """The id with no padding or project code: `TS-02.1` is `2.1`, and `12a` is `12A`."""
     spelling = without_project_code(spelling.strip())
@@ -26,6 +28,7 @@ def padded(phase: str) -> str:
     return re.sub(r"^\d(?!\d)", r"0\g<0>", phase)
 
 
+@lru_cache(maxsize=8192)
 def order(identifier: str) -> OrderKey:
     parts = re.findall(r"(\d{1,18})|([^\W\d_]+)", identifier.upper())
     return tuple((0, int(number), "") if number else (1, 0, letters) for number, letters in parts)

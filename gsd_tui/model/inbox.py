@@ -10,7 +10,6 @@ from gsd_tui.model.next_step import Route, handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Blocker, Project
 from gsd_tui.model.selection import doubt_about, open_jobs
-from gsd_tui.model.states import conflict_in
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted
 
@@ -89,7 +88,7 @@ def _job_item(project: Project, job: Job) -> InboxItem:
 def _review_items(phase: Phase) -> Iterator[InboxItem]:
     in_conflict = phase.state is PhaseState.CONFLICT
     being_fixed = bool(phase.open_tasks) and not phase.claimed
-    for session in phase.uat:
+    for session in phase.uat if phase.has_open_uat or phase.has_gaps else ():
         if waiting := [test for test in session.tests if test.is_open]:
             retests = sum(test.wants_retest for test in waiting)
             message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
@@ -113,7 +112,7 @@ def _review_items(phase: Phase) -> Iterator[InboxItem]:
 
 
 def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
-    if evidence := conflict_in(phase):
+    if evidence := phase.conflict:
         yield _roadmap_item(project, phase, Kind.CONFLICT, f"The roadmap calls it done, but {evidence}")
     elif not phase.claimed and (doubted := [task for task in phase.tasks if doubt_about(phase, task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.uat import UatSession, UatTest
@@ -50,14 +51,13 @@ class Verification:
         return Verdict.STALE if self.stale else self.written
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Phase:
-    """A layout gives the facts; `states.settled` gives `state`."""
+    """A layout gives the facts. What follows from them is worked out once, since a reload keeps most phases."""
 
     id: str
     title: str
     path: str | None = None
-    state: PhaseState = PhaseState.NOT_STARTED
     milestone: str | None = None
     roadmap_line: int | None = None
     goal: str = ""
@@ -94,11 +94,11 @@ class Phase:
     def is_done(self) -> bool:
         return self.state in (PhaseState.COMPLETE, PhaseState.DONE_UNVERIFIED)
 
-    @property
+    @cached_property
     def open_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.is_open]
 
-    @property
+    @cached_property
     def completed_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.state is TaskState.COMPLETED]
 
@@ -106,11 +106,50 @@ class Phase:
     def uat_tests(self) -> list[UatTest]:
         return [test for session in self.uat for test in session.tests]
 
-    @property
+    @cached_property
     def has_open_uat(self) -> bool:
         return any(test.is_open for test in self.uat_tests)
 
-    @property
+    @cached_property
     def has_gaps(self) -> bool:
         found = self.verification.written is Verdict.GAPS_FOUND
         return found or any(test.is_unresolved_issue for test in self.uat_tests)
+
+    @cached_property
+    def state(self) -> PhaseState:
+        """The first that fits."""
+        verdict = self.verification.verdict
+        if self.backlog:
+            return PhaseState.BACKLOG
+        if self.dropped:
+            return PhaseState.SKIPPED
+        if self.claimed:
+            if self.conflict:
+                return PhaseState.CONFLICT
+            verified = self.signed_off or self.verification.written is Verdict.PASSED
+            return PhaseState.COMPLETE if verified else PhaseState.DONE_UNVERIFIED
+        if self.open_tasks:
+            begun = (TaskState.COMPLETED, TaskState.IN_PROGRESS, TaskState.WAITING)
+            has_begun = any(task.state in begun or task.summary_path for task in self.tasks)
+            return PhaseState.IN_PROGRESS if has_begun else PhaseState.PLANNED
+        if self.has_gaps:
+            return PhaseState.GAPS
+        if verdict is Verdict.HUMAN_NEEDED or self.has_open_uat:
+            return PhaseState.NEEDS_REVIEW
+        if verdict is Verdict.PASSED:
+            return PhaseState.COMPLETE
+        return PhaseState.EXECUTED if self.tasks else PhaseState.NOT_STARTED
+
+    @property
+    def conflict(self) -> str:
+        """The evidence against a claim that the phase is done, or nothing."""
+        if self.shipped or self.signed_off or not self.claimed:
+            return ""
+        if self.verification.written is Verdict.GAPS_FOUND:
+            return "verification found gaps"
+        if self.has_gaps:
+            return "a UAT issue is unresolved"
+        uncovered = [task.id for task in self.open_tasks if not task.ticked]
+        if uncovered and self.verification.written is not Verdict.PASSED:
+            return f"{', '.join(uncovered)} {'is' if len(uncovered) == 1 else 'are'} still open"
+        return ""

@@ -104,4 +104,4 @@ class Project:
     def find_task(self, task_id: str | None) -> tuple[Phase, Task] | None:
         """By exact id, among the phases that are not archived."""
         found = ((phase, task) for phase in self.live_phases for task in phase.tasks if task.id == task_id)
-        return min(found, key=lambda pair: pair[0].shipped, default=None)
+        return min(found, key=lambda pair: (pair[0].shipped, not pair[1].is_open), default=None)

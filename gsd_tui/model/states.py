@@ -1,9 +1,9 @@
-"""From what the files record to the state of every task and phase. The first state that fits is taken."""
+"""The states that a task owes to what surrounds it: its dependencies, a job that names it, a run under way."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from gsd_tui.model.phase import Phase, PhaseState, Verdict
+from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task, TaskState
 
@@ -24,7 +24,7 @@ def settled(project: Project, started: Collection[str] = ()) -> Project:
             holding |= {other: other for other in others & unfinished}
             tasks = tuple(_settled_task(task, holding, jobs, started) for task in phase.tasks)
             phase = replace(phase, tasks=tasks)
-        phases.append(replace(phase, state=phase_state(phase)))
+        phases.append(phase)
     return replace(project, phases=tuple(phases))
 
 
@@ -57,41 +57,3 @@ def _settled_task(
             task, state=TaskState.BLOCKED, awaits=awaits, reason=f"waits for {', '.join(awaits)}", retryable=False
         )
     return replace(task, state=TaskState.IN_PROGRESS, reason="") if task.key in started else task
-
-
-def phase_state(phase: Phase) -> PhaseState:
-    verdict = phase.verification.verdict
-    if phase.backlog:
-        return PhaseState.BACKLOG
-    if phase.dropped:
-        return PhaseState.SKIPPED
-    if phase.claimed:
-        if conflict_in(phase):
-            return PhaseState.CONFLICT
-        verified = phase.signed_off or phase.verification.written is Verdict.PASSED
-        return PhaseState.COMPLETE if verified else PhaseState.DONE_UNVERIFIED
-    if phase.open_tasks:
-        begun = (TaskState.COMPLETED, TaskState.IN_PROGRESS, TaskState.WAITING)
-        has_begun = any(task.state in begun or task.summary_path for task in phase.tasks)
-        return PhaseState.IN_PROGRESS if has_begun else PhaseState.PLANNED
-    if phase.has_gaps:
-        return PhaseState.GAPS
-    if verdict is Verdict.HUMAN_NEEDED or phase.has_open_uat:
-        return PhaseState.NEEDS_REVIEW
-    if verdict is Verdict.PASSED:
-        return PhaseState.COMPLETE
-    return PhaseState.EXECUTED if phase.tasks else PhaseState.NOT_STARTED
-
-
-def conflict_in(phase: Phase) -> str:
-    """The evidence against a claim that the phase is done, or nothing."""
-    if phase.shipped or phase.signed_off or not phase.claimed:
-        return ""
-    if phase.verification.written is Verdict.GAPS_FOUND:
-        return "verification found gaps"
-    if phase.has_gaps:
-        return "a UAT issue is unresolved"
-    uncovered = [task.id for task in phase.open_tasks if not task.ticked]
-    if uncovered and phase.verification.written is not Verdict.PASSED:
-        return f"{', '.join(uncovered)} {'is' if len(uncovered) == 1 else 'are'} still open"
-    return ""

@@ -14,7 +14,7 @@ from watchdog.observers.api import BaseObserver
 
 from gsd_tui.store.files import ProjectFiles
 
-QUIET_SECONDS = 0.01
+QUIET_SECONDS = 0.005
 LONGEST_DELAY_SECONDS = 0.25
 POLL_SECONDS = 0.5
 # A scan of a large project waits this many times its own duration.

@@ -16,7 +16,7 @@ from gsd_tui.store.files import ProjectFiles
 
 if TYPE_CHECKING:
     from gsd_tui.layouts.draft_format import DraftFormat
-    from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+    from gsd_tui.layouts.gsd.reader import Known
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
 
@@ -43,7 +43,7 @@ class GsdLayout(Layout):
         super().__init__(files)
         self.workstream = chosen_workstream(Reading(files), workstream)
         self.root = planning_root(self.workstream)
-        self._folders: dict[str, PhaseFolder] = {}
+        self._folders: dict[str, Known] = {}
 
     def read(self, *, archived: bool = False, changed: Collection[str] | None = None) -> Project:
         from gsd_tui.layouts.gsd.reader import read_project
@@ -103,11 +103,8 @@ class GsdLayout(Layout):
         return self.root
 
 
-def _untouched(folders: dict[str, "PhaseFolder"], changed: Collection[str]) -> dict[str, "PhaseFolder"]:
+def _untouched(folders: dict[str, "Known"], changed: Collection[str]) -> dict[str, "Known"]:
     """Those with no changed path in them or above them."""
     holding = {path.rsplit("/", up)[0] for path in changed for up in (0, 1, 2)}
-    return {
-        path: folder
-        for path, folder in folders.items()
-        if path not in holding and not any(path.rsplit("/", up)[0] in changed for up in range(1, path.count("/") + 1))
-    }
+    below = tuple(f"{path}/" for path in changed)
+    return {path: found for path, found in folders.items() if path not in holding and not path.startswith(below)}

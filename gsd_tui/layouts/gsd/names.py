@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container
+from functools import lru_cache
 from typing import NamedTuple
 
 from gsd_tui.model.ids import PHASE_ID, phase_id, without_project_code
@@ -46,6 +47,7 @@ def folder_name(name: str, known_ids: Container[str] = ()) -> FolderName:
     return FolderName(phase_id(match[1]), _as_title(match[2] or ""))
 
 
+@lru_cache(maxsize=4096)
 def _as_title(words: str) -> str:
     words = re.sub(r"[-_]+", " ", words).strip()
     return words[:1].upper() + words[1:]
@@ -112,6 +114,7 @@ def likeness(first: str, second: str) -> float:
     return len(ours & theirs) / max(1, len(ours | theirs))
 
 
+@lru_cache(maxsize=4096)
 def _title_words(first: str, second: str) -> list[set[str]]:
     # A folder's name keeps only Latin letters, so other scripts count only where both titles have them.
     own_script = all(any(c > "\u036f" and c.isalpha() for c in title) for title in (first, second))

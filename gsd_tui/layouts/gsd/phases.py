@@ -11,7 +11,6 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import route
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Project
-from gsd_tui.model.states import conflict_in
 from gsd_tui.store.change import Change
 
 _NOT_PASSED = {
@@ -70,7 +69,7 @@ class GsdPhases:
 
 
 def _left_to_owner(phase: Phase, left: set[str]) -> Iterator[str]:
-    if evidence := conflict_in(phase):
+    if evidence := phase.conflict:
         yield f"Phase {phase.id} stays ticked, although {evidence}. Run `gsd-tui settle {phase.id} reopen` or `accept`."
     elif phase.state is PhaseState.COMPLETE and not phase.claimed and phase.key not in left:
         yield f"Phase {phase.id} passed verification. Run `gsd-tui complete-phase {phase.id}` to close it."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
@@ -21,8 +22,16 @@ from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import shortened
 
 
-def read_project(reading: Reading, root: str, folders: dict[str, PhaseFolder], *, archived: bool) -> Project:
-    """`folders` holds the phase folders that need no second look, and gains those that are read."""
+class Known(NamedTuple):
+    """A phase folder, and the phase that it made together with `sources`."""
+
+    folder: PhaseFolder
+    sources: object
+    phase: Phase
+
+
+def read_project(reading: Reading, root: str, known: dict[str, Known], *, archived: bool) -> Project:
+    """`known` holds the phase folders that need no second look, and gains those that are read."""
     roadmap_path, state_path = f"{root}/ROADMAP.md", f"{root}/STATE.md"
     roadmap = reading.parsed(roadmap_path, Roadmap) or Roadmap("")
     state = reading.parsed(state_path, State) or State("")
@@ -34,13 +43,16 @@ def read_project(reading: Reading, root: str, folders: dict[str, PhaseFolder], *
     index = PhaseIndex(reading, root, roadmap, milestone)
     phases = []
     for slot in index.slots:
-        folder = None
-        if slot.path and (archived or not slot.archived):
-            if slot.path not in folders:
-                folders[slot.path] = PhaseFolder(reading.files, slot.path, slot.id)
-            folder = folders[slot.path]
-            reading.problems += folder.problems
-        phases.append(_phase(reading, roadmap, slot, folder))
+        if slot.path is None or (slot.archived and not archived):
+            phases.append(_phase(reading, roadmap, slot, None))
+            continue
+        found, sources = known.get(slot.path), (slot, slot.entry and roadmap)
+        # The verification of an unclaimed phase goes stale with files that lie outside its folder.
+        if found is None or found.sources != sources or not found.phase.claimed:
+            folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id)
+            found = known[slot.path] = Known(folder, sources, _phase(reading, roadmap, slot, folder))
+        reading.problems += found.folder.problems
+        phases.append(found.phase)
     jobs = _jobs(reading, root, phases)
     return Project(
         layout="gsd",

@@ -8,7 +8,6 @@ from gsd_tui.layouts.gsd.edits.outlook import project_after
 from gsd_tui.layouts.gsd.edits.state import day
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.states import conflict_in
 from gsd_tui.model.text import one_line
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Line
@@ -35,7 +34,7 @@ def settle(workspace: Workspace, dialog: Dialog, *, phase: str, how: str, note: 
                 settling.accept(change, root, found, reason, now)
             case _:
                 settling.mark_done(change, root, found, reason, now)
-        against = conflict_in(found)
+        against = found.conflict
         decision = f"{_VERDICTS[how].capitalize()} by the owner on {day(now)}" + (f" ({against})" if against else "")
         record_decision(change, root, found, decision + (f": {reason}" if reason else ""))
         return found
@@ -54,7 +53,7 @@ def _require_settleable(phase: Phase, how: str) -> None:
         raise SpecGap(f"{name} is not in the roadmap", "It has only a folder. List it in the roadmap first.")
     if how == "reopen" and not (phase.claimed or phase.dropped):
         raise SpecGap(f"{name} is open already", "The roadmap does not call it done or deferred.")
-    if how == "accept" and not conflict_in(phase):
+    if how == "accept" and not phase.conflict:
         hint = "Nothing speaks against its tick." if phase.claimed else f"To tick it: `gsd-tui settle {phase.id} done`."
         raise SpecGap(f"{name} has no conflict to accept", hint)
     if how in ("skip", "done") and (phase.claimed or phase.dropped):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from gsd_tui.model.phase import Phase, Verdict
-from gsd_tui.model.states import conflict_in
 from gsd_tui.model.text import counted
 from gsd_tui.model.uat import Outcome, UatTest, uat_counts
 from gsd_tui.model.words import PHASE_LOOKS, Look, task_progress
@@ -35,7 +34,7 @@ def phase_page(details: PhaseDetails, upcoming: Next | None, *, verifies: bool) 
     progress = task_progress(phase)
     words = (progress and f"{progress} tasks", phase.milestone or "", "shipped" * phase.shipped)
     blocks = [paragraph((phase.title, "title")), facts(badge(PHASE_LOOKS[phase.state]), words)]
-    if evidence := conflict_in(phase):
+    if evidence := phase.conflict:
         blocks += [gap(), paragraph((f"The roadmap calls it done, but {evidence}.", "bad"))]
     blocks += [
         *([gap(), prose(phase.goal)] if phase.goal else []),

@@ -15,7 +15,6 @@ from gsd_tui.model.diagnosis import Disagreement
 from gsd_tui.model.ids import order, padded
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Project
-from gsd_tui.model.states import conflict_in
 from gsd_tui.model.task import TaskState
 
 _COUNT = re.compile(r"(\d{1,9}) ?/ ?(?:(\d{1,9})|\S{0,3})|()(\d{1,9}) plans?\b")
@@ -70,7 +69,7 @@ class RoadmapCheck:
         entry = self._roadmap.phase(phase.id)
         line = next((mention.line for mention in entry.mentions if mention.done), entry.line) if entry else 0
         current = self._project.position.phase
-        if evidence := conflict_in(phase):
+        if evidence := phase.conflict:
             advice = f"Run `gsd-tui settle {phase.id} reopen` or `accept`."
             yield self._at(line, f"phase {phase.id} is called complete, but {evidence}", advice)
         elif phase.state is PhaseState.DONE_UNVERIFIED:
