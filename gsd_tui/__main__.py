@@ -3,10 +3,17 @@
 import sys
 from contextlib import suppress
 
-from gsd_tui.cli.main import Arguments, as_error, require_terminal, run, split_arguments
-from gsd_tui.cli.process import drop_unwritten, interrupt_on_signals, prepare_streams, require_home
+from gsd_tui.cli.options import Arguments, split_arguments
+from gsd_tui.cli.process import (
+    as_error,
+    drop_unwritten,
+    interrupt_on_signals,
+    prepare_streams,
+    require_home,
+    require_terminal,
+)
 from gsd_tui.cli.terminal import Terminal
-from gsd_tui.commands.parsing import Parser
+from gsd_tui.commands.usage import Parser
 from gsd_tui.model.errors import Cancelled, GsdError
 from gsd_tui.services.workspace import Workspace
 
@@ -40,6 +47,8 @@ def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> N
     if not arguments.words:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
     elif arguments.words[0].removeprefix("/") != "demo":
+        from gsd_tui.cli.main import run
+
         interrupt_on_signals(signals)
         run(arguments, terminal)
     else:

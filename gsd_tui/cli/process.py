@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from gsd_tui.model.errors import GsdError
+from gsd_tui.model.errors import GsdError, UsageError
 
 
 def prepare_streams() -> None:
@@ -44,3 +44,12 @@ def interrupt_on_signals(received: list[int]) -> None:
         # Under `nohup` it is ignored, and stays so.
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, interrupt)
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("the app needs a terminal", "In a script, use a command such as `gsd-tui status --json`.")
+
+
+def as_error(error: OSError) -> GsdError:
+    return GsdError(f"{error.filename or 'a file'}: {error.strerror or error}")

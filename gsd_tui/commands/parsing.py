@@ -1,21 +1,12 @@
 """From words to a Call, for the shell and for the app's command bar alike."""
 
-import argparse
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from gsd_tui.commands.spec import Call, Command, Kind, Param
 from gsd_tui.commands.table import COMMANDS
+from gsd_tui.commands.usage import Parser
 from gsd_tui.model.errors import UsageError
-
-
-class Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # An abbreviation that works today would break when an option is added.
-        super().__init__(allow_abbrev=False, **options)
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(message, f"See `{self.prog} --help`.")
 
 
 def find_command(words: Sequence[str]) -> tuple[Command, Sequence[str]]:

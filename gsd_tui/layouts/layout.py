@@ -26,6 +26,8 @@ class Layout(ABC):
         # Where the roadmap lies: `folder`, or a workstream in it.
         self.root = self.folder
         self.workstream: str | None = None
+        # For a first frame: a read may leave out what no state depends on, such as the titles of finished work.
+        self.skims = False
 
     @abstractmethod
     def read(self, *, archived: bool = False, changed: Collection[str] | None = None) -> Project:

@@ -20,6 +20,7 @@ def status_read_aside(workspace: Workspace) -> Callable[[], Status | None]:
     if not child:
         try:
             os.close(ours)
+            workspace.layout.skims = True
             with open(theirs, "wb") as pipe:
                 pipe.write(pickle.dumps(read_status(workspace)))
             os._exit(0)

@@ -51,7 +51,7 @@ class GsdLayout(Layout):
         reading = Reading(self.files)
         # Only a caller that follows the changes may keep folders; any other must not use up what it was told.
         folders = {} if changed is None else _untouched(self._folders, changed)
-        project = read_project(reading, self.root, folders, archived=archived)
+        project = read_project(reading, self.root, folders, archived=archived, skim=self.skims)
         if changed is not None:
             self._folders = folders
         names = workstreams(reading)

@@ -26,7 +26,9 @@ T = TypeVar("T")
 class PhaseFolder:
     """Knows nothing of the roadmap, so it stays valid until one of its own files changes."""
 
-    def __init__(self, files: ProjectFiles, path: str, phase: str) -> None:
+    def __init__(self, files: ProjectFiles, path: str, phase: str, *, skim: bool = False) -> None:
+        """With `skim`, a plan that has a summary is not opened."""
+        self._skim = skim
         self.path = path
         self.phase = phase
         self.problems: list[Problem] = []
@@ -124,7 +126,7 @@ class PhaseFolder:
         return tuple(sorted(tasks, key=lambda task: order(task.id)))
 
     def _task(self, identifier: str, path: str, summary: str | None, resolver: Resolver) -> Task:
-        head = self.heads[path] = self._read(path, plan_head)
+        head = self.heads[path] = None if self._skim and summary else self._read(path, plan_head)
         self._note(path, head.fault if head else None)
         state, reason, outcome = self._recorded(head, summary)
         depends_on = []

@@ -30,7 +30,9 @@ class Known(NamedTuple):
     phase: Phase
 
 
-def read_project(reading: Reading, root: str, known: dict[str, Known], *, archived: bool) -> Project:
+def read_project(
+    reading: Reading, root: str, known: dict[str, Known], *, archived: bool, skim: bool = False
+) -> Project:
     """`known` holds the phase folders that need no second look, and gains those that are read."""
     roadmap_path, state_path = f"{root}/ROADMAP.md", f"{root}/STATE.md"
     roadmap = reading.parsed(roadmap_path, Roadmap) or Roadmap("")
@@ -49,7 +51,8 @@ def read_project(reading: Reading, root: str, known: dict[str, Known], *, archiv
         found, sources = known.get(slot.path), (slot, slot.entry and roadmap)
         # The verification of an unclaimed phase goes stale with files that lie outside its folder.
         if found is None or found.sources != sources or not found.phase.claimed:
-            folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id)
+            is_past = slot.shipped or bool(slot.entry and slot.entry.ticked)
+            folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id, skim=skim and is_past)
             found = known[slot.path] = Known(folder, sources, _phase(reading, roadmap, slot, folder))
         reading.problems += found.folder.problems
         phases.append(found.phase)

@@ -436,6 +436,16 @@ def test_a_reload_reads_only_what_changed(tmp_path, monkeypatch):
     assert tasks(read_status(workspace, changed={".planning"}))["01-01"] == "pending"
 
 
+def test_a_skim_gives_the_same_states_without_opening_finished_plans(tmp_path):
+    files = {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-01-SUMMARY.md": summary(), f"{ONE}/01-02-PLAN.md": plan()}
+    whole = read(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", ticked=[1])})
+    workspace = Workspace(tmp_path)
+    workspace.layout.skims = True
+    skimmed = read_status(workspace)
+    assert (phases(skimmed), tasks(skimmed), skimmed.inbox) == (phases(whole), tasks(whole), whole.inbox)
+    assert [task.title for task in skimmed.project.phases[0].tasks] == ["01-01-PLAN.md", "Write the app"]
+
+
 def test_open_notes_are_listed(tmp_path):
     files = {
         "quick/260101-abc-fix-typo/PLAN.md": plan(),
