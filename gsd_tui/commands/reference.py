@@ -33,7 +33,8 @@ Markers, reports and JSON go to stdout. Hints, progress, diffs and other program
 | 2 | Usage |
 | 3 | `SPEC_GAP`: a gate is closed, or a file that the command needs is missing or bad |
 | 4 | `IO_VIOLATION` |
-| 5 | Waiting for you or for a job, or cancelled |
+| 5 | Waiting for you or for a job, or cancelled with Ctrl+C |
+| 129, 143 | Ended by SIGHUP or SIGTERM, after cleaning up |
 """
 
 

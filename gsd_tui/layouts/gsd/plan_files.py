@@ -28,7 +28,9 @@ def deleted_files(keys: Frontmatter, body: str) -> list[str]:
 
 
 def files_in_prose(text: str) -> Iterator[str]:
-    for line in _NOTE.sub("", re.sub(r"</?file>", "\n", text)).splitlines():
+    import html
+
+    for line in _NOTE.sub("", html.unescape(re.sub(r"</?file>", "\n", text))).splitlines():
         yield from _paths(_REMARK.split(line.strip().removeprefix("- "))[0], spaces=False)
 
 

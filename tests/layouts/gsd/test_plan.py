@@ -15,6 +15,7 @@ from tests.projects import plan
         ("src/{a,b}.ts, db/<timestamp>_add.sql", ("src/a.ts", "src/b.ts", "db/*_add.sql")),
         ("(no files - a check only)", ()),
         ("n/a (checkpoint only)", ()),
+        ("db/&lt;stamp&gt;_add.sql", ("db/*_add.sql",)),
         ("None", ()),
         ("no files are changed", ()),
     ],
