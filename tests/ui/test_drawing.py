@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gsd_tui.model.task import Task
+from gsd_tui.ui.draw import markdown
+from gsd_tui.ui.draw.document import document_blocks
 from gsd_tui.ui.draw.inline import styled
 from gsd_tui.ui.draw.lines import chop, text_of, width_of, wrap
-from gsd_tui.ui.draw.markdown import document_blocks
 from gsd_tui.ui.pages.waves import wave_picture
 from tests.support import CORPUS, SHARED
 
@@ -53,6 +54,25 @@ def test_wrapped_prose_is_joined_and_labelled_lines_are_not():
     assert drawn(f"expected: {line}\nresult: pass\n", 80) == [f"expected: {line}", "result: pass"]
 
 
+def test_lists_and_quotes_nest_and_a_link_shows_only_its_words():
+    text = "1. [One](http://a.example)\n   - [ ] two\n\n     > a &lt; b\n     > - ~~c~~\n-\n<!-- a\n# b -->\n[d](e)"
+    assert drawn(text) == ["1. One", "   ○ two", "", "     ▎ a < b", "     ▎ • c", "•", "<!-- a", "# b -->", "d"]
+
+
+def test_chinese_needs_no_space_after_a_mark():
+    assert [span for span in styled("**目标：**内容") if span[0]] == [("目标：", " bold"), ("内容", "")]
+
+
+def test_only_the_lines_that_are_drawn_are_parsed(monkeypatch):
+    parsed, parse = [], markdown._PARSER.parse
+    monkeypatch.setattr(markdown._PARSER, "parse", lambda text: parsed.append(text) or parse(text))
+    text = "".join(f"- item {at}\n  ```\n  # code\n\n  ```\n" for at in range(5000))
+    blocks = document_blocks("a.md", text)
+    assert rows(blocks[-5:]) == ["• item 4999", "   # code", ""]
+    assert 0 < len("".join(parsed)) < 2000
+    assert rows(blocks[:1500]).count("   # code") == 300
+
+
 def test_code_is_never_structure():
     assert drawn("```md\n# not\n- [x] **a**\n```\n- [x] b") == [" # not", " - [x] **a**", "✓ b"]
 
@@ -71,7 +91,7 @@ def test_a_table_has_columns_where_they_fit_and_records_where_not():
 def test_every_block_knows_its_line():
     blocks = document_blocks("a.md", f"\ufeff---\r\na: b\r\n---\r\n# T\r\n\r\n{TABLE}last")
     assert {block.text[:4]: block.place.line for block in blocks if block.text} == {
-        "a: b": 2, "T": 4, "| Id": 6, "| 1 ": 8, "last": 9,
+        "a: b": 2, "# T": 4, "| Id": 6, "| 1 ": 8, "last": 9,
     }  # fmt: skip
 
 

@@ -1,10 +1,9 @@
 """A page is a list of blocks, each of which becomes rows only when it comes on screen."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gsd_tui.model.text import printable
-from gsd_tui.ui.draw.inline import styled
 from gsd_tui.ui.draw.lines import Span, Spans, chop, fit, spread, text_of, width_of, wrap
 
 
@@ -30,12 +29,27 @@ class Block:
 
     def rows(self, width: int) -> list[Spans]:
         if width != self._width:
-            self._width, self._rows = width, self._draw(width) or [()]
+            self._width, self._rows = width, self.drawn(width)
         return self._rows
+
+    def drawn(self, width: int) -> list[Spans]:
+        return self._draw(width) or [()]
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it has no rows, as a line of a document has none once it is joined to the one above."""
+        return False
 
     def at(self, place: Place | None) -> "Block":
         self.place = place
         return self
+
+
+def shown_at(blocks: Sequence[Block], index: int) -> int:
+    """The block whose rows hold the text of this one."""
+    while index > 0 and blocks[index].is_hidden:
+        index -= 1
+    return max(index, 0)
 
 
 def gap(lead: Spans = ()) -> Block:
@@ -47,6 +61,9 @@ def paragraph(*spans: Span, first: Spans = (), rest: Spans | None = None) -> Blo
 
 
 def prose(markdown: str, roles: str = "", first: Spans = (), rest: Spans | None = None) -> Block:
+    """It loads the Markdown parser, so the first frame has none."""
+    from gsd_tui.ui.draw.inline import styled
+
     return Block(lambda width: wrap(styled(markdown, roles), width, first, rest), markdown)
 
 

@@ -4,19 +4,19 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.services.details import PhaseDetails, jobs_of, next_in_phase, phase_details, task_details
+from gsd_tui.services.details import jobs_of, next_in_phase, phase_details, task_details
 from gsd_tui.services.documents import read_document
 from gsd_tui.services.remedies import remedies
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.draw.blocks import Block, Place, gap, keycap, paragraph, prose, row, ruled
+from gsd_tui.ui.draw.blocks import Block, Place, gap, keycap, paragraph, prose, row, ruled, shown_at
 from gsd_tui.ui.draw.lines import text_of
 from gsd_tui.ui.pages.inbox import ITEM_LOOKS
 from gsd_tui.ui.pages.node import Kind, Node
 from gsd_tui.ui.pages.overview import overview_page
 from gsd_tui.ui.pages.parts import Page, badge, facts
-from gsd_tui.ui.pages.phase import phase_page
+from gsd_tui.ui.pages.phase import phase_outline, phase_page
 from gsd_tui.ui.pages.task import task_page
 
 
@@ -28,16 +28,22 @@ def page_of(view: View, status: Status, node: Node, *, full: bool) -> Page:
         preview = task_details(workspace, node.phase, node.task) if full else None
         return task_page(node.phase, node.task, jobs_of(project, node.phase, node.task), preview)
     if node.kind is Kind.PHASE and node.phase:
-        details = phase_details(workspace, node.phase) if full else PhaseDetails(node.phase, [])
+        if not full:
+            return phase_outline(node.phase)
+        details = phase_details(workspace, node.phase)
         return phase_page(details, next_in_phase(workspace, project, node.phase), verifies=project.verifies)
     if node.kind is Kind.GROUP or node.place is None:
         return _group_page(node, node.children if full else [])
     blocks = _document(workspace, node.place.path) if full else []
-    start = max(bisect_right(blocks, node.place.line, key=lambda block: block.place.line if block.place else 0) - 1, 0)
+    start = shown_at(blocks, bisect_right(blocks, node.place.line, key=_line_of) - 1)
     if node.kind is Kind.DOCUMENT:
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
     title, head = _item_head(status, node) if node.item else ("Problem", [paragraph((node.about, "warn"))])
     return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])
+
+
+def _line_of(block: Block) -> int:
+    return block.place.line if block.place else 0
 
 
 def _group_page(node: Node, children: list[Node]) -> Page:
@@ -71,6 +77,6 @@ def _document(workspace: Workspace, path: str) -> list[Block]:
 @lru_cache(maxsize=3)
 def _blocks(path: str, text: str) -> list[Block]:
     """Remembered, since every change to any file brings a reload."""
-    from gsd_tui.ui.draw.markdown import document_blocks
+    from gsd_tui.ui.draw.document import document_blocks
 
     return document_blocks(path, text)

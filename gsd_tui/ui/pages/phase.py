@@ -29,16 +29,22 @@ _OUTCOMES = {
 }
 
 
-def phase_page(details: PhaseDetails, upcoming: Next | None, *, verifies: bool) -> Page:
-    phase = details.phase
+def phase_outline(phase: Phase) -> Page:
+    """The top of the page, which needs neither a file nor the Markdown parser."""
     progress = task_progress(phase)
     words = (progress and f"{progress} tasks", phase.milestone or "", "shipped" * phase.shipped)
     blocks = [paragraph((phase.title, "title")), facts(badge(PHASE_LOOKS[phase.state]), words)]
     if evidence := phase.conflict:
         blocks += [gap(), paragraph((f"The roadmap calls it done, but {evidence}.", "bad"))]
-    blocks += [
-        *([gap(), prose(phase.goal)] if phase.goal else []),
-        *section("Tasks", wave_picture(phase.tasks)),
+    blocks += [gap(), paragraph((phase.goal, ""))] if phase.goal else []
+    return Page(f"Phase {phase.id}", blocks + section("Tasks", wave_picture(phase.tasks)))
+
+
+def phase_page(details: PhaseDetails, upcoming: Next | None, *, verifies: bool) -> Page:
+    phase = details.phase
+    page = phase_outline(phase)
+    blocks = [
+        *page.blocks,
         *section("Next", next_blocks(upcoming, "N") if upcoming else []),
         *section("Success criteria", bullets(phase.criteria)),
         *section("Requirements", [paragraph((", ".join(phase.requirements), "code"))] if phase.requirements else []),
@@ -46,7 +52,7 @@ def phase_page(details: PhaseDetails, upcoming: Next | None, *, verifies: bool) 
         *_uat(phase),
         *section("Documents", (link(Place(path), path.rpartition("/")[2]) for path in details.documents)),
     ]
-    return Page(f"Phase {phase.id}", blocks)
+    return page._replace(blocks=blocks)
 
 
 def _verification(phase: Phase) -> list[Block]:

@@ -9,7 +9,7 @@ from gsd_tui.model.selection import doubt_about
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import revealed
 from gsd_tui.model.words import task_look
-from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, paragraph, plain_lines, prose, section, verbatim
+from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, keycap, paragraph, plain_lines, prose, section, verbatim
 from gsd_tui.ui.pages.parts import Page, badge, facts, link
 
 if TYPE_CHECKING:
@@ -43,10 +43,8 @@ def _standing(phase: Phase, task: Task) -> list[Block]:
     if doubt := doubt_about(phase, task):
         return [gap(), paragraph((f"It has no summary, but {doubt}. Run it, or record it as done.", "warn"))]
     if task.state is TaskState.IN_PROGRESS:
-        advice = (
-            "Your turn: `e` edits its files, and `y` copies the brief for any tool. Then `r` tests and completes it."
-        )
-        return [gap(), prose(advice, "active")]
+        edit, copy = keycap("o", "edits its files, and ", "active"), keycap("y", "copies the brief. Then ", "active")
+        return [gap(), paragraph(("Your turn: ", "active"), *edit, *copy, *keycap("r", "tests it.", "active"))]
     return []
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gsd_tui.services.watching import View
-from gsd_tui.ui.draw.blocks import Place
+from gsd_tui.ui.draw.blocks import Place, shown_at
 from gsd_tui.ui.draw.lines import text_of
 from gsd_tui.ui.lane import Lane
 from gsd_tui.ui.pages.node import Node
@@ -21,7 +21,8 @@ class Detail(Pager):
         # The node whose page is on screen, and the one whose page is on its way.
         self._node: Node | None = None
         self._wanted: Node | None = None
-        self._found = -1
+        # The block that is marked, and the one that matched, which may have been joined to it.
+        self._found = self._match = -1
 
     @property
     def busy(self) -> bool:
@@ -33,6 +34,8 @@ class Detail(Pager):
             return node.place
         in_view = [index for index, _ in self.visible_rows()]
         index = next((index for index in (self._found, *in_view) if index in in_view), None)
+        if index == self._found and self._match >= 0:
+            return self.blocks[min(self._match, len(self.blocks) - 1)].place
         if index == self._found == self.page.start:
             return node.place
         return (self.blocks[index].place if index is not None else None) or Place(self.page.file)
@@ -59,14 +62,15 @@ class Detail(Pager):
         self.sought, needle = text, text.casefold()
         matches = [at for at, block in enumerate(self.blocks) if needle and needle in block.text.casefold()]
         if not matches:
-            self._found = -1
+            self._found = self._match = -1
             self.redraw()
             return "no match" if text else ""
-        if step and self._found in matches:
-            number = (matches.index(self._found) + step) % len(matches)
+        if step and self._match in matches:
+            number = (matches.index(self._match) + step) % len(matches)
         else:
             number = next((number for number, at in enumerate(matches) if at >= self.top[0]), 0)
-        self._found = matches[number]
+        self._match = matches[number]
+        self._found = shown_at(self.blocks, self._match)
         rows = self.blocks[self._found].rows(self.text_width)
         row = next((row for row, spans in enumerate(rows) if needle in text_of(spans).casefold()), 0)
         if (self._found, row) not in self.visible_rows():
@@ -91,6 +95,6 @@ class Detail(Pager):
 
     def _turn_to(self, node: Node | None, page: Page) -> None:
         self._node, self.page, self.sought = node, page, ""
-        self._found = page.start if page.file else -1
+        self._found, self._match = page.start if page.file else -1, -1
         self.name_pane(f"2 {page.title}")
         self.show(page.blocks, max(page.start - 2, 0))

@@ -222,7 +222,7 @@ class Pager(Canvas):
 
     def _thumb(self, rows: list[Position]) -> range:
         start, end = self._fraction(rows[0]), self._fraction((rows[-1][0], rows[-1][1] + 1))
-        if start == 0 and end == 1:
+        if len(rows) < self.area.height or (start == 0 and end == 1):
             return range(0)
         length = max(1, min(round((end - start) * len(rows)), len(rows) - 1))
         first = round(start / (1 - end + start) * (len(rows) - length))

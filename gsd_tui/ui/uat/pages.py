@@ -10,8 +10,8 @@ from gsd_tui.services.uat.onward import Onward
 from gsd_tui.services.uat.sheets import Sheet
 from gsd_tui.services.uat.walk import Walk
 from gsd_tui.ui.draw.blocks import Block, gap, keycap, paragraph, prose, row, ruled, section
+from gsd_tui.ui.draw.document import document_blocks
 from gsd_tui.ui.draw.lines import Span, Spans, spread
-from gsd_tui.ui.draw.markdown import document_blocks
 from gsd_tui.ui.pages.parts import badge, progress_bar
 from gsd_tui.ui.panes.bar import Chip, Rows, key_label
 from gsd_tui.ui.uat.keys import ANSWERING, MOVING, WRITING, UatKey

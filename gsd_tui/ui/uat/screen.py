@@ -29,7 +29,7 @@ from gsd_tui.ui.uat.note import KINDS
 from gsd_tui.ui.uat.view import UatView
 
 if TYPE_CHECKING:
-    from gsd_tui.ui.app import GsdApp
+    from gsd_tui.ui.application import GsdApp
 
 
 class UatScreen(Screen[list[str] | None]):
