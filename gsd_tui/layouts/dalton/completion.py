@@ -10,6 +10,7 @@ from gsd_tui.layouts.dalton.task_edits import (
     unfinished_task,
     with_column,
     with_section,
+    with_strays_apart,
     with_table,
     with_value,
 )
@@ -41,7 +42,7 @@ def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day:
         at = max([closed.table.end, *map(file.document.content_end, holding)])
         below = [""] if at < len(file.document.lines) and file.document.lines[at].strip() else []
         splices.append(Splice(at, at, ["", f"Record of {entry.id}:", *record, *below]))
-    return file.document.edited(splices).text
+    return with_strays_apart(file.document.edited(splices))
 
 
 def with_closing_note(text: str, attestation: str, day: date) -> str:

@@ -107,6 +107,16 @@ def anchored(file: PhaseFile) -> PhaseFile:
     return PhaseFile(file.document.edited(splices).text) if splices else file
 
 
+def with_strays_apart(document: Document) -> str:
+    """After a row is added to an `anchored` file, details that follow it were there first, and are no task's."""
+    splices = []
+    for at in PhaseFile(document.text).unanchored:
+        level = next((heading.level for heading in reversed(document.headings) if heading.line < at), 2)
+        heading = f"{'#' * min(level + 1, 6)} For the whole phase"
+        splices.append(Splice(at, at, [*([""] if document.lines[at - 1].strip() else []), heading, ""]))
+    return document.edited(splices).text
+
+
 def new_row(tasks: TaskTable, cells: dict[int | None, str]) -> list[Splice]:
     """The row goes last, and takes the place of one that only says that there is nothing yet."""
     line = row_line([cells.get(column, "") for column in range(tasks.width)])
@@ -160,7 +170,7 @@ def with_new_task(text: str, task_id: str, title: str, acceptance: str, priority
         tasks.status: status_spelling(TaskState.PENDING, (entry.status_text for entry in file.entries)),
         tasks.acceptance: "<br>".join(as_cell(line) for line in acceptance.splitlines() if line.strip()),
     }
-    return file.document.edited(new_row(tasks, cells)).text
+    return with_strays_apart(file.document.edited(new_row(tasks, cells)))
 
 
 def _with_new_item(

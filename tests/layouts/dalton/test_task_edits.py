@@ -132,3 +132,21 @@ def test_a_users_text_stays_text(text, title, acceptance):
     assert facts(after)["p1-2"][3]
     after = completed(after, "p1-2", Evidence("you", attestation=title, checks=(CheckResult(acceptance, "exit 0"),)))
     assert {task: found[0] for task, found in facts(after).items()} == {"p1-1": "pending", "p1-2": "completed"}
+
+
+STRAYS = "Status: Completed\nContext Manifest:\nstray.js\n"
+
+
+@pytest.mark.parametrize("table", ["", HEAD + "\n"])
+def test_a_first_row_takes_no_details_that_were_there_before_it(table):
+    text = with_new_task(f"# Phase 1\n\n## Active Tasks\n\n{table}{STRAYS}", "p1-1", "List", "Yes", Priority.LOW)
+    (task,) = PhaseFile(text).tasks
+    assert (task.state, list(task.manifest)) == (TaskState.PENDING, [])
+    assert STRAYS in text
+
+
+def test_a_completed_row_takes_no_details_that_were_there_before_it():
+    text = phase(row()).replace(COMPLETED, "## Completed\n\nContext Manifest:\nstray.js\n")
+    (task,) = PhaseFile(with_completion(text, PHASE_1, "p1-1", TESTED, DAY)).tasks
+    assert task.state is TaskState.COMPLETED
+    assert "stray.js" not in task.manifest
