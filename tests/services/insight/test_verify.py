@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pytest
@@ -283,3 +284,67 @@ def test_gsd_reads_the_report_as_we_do(tmp_path, promised, verdict):
         assert all(truth in item["name"] for truth, item in zip(promised["truths"], items, strict=True))
     write_files(root, {"app.py": "changed"})
     assert gsd(root, "verification", "status", folder)["status"] == status(root)["phases"][0]["verification"]
+
+
+@pytest.mark.parametrize(
+    "tasks",
+    [
+        task(done=f"{LISTED}; the page answers 200. {SORTED}"),
+        task().replace("<action>", f"<behavior>\n- Test 1: {LISTED}\n- Test 2: {SORTED}\n</behavior>\n<action>"),
+    ],
+)
+def test_a_task_may_state_its_truths_among_other_sentences_or_as_test_cases(tmp_path, tasks):
+    code, report = verify(project(tmp_path, [LISTED, SORTED], tasks))
+    assert (code, report["score"]) == (0, "2/2 must-haves verified")
+
+
+def test_passing_tests_that_are_tied_to_no_truth_come_with_the_way_to_tie_them(tmp_path):
+    result = run_cli(project(tmp_path, [LISTED, SORTED]), "verify-phase", "1", "--yes")
+    assert result.returncode == 5
+    assert "repeat the truth in that task's <done>" in result.stderr
+
+
+@pytest.mark.parametrize(("wanted", "code"), [("def listing", 0), ("def lending", 1)])
+def test_no_break_spaces_in_the_must_haves_read_as_spaces(tmp_path, wanted, code):
+    keys = f"must_haves:\n  truths:\n    - {LISTED}\n  artifacts:\n    - path: app.py\n      contains: {wanted}\n"
+    files = {f"{FOLDER}/01-01-PLAN.md": plan(keys=keys.replace(" ", "\u00a0"), tasks=task())}
+    assert verify(project(tmp_path, planning=files))[0] == code
+
+
+def dated(root, path, seconds_from_now):
+    when = (root / "db.py").stat().st_mtime + seconds_from_now
+    os.utime(root / path, (when, when))
+
+
+@pytest.mark.parametrize("work", ["app.py", f".planning/{FOLDER}/01-01-SUMMARY.md"])
+def test_a_uat_pass_from_before_later_work_is_asked_again(tmp_path, work):
+    root, session = (
+        project(tmp_path, tasks=task("test -f db.py"), artifacts=["app.py"]),
+        f".planning/{FOLDER}/01-UAT.md",
+    )
+    answered(root, LISTED, "pass", 'reported: "on my phone"\n')
+    dated(root, session, 10)
+    assert verify(root)[0] == 0
+    dated(root, work, 20)
+    assert verify(root)[0] == 0, "a file that was only touched is no later work"
+    write_files(root, {work: (root / work).read_text("utf-8") + "\n# more\n"})
+    dated(root, work, 20)
+    before = read_files(root)
+    assert verify(root)[0] == 5
+    assert status(root)["phases"][0]["uat"]["pending"] == 1
+    assert "on my phone" in (root / session).read_text("utf-8")
+    assert run(root, "uat", "accept", "1", "--force").code == 3
+    assert run(root, "undo").code == 0
+    assert read_files(root) == before
+    assert verify(root)[0] == 5
+    assert run(root, "uat", "answer", "1", "1", "pass").code == 0
+    assert verify(root)[0] == 0
+
+
+def test_a_first_verification_takes_no_pass_from_before_a_summary(tmp_path):
+    root = project(tmp_path, tasks=task("test -f db.py"))
+    answered(root, LISTED, "pass")
+    dated(root, f".planning/{FOLDER}/01-UAT.md", -60)
+    code, report = verify(root)
+    assert code == 5
+    assert "passed before 01-01-SUMMARY.md" in report["human_verification"][0]["why_human"]

@@ -23,6 +23,15 @@ def answered(text: str, at: int, answer: Answer, phase: str) -> str:
     return with_standing(file).document.text
 
 
+def asked_again(text: str, at: int, why: str, phase: str) -> str:
+    """The file with a passed test set back to pending. The pass and its note stay in the test, as `outdated`."""
+    file = UatFile(text)
+    note = answer_of(file, file.blocks[at]).note
+    file = UatFile(answered(text, at, Answer(Outcome.PENDING), phase))
+    end = file.blocks[at].entries["result"].end
+    return file.document.inserted(end, [f"outdated: {quoted(f'{why}: {note}' if note else why)}"]).text
+
+
 def restored(text: str, at: int, earlier: Card, phase: str) -> str:
     """The file with a test's earlier answer back as it was written, and whatever others changed left alone."""
     file = UatFile(text)

@@ -1,23 +1,29 @@
 """What a person has said of a phase in its UAT files."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_lines import words
+from gsd_tui.layouts.gsd.uat_session.answers import asked_again
 from gsd_tui.layouts.gsd.uat_session.cards import expected_of
+from gsd_tui.layouts.gsd.verification import newer_than
 from gsd_tui.model.assessment import Check
+from gsd_tui.model.ids import padded
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.uat import UatTest
+from gsd_tui.model.uat import Outcome, UatTest
+from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 
 
 class Testimony(NamedTuple):
-    """`wordings` are what the test asks, as `words` gives them."""
+    """`wordings` are what the test asks, as `words` gives them. `outdated` says why a pass no longer counts."""
 
     path: str
     test: UatTest
     expected: str
     wordings: frozenset[str]
+    outdated: str
 
     @property
     def name(self) -> str:
@@ -27,14 +33,29 @@ class Testimony(NamedTuple):
         return not self.wordings.isdisjoint(filter(None, (words(check.claim), words(check.expected))))
 
 
-def testimonies(files: ProjectFiles, phase: Phase) -> list[Testimony]:
-    """Without the tests that were passed automatically, which are nobody's word."""
+def testimonies(files: ProjectFiles, phase: Phase, work: Sequence[str]) -> list[Testimony]:
+    """Without the tests that were passed automatically, which are nobody's word.
+
+    A file of the `work` that is newer than a session outdates its passes.
+    """
     found = []
     for session in phase.uat:
         file = UatFile(files.read_text(session.path) or "")
+        later = newer_than(files, session.path, work)
         for block in file.blocks:
             if words(file.document.value(block.entries.get("source"))) != "automated":
                 expected = expected_of(file, block)
                 wordings = map(words, (block.test.name, expected, *expected.split("\nThen: ")))
-                found.append(Testimony(session.path, block.test, expected, frozenset(wordings)))
+                is_outdated = later and block.test.outcome is Outcome.PASS
+                outdated = f"passed before {later[0].rpartition('/')[2]} was written" if is_outdated else ""
+                found.append(Testimony(session.path, block.test, expected, frozenset(wordings), outdated))
     return found
+
+
+def ask_again(change: Change, phase: Phase, testimony: Testimony) -> None:
+    """Otherwise the session would have no open test, and `uat accept` would take the old pass."""
+    text, wanted = change.read(testimony.path) or "", testimony.test
+    for at, block in enumerate(UatFile(text).blocks):
+        if (block.test.number, block.test.name, block.test.outcome) == (wanted.number, wanted.name, Outcome.PASS):
+            text = asked_again(text, at, testimony.outdated, padded(phase.id))
+            change.write(testimony.path, text)

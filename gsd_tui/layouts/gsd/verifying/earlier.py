@@ -40,6 +40,11 @@ class EarlierReport:
         self._keys = frontmatter(self._document)
 
     @property
+    def digest(self) -> str | None:
+        """Of the files as they were when we last verified. None if the report is not ours."""
+        return self._keys.text("covered_digest") if SEAL_KEY in self._keys.data else None
+
+    @property
     def written_overrides(self) -> list[Any]:
         return self._keys.entries("overrides")
 

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gsd_tui.layouts.gsd.plan import Plan
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened
 from gsd_tui.markdown.tags import tag_text, tags
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Part, TaskSpec
 
 _LEADING_PATH = re.compile(r"`?((?:[A-Za-z]:)?[^\s`:#,;]{1,400})")
+_SENTENCE_END = re.compile(r"; |(?<=\w{3})\. (?=[A-Z])")
+_CASE_NUMBER = re.compile(r"^test \d+: ", re.IGNORECASE)
 _FILLED_LIST = re.compile(r"\b(truths|artifacts|key_links)[\"']?:\s{0,80}(?:-\s|\[\s{0,80}[^\]\s])")
 _FILE_NAME = re.compile(r".*(?:\.[a-z][a-z0-9]{0,7}|\.R|/)|(?:.*/)?[A-Z][a-z]+file")
 _ABOUT_REMOVAL = re.compile(
@@ -54,6 +58,7 @@ class Promises(NamedTuple):
 
 
 def promises(task: Task, plan: Plan) -> Promises:
+    plan = _with_plain_spaces(plan)
     found = Promises(
         task=task,
         spec=plan.spec,
@@ -72,6 +77,15 @@ def promises(task: Task, plan: Plan) -> Promises:
     return found._replace(fault=f"its {' and '.join(lost)} cannot be read from the frontmatter" if lost else "")
 
 
+def _with_plain_spaces(plan: Plan) -> Plan:
+    """A no-break space in the frontmatter was meant as a space: as an indent, or in a path or a text to look for."""
+    document = plan.document
+    head = document.lines[: document.body_start]
+    if not any("\u00a0" in line for line in head):
+        return plan
+    return Plan(document.replaced(0, len(head), [line.replace("\u00a0", " ") for line in head]).text)
+
+
 def leading_path(text: str) -> str:
     """The path in `src/app.py (the handler)`, `src/app.py:main` or `src/app.py exports main`, or nothing."""
     match = _LEADING_PATH.match(text.strip())
@@ -82,7 +96,15 @@ def leading_path(text: str) -> str:
 def _criteria(plan: Plan) -> Iterator[tuple[Part, str]]:
     for block in tags(plan.document.text, "task"):
         alone = Plan(plan.document.text[block.start : block.end]).spec
-        yield from ((alone.parts[0], said) for said in (*alone.acceptance, tag_text(block.body, "done")))
+        for said in (*alone.acceptance, tag_text(block.body, "done"), *_behaviours(block.body)):
+            # A number or a negation in one sentence says nothing of the next.
+            yield from ((alone.parts[0], text) for text in dict.fromkeys((said, *_SENTENCE_END.split(said))))
+
+
+def _behaviours(task: str) -> list[str]:
+    """The cases for which a test-first task writes its tests."""
+    document = Document(tag_text(task, "behavior"))
+    return [_CASE_NUMBER.sub("", lists.whole_text(document, item)) for item in lists.items(document)]
 
 
 def _artifact(entry: Any) -> Artifact:

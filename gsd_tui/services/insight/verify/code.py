@@ -100,7 +100,7 @@ class Code:
         is_many = is_glob(path) or self._files.is_folder(path)
         for file in self._expanded(plan, path) if is_many else filter(None, [path]):
             if (text := self._files.read_text(file)) is not None:
-                yield file, text.removeprefix(BOM).replace("\r\n", "\n")
+                yield file, text.removeprefix(BOM).replace("\r\n", "\n").replace("\u00a0", " ")
 
     def _is_deleted(self, path: str) -> bool:
         return any(is_under(path, deleted) or matches(path, deleted) for deleted in self._deleted)

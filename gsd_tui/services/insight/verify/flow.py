@@ -9,7 +9,7 @@ from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.verification import covered_digest
-from gsd_tui.layouts.gsd.verifying.answers import testimonies
+from gsd_tui.layouts.gsd.verifying.answers import Testimony, ask_again, testimonies
 from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport
 from gsd_tui.layouts.gsd.verifying.promises import Promises, promises
 from gsd_tui.layouts.gsd.verifying.report import write_report
@@ -23,7 +23,14 @@ from gsd_tui.services.dialog import Dialog, Hint, Line, Marker, Progress, Report
 from gsd_tui.services.hints import shell_line
 from gsd_tui.services.insight.verify.code import Code
 from gsd_tui.services.insight.verify.commands import run_commands
-from gsd_tui.services.insight.verify.truths import CommandEvidence, other_issues, stated_truths, with_word
+from gsd_tui.services.insight.verify.truths import (
+    UNTIED,
+    CommandEvidence,
+    other_issues,
+    outdated_passes,
+    stated_truths,
+    with_word,
+)
 from gsd_tui.services.own_files import is_cache, is_log
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
@@ -49,7 +56,7 @@ def verify_phase(
     earlier = EarlierReport(Change(workspace.files), path)
     if "\0" in earlier.text:
         raise SpecGap(f"{path} is not UTF-8 text", "It may hold overrides. Save it as UTF-8 and try again.")
-    found = _assess(workspace, dialog, chosen, folder, earlier, Consent(yes, confirm), (attest or "").strip())
+    found, outdated = _assess(workspace, dialog, chosen, folder, earlier, Consent(yes, confirm), (attest or "").strip())
     now = datetime.now(UTC)
 
     def build(change: Change) -> None:
@@ -57,10 +64,14 @@ def verify_phase(
             raise SpecGap(
                 f"phase {chosen.id} changed while it was being verified", "Nothing was written. Run it again."
             )
+        for testimony in outdated:
+            ask_again(change, chosen, testimony)
         write_report(change, root, chosen, path, found, now)
 
     dialog.emit(Report(f"Verification of phase {chosen.id}", list(_lines(chosen, found))))
     write_as_told(workspace, dialog, f"verify phase {chosen.id}", build)
+    if outdated:
+        dialog.emit(Hint(f"{counted(len(outdated), 'UAT test')} passed before later work, and went back to pending."))
     if earlier.is_kept:
         dialog.emit(Hint("The earlier report is kept at the end of the new one."))
     dialog.emit(Marker(f"VERIFICATION {found.verdict} phase={chosen.id} score={found.score} path={path}"))
@@ -86,7 +97,7 @@ def _assess(
     earlier: EarlierReport,
     consent: Consent,
     attestation: str,
-) -> Assessment:
+) -> tuple[Assessment, list[Testimony]]:
     before = _digests(workspace, folder, Code(workspace, plans := _plans(workspace, phase)))
     runs, checks = run_commands(workspace, dialog, f"Verify phase {phase.id}", plans, consent)
     # The code is looked at after the commands, since an artifact may be something that they build.
@@ -94,14 +105,17 @@ def _assess(
     after = _digests(workspace, folder, code)
     digest = covered_digest(workspace.files, after) or ""
     checks += [*_code_checks(dialog, code, plans), *_doubts(plans, before, after)]
-    said = testimonies(workspace.files, phase)
+    # File times are a weak witness, so they are asked only about what may be new since our last report.
+    work = folder.summaries if earlier.digest is None else () if earlier.digest == digest else after
+    said = testimonies(workspace.files, phase, [*work])
     checks = [with_word(check, said, earlier, attestation) for check in checks]
     broken = {check.source for check in checks if check.result is Result.FAILED}
     truths = list(map(CommandEvidence(workspace.root, plans, runs, broken).judged, stated_truths(phase, plans)))
     stated = {truth.claim for truth in truths}
     asked = [*truths, *(question for question in earlier.questions if question.claim not in stated)]
     checks = [*(with_word(check, said, earlier, attestation) for check in asked), *checks]
-    return Assessment((*checks, *other_issues(said, checks)), attestation, tuple(after), digest)
+    found = Assessment((*checks, *other_issues(said, checks)), attestation, tuple(after), digest)
+    return found, outdated_passes(said, checks)
 
 
 def _plans(workspace: Workspace, phase: Phase) -> list[Promises]:
@@ -168,6 +182,8 @@ def _say_what_follows(workspace: Workspace, dialog: Dialog, phase: Phase, found:
     if found.verdict is Verdict.HUMAN_NEEDED:
         start = command("uat", "start", phase.id, *["--extend"] * bool(phase.uat))
         hint = f"Next: {start}, or check by hand and verify again with --attest TEXT."
+        if any(check.evidence == UNTIED for check in found.checks):
+            hint += "\nIf a task's test does show a truth, repeat the truth in that task's <done> and verify again."
         raise Waiting(f"phase {phase.id} needs a person for {counted(len(found.ending(Result.OPEN)), 'check')}", hint)
     dialog.emit(
         Hint(f"Phase {phase.id} passed." + f" Next: {command('complete-phase', phase.id)}." * (not phase.claimed))

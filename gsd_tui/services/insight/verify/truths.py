@@ -21,6 +21,7 @@ from gsd_tui.runners.evidence.behaviour import exercises_code
 from gsd_tui.services.checks import Checked, offer
 
 ROADMAP = "ROADMAP.md"
+UNTIED = "tests passed, but no task ties them to it"
 _SAYS_IT_PASSES = re.compile(
     r"(?:still )?(?:passes|succeeds|is (?:green|clean)|exits (?:with )?(?:code |status )?(?:0|zero))"
 )
@@ -57,7 +58,7 @@ class CommandEvidence:
             return truth.found(Result.HOLDS, proof)
         plan = self._plans.get(truth.source)
         was_tested = any(map(self._proof, plan.spec.parts)) if plan else bool(self._proven)
-        why = "tests passed, but no task ties them to it" if was_tested else "no test that runs the code passed for it"
+        why = UNTIED if was_tested else "no test that runs the code passed for it"
         return truth.found(Result.OPEN, why)
 
     def _proofs(self, truth: Check) -> Iterator[str]:
@@ -119,8 +120,16 @@ def with_word(check: Check, said: Sequence[Testimony], earlier: EarlierReport, a
     if check.result is not Result.OPEN or issue:
         return check
     if about and all(testimony.test.outcome is Outcome.PASS for testimony in about):
-        return check.found(Result.HOLDS, f"a person passed {about[0].name}")
+        if current := next((testimony for testimony in about if not testimony.outdated), None):
+            return check.found(Result.HOLDS, f"a person passed {current.name}")
+        check = check.found(Result.OPEN, f"{about[0].name} was {about[0].outdated}")
     return check.found(Result.HOLDS, f"attested: {one_line(attestation)}") if attestation else check
+
+
+def outdated_passes(said: Sequence[Testimony], checks: Sequence[Check]) -> list[Testimony]:
+    """Those that a check would have needed."""
+    unproven = [check for check in checks if check.result in (Result.OPEN, Result.FAILED)]
+    return [testimony for testimony in said if testimony.outdated and any(map(testimony.is_about, unproven))]
 
 
 def other_issues(said: Sequence[Testimony], checks: Sequence[Check]) -> Iterator[Check]:
