@@ -7,19 +7,12 @@ from datetime import UTC, datetime
 from gsd_tui.layouts.gsd.edits.closing import close_phase
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
 from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import route
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Project
 from gsd_tui.store.change import Change
-
-_NOT_PASSED = {
-    Verdict.MISSING: ("has no verification", "verify-phase {}"),
-    Verdict.UNKNOWN: ("has a verification with no verdict", "verify-phase {}"),
-    Verdict.STALE: ("has changed since it was verified", "verify-phase {}"),
-    Verdict.GAPS_FOUND: ("has a verification that found gaps", "plan-phase {} --gaps"),
-    Verdict.HUMAN_NEEDED: ("has a verification that needs a person", "uat start {}"),
-}
 
 
 class GsdPhases:
@@ -51,9 +44,8 @@ class GsdPhases:
             raise SpecGap(f"phase {phase.id} has already shipped", "Its milestone is closed.")
         verdict = phase.verification.written if phase.claimed else phase.verification.verdict
         if verdict is not Verdict.PASSED:
-            lack, command = _NOT_PASSED[verdict]
-            hint = f"A phase closes on a passed verification. Run `gsd-tui {command.format(phase.id)}`."
-            raise SpecGap(f"phase {phase.id} {lack}", hint)
+            hint = f"A phase closes on a passed verification. Run `gsd-tui {_way_to_pass(phase, verdict)}`."
+            raise SpecGap(f"phase {phase.id} {NOT_PASSED[verdict]}", hint)
         if phase.has_gaps:
             hint = f"Run `gsd-tui plan-phase {phase.id} --gaps`, or test it again."
             raise SpecGap(f"phase {phase.id} has an unresolved UAT issue", hint)
@@ -66,6 +58,12 @@ class GsdPhases:
                 change.delete(entry.path)
         decision = attestation and f"Closed on the owner's word, in place of the review checks: {attestation}"
         close_phase(change, self._root, phase, decision, datetime.now(UTC))
+
+
+def _way_to_pass(phase: Phase, verdict: Verdict) -> str:
+    if verdict is Verdict.HUMAN_NEEDED:
+        return "uat list" if phase.uat else f"uat start {phase.id}"
+    return f"plan-phase {phase.id} --gaps" if verdict is Verdict.GAPS_FOUND else f"verify-phase {phase.id}"
 
 
 def _left_to_owner(phase: Phase, left: set[str]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from gsd_tui.layouts.gsd.requirements import Reach, Requirement
 from gsd_tui.layouts.gsd.tracing import Source, Thread, Tracer, sources
+from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Verdict
 from gsd_tui.model.text import counted
@@ -12,14 +13,6 @@ from gsd_tui.model.uat import uat_counts
 from gsd_tui.services.dialog import Data, Dialog, Progress, Report
 from gsd_tui.services.insight.trace_report import Traced, detail, matrix
 from gsd_tui.services.workspace import Workspace
-
-_UNVERIFIED = {
-    Verdict.MISSING: "has no verification",
-    Verdict.UNKNOWN: "has a verification with no verdict",
-    Verdict.STALE: "has changed since it was verified",
-    Verdict.GAPS_FOUND: "has gaps in its verification",
-    Verdict.HUMAN_NEEDED: "has a verification that needs a person",
-}
 
 
 def trace(workspace: Workspace, dialog: Dialog, *, requirement: str | None, as_json: bool) -> None:
@@ -78,7 +71,7 @@ def _holes(thread: Thread) -> Iterator[str]:
     if not thread.plans:
         yield f"no plan of {name} names it"
     yield from (f"plan {plan.id} is not done" for plan in thread.plans if plan.is_open)
-    if lack := _UNVERIFIED.get(phase.verification.verdict):
+    if lack := NOT_PASSED.get(phase.verification.verdict):
         yield f"{name} {lack}"
     if issues := sum(test.is_unresolved_issue for test in phase.uat_tests):
         yield f"{name} has {counted(issues, 'UAT issue')}"

@@ -4,18 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from gsd_tui.layouts.gsd.edits.state import is_finished
 from gsd_tui.layouts.gsd.requirements import Requirements
-from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
+from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted, shortened
-
-_UNVERIFIED = {
-    Verdict.MISSING: "is not verified",
-    Verdict.UNKNOWN: "has a verification with no verdict",
-    Verdict.STALE: "has changed since it was verified",
-    Verdict.GAPS_FOUND: "has gaps in its verification",
-    Verdict.HUMAN_NEEDED: "has a verification that needs a person",
-}
 
 
 def findings(project: Project, phases: Sequence[Phase], requirements: Requirements, path: str) -> list[Problem]:
@@ -35,7 +28,7 @@ def _in_phase(project: Project, phase: Phase) -> Iterator[Problem]:
     if still_open := phase.open_tasks:
         ids = ", ".join(task.id + " (held by a job)" * (task.state is TaskState.WAITING) for task in still_open)
         yield Problem(still_open[0].path, 1, f"{name} has {counted(len(still_open), 'open plan')}: {ids}")
-    if lack := _UNVERIFIED.get(phase.verification.verdict):
+    if lack := NOT_PASSED.get(phase.verification.verdict):
         yield Problem(*((phase.verification.path, 1) if phase.verification.path else in_roadmap), f"{name} {lack}")
     for session in phase.uat:
         if waiting := [test for test in session.tests if test.is_open]:

@@ -41,7 +41,7 @@ def pause(workspace: Workspace, dialog: Dialog, *, note: str | None) -> None:
     def build(change: Change) -> tuple[str, bool]:
         current = project_after(change, root)
         path = current.handoff.path if current.handoff else f"{root}/HANDOFF.json"
-        goes_on = handoff_is_live(current)
+        goes_on = handoff_is_live(current) or (current.handoff is not None and current.handoff.phase == fresh.phase)
         earlier = read_pause(change.read(path) or "", path) if goes_on else Pause()
         notes = "\n\n".join(dict.fromkeys(filter(None, (earlier.notes, words))))
         handoff = earlier.model_copy(update={**fresh.model_dump(exclude_unset=True), "context_notes": notes})

@@ -10,7 +10,7 @@ from gsd_tui.layouts.gsd.edits.pausing import resumed
 from gsd_tui.layouts.gsd.handoff import Pause, read_pause, worded
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import SpecGap, UnreadableFile
-from gsd_tui.model.next_step import handoff_is_live
+from gsd_tui.model.next_step import handoff_is_live, route
 from gsd_tui.model.project import Project
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.services.consent import write_as_told
@@ -74,7 +74,8 @@ def _handoff_path(change: Change, root: str, project: Project) -> str:
 def _handoff_lines(project: Project, pause: Pause) -> Iterator[Line]:
     where = f" in phase {pause.phase}" + (f" ({pause.phase_name})" if pause.phase_name else "") if pause.phase else ""
     yield Line(f"Paused{where}" + (f" at {pause.timestamp}" if pause.timestamp else ""), tone="title")
-    if pause.phase and not handoff_is_live(project):
+    step = route(project).step
+    if pause.phase and not (handoff_is_live(project) or (step and step.phase == pause.phase)):
         yield Line("This handoff is old: the roadmap has closed its phase or moved past it.", tone="warn")
     yield from _part("Next action then", pause.action.splitlines())
     yield from _part("Note", pause.notes.splitlines())

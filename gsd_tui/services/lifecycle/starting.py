@@ -18,6 +18,7 @@ from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
 FIRST_VERSION = "v1.0"
+_NO_NAME_YET = re.compile(r"\W*(?:tb[adc]|to be \w+|next milestone|planned|future)\W*", re.IGNORECASE)
 _CORE_FILES = ("PROJECT.md", "REQUIREMENTS.md", "ROADMAP.md", "STATE.md")
 
 
@@ -94,6 +95,7 @@ def new_milestone(
         requirements, phases = _ask_for_work(dialog)
     label = wording.version_label(version) if version else _next_version(project)
     planned = next((known.name for known in project.milestones if known.version == label), "")
+    planned = "" if _NO_NAME_YET.fullmatch(planned) else planned
     title, aim = wording.short_text(name, "the name") or planned, wording.free_text(goal, "the goal")
 
     def build(change: Change) -> opening.NewMilestone:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from gsd_tui.model.errors import SpecGap, UsageError, Waiting
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
+from gsd_tui.model.text import counted
 from gsd_tui.services.checks import Checked
 from gsd_tui.services.consent import Consent, write_as_told
-from gsd_tui.services.dialog import Dialog, Marker, Prompt
+from gsd_tui.services.dialog import Dialog, Hint, Marker, Prompt
 from gsd_tui.services.phases.choice import named_or_current
 from gsd_tui.services.phases.review import report, require_no_failure, run_checks
 from gsd_tui.services.workspace import Workspace
@@ -40,6 +41,8 @@ def complete_phase(
         require_no_failure(checks, f"Phase {closing.id} stays open. Fix what failed, or {_ATTEST}.")
         attestation = _attestation(dialog, project, closing, checks)
     write_as_told(workspace, dialog, f"complete phase {closing.id}", build)
+    if waiting := sum(test.is_open for test in closing.uat_tests):
+        dialog.emit(Hint(f"Phase {closing.id} still has {counted(waiting, 'open UAT test')}. See `gsd-tui uat list`."))
     dialog.emit(Marker(f"COMPLETE_PHASE_DONE ({closing.id})"))
 
 

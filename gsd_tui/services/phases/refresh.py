@@ -16,7 +16,7 @@ def refresh_roadmap(workspace: Workspace, dialog: Dialog, *, yes: bool) -> None:
         return notes if change.edits else ["The roadmap needed no change.", *notes]
 
     if phases.refresh_needs_review:
-        notes = write_previewed(workspace, dialog, _LABEL, build, yes=yes)
+        notes = write_previewed(workspace, dialog, _LABEL, build, yes=yes or not dialog.previews_writes)
     else:
         notes = write_as_told(workspace, dialog, _LABEL, build)
     for note in notes:

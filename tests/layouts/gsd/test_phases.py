@@ -42,7 +42,7 @@ def test_after_the_last_phase_all_are_complete(tmp_path):
     ("more", "gate"),
     [
         ({REPORT: None}, "has no verification"),
-        ({REPORT: verification("gaps_found")}, "found gaps"),
+        ({REPORT: verification("gaps_found")}, "has gaps"),
         ({REPORT: verification("human_needed")}, "needs a person"),
         ({REPORT: verification("Passed")}, "no verdict"),
         ({f"{CATALOG}/01-UAT.md": uat("issue")}, "unresolved UAT issue"),

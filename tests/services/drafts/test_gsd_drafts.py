@@ -60,7 +60,6 @@ def test_plans_reach_the_roadmap_and_the_state(tmp_path):
         (task("A", "Files: .env"), "01-01 names .env, which is a denied path"),
         (task("A", "Test: Check that the page is fine"), "the test of 01-01"),
         (task("A", "Test: pytest || true"), "the test of 01-01 proves nothing"),
-        ("A; Acceptance: works", "still to be filled in: a command that tests 01-01"),
     ],
 )
 def test_plans_are_checked(tmp_path, guidance, error):
@@ -211,3 +210,11 @@ def test_no_phase_is_added_to_a_milestone_that_has_shipped(tmp_path):
         "# Roadmap\n\n## Milestones\n\n- ✅ **v1.0 First** - Phases 1-1 (shipped 2026-01-01)\n\n- [x] Phase 1: A\n"
     )
     assert "new-milestone" in refused(gsd_project(tmp_path, {"ROADMAP.md": shipped}), "synthesize-roadmap").hint
+
+
+def test_acceptance_text_is_all_that_a_plan_needs(tmp_path):
+    root = gsd_project(tmp_path)
+    done(root, "plan-phase", "1", "--apply", "--guidance", "List; Acceptance: Every tool is listed")
+    planned = spec(root, "01-01")
+    assert planned.acceptance == ("Every tool is listed",)
+    assert not any(part.commands for part in planned.parts)

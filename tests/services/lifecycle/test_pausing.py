@@ -112,3 +112,9 @@ def test_a_broken_handoff_stays_until_it_is_discarded(tmp_path):
 
 def test_an_old_handoff_is_called_old(tmp_path):
     assert "This handoff is old" in said(do(finished_shed(tmp_path, {"HANDOFF.json": '{"phase": "1"}'}), "resume"))
+
+
+def test_a_second_pause_between_phases_keeps_the_first_ones_note(tmp_path):
+    do(finished_shed(tmp_path), "pause", "--note", "Ask Ann")
+    do(tmp_path, "pause", "--note", "Ask Bo")
+    assert json.loads(text(tmp_path, "HANDOFF.json"))["context_notes"] == "Ask Ann\n\nAsk Bo"

@@ -3,7 +3,20 @@ import pytest
 from gsd_tui.model.errors import IoViolation, SpecGap, UsageError
 from tests.dialogs import ScriptedDialog
 from tests.projects import summary, uat, verification
-from tests.shed import CATALOG, CATALOG_VERIFIED, LOANS, REQUIREMENTS, TODAY, do, finished_shed, shed, standing, text
+from tests.shed import (
+    CATALOG,
+    CATALOG_VERIFIED,
+    LOANS,
+    REQUIREMENTS,
+    ROADMAP,
+    STATE,
+    TODAY,
+    do,
+    finished_shed,
+    shed,
+    standing,
+    text,
+)
 from tests.support import read_files, run_cli, write_files
 
 UNFINISHED = CATALOG_VERIFIED | {
@@ -16,7 +29,7 @@ FINDINGS = [
     "Phase 1 has 1 open UAT test",
     "Phase 1 has an unresolved UAT issue: Check 3",
     "Phase 2 has 1 open plan: 02-01",
-    "Phase 2 is not verified",
+    "Phase 2 has no verification",
     "LOAN-01 is not ticked: A member borrows one",
     "FEE-01 is covered by no phase: Fees",
 ]
@@ -115,3 +128,18 @@ def test_nothing_is_moved_through_a_link(tmp_path):
     with pytest.raises(IoViolation):
         do(root, "complete-milestone", "v1.0", "--yes")
     assert len(read_files(outside)) == 2 and not (root / ".planning/milestones").exists()
+
+
+def test_the_owners_own_next_steps_outlive_a_milestone(tmp_path):
+    steps = "\n## Operator Next Steps\n\n- Run /gsd-complete-milestone\n- Call Ann about the lease\n"
+    do(finished_shed(tmp_path, {"STATE.md": STATE + steps}), "complete-milestone", "v1.0", "--yes")
+    assert text(tmp_path, "STATE.md").endswith("`/gsd-new-milestone`\n- Call Ann about the lease\n")
+    do(tmp_path, "new-milestone", "v1.1")
+    assert text(tmp_path, "STATE.md").endswith("## Operator Next Steps\n\n- Call Ann about the lease\n")
+
+
+def test_a_planned_milestone_with_no_name_yet_starts_without_one(tmp_path):
+    roadmap = ROADMAP.replace("## Progress", "### 📋 v1.1 To be planned\n\n## Progress")
+    do(finished_shed(tmp_path, {"ROADMAP.md": roadmap}), "complete-milestone", "v1.0", "--yes")
+    do(tmp_path, "new-milestone", "v1.1")
+    assert "### 🚧 v1.1\n" in text(tmp_path, "ROADMAP.md")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.dalton_projects import FAILING, suite
-from tests.projects import gsd_project, plan, summary, verification
+from tests.projects import gsd_project, plan, summary, uat, verification
 from tests.support import read_files, run_cli, status
 
 FOLDER = "phases/01-catalog"
@@ -9,15 +9,16 @@ EXECUTED = {f"{FOLDER}/01-01-PLAN.md": plan(), f"{FOLDER}/01-01-SUMMARY.md": sum
 VERIFIED = EXECUTED | {f"{FOLDER}/01-VERIFICATION.md": verification()}
 
 
-def test_refresh_shows_its_diff_and_writes_only_on_yes(tmp_path):
+def test_refresh_shows_its_diff_and_writes_it_unasked(tmp_path):
     root = gsd_project(tmp_path, EXECUTED)
     before = read_files(root)
     shown = run_cli(root, "refresh-roadmap")
-    assert (shown.returncode, shown.stdout, read_files(root)) == (5, 'ARGV {"raw":""}\n', before)
+    assert (shown.returncode, shown.stdout) == (0, 'ARGV {"raw":""}\nNORMALIZED roadmap.md\nDONE refresh-roadmap\n')
     assert "+- [x] 01-01-PLAN.md" in shown.stderr
-    assert run_cli(root, "refresh-roadmap", "--yes").stdout.endswith("NORMALIZED roadmap.md\nDONE refresh-roadmap\n")
     assert "- [x] 01-01-PLAN.md" in (root / ".planning/ROADMAP.md").read_text()
-    assert run_cli(root, "refresh-roadmap").returncode == 0
+    assert "needed no change" in run_cli(root, "refresh-roadmap", "--yes").stderr
+    assert run_cli(root, "undo").returncode == 0
+    assert read_files(root) == before
 
 
 def test_review_reads_the_plans_files_and_misses_no_deleted_one(tmp_path):
@@ -56,3 +57,17 @@ def test_a_failing_check_keeps_a_verified_phase_open(tmp_path):
 def test_task_edits_are_daltons_alone(tmp_path):
     result = run_cli(gsd_project(tmp_path, EXECUTED), "set-task", "01-01", "--status", "blocked")
     assert (result.returncode, result.stdout) == (3, "SPEC_GAP set-task is not part of the gsd layout\n")
+
+
+def test_closing_a_closed_phase_leaves_the_record_of_later_work(tmp_path):
+    root = gsd_project(tmp_path, VERIFIED | {f"{FOLDER}/01-UAT.md": uat("pass", "[pending]")})
+    assert "still has 1 open UAT test" in run_cli(root, "complete-phase", "1").stderr
+    assert run_cli(root, "pause").returncode == 0
+    before = read_files(root)
+    assert "COMPLETE_PHASE_DONE (1)" in run_cli(root, "complete-phase", "1").stdout
+    assert read_files(root) == before
+
+
+def test_a_phase_that_waits_for_a_person_is_sent_to_the_session_that_it_has(tmp_path):
+    waiting = {f"{FOLDER}/01-VERIFICATION.md": verification("human_needed"), f"{FOLDER}/01-UAT.md": uat("pass")}
+    assert "`gsd-tui uat list`" in run_cli(gsd_project(tmp_path, EXECUTED | waiting), "complete-phase", "1").stderr

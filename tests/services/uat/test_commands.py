@@ -153,7 +153,7 @@ def test_the_last_pass_leads_to_acceptance_and_on(tmp_path):
         (session("pass"), {"phases/01-catalog/01-re-UAT.md": pending(1).encode("utf-16")}, "not UTF-8"),
         (None, {}, "no UAT session"),
         (session("pass"), {REPORT: verification("gaps_found")}, "gaps in its verification"),
-        (session("pass"), {REPORT: None}, "no verification verdict"),
+        (session("pass"), {REPORT: None}, "has no verification"),
         (session("pass"), {"config.json": None}, "no security review"),
         (
             session("pass"),

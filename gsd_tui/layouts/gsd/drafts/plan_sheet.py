@@ -20,12 +20,12 @@ from gsd_tui.model.text import one_line
 
 RULES = f"""\
 Each "## <id>: <title>" section becomes one PLAN file. A new one may leave the id out. At most {MAX_TASKS} may be open.
-  Acceptance:    a list of what must be true when it is done (needed)
-  Test:          a shell command that fails until then, run from the project's root; or the word {MANUAL} (needed)
+  Acceptance:    a list of what must be true when it is done (needed). Each counts as verified once Test passes
+  Test:          a shell command, run from the project's root, that fails until all of that holds; or {MANUAL} (needed)
   Files:         the paths that it creates or changes, with commas between. Deletes: takes those that it removes
   Requirements:  the ids that it delivers. Together the plans must cover all those of the phase
   Depends on:    the ids of the plans that must be done first. Plans that share a file must not run side by side
-  Checkpoint:    something that a person has to check before it counts as done
+  Checkpoint:    what only a person can check, such as how it looks; keep that out of Acceptance
   Action:        how to do it, in any number of lines; put it last
 A section with only its heading keeps that plan as it is. An open plan with no section is marked superseded."""
 _NOTHING = ("none", "nothing", "-")
@@ -82,7 +82,8 @@ class Shelf:
 def section(plan: NewPlan) -> list[str]:
     entry = plan.entry
     criteria = [f"- {as_value(criterion)}" for criterion in entry["acceptance"] or [blank("what must be true")]]
-    tests = entry["tests"] or [blank(f"a command that tests {plan.id}, or {MANUAL}")]
+    # Acceptance text is all that a task needs, so only one that lacks that too is asked for its test.
+    tests = entry["tests"] or [MANUAL if entry["acceptance"] else blank(f"a command that tests {plan.id}, or {MANUAL}")]
     optional = {"Deletes": "deletes", "Gaps": "gaps", "Goal": "goal"}
     return [
         f"## {plan.id}: {entry.title}",

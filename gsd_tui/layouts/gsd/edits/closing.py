@@ -55,6 +55,10 @@ def record_decision(change: Change, root: str, phase: Phase, decision: str) -> N
 
 
 def _transitioned(document: Document, project: Project, phase: Phase, now: datetime) -> Document:
+    position = project.position
+    if phase.claimed and (position.milestone_complete or position.phase not in (phase.id, None)):
+        # It was closed before, and STATE's session and activity tell of later work.
+        return state.with_progress(document, state.counts(project))
     document, following = state.moved_on(document, project)
     activity = stopped_at = f"Phase {phase.id} complete"
     if following and following.id != project.position.phase:

@@ -14,7 +14,7 @@ from gsd_tui.layouts.gsd.edits.roadmap_spans import milestone_headings, with_mil
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.roadmap import Roadmap
-from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.frontmatter import scalar, with_key
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.model.project import Project
@@ -22,6 +22,7 @@ from gsd_tui.model.text import one_line
 from gsd_tui.store.change import Change
 
 NEXT_STEPS = "Operator Next Steps"
+_MILESTONE_STEP = re.compile(r"gsd(?:[-:]|-tui )(?:new|complete)-milestone")
 
 
 class NewMilestone(NamedTuple):
@@ -100,10 +101,18 @@ def _is_spent(change: Change, root: str, text: str | None) -> bool:
     return not words or any(words in "".join(archive.split()) for archive in _archived_requirements(change, root))
 
 
+def without_milestone_steps(document: Document) -> Document:
+    """Of STATE's next steps, those that say to ship or start a milestone go. The owner's other lines stay."""
+    steps = document.section(NEXT_STEPS)
+    lines = range(steps.line + 1, steps.end) if steps else ()
+    return document.edited(Splice(at, at + 1, []) for at in lines if _MILESTONE_STEP.search(document.prose[at]))
+
+
 def _named_in_state(document: Document, new: NewMilestone) -> Document:
     if document.frontmatter_span is None:
         document = document.inserted(0, first_files.STATE_KEYS)
-    if steps := document.section(NEXT_STEPS):
+    document = without_milestone_steps(document)
+    if (steps := document.section(NEXT_STEPS)) and not document.body(steps):
         start = steps.line - (steps.end == len(document.lines) and not document.lines[steps.line - 1].strip())
         document = document.replaced(start, steps.end, [])
     # Emptied first, since quotes would be kept and GSD reads this value raw.

@@ -145,8 +145,10 @@ class RoadmapEdit:
 
     def _list_plans(self, entry: RoadmapPhase, phase: Phase, tasks: list[Task]) -> None:
         missing, listed = [], []
+        by_file = self.roadmap.rows_by_file(entry)
         for task in tasks:
             row = self.roadmap.plan_rows.get((phase.id, plan_number(task), entry.shipped))
+            row = row or by_file.get(task.path.rpartition("/")[2])
             if row is None:
                 missing.append(task)
                 continue

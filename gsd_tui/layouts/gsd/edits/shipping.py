@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gsd_tui.layouts.gsd.edits import state
 from gsd_tui.layouts.gsd.edits.blocks import file_text, with_block, with_section
 from gsd_tui.layouts.gsd.edits.folding import folded
-from gsd_tui.layouts.gsd.edits.opening import NEXT_STEPS
+from gsd_tui.layouts.gsd.edits.opening import NEXT_STEPS, without_milestone_steps
 from gsd_tui.layouts.gsd.edits.outlook import rewrite
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import frontmatter, scalar, with_key
@@ -154,6 +154,10 @@ def _awaiting(document: Document, project: Project, version: str, now: datetime)
         document = with_key(document, "milestone", scalar(version))
     document = state.with_session(state.with_activity(document, activity, now), activity, now)
     step = ["- Start the next milestone: `gsd-tui new-milestone` or `/gsd-new-milestone`"]
+    document = without_milestone_steps(document)
     if steps := document.section(NEXT_STEPS):
-        return document.replaced(steps.line + 1, document.content_end(steps), ["", *step])
+        rest = next((at for at in range(steps.line + 1, steps.end) if document.lines[at].strip()), None)
+        if rest is not None and document.lines[rest].startswith("- "):
+            return document.inserted(rest, step)
+        return with_block(document, min(steps.line + 2, rest or steps.end), step)
     return with_section(document, NEXT_STEPS, step)

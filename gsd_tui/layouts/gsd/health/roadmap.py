@@ -105,8 +105,9 @@ class RoadmapCheck:
 
     def _lagging_plans(self, phase: Phase, entry: RoadmapPhase) -> Iterator[Disagreement]:
         rows, done, total = self._rows[phase.id], len(phase.completed_tasks), plan_total([phase])
+        by_file = self._roadmap.rows_by_file(entry)
         for task in phase.tasks:
-            row = rows.get(plan_number(task))
+            row = rows.get(plan_number(task)) or by_file.get(task.path.rpartition("/")[2])
             if row and task.state is TaskState.COMPLETED and not row.item.ticked:
                 yield self._at(row.item.line, f"plan {task.id} has a summary, but is not ticked")
             elif not row and rows and entry.heading and task.state is not TaskState.SKIPPED:

@@ -7,6 +7,7 @@ from gsd_tui.layouts.gsd.plan_head import encoding_fault
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
 from gsd_tui.layouts.gsd.uat_session.standing import with_standing
+from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, with_key
 from gsd_tui.model.errors import SpecGap
@@ -67,9 +68,7 @@ def _passed_sessions(change: Change, phase: Phase) -> dict[str, UatFile]:
 def _waiting_report(phase: Phase, report: Verification) -> str:
     if report.path and report.verdict in (Verdict.HUMAN_NEEDED, Verdict.PASSED):
         return report.path
-    reasons = {Verdict.STALE: "has changed since it was verified", Verdict.GAPS_FOUND: "has gaps in its verification"}
-    reason = reasons.get(report.verdict, "has no verification verdict")
-    raise SpecGap(f"phase {phase.id} {reason}", f"Run `gsd-tui verify-phase {phase.id}` first.")
+    raise SpecGap(f"phase {phase.id} {NOT_PASSED[report.verdict]}", f"Run `gsd-tui verify-phase {phase.id}` first.")
 
 
 def _require_no_threats(change: Change, folder: str, phase: Phase, unreviewed: bool) -> None:

@@ -128,3 +128,11 @@ def test_a_halted_plan_blocks_its_dependents_and_ticks_nothing(tmp_path):
     assert first.halted and second.awaits == ("01-01",)
     assert "- No quota --- # left" in text(tmp_path, f"{CATALOG}/01-01-SUMMARY.md")
     assert "[x]" not in text(tmp_path, "ROADMAP.md") + text(tmp_path, "REQUIREMENTS.md")
+
+
+def test_a_row_that_names_only_the_plans_file_is_ticked(tmp_path):
+    roadmap = ROADMAP.replace("02-01-PLAN.md", "01-borrow-PLAN.md")
+    plans = {"phases/02-loans/02-01-PLAN.md": None, "phases/02-loans/01-borrow-PLAN.md": plan("Borrow")}
+    shed(tmp_path, {"ROADMAP.md": roadmap} | plans)
+    complete(tmp_path, Workspace(tmp_path).project().phase("2").tasks[0].id)
+    assert "Plans:\n\n- [x] 01-borrow-PLAN.md — borrow\n\n" in text(tmp_path, "ROADMAP.md")
