@@ -25,7 +25,7 @@ _MAX_FILES_REMOVED_AT_ONCE = 500
 class Scratch:
     """`folder` is wholly ours. It holds the copy, `work`, and beside it the baseline.
 
-    `originals` is what the copied real files held, fit for `contents.snapshot(previous=)`. It is empty after `open`.
+    `originals` is a snapshot of the real project as it was copied. It is empty after `open`.
     """
 
     def __init__(self, root: Path, folder: Path, baseline: Baseline, originals: dict[str, FileState]) -> None:

@@ -43,7 +43,7 @@ def load(path: Path, model: type[M]) -> M | None:
 
 def save(path: Path, record: BaseModel) -> None:
     fields = {"format": _format_of(type(record)), **record.model_dump(by_alias=True, exclude={"format"})}
-    write_atomically(path, json.dumps(fields, indent=1, default=_plain).encode() + b"\n")
+    write_atomically(path, json.dumps(fields, default=_plain).encode() + b"\n")
 
 
 def _format_of(model: type[BaseModel]) -> int:

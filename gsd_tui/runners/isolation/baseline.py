@@ -44,7 +44,7 @@ def unpacked(text: str) -> FileState:
 
 
 def make_copy(root: Path, folder: Path, also: Iterable[str]) -> tuple[Baseline, dict[str, FileState]]:
-    """Gives the baseline, and the states of the real files that were copied."""
+    """Gives the baseline, and the states of the real files, withheld ones included."""
     work = folder / WORK
     work.mkdir()
     (folder / OBJECTS).mkdir()
@@ -69,7 +69,8 @@ def make_copy(root: Path, folder: Path, also: Iterable[str]) -> tuple[Baseline, 
         ruled_folders=keep_rules(root, [*folders, *others], repository, folder / RULES),
         prefix=repository.prefix if repository else "",
     )
-    return baseline, states
+    withheld = {path: copying.state_of(str(root / path)) for path in listed if path not in states}
+    return baseline, states | {path: state for path, state in withheld.items() if state}
 
 
 def is_withheld(path: str, named: list[str]) -> bool:

@@ -15,7 +15,6 @@ from gsd_tui.services.loop.brief import brief, repair_brief
 from gsd_tui.services.loop.changes import (
     baseline,
     digest_of,
-    excuse_the_rest,
     is_allowed,
     is_listed,
     measure,
@@ -146,7 +145,7 @@ def _bring_back(run: Run, scratch: Scratch) -> None:
         paths = [path for path in paths if path in scratch.changes()]
     guard = step_guard(workspace, Step.IMPLEMENT, run.phase, tuple(paths))
     workspace.commit(f"apply the work on {run.task.id}", lambda change: scratch.stage(change, paths), guard=guard)
-    excuse_the_rest(run)
+    record.running = "apply"
     record.handed_stage = record.agent_stage = run.stage
     record.tested = None
     run.save()

@@ -64,27 +64,31 @@ def digest_in(states: Mapping[str, FileState], path: str) -> str:
     return f"{state.digest}{'+x' * state.executable}" if state else ""
 
 
-def snapshot(run: Run, previous: Mapping[str, FileState] | None) -> dict[str, FileState]:
-    return contents.snapshot(run.workspace.root, also=[*run.context.files, *run.record.accepted], previous=previous)
+def snapshot(run: Run, previous: Mapping[str, FileState] | None) -> Mapping[str, FileState]:
+    also = [*run.context.files, *run.record.accepted]
+    run.latest = contents.snapshot(run.workspace.root, also=also, previous=previous)
+    return run.latest
 
 
-def save_baseline(run: Run, known: Mapping[str, FileState] | None) -> None:
-    records.save(run.folder / _BASELINE, Baseline.model_construct(files=snapshot(run, known)))
+def save_baseline(run: Run, states: Mapping[str, FileState]) -> None:
+    run.before = states
+    records.save(run.folder / _BASELINE, Baseline.model_construct(files=states))
 
 
-def baseline(run: Run) -> dict[str, FileState]:
-    stored = records.load(run.folder / _BASELINE, Baseline)
-    if stored is None:
-        raise SpecGap(
-            f"the baseline of {run.task.id} is lost", f"Start again with `gsd-tui abandon-run {run.task.id}`."
-        )
-    return {path: FileState(*state) for path, state in stored.files.items()}
+def baseline(run: Run) -> Mapping[str, FileState]:
+    if run.before is None:
+        stored = records.load(run.folder / _BASELINE, Baseline)
+        if stored is None:
+            hint = f"Start again with `gsd-tui abandon-run {run.task.id}`."
+            raise SpecGap(f"the baseline of {run.task.id} is lost", hint)
+        run.before = {path: FileState(*state) for path, state in stored.files.items()}
+    return run.before
 
 
-def measure(run: Run, earlier: Changes | None = None) -> Changes:
-    """With an `earlier` measure, only what was touched since then is read again."""
-    before = earlier.before if earlier else baseline(run)
-    return counted_changes(run, before, snapshot(run, earlier.after if earlier else before))
+def measure(run: Run) -> Changes:
+    """Only what was touched since the last snapshot is read again."""
+    before = baseline(run)
+    return counted_changes(run, before, snapshot(run, {**before, **(run.latest or {})}))
 
 
 def counted_changes(run: Run, before: Mapping[str, FileState], after: Mapping[str, FileState]) -> Changes:
@@ -96,11 +100,13 @@ def unallowed(run: Run, changes: Changes) -> list[str]:
     return [path for path in changes.paths if not is_allowed(run, path, is_new=path not in changes.before)]
 
 
-def excuse_the_rest(run: Run) -> None:
+def excuse_the_rest(run: Run, changes: Changes) -> Changes:
     """An agent's work comes back only once it is allowed, so any other change in the project is someone else's."""
+    run.record.running = ""
     if not run.record.by_hand:
-        changes = measure(run)
         run.record.left_by_others |= {path: changes.digest(path) for path in unallowed(run, changes)}
+    run.save()
+    return counted_changes(run, changes.before, changes.after)
 
 
 def _is_implementers(run: Run, path: str, digest: str) -> bool:

@@ -12,7 +12,7 @@ from gsd_tui.runners import git
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.services.dialog import Dialog, Hint, Marker
 from gsd_tui.services.gates import require_still_open
-from gsd_tui.services.loop.changes import Changes, companion, fingerprint, is_listed, measure
+from gsd_tui.services.loop.changes import Changes, companion, counted_changes, fingerprint, is_listed, measure
 from gsd_tui.services.loop.record import Completion, RunRecord
 from gsd_tui.services.loop.run import Run, forget_run, step_guard
 from gsd_tui.services.marks import RUN_FILE, run_folder, runs_folder
@@ -25,7 +25,10 @@ from gsd_tui.store.state import state_folder
 def complete(run: Run, changes: Changes, attestation: str) -> None:
     workspace, task = run.workspace, run.task
     # The user may have been at a checkpoint or a question for an hour since the tests ran.
-    changes = measure(run, changes)
+    if attestation or run.record.answers or run.latest is None:
+        changes = measure(run)
+    else:
+        changes = counted_changes(run, changes.before, run.latest)
     if run.record.tested is None or run.record.tested.fingerprint != fingerprint(run, changes):
         raise SpecGap(f"verify not ok for {task.id}", "The project changed after the tests ran. Run it again.")
     record_completion(workspace, run.dialog, run.phase, task, _evidence(run, changes, attestation), changes.paths)

@@ -19,6 +19,7 @@ from gsd_tui.services.loop.changes import (
     measure,
     named_among,
     save_baseline,
+    snapshot,
     unallowed,
 )
 from gsd_tui.services.loop.checkpoints import is_review, keep_matching_answers, put_checkpoint
@@ -41,7 +42,7 @@ def _start(run: Run) -> Scratch | None:
     starts_at_once = run.invocation.implementer and not any(part.checkpoint for part in run.spec.parts[:1])
     fresh = agent_turn.new_scratch(run) if starts_at_once else None
     run.dialog.emit(Progress("Recording the baseline"))
-    save_baseline(run, fresh.originals if fresh else None)
+    save_baseline(run, fresh.originals if fresh else snapshot(run, None))
     run.save()
     return fresh
 
@@ -79,9 +80,8 @@ def implement(run: Run) -> Changes:
 def _resume(run: Run) -> None:
     record = run.record
     keep_matching_answers(run)
-    if record.running == "tests":
-        excuse_the_rest(run)
-        record.running = ""
+    if record.running in ("apply", "tests"):
+        excuse_the_rest(run, measure(run))
     # The agent's last turn changed nothing, or was undone.
     if record.agent_stage is not None and _needs_change(run) and not measure(run).paths:
         record.agent_stage = None
@@ -113,6 +113,8 @@ def _wait(run: Run) -> NoReturn:
 def _stock(run: Run) -> Changes:
     """The changes so far, once every one of them is allowed."""
     changes = measure(run)
+    if run.record.running == "apply":
+        changes = excuse_the_rest(run, changes)
     outside = unallowed(run, changes)
     run.record.accepted += outside if run.request.allow_all else named_among(outside, run.request.allow)
     if unaccepted := [path for path in outside if path not in run.record.accepted]:

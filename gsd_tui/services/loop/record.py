@@ -38,8 +38,8 @@ class RunRecord(BaseModel):
     turn_key: str = ""
     # The scratch copy, if there is one, holds a finished turn that is still to be reviewed.
     turn_finished: bool = False
-    # What was running when the record was saved. A later command finds it only if this one was killed.
-    running: Literal["", "turn", "tests"] = ""
+    # What has begun and is not accounted for yet. A later command finds it if this one was killed.
+    running: Literal["", "turn", "apply", "tests"] = ""
     strays: list[str] = []
     accepted: list[str] = []
     prior_work: list[str] = []

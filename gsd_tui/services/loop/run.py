@@ -1,6 +1,7 @@
 """One task on its way through the loop: what every step after the selection works with."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Part, Step, TaskContext, TaskSpec
+from gsd_tui.runners.contents import FileState
 from gsd_tui.runners.isolation.copying import remove_holder
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.implementers import Implementer
@@ -55,6 +57,9 @@ class Run:
         self.dialog = self.invocation.dialog
         self.request = self.invocation.request
         self.folder = run_folder(self.workspace.root, self.task.key)
+        # The baseline and the last snapshot, once this command has had them.
+        self.before: Mapping[str, FileState] | None = None
+        self.latest: Mapping[str, FileState] | None = None
         # One --attest answers one checkpoint. It vouches for the task too, unless it was about something else.
         self.answer = self.attestation = self.request.attest
 
