@@ -7,7 +7,7 @@ COMMANDS = (
         "verify-phase",
         "Verify a phase",
         "Check a phase's must-haves against the code, and write its VERIFICATION",
-        "insight.verify.flow:verify_phase",
+        "verify.flow:verify_phase",
         (
             Param("phase", "N", "The phase", Kind.PHASE, required=True),
             YES,

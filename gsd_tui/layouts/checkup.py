@@ -1,6 +1,6 @@
 """Where a layout's files can contradict each other, finding that and mending it."""
 
-from gsd_tui.layouts.gsd.health import GsdCheckup
+from gsd_tui.layouts.gsd import health
 from gsd_tui.layouts.gsd.layout import GsdLayout
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.model.diagnosis import Disagreement
@@ -9,9 +9,9 @@ from gsd_tui.store.change import Change
 
 def disagreements(layout: Layout, change: Change) -> list[Disagreement]:
     """As they will be once the change has landed. Dalton's reader reports its own, as problems."""
-    return GsdCheckup(layout.root).disagreements(change) if isinstance(layout, GsdLayout) else []
+    return health.disagreements(change, layout.root) if isinstance(layout, GsdLayout) else []
 
 
 def repair(layout: Layout, change: Change) -> None:
     if isinstance(layout, GsdLayout):
-        GsdCheckup(layout.root).repair(change)
+        health.repair(change, layout.root)

@@ -75,7 +75,7 @@ class Subject(ABC):
 
 
 class DraftFormat(Protocol):
-    def roadmap(self, files: ProjectFiles, project: Project) -> Subject: ...
+    def roadmap(self, project: Project) -> Subject: ...
 
     def phase(self, project: Project, spelling: str) -> Phase:
         """The phase to plan. Raises SpecGap for one that this layout wants in the roadmap first."""

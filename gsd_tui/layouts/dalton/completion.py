@@ -9,13 +9,13 @@ from gsd_tui.layouts.dalton.task_edits import (
     new_row,
     unfinished_task,
     with_column,
-    with_section,
     with_strays_apart,
     with_table,
     with_value,
 )
 from gsd_tui.layouts.dalton.task_entry import TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
+from gsd_tui.markdown.blocks import with_section
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.lists import items, with_tick
@@ -47,9 +47,7 @@ def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day:
 
 def with_closing_note(text: str, attestation: str, day: date) -> str:
     """Says that the phase was closed on the user's word."""
-    document = Document(text)
-    document = with_section(document, len(document.lines), "Phase Review")
-    return document.inserted(len(document.lines), ["", f"Closed on {day}, attested: {as_text(attestation)}"]).text
+    return with_section(Document(text), "Phase Review", [f"Closed on {day}, attested: {as_text(attestation)}"]).text
 
 
 def _record(evidence: Evidence) -> list[str]:

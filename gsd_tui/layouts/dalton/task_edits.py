@@ -7,6 +7,7 @@ from gsd_tui.layouts.dalton.phase_file import Part, PhaseFile
 from gsd_tui.layouts.dalton.spellings import priority_spelling, says_nothing, status_spelling
 from gsd_tui.layouts.dalton.task_entry import Span, TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
+from gsd_tui.markdown.blocks import with_block
 from gsd_tui.markdown.document import Document, Heading, Splice
 from gsd_tui.markdown.inline import as_cell, as_text
 from gsd_tui.markdown.lists import with_tick
@@ -129,16 +130,11 @@ def with_table(file: PhaseFile, part: Part, at: int) -> Document:
     title, columns = _USUAL[part]
     document, heading = file.document, file.heading_of(part)
     if heading is None:
-        return with_table(PhaseFile(with_section(document, at, title).text), part, at)
+        return with_table(PhaseFile(with_block(document, at, [f"## {title}"]).text), part, at)
     start = end = heading.line + 1
     while end < heading.end and says_nothing(document.lines[end]):
         end += 1
     return document.replaced(start, end, ["", *table_head(columns), *([""] if end < len(document.lines) else [])])
-
-
-def with_section(document: Document, at: int, title: str) -> Document:
-    above = [""] if at and document.lines[at - 1].strip() else []
-    return document.inserted(at, [*above, f"## {title}", *([""] if at < len(document.lines) else [])])
 
 
 def next_task_id(text: str, phase: str) -> str:

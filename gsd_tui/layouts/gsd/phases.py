@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits.closing import close_phase
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
-from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.edits.outlook import project_after, same_phase
+from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit, edit_roadmap
 from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import route
@@ -26,16 +26,14 @@ class GsdPhases:
         # A verified phase that STATE has not left is for complete-phase, which also moves STATE on.
         left = {phase.key for phase in route(project).passed_over}
 
-        def refreshed(text: str) -> str:
-            edit = RoadmapEdit(text)
+        def refreshed(edit: RoadmapEdit) -> None:
             for phase in project.current_phases:
                 closed = phase.state is PhaseState.COMPLETE and (phase.claimed or phase.key in left)
                 edit.show_plans(replace(phase, ticked=phase.ticked or closed))
                 if closed:
                     edit.close(phase, "")
-            return edit.text
 
-        rewrite(change, project.roadmap_path, refreshed)
+        edit_roadmap(change, self._root, refreshed)
         slipped = [f"Line {p.line}: {p.message}." for p in project.problems if p.path == project.roadmap_path]
         return [*(note for phase in project.current_phases for note in _left_to_owner(phase, left)), *slipped]
 

@@ -61,14 +61,6 @@ class Requirements:
     def current(self) -> list[Requirement]:
         return [requirement for requirement in self.all if requirement.reach is Reach.CURRENT]
 
-    @property
-    def later(self) -> list[Requirement]:
-        return [requirement for requirement in self.all if requirement.reach is Reach.LATER]
-
-    @property
-    def out_of_scope(self) -> list[Requirement]:
-        return [requirement for requirement in self.all if requirement.reach is Reach.OUT_OF_SCOPE]
-
     def _listed(self) -> Iterator[Requirement]:
         reaches = self._reaches()
         mapped = {row.id for row in self.rows if row.phases}

@@ -20,7 +20,7 @@ from gsd_tui.services.workspace import Workspace
 def synthesize_roadmap(workspace: Workspace, dialog: Dialog, **options: Any) -> None:
     flow = Flow(workspace, dialog, Request(**options))
     with _planner_step(dialog, "synthesize-roadmap", "?"):
-        flow.run(lambda: workspace.layout.drafts.roadmap(workspace.files, workspace.project()))
+        flow.run(lambda: workspace.layout.drafts.roadmap(workspace.project()))
 
 
 def plan_phase(

@@ -1,1 +1,1 @@
-"""Use cases that check a project and explain it."""
+"""Use cases that explain a project: doctor, trace and search."""

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from pydantic import JsonValue
 
-from gsd_tui.layouts.gsd.edits import pausing, state
+from gsd_tui.layouts.gsd.edits import dates, pausing, state
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.handoff import Pause, read_pause
@@ -34,7 +34,7 @@ def pause(workspace: Workspace, dialog: Dialog, *, note: str | None) -> None:
     phase = _paused_phase(project, found)
     now = datetime.now(UTC)
     # A note at the top of `.planning/` stops GSD's own next step, so a phase gets its folder now.
-    phase = phase and replace(phase, path=phase_folder(Change(workspace.files), root, phase))
+    phase = phase and replace(phase, path=phase_folder(workspace.files, root, phase))
     fresh = _snapshot(workspace, project, found, phase, now)
     note_path = f"{phase.path if phase else root}/{pausing.NOTE_NAME}"
 
@@ -45,8 +45,7 @@ def pause(workspace: Workspace, dialog: Dialog, *, note: str | None) -> None:
         earlier = read_pause(change.read(path) or "", path) if goes_on else Pause()
         notes = "\n\n".join(dict.fromkeys(filter(None, (earlier.notes, words))))
         handoff = earlier.model_copy(update={**fresh.model_dump(exclude_unset=True), "context_notes": notes})
-        change.write(note_path, change.read(note_path) or "")
-        rewrite(change, note_path, lambda text: pausing.with_pause(text, handoff))
+        rewrite(change, note_path, lambda text: pausing.with_pause(text, handoff), start="")
         stopped_at = f"Paused in phase {phase.id}" if phase else "Paused"
         rewrite(
             change, f"{root}/STATE.md", lambda old: state.with_session(Document(old), stopped_at, now, note_path).text
@@ -84,7 +83,7 @@ def _snapshot(workspace: Workspace, project: Project, found: Route, phase: Phase
     number = next((at for at, task in enumerate(tasks, 1) if step and task.id == step.task), None)
     plan = tasks[number - 1].id.rpartition("-")[2] if number else None
     return Pause(
-        timestamp=state.timestamp(now),
+        timestamp=dates.timestamp(now),
         status="paused",
         phase=phase.id if phase else None,
         phase_name=phase.title if phase else None,

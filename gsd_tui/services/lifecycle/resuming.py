@@ -1,6 +1,5 @@
 """Going on after a pause. The handoff is read and removed under one lock, so only one process ever gets it."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -15,6 +14,7 @@ from gsd_tui.model.project import Project
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Line, Report
+from gsd_tui.services.hints import shell_line
 from gsd_tui.services.lifecycle.outcome import show_next
 from gsd_tui.services.lifecycle.pausing import MAX_UNCOMMITTED, is_written_by_pause, uncommitted
 from gsd_tui.services.remedies import job_remedies
@@ -92,11 +92,9 @@ def _job_lines(workspace: Workspace, project: Project) -> Iterator[Line]:
     if jobs:
         yield Line("Jobs", tone="title")
     for job in jobs:
-        commands = [shlex.join(["gsd-tui", *workspace.options, *remedy.words]) for remedy in job_remedies(job)]
+        command = shell_line(workspace, job_remedies(job)[0].words)
         way = "check again later with" if job.is_under_way else "reconcile it with"
-        yield Line(
-            f"  {job.plan_id or job.path}: {job.fault or job.status}; {way} `{commands[0]}`", job.path, 1, "warn"
-        )
+        yield Line(f"  {job.plan_id or job.path}: {job.fault or job.status}; {way} `{command}`", job.path, 1, "warn")
 
 
 def _file_lines(saved: Sequence[str], changed: Sequence[str]) -> Iterator[Line]:

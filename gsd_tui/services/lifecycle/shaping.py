@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from gsd_tui.layouts.gsd.edits import new_phases, state
+from gsd_tui.layouts.gsd.edits import dates, new_phases, state
 from gsd_tui.layouts.gsd.edits.backlog import with_idea
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.requirements import Requirements
@@ -54,19 +54,15 @@ def capture(workspace: Workspace, dialog: Dialog, *, text: str) -> None:
         raise UsageError("there is nothing to capture", "Give the idea in a few words.")
 
     def build(change: Change) -> None:
-        change.write(path, change.read(path) or "")
-        rewrite(change, path, lambda old: with_idea(old, idea, state.day(datetime.now(UTC))))
+        rewrite(change, path, lambda old: with_idea(old, idea, dates.day(datetime.now(UTC))), start="")
 
     write_as_told(workspace, dialog, "capture an idea", build)
     dialog.emit(Line(f"Captured in {path}", path, tone="good"))
 
 
 def _at_the_end(project: Project) -> new_phases.Place:
-    if any(known.version == project.milestone and known.shipped for known in project.milestones) or project.has_shipped:
-        raise SpecGap("no milestone is open", "The last one has shipped. Start the next with `gsd-tui new-milestone`.")
-    # Numbering may have restarted with this milestone, and then the archived numbers do not count.
-    live = [phase for phase in project.phases if not phase.archived]
-    number = new_phases.next_number(live if project.current_phases else project.phases)
+    new_phases.require_open_milestone(project)
+    number = new_phases.next_in_milestone(project)
     earlier = state.milestone_phases(project)
     return new_phases.Place(number, project.milestone, earlier[-1].id if earlier else None)
 

@@ -11,7 +11,7 @@ from gsd_tui.store.files import ProjectFiles
 
 
 class DaltonDrafts:
-    def roadmap(self, files: ProjectFiles, project: Project) -> Subject:
+    def roadmap(self, project: Project) -> Subject:
         return RoadmapDraft(project)
 
     def phase(self, project: Project, spelling: str) -> Phase:

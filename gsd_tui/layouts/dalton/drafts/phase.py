@@ -7,7 +7,7 @@ from gsd_tui.layouts.dalton.details import Label
 from gsd_tui.layouts.dalton.names import FOLDER, phase_path
 from gsd_tui.layouts.dalton.phase_file import ACTIVE_TASKS, PhaseFile
 from gsd_tui.layouts.dalton.spellings import priority_in
-from gsd_tui.layouts.dalton.task_edits import empty_phase, next_task_id, with_new_task, with_priority, with_section
+from gsd_tui.layouts.dalton.task_edits import empty_phase, next_task_id, with_new_task, with_priority
 from gsd_tui.layouts.dalton.task_entry import TaskEntry
 from gsd_tui.layouts.dalton.tasks import DaltonTasks
 from gsd_tui.layouts.draft_format import (
@@ -20,6 +20,7 @@ from gsd_tui.layouts.draft_format import (
     task_faults,
 )
 from gsd_tui.layouts.outline import Entry, read_guidance, same_words
+from gsd_tui.markdown.blocks import with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.model.phase import Phase
@@ -150,7 +151,7 @@ def _with_scope(text: str, scope: str) -> str:
         return text
     if (section := document.section("scope")) is None:
         tasks = document.section(ACTIVE_TASKS)
-        return _with_scope(with_section(document, tasks.line if tasks else len(document.lines), "Scope").text, scope)
+        return with_block(document, tasks.line if tasks else len(document.lines), ["## Scope", "", line]).text
     return document.inserted(document.content_end(section), ["", line]).text
 
 

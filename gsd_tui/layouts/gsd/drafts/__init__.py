@@ -12,7 +12,7 @@ class GsdDrafts:
     def __init__(self, root: str) -> None:
         self._root = root
 
-    def roadmap(self, files: ProjectFiles, project: Project) -> Subject:
+    def roadmap(self, project: Project) -> Subject:
         return RoadmapDraft(self._root, project)
 
     def phase(self, project: Project, spelling: str) -> Phase:

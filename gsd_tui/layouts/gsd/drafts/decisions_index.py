@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.context import Decision, context_path, located_decisions
-from gsd_tui.layouts.gsd.edits.blocks import with_block
 from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.markdown.blocks import with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.model.ids import order
@@ -53,9 +53,10 @@ def keep_index(change: Change, root: str, project: Project, fresh: Decided) -> N
     entries = decided(change.files, (phase for phase in project.phases if phase.key != fresh.phase.key))
     entries += [fresh] if fresh.decisions else []
     entries.sort(key=lambda entry: (not entry.phase.shipped, order(entry.phase.id)))
-    if change.read(path) is None and len(entries) > ROLLING_READ:
-        change.write(path, "# Decisions Index\n")
-    rewrite(change, path, lambda text: _with_summary(Document(text), [_START, *_summary(entries), "", _END]))
+    start = "# Decisions Index\n" if len(entries) > ROLLING_READ else None
+    rewrite(
+        change, path, lambda text: _with_summary(Document(text), [_START, *_summary(entries), "", _END]), start=start
+    )
 
 
 def _summary(entries: list[Decided]) -> list[str]:

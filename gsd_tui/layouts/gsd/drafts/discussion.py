@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.context import context_path, located_decisions
 from gsd_tui.layouts.gsd.drafts.decisions_index import Decided, keep_index
-from gsd_tui.layouts.gsd.drafts.places import document_path, folder_of, new_document
-from gsd_tui.layouts.gsd.edits import state
-from gsd_tui.layouts.gsd.edits.blocks import file_text, text_lines, with_block
+from gsd_tui.layouts.gsd.drafts.places import document_path, new_document
+from gsd_tui.layouts.gsd.edits import dates, state
+from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.outlook import rewrite
 from gsd_tui.layouts.outline import same_words
+from gsd_tui.markdown.blocks import file_text, text_lines, with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.tags import Tag, tags
@@ -55,17 +56,17 @@ class Recorded(NamedTuple):
 
 def record_discussion(change: Change, root: str, project: Project, phase: Phase, said: Discussion) -> Recorded:
     """What the CONTEXT holds already is not added again."""
-    now, folder = datetime.now(UTC), folder_of(change.files, root, phase)
+    now, folder = datetime.now(UTC), phase_folder(change.files, root, phase)
     path = context_path(change.files, folder) or new_document(change.files, folder, phase, "CONTEXT")
     existing = change.read(path)
     added = _additions(existing or "", said)
     if not added:
         return Recorded(path, [])
     if existing is None:
-        change.write(path, _new_context(phase, added, state.day(now)))
+        change.write(path, _new_context(phase, added, dates.day(now)))
     else:
-        rewrite(change, path, lambda text: _with_additions(text, added, state.day(now)))
-    _log(change, document_path(change.files, folder, phase, "DISCUSSION-LOG"), phase, added, state.day(now))
+        rewrite(change, path, lambda text: _with_additions(text, added, dates.day(now)))
+    _log(change, document_path(change.files, folder, phase, "DISCUSSION-LOG"), phase, added, dates.day(now))
     keep_index(change, root, project, Decided(phase, path, located_decisions(change.read(path) or "")))
     activity = f"Phase {phase.id} context gathered"
     rewrite(change, f"{root}/STATE.md", lambda text: state.with_activity(Document(text), activity, now).text)
@@ -139,10 +140,9 @@ def _before_closing_tag(text: str, tag: Tag, lines: list[str]) -> str:
 
 
 def _log(change: Change, path: str, phase: Phase, added: dict[Block, list[str]], day: str) -> None:
-    if change.read(path) is None:
-        change.write(path, f"# Phase {phase.id}: {as_text(phase.title)} - Discussion Log\n")
+    title = f"# Phase {phase.id}: {as_text(phase.title)} - Discussion Log\n"
     entry = [
         f"## {day}",
         *(line for block, lines in added.items() for line in ("", f"### {block.heading}", "", *lines)),
     ]
-    rewrite(change, path, lambda text: with_block(Document(text), len(Document(text).lines), entry).text)
+    rewrite(change, path, lambda text: with_block(Document(text), len(Document(text).lines), entry).text, start=title)

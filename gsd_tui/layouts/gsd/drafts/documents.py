@@ -8,7 +8,8 @@ from datetime import date
 from gsd_tui.layouts.draft_format import Fault, Subject, blank, has_blank, is_placeholder
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.drafts.kinds import KINDS, VALIDATION_SECTION, Check, Kind, Place
-from gsd_tui.layouts.gsd.drafts.places import document_path, documents, drafts_folder, folder_of, planner_guard
+from gsd_tui.layouts.gsd.drafts.places import document_path, documents, drafts_folder, planner_guard
+from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID
 from gsd_tui.layouts.outline import inert_lines, same_words
@@ -32,7 +33,7 @@ class DocumentDraft(Subject):
     def __init__(self, files: ProjectFiles, root: str, project: Project, kind: Kind, phase: Phase | None) -> None:
         self._root, self._project, self._kind, self._phase = root, project, kind, phase
         word = posixpath.basename(kind.file).removesuffix(".md")
-        self._folder = folder_of(files, root, phase) if phase else posixpath.dirname(f"{FOLDER}/{kind.file}")
+        self._folder = phase_folder(files, root, phase) if phase else posixpath.dirname(f"{FOLDER}/{kind.file}")
         if phase:
             self.target = document_path(files, self._folder, phase, word)
         else:

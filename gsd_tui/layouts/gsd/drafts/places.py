@@ -1,11 +1,9 @@
 """Where drafts and a phase's documents lie."""
 
-from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.work import Step
-from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
 
@@ -20,10 +18,6 @@ def drafts_folder(root: str) -> str:
 def planner_guard(root: str, *writes: str) -> Guard:
     """The counts in ROADMAP and STATE are worked out from all of the planning files."""
     return Guard(Step.PLANNER, _EVERYTHING, (*writes, f"{drafts_folder(root)}/*"), _EVERYTHING)
-
-
-def folder_of(files: ProjectFiles, root: str, phase: Phase) -> str:
-    return phase_folder(Change(files), root, phase)
 
 
 def documents(files: ProjectFiles, folder: str, word: str) -> list[str]:

@@ -8,12 +8,13 @@ from gsd_tui.layouts.gsd.dependencies import waves
 from gsd_tui.layouts.gsd.drafts import plan_sheet
 from gsd_tui.layouts.gsd.drafts.documents import validation_in_research
 from gsd_tui.layouts.gsd.drafts.kinds import KINDS
-from gsd_tui.layouts.gsd.drafts.places import documents, drafts_folder, folder_of, planner_guard
+from gsd_tui.layouts.gsd.drafts.places import documents, drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.drafts.plan_checks import graph, plan_faults
 from gsd_tui.layouts.gsd.drafts.plan_sheet import Shelf, read_sheet
 from gsd_tui.layouts.gsd.drafts.plan_start import drafted_plans, gap_tasks
 from gsd_tui.layouts.gsd.drafts.plan_text import plan_text
 from gsd_tui.layouts.gsd.edits.completion import record_plans
+from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.outlook import rewrite
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
@@ -35,7 +36,7 @@ class PlansDraft(Subject):
         self._roadmap = project.roadmap_path
         self.name = f"the {'gap-closure plan' if gaps else 'plan'} for phase {phase.id}"
         self.draft_path = f"{drafts_folder(root)}/phase_{phase.id}.md"
-        self.target = folder_of(files, root, phase)
+        self.target = phase_folder(files, root, phase)
         plans = (f"{self.target}/*-PLAN.md", *(task.path for task in phase.tasks))
         self.guard = planner_guard(root, *plans, self._roadmap, f"{root}/STATE.md")
 

@@ -7,17 +7,24 @@ from datetime import UTC, datetime
 from gsd_tui.layouts.draft_format import Fault, Subject, new_phases, roadmap_faults, untitled_phase
 from gsd_tui.layouts.gsd.drafts.places import drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.edits import first_files, requirements, state
-from gsd_tui.layouts.gsd.edits.blocks import text_lines, with_block
-from gsd_tui.layouts.gsd.edits.new_phases import NewPhase, Place, end_of_phases, next_number, with_new_phase
+from gsd_tui.layouts.gsd.edits.new_phases import (
+    NewPhase,
+    Place,
+    end_of_phases,
+    is_between_milestones,
+    next_in_milestone,
+    require_open_milestone,
+    with_new_phase,
+)
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID, Roadmap
 from gsd_tui.layouts.outline import Entry, read_guidance
+from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import with_key
 from gsd_tui.markdown.inline import as_text
-from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import order
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -32,21 +39,14 @@ class RoadmapDraft(Subject):
 
     def __init__(self, root: str, project: Project) -> None:
         self._root, self._project = root, project
-        self._between_milestones = project.has_shipped or any(
-            known.shipped and known.version == project.milestone for known in project.milestones
-        )
-        # Numbering may have restarted with this milestone, and then the archived numbers do not count.
-        self._next_number = int(next_number(project.live_phases if project.current_phases else project.phases))
+        self._next_number = int(next_in_milestone(project))
         self._state, self._requirements = f"{root}/STATE.md", f"{root}/REQUIREMENTS.md"
         self.draft_path = f"{drafts_folder(root)}/roadmap_preview.md"
         self.target = project.roadmap_path
         self.guard = planner_guard(root, self.target, self._state, self._requirements, _PROJECT, _CONFIG)
 
     def compose(self, files: ProjectFiles, guidance: str) -> str:
-        if self._between_milestones:
-            raise SpecGap(
-                "no milestone is open", "The last one has shipped. Start the next with `gsd-tui new-milestone`."
-            )
+        require_open_milestone(self._project)
         general, entries = read_guidance(guidance)
         text = files.read_text(self.target) or ""
         if not text.strip():
@@ -91,7 +91,7 @@ class RoadmapDraft(Subject):
         known = {phase.id for phase in before}
         faults = [*roadmap_faults(before, after), *_doubled(Roadmap(change.files.read_text(self.target) or ""), draft)]
         for phase in after:
-            if phase.id not in known and (phase.shipped or self._between_milestones) and phase.counts:
+            if phase.id not in known and (phase.shipped or is_between_milestones(self._project)) and phase.counts:
                 message = f"phase {phase.id} would be part of a shipped milestone; start one with new-milestone"
                 faults.append(Fault(phase.roadmap_line or 1, message))
         return faults

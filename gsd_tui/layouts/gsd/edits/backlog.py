@@ -1,6 +1,6 @@
 """Ideas in BACKLOG.md."""
 
-from gsd_tui.layouts.gsd.edits.blocks import own_end, text_lines, with_section
+from gsd_tui.markdown.blocks import own_end, text_lines, with_section
 from gsd_tui.markdown.document import Document
 
 _SECTION = "Captured"

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from gsd_tui.layouts.gsd.edits import requirements, state
+from gsd_tui.layouts.gsd.edits import dates, requirements, state
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
-from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit, edit_roadmap
 from gsd_tui.layouts.gsd.edits.state_fields import with_metric, with_note
 from gsd_tui.layouts.json_text import validated
 from gsd_tui.markdown import lists
@@ -29,17 +29,15 @@ class _MilestoneLock(BaseModel):
 def close_phase(change: Change, root: str, phase: Phase, decision: str, now: datetime) -> None:
     """`decision` is the owner's word, for the record, or empty."""
 
-    def closed(text: str) -> str:
-        edit = RoadmapEdit(text)
+    def closed(edit: RoadmapEdit) -> None:
         edit.show_plans(replace(phase, ticked=True))
-        edit.close(phase, state.day(now))
-        return edit.text
+        edit.close(phase, dates.day(now))
 
     def met(text: str) -> str:
         return requirements.with_status(text, phase.requirements, requirements.COMPLETE)
 
     rewrite(change, f"{root}/REQUIREMENTS.md", met)
-    rewrite(change, f"{root}/ROADMAP.md", closed)
+    edit_roadmap(change, root, closed)
     project = project_after(change, root)
     rewrite(change, f"{root}/STATE.md", lambda text: _transitioned(Document(text), project, phase, now).text)
     if decision:

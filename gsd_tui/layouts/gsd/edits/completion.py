@@ -4,12 +4,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits import requirements, state, summary
-from gsd_tui.layouts.gsd.edits.blocks import file_text
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
-from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.edits.roadmap import edit_roadmap
 from gsd_tui.layouts.gsd.edits.state_fields import with_metric
 from gsd_tui.layouts.gsd.plan_head import head_of, listed
 from gsd_tui.layouts.gsd.uat_session.gaps import resolve_gaps
+from gsd_tui.markdown.blocks import file_text
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_cell
 from gsd_tui.markdown.tags import tags
@@ -61,11 +61,6 @@ def record_plans(change: Change, root: str, phase: Phase, activity: str) -> Phas
     project = project_after(change, root)
     phase = same_phase(project, phase)
 
-    def shown(text: str) -> str:
-        edit = RoadmapEdit(text)
-        edit.show_plans(phase)
-        return edit.text
-
     def positioned(text: str) -> str:
         document = Document(text)
         if state.follows_work_on(project, phase):
@@ -74,7 +69,7 @@ def record_plans(change: Change, root: str, phase: Phase, activity: str) -> Phas
             document = state.with_progress(document, state.counts(project))
         return state.with_session(state.with_activity(document, activity, now), activity, now).text
 
-    rewrite(change, f"{root}/ROADMAP.md", shown)
+    edit_roadmap(change, root, lambda edit: edit.show_plans(phase))
     rewrite(change, f"{root}/STATE.md", positioned)
     return phase
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.edits.blocks import file_text, text_lines
+from gsd_tui.markdown.blocks import file_text, text_lines
 from gsd_tui.markdown.inline import as_text
 
 BUSINESS_FIELDS = ("Customer", "Revenue model", "Success metric", "Strategy notes")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from gsd_tui.layouts.gsd.edits.blocks import own_end, with_block
 from gsd_tui.layouts.gsd.edits.new_phases import end_of_phases
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, milestone_headings, section_end, with_milestone_bullet
 from gsd_tui.layouts.gsd.edits.state import is_finished
 from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.markdown.blocks import own_end, with_block
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.model.phase import Phase

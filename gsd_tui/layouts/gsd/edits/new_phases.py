@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits import requirements, state
-from gsd_tui.layouts.gsd.edits.blocks import new_row, own_end, with_block
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN
@@ -14,10 +13,11 @@ from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, milestone_bullet, 
 from gsd_tui.layouts.gsd.edits.state_fields import with_note
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
+from gsd_tui.markdown.blocks import new_row, own_end, with_block
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_cell, as_text
 from gsd_tui.markdown.tables import Table, tables
-from gsd_tui.model.errors import UsageError
+from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.ids import is_backlog, order
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -48,6 +48,21 @@ def next_number(phases: Iterable[Phase]) -> str:
     return str(number + (number == _BACKLOG_NUMBER))
 
 
+def is_between_milestones(project: Project) -> bool:
+    shipped = {known.version for known in project.milestones if known.shipped}
+    return project.has_shipped or project.milestone in shipped
+
+
+def require_open_milestone(project: Project) -> None:
+    if is_between_milestones(project):
+        raise SpecGap("no milestone is open", "The last one has shipped. Start the next with `gsd-tui new-milestone`.")
+
+
+def next_in_milestone(project: Project) -> str:
+    """Numbering may have restarted with this milestone, and then the archived numbers do not count."""
+    return next_number(project.live_phases if project.current_phases else project.phases)
+
+
 def next_decimal(phases: Iterable[Phase], parent: str) -> str:
     children = (re.match(rf"{re.escape(parent)}\.(\d+)", phase.id) for phase in phases)
     return f"{parent}.{max((int(child[1]) for child in children if child), default=0) + 1}"
@@ -71,7 +86,7 @@ def record_added(change: Change, root: str, place: Place) -> Phase:
         f"Phase {phase.id} inserted after Phase {place.depends_on}" if "." in phase.id else f"Phase {phase.id} added"
     )
     earlier = [other for other in project.current_phases if order(other.id) < order(phase.id)]
-    change.write(f"{phase_folder(change, root, phase)}/.gitkeep", "")
+    change.write(f"{phase_folder(change.files, root, phase)}/.gitkeep", "")
 
     def noted(text: str) -> str:
         document = with_note(Document(text), "Roadmap Evolution", f"{event}: {as_text(phase.title)}")

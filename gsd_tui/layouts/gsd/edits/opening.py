@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits import first_files, state
-from gsd_tui.layouts.gsd.edits.blocks import own_end, text_lines, with_block
 from gsd_tui.layouts.gsd.edits.new_phases import NewPhase, Place, add_phase, end_of_phases, next_number
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.requirements import with_requirements
@@ -14,6 +13,7 @@ from gsd_tui.layouts.gsd.edits.roadmap_spans import milestone_headings, with_mil
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.markdown.blocks import own_end, text_lines, with_block
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.frontmatter import scalar, with_key
 from gsd_tui.markdown.inline import as_text

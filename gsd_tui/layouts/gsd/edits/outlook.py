@@ -27,9 +27,9 @@ def same_phase(project: Project, phase: Phase) -> Phase:
     return found
 
 
-def rewrite(change: Change, path: str, edit: Callable[[str], str]) -> None:
-    """Edits the file if it is there."""
-    text = change.read(path)
+def rewrite(change: Change, path: str, edit: Callable[[str], str], *, start: str | None = None) -> None:
+    """Edits the file if it is there. One that is not begins as `start`, if that is given."""
+    text = start if (found := change.read(path)) is None else found
     if text is None:
         return
     if "\0" in text:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from gsd_tui.layouts.gsd.edits import state
-from gsd_tui.layouts.gsd.edits.blocks import text_lines, with_block
 from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, with_existing_field
 from gsd_tui.layouts.gsd.handoff import Pause
+from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, quoted, scalar, with_key
 from gsd_tui.markdown.inline import as_text

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from gsd_tui.layouts.gsd.edits.blocks import new_row, with_block, with_section
 from gsd_tui.layouts.gsd.requirements import ID_COLUMN, PHASE_COLUMN, Requirements, is_trace_table
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
+from gsd_tui.markdown.blocks import new_row, with_block, with_section
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.markdown.lists import with_tick

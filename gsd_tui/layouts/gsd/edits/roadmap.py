@@ -1,8 +1,9 @@
 """What ROADMAP.md says of a phase's plans and of its standing, in whichever spellings it uses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from gsd_tui.layouts.gsd.edits.outlook import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, section_end, wrapped_end
 from gsd_tui.layouts.gsd.names import artifact_name
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
@@ -15,6 +16,7 @@ from gsd_tui.model.ids import padded
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
+from gsd_tui.store.change import Change
 
 PLANS_COLUMN = r"plans?(?: complete(?:d)?| done)?|pläne"
 DATE_COLUMN = r"completed|date|completed? (?:on|date)|abgeschlossen"
@@ -206,6 +208,15 @@ class RoadmapEdit:
     def _append(self, at: int, words: str) -> None:
         line = self._line(at)
         self._lines[at] = [line.rstrip() + words + line[len(line.rstrip()) :]]
+
+
+def edit_roadmap(change: Change, root: str, make: Callable[[RoadmapEdit], None]) -> None:
+    def edited(text: str) -> str:
+        edit = RoadmapEdit(text)
+        make(edit)
+        return edit.text
+
+    rewrite(change, f"{root}/ROADMAP.md", edited)
 
 
 def plan_number(task: Task) -> str:

@@ -1,9 +1,9 @@
 """Where the parts of a roadmap end, for edits that add to them or take them out."""
 
-from gsd_tui.layouts.gsd.edits.blocks import own_end, with_block
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.markdown import lists
+from gsd_tui.markdown.blocks import own_end, with_block
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 

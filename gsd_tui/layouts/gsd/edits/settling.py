@@ -1,18 +1,17 @@
 """The owner's decision where the roadmap's claim about a phase and its files disagree."""
 
-from collections.abc import Callable
 from datetime import datetime
 
-from gsd_tui.layouts.gsd.edits import requirements, state
-from gsd_tui.layouts.gsd.edits.blocks import with_section
+from gsd_tui.layouts.gsd.edits import dates, requirements, state
 from gsd_tui.layouts.gsd.edits.closing import close_phase
 from gsd_tui.layouts.gsd.edits.completion import complete_plan
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
-from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit
+from gsd_tui.layouts.gsd.edits.roadmap import edit_roadmap
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.answers import answered
 from gsd_tui.layouts.gsd.uat_session.cards import answer_of
+from gsd_tui.markdown.blocks import with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flattened, frontmatter, quoted, with_key
 from gsd_tui.markdown.inline import as_text
@@ -27,13 +26,13 @@ from gsd_tui.store.change import Change
 
 def reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
     """Takes the claim back everywhere, and makes the phase the current one unless an earlier one is."""
-    _edit_roadmap(change, root, lambda edit: edit.reopen(phase))
+    edit_roadmap(change, root, lambda edit: edit.reopen(phase))
     project = project_after(change, root)
     phase = same_phase(project, phase)
     if phase.claimed or phase.dropped:
         hint = f"Take that out by hand: see {project.roadmap_path}, line {phase.roadmap_line}. Nothing was written."
         raise SpecGap(f"the roadmap also closes phase {phase.id} in words of its own", hint)
-    _edit_roadmap(change, root, lambda edit: edit.show_plans(phase))
+    edit_roadmap(change, root, lambda edit: edit.show_plans(phase))
     owed = {requirement for task in phase.open_tasks for requirement in task.requirements}
     ids, status = (phase.requirements, requirements.GAPS_FOUND) if phase.has_gaps else (owed, requirements.PENDING)
     rewrite(change, f"{root}/REQUIREMENTS.md", lambda text: requirements.with_status(text, ids, status))
@@ -49,7 +48,7 @@ def reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
 
 
 def skip(change: Change, root: str, phase: Phase, now: datetime) -> None:
-    _edit_roadmap(change, root, lambda edit: edit.defer(phase, state.day(now)))
+    edit_roadmap(change, root, lambda edit: edit.defer(phase, dates.day(now)))
     project = project_after(change, root)
     if not same_phase(project, phase).dropped:
         hint = f"Mark it deferred by hand: see {project.roadmap_path}, line {phase.roadmap_line}."
@@ -67,7 +66,7 @@ def mark_done(change: Change, root: str, phase: Phase, reason: str, now: datetim
     accept(change, root, phase, reason, now)
     if phase.path is None:
         # GSD takes a ticked phase without a folder for a fault.
-        change.write(f"{phase_folder(change, root, phase)}/.gitkeep", "")
+        change.write(f"{phase_folder(change.files, root, phase)}/.gitkeep", "")
     close_phase(change, root, same_phase(project_after(change, root), phase), "", now)
     if not same_phase(project_after(change, root), phase).claimed:
         raise SpecGap(f"the roadmap has no line on which to tick phase {phase.id}", "Tick it by hand.")
@@ -77,7 +76,7 @@ def accept(change: Change, root: str, phase: Phase, reason: str, now: datetime) 
     """Answers each piece of evidence against the claim in the form that GSD has for an owner's word."""
     if held := [task.id for task in phase.tasks if task.state is TaskState.WAITING]:
         raise SpecGap(f"an async job holds {held[0]}", "Reconcile it first: see `gsd-tui jobs list`.")
-    word = f"Accepted by the owner on {state.day(now)}" + (f": {reason}" if reason else "")
+    word = f"Accepted by the owner on {dates.day(now)}" + (f": {reason}" if reason else "")
     for task in phase.open_tasks:
         # A phase's own summary closes its plans as soon as the phase is ticked.
         if task.summary_path or not phase.summary_path:
@@ -87,15 +86,6 @@ def accept(change: Change, root: str, phase: Phase, reason: str, now: datetime) 
             rewrite(change, session.path, lambda text: _with_issues_put_off(text, padded(phase.id), word))
     if phase.verification.path and phase.verification.written is Verdict.GAPS_FOUND:
         rewrite(change, phase.verification.path, lambda text: _overridden(Document(text), phase, word, now).text)
-
-
-def _edit_roadmap(change: Change, root: str, make: Callable[[RoadmapEdit], None]) -> None:
-    def edited(text: str) -> str:
-        edit = RoadmapEdit(text)
-        make(edit)
-        return edit.text
-
-    rewrite(change, f"{root}/ROADMAP.md", edited)
 
 
 def _with_issues_put_off(text: str, phase: str, word: str) -> str:
@@ -112,7 +102,7 @@ def _overridden(document: Document, phase: Phase, word: str, now: datetime) -> D
     """The gaps and the score stay as they were found, and what needs a person still does."""
     report = phase.verification
     gaps = report.gaps or ("The gaps in this report",)
-    signed = {"reason": word, "accepted_by": "owner", "accepted_at": state.timestamp(now)}
+    signed = {"reason": word, "accepted_by": "owner", "accepted_at": dates.timestamp(now)}
     overrides = [*frontmatter(document).entries("overrides"), *({"must_have": gap, **signed} for gap in gaps)]
     lines = [line for override in overrides for line in _override_lines(override)]
     needs_person = report.human_checks or report.behavior_unverified

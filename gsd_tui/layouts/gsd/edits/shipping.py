@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.edits import state
-from gsd_tui.layouts.gsd.edits.blocks import file_text, with_block, with_section
+from gsd_tui.layouts.gsd.edits import dates, state
 from gsd_tui.layouts.gsd.edits.folding import folded
 from gsd_tui.layouts.gsd.edits.opening import NEXT_STEPS, without_milestone_steps
 from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.markdown.blocks import file_text, with_block, with_section
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import frontmatter, scalar, with_key
 from gsd_tui.markdown.inline import as_text, plain
@@ -58,12 +58,10 @@ def milestone_name(change: Change, root: str, project: Project, version: str) ->
 
 def ship(change: Change, root: str, project: Project, shipment: Shipment) -> None:
     now = datetime.now(UTC)
-    version, date = shipment.version, state.day(now)
+    version, date = shipment.version, dates.day(now)
     entry = _entry(change, shipment, date)
     _archive(change, root, shipment, date)
-    if change.read(f"{root}/MILESTONES.md") is None:
-        change.write(f"{root}/MILESTONES.md", "")
-    rewrite(change, f"{root}/MILESTONES.md", lambda text: _with_entry(Document(text), entry).text)
+    rewrite(change, f"{root}/MILESTONES.md", lambda text: _with_entry(Document(text), entry).text, start="")
     if project.milestone in (version, None):
         rewrite(change, f"{root}/STATE.md", lambda text: _awaiting(Document(text), project, version, now).text)
     rewrite(change, f"{root}/ROADMAP.md", lambda text: folded(text, version, shipment.name, shipment.phases, date))

@@ -1,9 +1,10 @@
 """What STATE.md says of the position and the progress. GSD derives its frontmatter from its body, so both are set."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.edits.dates import day, timestamp
 from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, with_existing_field, with_field
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.markdown.document import Document
@@ -42,14 +43,6 @@ class Counts(NamedTuple):
     def percent(self) -> int:
         pairs = ((self.completed_phases, self.total_phases), (self.completed_plans, self.total_plans))
         return min((int(100 * done / total + 0.5) for done, total in pairs if total), default=0)
-
-
-def timestamp(now: datetime) -> str:
-    return now.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def day(now: datetime) -> str:
-    return now.astimezone().date().isoformat()
 
 
 def milestone_phases(project: Project) -> list[Phase]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from gsd_tui.layouts.gsd.edits.blocks import own_end, with_section
 from gsd_tui.markdown import lists
+from gsd_tui.markdown.blocks import own_end, with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import row_line, tables

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from gsd_tui.layouts.gsd.edits.state import day
+from gsd_tui.layouts.gsd.edits.dates import day
 from gsd_tui.markdown.frontmatter import flow_list, scalar
 from gsd_tui.markdown.inline import as_text, fenced
 from gsd_tui.model.phase import Phase

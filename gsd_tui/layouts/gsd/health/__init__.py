@@ -15,33 +15,30 @@ _CHECKS: dict[str, type[RoadmapCheck | RequirementsCheck | StateCheck]] = {
 }
 
 
-class GsdCheckup:
-    def __init__(self, root: str) -> None:
-        self._root = root
+def disagreements(change: Change, root: str) -> list[Disagreement]:
+    project = project_after(change, root)
+    found: list[Disagreement] = []
+    for name, check in _CHECKS.items():
+        path = f"{root}/{name}"
+        if (text := _text(change, path)) is not None:
+            found += check(path, text, project).disagreements()
+        elif change.files.exists(path):
+            is_reported = any(problem.path == path for problem in project.problems)
+            found += [] if is_reported else [Disagreement(path, 1, "cannot be read as UTF-8 text")]
+        elif project.current_phases:
+            found.append(Disagreement(path, 1, "is missing", note=name == "REQUIREMENTS.md"))
+    return found
 
-    def disagreements(self, change: Change) -> list[Disagreement]:
-        project = project_after(change, self._root)
-        found: list[Disagreement] = []
-        for name, check in _CHECKS.items():
-            path = f"{self._root}/{name}"
-            if (text := _text(change, path)) is not None:
-                found += check(path, text, project).disagreements()
-            elif change.files.exists(path):
-                is_reported = any(problem.path == path for problem in project.problems)
-                found += [] if is_reported else [Disagreement(path, 1, "cannot be read as UTF-8 text")]
-            elif project.current_phases:
-                found.append(Disagreement(path, 1, "is missing", note=name == "REQUIREMENTS.md"))
-        return found
 
-    def repair(self, change: Change) -> None:
-        """No repair changes the state of a phase, so one reading serves them all."""
-        project = project_after(change, self._root)
-        if _text(change, project.roadmap_path) is None:
-            return
-        for name, check in _CHECKS.items():
-            path = f"{self._root}/{name}"
-            if (text := _text(change, path)) is not None and (new := check(path, text, project).repaired()) != text:
-                change.write(path, new)
+def repair(change: Change, root: str) -> None:
+    """No repair changes the state of a phase, so one reading serves them all."""
+    project = project_after(change, root)
+    if _text(change, project.roadmap_path) is None:
+        return
+    for name, check in _CHECKS.items():
+        path = f"{root}/{name}"
+        if (text := _text(change, path)) is not None and (new := check(path, text, project).repaired()) != text:
+            change.write(path, new)
 
 
 def _text(change: Change, path: str) -> str | None:

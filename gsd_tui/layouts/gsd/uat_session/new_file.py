@@ -52,7 +52,7 @@ def _skeleton(folder: str, tests: Sequence[Proposal]) -> str:
         "status: testing",
         f"phase: {scalar(folder.rpartition('/')[2])}",
         f"source: {flow_list(list(sources))}",
-        f"started: {spelling.timestamp()}",
+        f"started: {spelling.now()}",
         "---",
         "",
         "## Tests",

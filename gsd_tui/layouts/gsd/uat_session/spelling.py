@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from gsd_tui.layouts.gsd.edits.dates import timestamp
 from gsd_tui.layouts.gsd.uat import UatFile
+from gsd_tui.markdown.blocks import with_block
 from gsd_tui.markdown.document import Splice, split_lines
 
 # Up to three spaces in, these still open a heading or a fence.
 _OPENS_BLOCK = ("#", "```", "~~~")
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def now() -> str:
+    return timestamp(datetime.now(UTC), "seconds")
 
 
 def harmless(text: str) -> str:
@@ -33,8 +35,6 @@ def edited(file: UatFile, splices: Sequence[Splice]) -> UatFile:
 
 def with_section(file: UatFile, title: str, body: Sequence[str], before: str) -> UatFile:
     """A new section, above the one that `before` names or else at the end."""
-    lines = file.document.lines
-    if following := file.document.part(before):
-        return edited(file, [Splice(following.line, following.line, [f"## {title}", "", *body, ""])])
-    gap = [""] if lines[-1].strip() else []
-    return edited(file, [Splice(len(lines), len(lines), [*gap, f"## {title}", "", *body])])
+    following = file.document.part(before)
+    at = following.line if following else len(file.document.lines)
+    return UatFile(with_block(file.document, at, [f"## {title}", "", *body]).text)

@@ -25,7 +25,7 @@ _STATE_LINE = re.compile(r"\[[^\]]*\]|(?:awaiting|testing (?:complete|paused))\b
 def with_standing(file: UatFile) -> UatFile:
     file = _with_summary(_with_current_test(file))
     document = with_key(file.document, "status", _status(file))
-    return UatFile(with_key(document, "updated", spelling.timestamp()).text)
+    return UatFile(with_key(document, "updated", spelling.now()).text)
 
 
 def _outstanding(file: UatFile) -> list[Block]:

@@ -21,9 +21,10 @@ from gsd_tui.model.text import counted, shortened
 from gsd_tui.services.consent import Consent, write_as_told
 from gsd_tui.services.dialog import Dialog, Hint, Line, Marker, Progress, Report
 from gsd_tui.services.hints import shell_line
-from gsd_tui.services.insight.verify.code import Code
-from gsd_tui.services.insight.verify.commands import run_commands
-from gsd_tui.services.insight.verify.truths import (
+from gsd_tui.services.own_files import is_cache, is_log
+from gsd_tui.services.verify.code import Code
+from gsd_tui.services.verify.commands import run_commands
+from gsd_tui.services.verify.truths import (
     UNTIED,
     CommandEvidence,
     other_issues,
@@ -31,7 +32,6 @@ from gsd_tui.services.insight.verify.truths import (
     stated_truths,
     with_word,
 )
-from gsd_tui.services.own_files import is_cache, is_log
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -51,7 +51,7 @@ def verify_phase(
     chosen = workspace.project().phase(phase)
     _require_finished(chosen, attested=bool(attest))
     root = workspace.layout.root_to_lock() or workspace.layout.root
-    folder = PhaseFolder(workspace.files, phase_folder(Change(workspace.files), root, chosen), chosen.id)
+    folder = PhaseFolder(workspace.files, phase_folder(workspace.files, root, chosen), chosen.id)
     path = chosen.verification.path or f"{folder.path}/{folder.prefix}-VERIFICATION.md"
     earlier = EarlierReport(Change(workspace.files), path)
     if "\0" in earlier.text:
