@@ -8,9 +8,9 @@ import pytest
 
 from gsd_tui.model.errors import Cancelled, CheckFailed, SpecGap, Waiting
 from gsd_tui.model.jobs import is_slash_command
-from tests.dialogs import ScriptedDialog
 from tests.projects import summary
 from tests.reviews import FOLDER, MANIFEST, job_project, manifest
+from tests.services.dialogs import ScriptedDialog
 from tests.support import gsd, read_files, run_cli, status, wait_until, write_files
 
 SUMMARY = f"{FOLDER}/01-01-SUMMARY.md"

@@ -4,8 +4,19 @@ import pytest
 
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.services.workspace import Workspace
+from tests.layouts.gsd.shed import (
+    CATALOG,
+    CATALOG_VERIFIED,
+    ROADMAP,
+    STATE,
+    TODAY,
+    close,
+    finished_shed,
+    shed,
+    standing,
+    text,
+)
 from tests.projects import uat, verification
-from tests.shed import CATALOG, CATALOG_VERIFIED, ROADMAP, STATE, TODAY, close, finished_shed, shed, standing, text
 from tests.support import read_files
 
 TICKED = ROADMAP.replace("[ ] **Phase 1", "[x] **Phase 1")

@@ -1,8 +1,8 @@
 import pytest
 
 from gsd_tui.layouts.gsd.edits.requirements import COMPLETE, GAPS_FOUND, with_phase, with_status
-from gsd_tui.layouts.gsd.requirements import Requirements
-from tests.shed import REQUIREMENTS
+from gsd_tui.layouts.gsd.requirements import Reach, Requirements
+from tests.layouts.gsd.shed import REQUIREMENTS
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,8 @@ def test_later_work_and_what_is_out_of_scope_are_kept_apart():
         REQUIREMENTS + "\n## Out of Scope\n- **PAY-01**: Fees\n\n## Future\n- [ ] **APP-01**: An app\n"
     )
     assert [requirement.id for requirement in found.current] == ["CAT-01", "CAT-02", "LOAN-01"]
-    assert [requirement.id for requirement in found.later] == ["PIC-01", "APP-01"]
-    assert [requirement.id for requirement in found.out_of_scope] == ["PAY-01"]
+    assert [requirement.id for requirement in found.all if requirement.reach is Reach.LATER] == ["PIC-01", "APP-01"]
+    assert [requirement.id for requirement in found.all if requirement.reach is Reach.OUT_OF_SCOPE] == ["PAY-01"]
 
 
 def test_the_second_milestone_may_call_its_own_work_v2():

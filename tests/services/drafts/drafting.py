@@ -4,7 +4,7 @@ from gsd_tui.commands.parsing import parse
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Hint
 from gsd_tui.services.workspace import Workspace
-from tests.dialogs import ScriptedDialog
+from tests.services.dialogs import ScriptedDialog
 from tests.support import read_files
 
 PHASE = ".planning/phases/01-catalog"

@@ -4,8 +4,8 @@ from gsd_tui.layouts.gsd.context import decisions
 from gsd_tui.layouts.gsd.drafts.decisions_index import MAX_DECISIONS
 from gsd_tui.model.errors import Cancelled
 from gsd_tui.services.dialog import Line
-from tests.dialogs import ScriptedDialog
 from tests.projects import gsd_project, roadmap
+from tests.services.dialogs import ScriptedDialog
 from tests.services.drafts.drafting import HOSTILE, PHASE, done, edit, refused
 from tests.support import read_files, status
 

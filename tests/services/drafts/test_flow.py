@@ -6,7 +6,7 @@ import pytest
 
 from gsd_tui.model.errors import SpecGap, Waiting
 from gsd_tui.services.dialog import Diff
-from tests.dialogs import ScriptedDialog
+from tests.services.dialogs import ScriptedDialog
 from tests.services.drafts.drafting import HOSTILE, done, edit, outside_drafts, phases, refused, spec, task, tasks
 from tests.support import read_files, run_cli
 

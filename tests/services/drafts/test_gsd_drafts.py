@@ -4,8 +4,8 @@ import pytest
 
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.runners.evidence import cleaned
-from tests.dialogs import ScriptedDialog
 from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
+from tests.services.dialogs import ScriptedDialog
 from tests.services.drafts.drafting import PHASE, done, edit, phases, refused, spec, task, tasks
 from tests.support import read_files, run_cli, status, write_files
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.projects import gsd_project, plan, summary, uat, verification
-from tests.services.insight.running import run
+from tests.services.running import run
 from tests.support import gsd, read_files, run_cli, write_files
 
 ROADMAP = """# Roadmap: Shed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.services.insight.running import run
+from tests.services.running import run
 from tests.support import CORPUS, copy_corpus, gsd, read_files, status
 
 pytestmark = pytest.mark.external

@@ -1,5 +1,5 @@
 from tests.projects import gsd_project
-from tests.services.insight.running import run
+from tests.services.running import run
 from tests.support import run_cli, write_files
 
 CONTEXT = """SQLite is in scope

@@ -1,5 +1,5 @@
 from tests.projects import gsd_project, plan, roadmap, summary, uat, verification
-from tests.services.insight.running import run
+from tests.services.running import run
 
 LONG = "REQ-overdue-notices-and-fines-by-post"
 REQUIREMENTS = f"""## v1 Requirements

@@ -5,8 +5,20 @@ import pytest
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.model.errors import SpecGap
+from tests.layouts.gsd.shed import (
+    CATALOG,
+    CATALOG_VERIFIED,
+    LOANS,
+    ROADMAP,
+    STATE,
+    TODAY,
+    ailments,
+    do,
+    shed,
+    standing,
+    text,
+)
 from tests.projects import summary, uat, verification
-from tests.shed import CATALOG, CATALOG_VERIFIED, LOANS, ROADMAP, STATE, TODAY, ailments, do, shed, standing, text
 from tests.support import gsd, read_files
 
 MOVED_ON = {

@@ -1,9 +1,7 @@
 import pytest
 
 from gsd_tui.model.errors import IoViolation, SpecGap, UsageError
-from tests.dialogs import ScriptedDialog
-from tests.projects import summary, uat, verification
-from tests.shed import (
+from tests.layouts.gsd.shed import (
     CATALOG,
     CATALOG_VERIFIED,
     LOANS,
@@ -17,6 +15,8 @@ from tests.shed import (
     standing,
     text,
 )
+from tests.projects import summary, uat, verification
+from tests.services.dialogs import ScriptedDialog
 from tests.support import read_files, run_cli, write_files
 
 UNFINISHED = CATALOG_VERIFIED | {

@@ -10,10 +10,10 @@ import pytest
 
 from gsd_tui.model.errors import Cancelled
 from gsd_tui.store.settings import settings_file
-from tests.dialogs import ScriptedDialog
 from tests.projects import gsd_project, plan, summary
 from tests.scripted import acp_agent
 from tests.scripted.offline import AGENTS, read, run_offline, shell, write
+from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import CACHE, PLAN, SUMMARY, project, run
 from tests.support import GSD_TUI, read_files, run_cli, status, write_files
 

@@ -8,7 +8,7 @@ import pytest
 
 from gsd_tui.model.errors import Cancelled
 from gsd_tui.services.demo import demo_project
-from tests.dialogs import ScriptedDialog
+from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import CACHE, FOLDER, LOCK, SUMMARY, project, run, worked
 from tests.support import copy_corpus, gsd, read_files, run_cli, status, write_files
 

@@ -3,8 +3,8 @@
 import pytest
 
 from gsd_tui.model.errors import SpecGap
-from tests.dialogs import ScriptedDialog
 from tests.projects import plan
+from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import PLAN, SUMMARY, project, run, worked
 from tests.support import run_cli, status, write_files
 

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from gsd_tui.model.errors import SpecGap
-from tests.dialogs import ScriptedDialog
 from tests.projects import plan, summary, verification
+from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import LOCK, SUMMARY, project, run
 from tests.support import read_files, run_cli, status, write_files
 

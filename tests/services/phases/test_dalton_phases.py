@@ -14,7 +14,7 @@ from tests.dalton_projects import (
     row,
     suite,
 )
-from tests.dialogs import ScriptedDialog
+from tests.services.dialogs import ScriptedDialog
 from tests.support import read_files, run_cli, status, write_files
 
 ARCHIVED = "planning/archive/phase_1.md"

@@ -7,9 +7,9 @@ from contextlib import nullcontext
 import pytest
 
 from gsd_tui.model.errors import SpecGap, UsageError
-from tests.dialogs import ScriptedDialog
 from tests.projects import roadmap, verification
 from tests.reviews import FOLDER, HARD_NOTE, UAT, pending, session, uat_project
+from tests.services.dialogs import ScriptedDialog
 from tests.support import read_files, run_cli, status, write_files
 
 REPORT = "phases/01-catalog/01-VERIFICATION.md"

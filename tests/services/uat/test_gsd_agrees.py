@@ -7,9 +7,9 @@ import pytest
 from gsd_tui.model.uat import Answer, Outcome
 from gsd_tui.services.uat.sheets import read_sheet, record, sheets_of
 from gsd_tui.services.workspace import Workspace
-from tests.dialogs import ScriptedDialog
 from tests.projects import gsd_project, roadmap
 from tests.reviews import HARD_NOTE, UAT, pending, session, uat_project
+from tests.services.dialogs import ScriptedDialog
 from tests.support import SHARED, copy_corpus, gsd
 
 pytestmark = pytest.mark.external

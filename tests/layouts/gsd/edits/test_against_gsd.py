@@ -6,8 +6,7 @@ import shutil
 import pytest
 
 from gsd_tui.services.workspace import Workspace
-from tests.projects import summary, verification
-from tests.shed import (
+from tests.layouts.gsd.shed import (
     CATALOG,
     CATALOG_VERIFIED,
     LOANS,
@@ -19,6 +18,7 @@ from tests.shed import (
     standing,
     text,
 )
+from tests.projects import summary, verification
 from tests.support import CORPUS, copy_corpus, gsd, read_files, write_files
 
 pytestmark = pytest.mark.external

@@ -6,8 +6,8 @@ from gsd_tui.layouts.gsd.edits.completion import complete_plan
 from gsd_tui.model.work import Evidence
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
-from tests.dialogs import ScriptedDialog
 from tests.projects import plan, summary, verification
+from tests.services.dialogs import ScriptedDialog
 from tests.support import gsd, write_files
 
 TODAY = date.today().isoformat()

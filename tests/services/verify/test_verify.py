@@ -7,9 +7,9 @@ import pytest
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.model.errors import Cancelled, SpecGap
-from tests.dialogs import ScriptedDialog
 from tests.projects import gsd_project, plan, summary, verification
-from tests.services.insight.running import run
+from tests.services.dialogs import ScriptedDialog
+from tests.services.running import run
 from tests.support import gsd, read_files, run_cli, status, write_files
 
 FOLDER = "phases/01-catalog"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Data, Report
-from tests.dialogs import ScriptedDialog
+from tests.services.dialogs import ScriptedDialog
 
 
 class Ran(NamedTuple):
