@@ -62,7 +62,9 @@ def agents(*, by_hand: bool) -> tuple[list[Choice[str]], int]:
     choices = [Choice(BY_HAND, "Yourself", "the run waits for your changes to each task")] if by_hand else []
     for agent in sorted(available_agents(), key=lambda agent: not agent.installed):
         why_not = "" if agent.installed else f"not installed: {agent.command[0]} is not on your PATH"
-        choices.append(Choice(agent.name, agent.title, agent.name, why_not=why_not))
+        choices.append(
+            Choice(agent.name, agent.title, "" if agent.title == agent.name else agent.name, why_not=why_not)
+        )
     last = remembered_agent()
     return choices, next((at for at, choice in enumerate(choices) if choice.value == last and not choice.why_not), 0)
 

@@ -19,7 +19,7 @@ _POPUP_KEYS = {
     "Form": "Enter runs the command; in a field of several lines, Ctrl+S does. Tab goes to the next field.",
     "Report": "Enter goes to the place that the line names, and Esc there comes back. `y` copies the report.",
     "Filter and find": "↓ and ↑ go from match to match. Enter keeps the matches, and Esc clears them.",
-    "Command bar": "Tab completes a name, and ↑ recalls a line. A leading `/` or `gsd-tui` is accepted.",
+    "Command bar": "Tab completes a name, and ↑ recalls what was run. A leading `/` or `gsd-tui` is accepted.",
 }
 
 

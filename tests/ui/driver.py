@@ -64,11 +64,18 @@ class User:
             event = events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, None)
             self.app.post_message(events.Key("space", " ") if key == "space" else event)
 
+    async def pick(self, title):
+        """From the palette."""
+        await self.press("ctrl+p")
+        await self.type(f"{title}\n")
+
     async def click(self, text):
-        """On the first place where the screen shows the text."""
-        y, line = next((y, line) for y, line in enumerate(self.text().split("\n")) if text in line)
-        await self.pilot.click(offset=(line.index(text), y))
+        await self.pilot.click(offset=self.place_of(text))
         await self.settle()
+
+    def place_of(self, text):
+        """The first where the screen shows the text."""
+        return next((line.index(text), y) for y, line in enumerate(self.text().split("\n")) if text in line)
 
     async def settle(self):
         await self.until(self._is_idle)

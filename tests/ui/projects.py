@@ -1,8 +1,14 @@
 """The project that most stories start from, and an editor for them."""
 
+import json
 import sys
 
+import psutil
+
+from gsd_tui.store.settings import settings_file
 from tests.projects import gsd_project, plan, summary
+from tests.scripted import acp_agent
+from tests.support import write_files
 
 PHASE = "phases/01-catalog"
 
@@ -16,6 +22,18 @@ def shed(root, planning=None, **first):
         f"{PHASE}/01-03-PLAN.md": plan("Lend a tool", depends_on=["01-02"]),
     }
     return gsd_project(root, plans | (planning or {}), {"app.py": "todo\n"})
+
+
+def use_agent(*steps):
+    """The only agent in the settings, called peer, which takes these steps in each turn."""
+    write_files(settings_file().parent, {"config.toml": f"[agents]\npeer = {json.dumps(acp_agent.command(*steps))}\n"})
+
+
+def is_alive(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def use_editor(monkeypatch, folder, writes=None):

@@ -21,7 +21,7 @@ LONG = ProjectCommand("true" + "\n" * 60 + "hidden" + " " * 900 + "; far" + "\n"
 async def asking(root, method, request, *, wait=True):
     """Asks from a thread, as a service does."""
     async with drive(shed(root), size=(60, 20)) as user:
-        dialog = AppDialog(user.app, lambda events: None)
+        dialog = AppDialog(user.app, lambda events: None, lambda is_asking: None)
         answer = asyncio.ensure_future(asyncio.to_thread(getattr(dialog, method), request))
         try:
             await user.until(lambda: isinstance(user.app.screen, Guarded))

@@ -22,7 +22,7 @@ async def test_it_opens_on_the_next_task_and_writes_nothing(tmp_path):
         assert "01-02 List the tools" in user.selected()
         assert "Shed  v1.0" in user.text("header")
         assert "0/2 phases   Next: run 01-02 (r)" in user.text("header")
-        for text in ("ready", "It works", "cache missing", "app.py", "$ grep -q done app.py"):
+        for text in ("ready", "It works", "app.py", "$ grep -q done app.py"):
             assert text in user.text("detail")
         await user.press("G", "g", "enter", "?", "escape")
     assert read_files(tmp_path) == before

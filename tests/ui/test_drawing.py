@@ -59,6 +59,12 @@ def test_lists_and_quotes_nest_and_a_link_shows_only_its_words():
     assert drawn(text) == ["1. One", "   ○ two", "", "     ▎ a < b", "     ▎ • c", "•", "<!-- a", "# b -->", "d"]
 
 
+def test_a_list_in_an_indented_tag_is_a_list_and_tags_add_no_blank_rows():
+    item = "An item that is long enough to have been wrapped by hand"
+    text = f"<a1>\n    Do:\n    - {item}\n    - Next\n\n</a1>\n\nEnd\n"
+    assert drawn(text, 80) == ["a1", "│ Do:", f"│ • {item}", "│ • Next", "│", "End"]
+
+
 def test_chinese_needs_no_space_after_a_mark():
     assert [span for span in styled("**目标：**内容") if span[0]] == [("目标：", " bold"), ("内容", "")]
 

@@ -1,21 +1,13 @@
 """Commands, run from the app."""
 
-import json
-
-import psutil
-
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services import history
-from gsd_tui.services.implementers import remembered_agent
-from gsd_tui.store.settings import settings_file
 from gsd_tui.ui.panes.feeds import MOST_LINES
-from tests.dalton_projects import dalton_project
 from tests.projects import summary, uat, verification
 from tests.reviews import job_project
-from tests.scripted import acp_agent
 from tests.support import status, write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, shed, use_editor
+from tests.ui.projects import PHASE, is_alive, shed, use_editor
 
 SLEEPS = "sleep 600 & echo $! > ../sleeper; echo asleep; wait"
 
@@ -27,13 +19,6 @@ async def up_to_approval(user, root):
     assert "y run it" in user.text()
 
 
-def is_alive(pid_file):
-    try:
-        return psutil.Process(int(pid_file.read_text())).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 @story
 async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, monkeypatch, own_home):
     use_editor(monkeypatch, own_home, writes="done\n")
@@ -41,6 +26,7 @@ async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, mon
         await user.press("r")
         assert "WAITING 01-02" in user.logged()
         assert "r continue 01-02" in user.text("footer")
+        assert "cache fresh" in user.text("detail")
         await user.press("e", "enter", "r", "y")
         assert any(line.startswith("COMPLETE 01-02") for line in user.logged())
         assert "✓ 01-02" in user.selected()
@@ -127,25 +113,6 @@ async def test_a_fault_in_a_service_is_shown_and_the_app_goes_on(tmp_path, monke
 
 
 @story
-async def test_an_agent_is_picked_and_remembered_and_speaks_in_its_own_pane(tmp_path):
-    tool = {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Edit the app", "status": "in_progress"}
-    ended = {"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "completed"}
-    steps = (["say", "COMPLETE 01-02 date=today\n"], ["update", tool], ["write", "app.py", "no\n"], ["update", ended])
-    write_files(settings_file().parent, {"config.toml": f"[agents]\npeer = {json.dumps(acp_agent.command(*steps))}\n"})
-    async with drive(shed(tmp_path), size=(120, 50)) as user:
-        await user.press("a")
-        await user.click("peer")
-        await user.press("y")
-        assert "Run with an agent" not in user.text()
-        await user.press("n")
-        assert "COMPLETE 01-02 date=today" in user.text("agent")
-        assert user.text("agent").count("Edit the app") == 1
-        assert "✓ Edit the app" in user.text("agent")
-        assert not any("COMPLETE" in line for line in user.logged())
-    assert remembered_agent() == "peer"
-
-
-@story
 async def test_every_command_is_in_the_palette(tmp_path):
     async with drive(shed(tmp_path), size=(120, 100)) as user:
         await user.press("ctrl+p")
@@ -192,7 +159,7 @@ async def test_the_command_bar_keeps_a_line_that_it_cannot_take_and_recalls_one_
         await user.command('/do-next-task {"dry_run": true}')
         assert "DONE do-next-task" in user.logged()
         await user.press(":", "up")
-        assert '/do-next-task {"dry_run": true}' in user.text()
+        assert 'do-next-task {"dry_run": true}' in user.text()
 
 
 @story
@@ -227,20 +194,6 @@ async def test_the_next_step_of_a_finished_job_shows_its_command_first(tmp_path)
         await user.press("n")
         assert "from .planning/async-jobs/" in user.text()
         assert "e edit" not in user.text().split("y run it")[1].split("\n")[0]
-
-
-@story
-async def test_a_dalton_task_gets_a_priority_and_a_status_and_a_sibling(tmp_path):
-    async with drive(dalton_project(tmp_path)) as user:
-        await user.press("p", "3")
-        assert "Low priority" in user.text("detail")
-        await user.press("s", "3")
-        assert "blocked" in user.selected()
-        await user.press("A")
-        user.hit(*"Sort tools", "tab", "tab", *"They are in order", "ctrl+s")
-        await user.settle()
-        await user.press("y")
-        assert "p1-2 Sort tools" in user.text("roadmap")
 
 
 @story

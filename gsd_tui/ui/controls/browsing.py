@@ -22,6 +22,9 @@ class Browsing(Handlers):
         super().__init__(bench)
         # What Escape brings back, once the document that was opened from it is closed.
         self._reopen: Callable[[], None] | None = None
+        # A command's questions that wait until its report has been read, and the way back to that report.
+        self._held_back: list[Callable[[], None]] = []
+        self._unfinished_report: Callable[[], None] | None = None
 
     @property
     def can_go_back(self) -> bool:
@@ -41,11 +44,23 @@ class Browsing(Handlers):
         from gsd_tui.ui.modals.report import ReportPopup
 
         def go(number: int | None) -> None:
-            if number is not None:
-                line = report.lines[number]
-                self.open(Place(line.path or "", line.line), partial(self.show_report, report, sought, number))
+            if number is None:
+                while self._held_back:
+                    self.bench.app.call_later(self._held_back.pop(0))
+                return
+            line, reopen = report.lines[number], partial(self.show_report, report, sought, number)
+            self.open(Place(line.path or "", line.line), reopen)
+            if self._held_back:
+                self._unfinished_report = reopen
+                self.bench.controls.launcher.runner.wait_for_user("Esc goes back to the report")
 
-        self.bench.app.push_screen(ReportPopup(report, start, sought), go)
+        self._unfinished_report = None
+        self.bench.app.push_screen(ReportPopup(report, self._held_back, start, sought), go)
+
+    def forget_questions(self) -> None:
+        """Their command has ended."""
+        self._held_back.clear()
+        self._unfinished_report = None
 
     def go_to_pane(self, number: int) -> None:
         panes = list(self.desk.panes.values())
@@ -66,10 +81,10 @@ class Browsing(Handlers):
         self.bench.activate(self.desk.active)
 
     def do_back(self) -> None:
-        desk, reopen = self.desk, self._reopen if self.bench.opened else None
+        desk, reopen = self.desk, self._unfinished_report or (self._reopen if self.bench.opened else None)
         if desk.active.sought:
             self.bench.finder.apply("")
-        elif desk.active is not desk.source or desk.hides_detail:
+        elif desk.active is not desk.source or desk.hides_detail or reopen:
             self.bench.activate(desk.source)
             if reopen:
                 reopen()
@@ -132,7 +147,7 @@ class Browsing(Handlers):
         async def copy(text: str) -> None:
             self.bench.app.copy_to_clipboard(text)
             lines = text.count("\n") + 1
-            self.bench.tell(f"Copied: {text}" if lines == 1 else f"Copied {lines} lines. `:brief` shows them.", "good")
+            self.bench.tell(f"Copied: {text}" if lines == 1 else f"Copied {lines} lines. :brief shows them.", "good")
 
         await self.pick("Copy", list(copies(self.now, self._place())), copy)
 

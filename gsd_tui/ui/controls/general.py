@@ -1,7 +1,5 @@
 """The actions that are about the app itself."""
 
-from typing import TYPE_CHECKING
-
 from gsd_tui.commands.spec import Call, Command
 from gsd_tui.services.appearance import remember_theme
 from gsd_tui.services.dialog import NO, Option, Question
@@ -9,15 +7,8 @@ from gsd_tui.ui.actions import Action
 from gsd_tui.ui.controls.handlers import Handlers
 from gsd_tui.ui.themes import DARK, LIGHT
 
-if TYPE_CHECKING:
-    from gsd_tui.ui.workbench import Workbench
-
 
 class General(Handlers):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        self._history: list[str] = []
-
     async def do_palette(self) -> None:
         from gsd_tui.ui.menus import palette
 
@@ -34,7 +25,7 @@ class General(Handlers):
             if call:
                 self.bench.controls.launcher.start(call)
 
-        await self.bench.app.push_screen(CommandBar(self._history), run)
+        await self.bench.app.push_screen(CommandBar(self.bench.controls.launcher.history), run)
 
     async def do_workstream(self) -> None:
         from gsd_tui.ui.menus import numbered

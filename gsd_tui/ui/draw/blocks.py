@@ -29,11 +29,8 @@ class Block:
 
     def rows(self, width: int) -> list[Spans]:
         if width != self._width:
-            self._width, self._rows = width, self.drawn(width)
+            self._width, self._rows = width, self._draw(width)
         return self._rows
-
-    def drawn(self, width: int) -> list[Spans]:
-        return self._draw(width) or [()]
 
     @property
     def is_hidden(self) -> bool:
@@ -99,6 +96,16 @@ def bullets(items: Iterable[str], mark: Span = ("• ", "muted")) -> Iterator[Bl
 
 def plain_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
     return [paragraph((line, roles), first=first) for line in printable(text).split("\n")] if text else []
+
+
+def keyed(text: str, roles: str = "") -> list[Span]:
+    """What stands between backticks is something to press or type."""
+    pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return [(piece, "key" if at % 2 else roles) for at, piece in enumerate(pieces)]
+
+
+def advice_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
+    return [paragraph(*keyed(line, roles), first=first) for line in printable(text).split("\n")] if text else []
 
 
 def diff_lines(diff: str) -> Iterator[Block]:

@@ -48,13 +48,15 @@ class _Cutter:
         self._chunk: Chunk | None = None
 
     def blocks(self) -> Iterator[tuple[int, Block]]:
-        resume, blanks = self._document.body_start, 0
+        resume, blanks, ends_blank = self._document.body_start, 0, False
         yield from _frontmatter(self._lines[:resume])
         tables_at = {table.header.line: table for table in tables(self._document)}
         for at, (line, prose) in enumerate(zip(self._lines, self._document.prose, strict=True)):
             blanks = 0 if line.strip() else blanks + 1
-            if at < resume or blanks > 2:
+            # A closing tag has no row, so the blank lines around it would add up.
+            if at < resume or blanks > 2 or (blanks and self._chunk is None and ends_blank):
                 continue
+            ends_blank = bool(blanks) or (ends_blank and bool(_CLOSING_TAG.fullmatch(line.strip())))
             if table := tables_at.get(at):
                 resume, self._chunk = table.end, None
                 yield from table_blocks(table, self._gutter)

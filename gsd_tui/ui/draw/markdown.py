@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
@@ -19,7 +19,7 @@ _LARGEST_PARSED = 48_000
 _DEEPEST_NESTING = 100
 # A shorter line was ended on purpose, and is not joined to the next. Nor is a line that starts with a label.
 _WRAPPED_LINE = 50
-_LABEL = re.compile(r"\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w -]{1,24}: |\d{1,9}[.)] |[@|<]")
+_LABEL = re.compile(r"\*\*[^*]{1,60}(?::\*\*|\*\*:)|[^\W\d][\w -]{0,23}: |(?:\d{1,9}[.)]|[-*+]) |[@|<]")
 _BOXES = {"[ ]": ("○ ", "muted"), "[x]": ("✓ ", "good"), "[~]": ("– ", "muted"), "[-]": ("– ", "muted")}
 _QUOTE = ("▎ ", "muted")
 
@@ -56,7 +56,7 @@ class Chunk:
         return SourceLine(self, len(self.lines) - 1)
 
     def blocks_at(self, at: int) -> Sequence[Block]:
-        """None, for a fence's marks and for a line that was joined to the one above."""
+        """There are none for a fence's marks and for a line that was joined to the one above."""
         line = self.lines[at]
         if self.size > _LARGEST_PARSED:
             return [_code(line, self._gutter, self._gutter)]
@@ -65,14 +65,18 @@ class Chunk:
         is_repeated = at > 0 and not self.lines[at - 1].strip()
         return [] if is_repeated else [gap([*self._gutter, *[_QUOTE] * (">" in line)])]
 
+    def rows_at(self, at: int, width: int) -> list[Spans]:
+        return [row for block in self.blocks_at(at) for row in block.rows(width)]
+
     @cached_property
     def _parsed(self) -> dict[int, list[Block]]:
         found = defaultdict(list)
-        tokens = _PARSER.parse("\n".join(self.lines) + "\n")
+        lines = [line[min(indent_of(line), self._margin) :] for line in self.lines]
+        tokens = _PARSER.parse("\n".join(lines) + "\n")
         leads = _Leads(self._gutter)
         for at, token in enumerate(tokens):
             if token.level == 0 and token.map:
-                leads = _Leads([*self._gutter, (" " * (indent_of(self.lines[token.map[0]]) - self._margin), "")])
+                leads = _Leads([*self._gutter, (" " * indent_of(lines[token.map[0]]), "")])
             for line, block in _drawn(token, tokens[at - 1], tokens[at + 1 : at + 3], leads):
                 found[line].append(block)
         return found
@@ -84,19 +88,12 @@ class SourceLine(Block):
     __slots__ = ("_at", "_chunk")
 
     def __init__(self, chunk: Chunk, at: int) -> None:
-        super().__init__(_no_rows, chunk.lines[at])
+        super().__init__(partial(chunk.rows_at, at), chunk.lines[at])
         self._chunk, self._at = chunk, at
 
     @property
     def is_hidden(self) -> bool:
         return not self._chunk.blocks_at(self._at)
-
-    def drawn(self, width: int) -> list[Spans]:
-        return [row for block in self._chunk.blocks_at(self._at) for row in block.rows(width)]
-
-
-def _no_rows(width: int) -> list[Spans]:
-    return []
 
 
 class _Leads:
@@ -131,8 +128,9 @@ def _drawn(token: Token, before: Token, after: Sequence[Token], leads: _Leads) -
             yield line, _heading(len(before.markup), token.content, leads.take()[0])
         case "inline":
             for at, text in _joined(token.content.split("\n")):
-                first, rest = ([*lead, (" " * indent_of(text), "")] for lead in leads.take())
-                yield line + at, prose(text.strip(), leads.roles, first, rest)
+                first, rest = leads.take()
+                indent = (" " * indent_of(text), "")
+                yield line + at, prose(text.strip(), leads.roles, [*first, indent], [*rest, indent])
         case "hr":
             yield line, ruled((), lead=leads.take()[0])
         case "fence":

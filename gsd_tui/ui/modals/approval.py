@@ -7,7 +7,7 @@ from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.text import revealed
 from gsd_tui.services.dialog import Approval, Offer, Prompt
 from gsd_tui.ui.draw.blocks import Block, gap, paragraph, verbatim
-from gsd_tui.ui.modals.popup import Guarded
+from gsd_tui.ui.modals.popup import Guarded, whole_title
 from gsd_tui.ui.modals.reading import READ_ON, Reading
 from gsd_tui.ui.panes.bar import Chip, key_chip
 
@@ -18,6 +18,7 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
     def __init__(self, approval: Approval) -> None:
         self._reading = Reading(self.show_keys)
         super().__init__(approval.title, self._reading, classes="-wide -warn")
+        self._title = whole_title(approval.title)
         self._offers = list(approval.offers)
         self._editable = approval.editable
         self._picked = [not offer.optional for offer in self._offers]
@@ -96,7 +97,7 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
             pick = ("  ✓ picked", "good") if self._picked[at] else ("  ○ not run unless picked", "muted")
             title = [(number, "key"), (offer.command.purpose.capitalize(), "bold"), *([pick] if offer.optional else [])]
             blocks += [gap(), paragraph(*title), *self._texts[at]]
-        return blocks[1:]
+        return [self._title, *blocks[1:]]
 
 
 def _text_blocks(offer: Offer) -> Iterator[Block]:

@@ -19,9 +19,7 @@ _MOST_SUGGESTIONS = 8
 
 
 class CommandBar(Popup[Call]):
-    """A line that parses is added to `history`."""
-
-    def __init__(self, history: list[str]) -> None:
+    def __init__(self, history: Sequence[str]) -> None:
         self._advice = Pager(_advice(""))
         self._field = line_field(placeholder="do-next-task --dry-run")
         super().__init__("Command", self._advice, self._field, classes="-bottom -wide")
@@ -62,7 +60,6 @@ class CommandBar(Popup[Call]):
             hint = "" if "--help" in error.hint else f" {error.hint}"
             self._advise([paragraph((f"{error.message}.{hint}", "bad")), *_advice(_bare(line))])
             return
-        self._history += [line] if call and self._history[-1:] != [line] else []
         self.dismiss(call)
 
     def _fill(self, line: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from textual import events
 from textual.containers import VerticalScroll
+from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, TextArea
 
@@ -73,6 +74,13 @@ class Form(Popup[dict[str, Any]]):
         self.dismiss(values)
 
 
+class _Switch(Checkbox):
+    """Textual's own shows a cross either way, and only its colour tells which."""
+
+    def render(self) -> Content:
+        return Content("[x] " if self.value else "[ ] ") + self.label
+
+
 def _name(param: Param) -> str:
     return (
         param.spelling.lstrip("-").replace("_", " ").replace("-", " ").capitalize()
@@ -91,7 +99,7 @@ def _label(param: Param) -> list[Widget]:
 
 def _field(param: Param, value: Any) -> Widget:
     if param.kind is Kind.FLAG:
-        return Checkbox(literal(param.help), bool(value), compact=True)
+        return _Switch(literal(param.help), bool(value), compact=True)
     if param.kind in (Kind.LONG_TEXT, Kind.MANY):
         field = text_field("\n".join(value) if param.kind is Kind.MANY else value or "")
         field.set_class(param.kind is Kind.MANY, "-list")

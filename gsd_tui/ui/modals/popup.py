@@ -11,6 +11,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from gsd_tui.ui.actions import MOTION_BY_KEY
+from gsd_tui.ui.draw.blocks import Block
+from gsd_tui.ui.draw.lines import width_of, wrap
 from gsd_tui.ui.panes.bar import Bar, Chip, flowed, key_name
 from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.pager import Pager
@@ -32,6 +34,12 @@ def _height(widget: Widget, width: int, screen: Size) -> int:
         return styles.height.cells + styles.margin.height
     inner = width - widget.gutter.width - styles.margin.width
     return widget.get_content_height(screen, screen, inner) + widget.gutter.height + styles.margin.height
+
+
+def whole_title(title: str) -> Block:
+    """The title once more, where the border has had to cut it short."""
+    spans = [(title, "bold")]
+    return Block(lambda width: [*wrap(spans, width), ()] if width_of(spans) > width else [])
 
 
 class Popup(ModalScreen[T | None]):

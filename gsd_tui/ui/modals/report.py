@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Line, Report
 from gsd_tui.ui.actions import MOTION_BY_KEY
-from gsd_tui.ui.draw.blocks import Block, Place, gap, paragraph, plain_lines
+from gsd_tui.ui.advice import in_app
+from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, plain_lines
 from gsd_tui.ui.modals.popup import Guarded, Popup
 from gsd_tui.ui.panes.bar import Chip, key_chip
 from gsd_tui.ui.panes.canvas import literal
@@ -14,9 +15,11 @@ from gsd_tui.ui.panes.pager import Pager
 
 
 class ReportPopup(Popup[int]):
-    """Answers with the number of the line to go to."""
+    """Answers with the number of the line to go to. Its caller asks the questions that are `held_back` meanwhile."""
 
-    def __init__(self, report: Report, start: int | None = None, sought: str = "") -> None:
+    def __init__(
+        self, report: Report, held_back: list[Callable[[], None]], start: int | None = None, sought: str = ""
+    ) -> None:
         self._lines = report.lines
         first = next((at for at, line in enumerate(report.lines) if line.path), None)
         self._list = Chooser()
@@ -26,7 +29,7 @@ class ReportPopup(Popup[int]):
             self._list.show(blocks, start if start is not None else first if first < 5 else 0)
         self._list.sought = sought
         self._copied = False
-        self._held_back: list[Callable[[], None]] = []
+        self._held_back = held_back
         self._name_place()
 
     def keys(self) -> Iterator[Chip]:
@@ -38,10 +41,6 @@ class ReportPopup(Popup[int]):
         """The answer may depend on the report, so the question does not cover it but comes next."""
         self._held_back.append(question)
         self.show_keys()
-
-    def on_unmount(self) -> None:
-        for question in self._held_back:
-            self.app.call_later(question)
 
     def on_chooser_clicked(self) -> None:
         self._go()
@@ -90,7 +89,7 @@ def _block(line: Line) -> Block:
 
 class ErrorPopup(Guarded[None]):
     def __init__(self, error: GsdError) -> None:
-        hint = [gap(), *plain_lines(error.hint)] if error.hint else []
+        hint = [gap(), *advice_lines(in_app(error.hint))] if error.hint else []
         super().__init__(error.title, Pager([*plain_lines(error.message, "bold"), *hint]), classes="-bad")
 
     def keys(self) -> Iterator[Chip]:

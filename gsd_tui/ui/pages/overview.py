@@ -10,6 +10,7 @@ from gsd_tui.ui.pages.inbox import item_label
 from gsd_tui.ui.pages.parts import Page, next_blocks, progress_bar
 
 _MOST_ITEMS = 8
+_LAYOUTS = {"gsd": "A GSD project", "dalton": "A Dalton project"}
 
 
 def overview_page(status: Status, root: Path) -> Page:
@@ -21,7 +22,7 @@ def overview_page(status: Status, root: Path) -> Page:
     upcoming = next_blocks(status.next, "n") if status.next else [paragraph((status.idle_reason, ""))]
     blocks = [
         paragraph((project.name, "title")),
-        paragraph((" ".join(filter(None, (project.milestone, name))) or f"{project.layout} layout", "muted")),
+        paragraph((" ".join(filter(None, (project.milestone, name))) or _LAYOUTS.get(project.layout, ""), "muted")),
         *_progress(status),
         *section("Next", upcoming),
         *section("Needs you", needs or [paragraph(("Nothing.", "muted"))]),

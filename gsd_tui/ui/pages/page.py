@@ -10,7 +10,8 @@ from gsd_tui.services.remedies import remedies
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.draw.blocks import Block, Place, gap, keycap, paragraph, prose, row, ruled, shown_at
+from gsd_tui.ui.advice import in_app
+from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, prose, row, ruled, shown_at
 from gsd_tui.ui.draw.lines import text_of
 from gsd_tui.ui.pages.inbox import ITEM_LOOKS
 from gsd_tui.ui.pages.node import Kind, Node
@@ -34,11 +35,13 @@ def page_of(view: View, status: Status, node: Node, *, full: bool) -> Page:
         return phase_page(details, next_in_phase(workspace, project, node.phase), verifies=project.verifies)
     if node.kind is Kind.GROUP or node.place is None:
         return _group_page(node, node.children if full else [])
+    if node.kind is Kind.PROBLEM and node.place.path == workspace.layout.root:
+        return Page("Problem", advice_lines(in_app(node.about), "warn"))
     blocks = _document(workspace, node.place.path) if full else []
     start = shown_at(blocks, bisect_right(blocks, node.place.line, key=_line_of) - 1)
     if node.kind is Kind.DOCUMENT:
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
-    title, head = _item_head(status, node) if node.item else ("Problem", [paragraph((node.about, "warn"))])
+    title, head = _item_head(status, node) if node.item else ("Problem", advice_lines(in_app(node.about), "warn"))
     return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])
 
 
@@ -59,7 +62,8 @@ def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:
     keys = [(remedy.key, remedy.label) for remedy in remedies(status, node.item)]
     keys += [("e", "edit"), ("x", "restore" if is_dismissed else "dismiss")]
     about = f"phase {node.phase.id} {node.phase.title}" if node.phase else ""
-    spans = [span for key, label in keys for span in keycap(key, f"{label}   ")]
+    # No-break spaces keep a key with its words.
+    spans = [span for key, label in keys for span in ((key, "key"), (f" {label}".replace(" ", "\xa0") + "   ", ""))]
     return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), gap(), paragraph(*spans)]
 
 

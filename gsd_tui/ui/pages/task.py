@@ -9,7 +9,8 @@ from gsd_tui.model.selection import doubt_about
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import revealed
 from gsd_tui.model.words import task_look
-from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, keycap, paragraph, plain_lines, prose, section, verbatim
+from gsd_tui.ui.advice import in_app
+from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, bullets, gap, paragraph, prose, section, verbatim
 from gsd_tui.ui.pages.parts import Page, badge, facts, link
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def task_page(phase: Phase, task: Task, jobs: Sequence[Job], preview: "TaskPrevi
     for job in jobs:
         blocks += section("Job", _job(job), [(job.status or "unusable", "warn" if not job.fault else "bad")])
     if preview:
-        documents = [Place(task.path, task.line), *([Place(task.summary_path)] if task.summary_path else [])]
+        documents = [Place(task.path, task.line)]
+        documents += [Place(task.summary_path)] if task.summary_path and task.summary_path != task.path else []
         blocks += _work(task, preview)
         blocks += section("Documents", (link(place, place.path.rpartition("/")[2]) for place in documents))
     return Page(f"Task {task.id}", blocks)
@@ -43,8 +45,10 @@ def _standing(phase: Phase, task: Task) -> list[Block]:
     if doubt := doubt_about(phase, task):
         return [gap(), paragraph((f"It has no summary, but {doubt}. Run it, or record it as done.", "warn"))]
     if task.state is TaskState.IN_PROGRESS:
-        edit, copy = keycap("o", "edits its files, and ", "active"), keycap("y", "copies the brief. Then ", "active")
-        return [gap(), paragraph(("Your turn: ", "active"), *edit, *copy, *keycap("r", "tests it.", "active"))]
+        return [
+            gap(),
+            *advice_lines("`o` edits its files, `y` copies its brief, and `r` goes on to test it.", "active"),
+        ]
     return []
 
 
@@ -68,7 +72,11 @@ def _work(task: Task, preview: "TaskPreview") -> list[Block]:
     missing = [paragraph(("None, so the task cannot be run.", "bad"))] if task.is_open and not error else []
     checkpoints = [part.name or part.checkpoint for part in spec.parts if part.checkpoint]
     return [
-        *([gap(), paragraph((f"{error.title}: {error.message}", "bad")), *plain_lines(error.hint)] if error else []),
+        *(
+            [gap(), paragraph((f"{error.title}: {error.message}", "bad")), *advice_lines(in_app(error.hint))]
+            if error
+            else []
+        ),
         *([gap(), prose(objective)] if objective.rstrip(".") not in ("", task.title) else []),
         *section("Acceptance", list(bullets(spec.acceptance)) or missing),
         *([] if error else _files(task, preview)),
@@ -83,7 +91,8 @@ def _files(task: Task, preview: "TaskPreview") -> list[Block]:
     files += [paragraph((glob, ""), first=[("• ", "muted")]) for glob in context.admits]
     files += [paragraph((f"and {context.cut} more that were cut", "warn"))] if context.cut else []
     files += bullets((problem.message for problem in context.problems), ("! ", "warn"))
-    cache = [(f"cache {preview.cache}", _CACHE_TONES.get(preview.cache, "muted"))] if task.is_open else []
+    tone = _CACHE_TONES.get(preview.cache) if task.is_open else None
+    cache = [(f"cache {preview.cache}", tone)] if tone else []
     return section("Files", files or [paragraph(("It names none.", "muted"))], cache)
 
 

@@ -20,6 +20,7 @@ from gsd_tui.ui.panes.pager import Pager
 NARROWEST_FOR_COLUMNS = 90
 _LISTS_PERCENT, _WIDEST_LISTS = 38, 68
 _BORDER = 2
+_SHORT_LOG = 6
 
 
 class Desk(Widget):
@@ -132,10 +133,21 @@ class Desk(Widget):
         else:
             width = min(screen.width * _LISTS_PERCENT // 100, _WIDEST_LISTS)
             self._lists.styles.width = width
-            rows = self.inbox.get_content_height(screen, screen, width - _BORDER)
-            self.inbox.styles.height = min(
-                max(rows, 1) + _BORDER, screen.height // (2 if self.active is self.inbox else 3)
-            )
-        is_idle = not is_single_column and not self.log_pane.blocks
+            self.inbox.styles.height = self._inbox_height(width, 2 if self.active is self.inbox else 3)
+        self._lists.styles.height = self._inbox_height(screen.width, 3) if self._is_inbox_above_detail else "1fr"
+        entries = len(self.log_pane.blocks)
         share = "3fr" if self.active is self.log_pane else "1fr" if self.active is self.detail else "2fr"
-        self.log_pane.styles.height = 3 if is_idle else "2fr" if self.watching else share
+        if is_single_column or self.watching or self.active is self.log_pane or entries > _SHORT_LOG:
+            self.log_pane.styles.height = "2fr" if self.watching else share
+        else:
+            rows = self.log_pane.get_content_height(screen, screen, screen.width - width - _BORDER)
+            self.log_pane.styles.height = min(max(rows, 1) + _BORDER, screen.height // 3)
+
+    @property
+    def _is_inbox_above_detail(self) -> bool:
+        return self.is_narrow and self.inbox.display and self.detail.display
+
+    def _inbox_height(self, width: int, parts_of_screen: int) -> int:
+        screen = self.app.size
+        rows = self.inbox.get_content_height(screen, screen, width - _BORDER)
+        return min(max(rows, 1) + _BORDER, screen.height // parts_of_screen)

@@ -13,7 +13,8 @@ from textual.timer import Timer
 from gsd_tui.model.errors import GsdError, Waiting
 from gsd_tui.model.text import printable, without_escapes
 from gsd_tui.services.dialog import Diff, Event, Hint, Line, Marker, Output
-from gsd_tui.ui.draw.blocks import Block, Place, diff_lines, gap, paragraph, plain_lines, prose, ruled, verbatim
+from gsd_tui.ui.advice import in_app
+from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, diff_lines, gap, paragraph, prose, ruled, verbatim
 from gsd_tui.ui.panes.pager import Pager
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Log(Feed):
     def conclude(self, error: GsdError) -> None:
         glyph, tone = ("◌ ", "active") if isinstance(error, Waiting) else ("✗ ", "bad")
         summary = paragraph((f"{error.title}: ", f"bold {tone}"), (error.message, tone), first=[(f"  {glyph}", tone)])
-        self.extend([*map(_marker, error.markers), summary, *plain_lines(error.hint, "", [("    ", "")])])
+        self.extend([*map(_marker, error.markers), summary, *advice_lines(in_app(error.hint), "", [("    ", "")])])
 
 
 def _entry(event: Event) -> list[Block]:
@@ -104,7 +105,7 @@ def _entry(event: Event) -> list[Block]:
         case Marker(text):
             return [_marker(text)]
         case Hint(text):
-            return plain_lines(text, "italic", _INDENT)
+            return advice_lines(in_app(text), "italic", _INDENT)
         case Line(text, path, line, tone):
             return [paragraph((text, tone), first=_INDENT).at(Place(path, line) if path else None)]
         case Diff(text):
@@ -134,6 +135,11 @@ class AgentPane(Feed):
                 self.stream(update.kind, update.text)
         self._heard = time.monotonic()
         self._tell_time()
+
+    def turn_to(self, task: str) -> None:
+        """In the run of a phase, one task's messages are set apart from the last one's."""
+        if self.blocks:
+            self.extend([ruled([(task, "heading")])])
 
     def clear(self) -> None:
         self._unfinished = ("", "")

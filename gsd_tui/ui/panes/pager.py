@@ -221,9 +221,9 @@ class Pager(Canvas):
         return view
 
     def _thumb(self, rows: list[Position]) -> range:
-        start, end = self._fraction(rows[0]), self._fraction((rows[-1][0], rows[-1][1] + 1))
-        if len(rows) < self.area.height or (start == 0 and end == 1):
+        if self._shifted(rows[-1], 1)[0] == len(self.blocks) and rows[0] == next(self._rows_from((0, 0))):
             return range(0)
+        start, end = self._fraction(rows[0]), self._fraction((rows[-1][0], rows[-1][1] + 1))
         length = max(1, min(round((end - start) * len(rows)), len(rows) - 1))
         first = round(start / (1 - end + start) * (len(rows) - length))
         return range(first, first + length)

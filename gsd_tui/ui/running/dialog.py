@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
-from gsd_tui.services.dialog import Approval, Event, Output, Prompt, Question
+from gsd_tui.services.dialog import NO, Approval, Event, Hint, Marker, Output, Prompt, Question
 from gsd_tui.ui.modals.approval import ApprovalPopup
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.question import QuestionPopup
@@ -26,14 +26,17 @@ _FRAME_SECONDS = 0.05
 
 
 class AppDialog:
-    """One for each run. `show` gets the events in batches, on the app's own turn."""
+    """One for each run. On the app's own turn, `show` gets the events in batches, and `asks` whether one waits."""
 
     attended = True
     previews_writes = True
 
-    def __init__(self, app: "GsdApp", show: Callable[[Sequence[Event]], None]) -> None:
+    def __init__(self, app: "GsdApp", show: Callable[[Sequence[Event]], None], asks: Callable[[bool], None]) -> None:
         self.cancel = threading.Event()
+        # Whether the last thing that happened is that the user turned a question down.
+        self.declined = False
         self._app = app
+        self._asks = asks
         self._show = show
         self._changed = threading.Condition()
         self._events: list[Event] = []
@@ -41,6 +44,7 @@ class AppDialog:
         self._popups: list[Popup[Any]] = []
 
     def emit(self, event: Event) -> None:
+        self.declined = self.declined and isinstance(event, Hint | Marker)
         with self._changed:
             self._changed.wait_for(lambda: len(self._events) < MOST_WAITING_EVENTS or self.cancel.is_set())
             if not self._events:
@@ -98,9 +102,13 @@ class AppDialog:
             popup = make_popup()
             popup.interrupt = self.stop
             self._popups = [*(other for other in self._popups if other.is_attached), popup]
+            self._asks(True)
             self._app.push_screen(popup, answer)
 
-        return self._wait_for(open_popup)
+        answer = self._wait_for(open_popup)
+        self.declined = answer is None or answer == NO.key
+        self._app.call_later(self._asks, False)
+        return answer
 
     def _wait_for(self, start: Callable[[Callable[[T | None], None]], None]) -> T | None:
         question: Future[T | None] = Future()

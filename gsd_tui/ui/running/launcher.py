@@ -25,6 +25,8 @@ class Launcher:
         self.runner = Runner(bench)
         # By command: what was typed into its form, until it has succeeded.
         self._typed: dict[str, dict[str, Any]] = {}
+        # The commands that were run, as the command bar would take them.
+        self.history: list[str] = []
 
     async def launch(self, words: Sequence[str], workspace: Workspace | None = None) -> None:
         """Asks only for what the command cannot do without, or for prose such as a draft's guidance."""
@@ -45,7 +47,7 @@ class Launcher:
         if any(param.name not in given for param in wanted):
             await self.fill_in(command, given, workspace)
         else:
-            self.start(Call(command, given, " ".join(arguments)), workspace)
+            self.start(Call(command, given, shlex.join(arguments)), workspace)
 
     async def fill_in(self, command: Command, given: Mapping[str, Any], workspace: Workspace | None = None) -> None:
         """Runs the command at once if the selection answers all that its form would ask."""
@@ -61,8 +63,16 @@ class Launcher:
             self._bench.tell(f"Wait for {self._bench.running} to end, or cancel it with Ctrl+C.", "warn")
         else:
             self._point_at_task(call)
+            self._remember(call)
             ending = partial(self._ended, call, workspace, form)
             self.runner.start(call, workspace or self._bench.view.workspace, ending)
+
+    def _remember(self, call: Call) -> None:
+        """The bar has one line, so a text of several is left out."""
+        if "\n" in call.raw:
+            call = _call(call.command, {name: value for name, value in call.values.items() if "\n" not in str(value)})
+        line = f"{call.command.name} {call.raw}".strip()
+        self.history += [line] if self.history[-1:] != [line] else []
 
     def _point_at_task(self, call: Call) -> None:
         """So that its page is at hand, and the same key goes on with it."""

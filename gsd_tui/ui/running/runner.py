@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from gsd_tui.commands.spec import Call
 from gsd_tui.model.agent import AgentUpdate
-from gsd_tui.model.errors import Cancelled, CheckFailed, GsdError, Waiting
+from gsd_tui.model.errors import Cancelled, CheckFailed, GsdError, IoViolation, SpecGap, Waiting
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.services.dialog import Data, Diff, Event, Hint, Line, Marker, Output, Progress, Report
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.advice import hint_after, in_app
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.lane import Lane
 from gsd_tui.ui.running.dialog import AppDialog
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from gsd_tui.ui.workbench import Workbench
 
 _LONGEST_TITLE = 80
+# Their reports are the project's own words.
+_QUOTING = ("search", "brief")
 # Told how the command ended, and says whether it has dealt with the error.
 Ending = Callable[[GsdError | None], bool]
 
@@ -26,18 +29,21 @@ Ending = Callable[[GsdError | None], bool]
 class Runner:
     def __init__(self, bench: "Workbench") -> None:
         self._bench = bench
-        self._lane = Lane(bench, lambda fault: self._end(as_error(fault)))
+        self._lane = Lane(bench, self._failed)
         self._dialog: AppDialog | None = None
+        self._call: Call | None = None
         self._ending: Ending | None = None
         # A small terminal turns to the log for a command that has much to say, and else tells its first line.
         self._has_spoken = False
         self._first_words = ""
+        self._progress = Progress("")
 
     def start(self, call: Call, workspace: Workspace, ending: Ending) -> None:
         bench = self._bench
-        self._dialog, self._ending = AppDialog(bench.gsd_app, partial(self._show, call)), ending
-        self._has_spoken, self._first_words = False, ""
-        bench.running, bench.progress = call.command.name, Progress(call.command.title)
+        self._dialog, self._ending = AppDialog(bench.gsd_app, partial(self._show, call), self._asks), ending
+        self._call, self._has_spoken, self._first_words = call, False, ""
+        bench.running, self._progress = call.command.name, Progress(call.command.title)
+        bench.progress = self._progress
         bench.just_completed = False
         bench.desk.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
         bench.show_keys()
@@ -46,14 +52,26 @@ class Runner:
     def cancel(self) -> None:
         if self._dialog:
             self._dialog.stop()
-            self._bench.progress = Progress("Cancelling")
-            self._bench.show_keys()
+            self._show_progress(Progress("Cancelling"))
+
+    def wait_for_user(self, label: str) -> None:
+        self._show_progress(self._progress._replace(label=label))
 
     def close(self) -> None:
         """Returns when the command has ended its child processes."""
         if self._dialog:
             self._dialog.stop()
         self._lane.close()
+
+    def _asks(self, is_asking: bool) -> None:
+        if is_asking:
+            self.wait_for_user("Waiting for your answer")
+        elif self._dialog:
+            self._show_progress(Progress("Cancelling") if self._dialog.cancel.is_set() else self._progress)
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._bench.progress = progress
+        self._bench.show_keys()
 
     def _show(self, call: Call, events: Sequence[Event]) -> None:
         desk = self._bench.desk
@@ -63,6 +81,8 @@ class Runner:
             desk.agent.record(updates)
             if is_first:
                 desk.watch_feeds()
+                # The task is in progress now, which no file that we watch may say.
+                self._bench.reload()
         if not self._has_spoken and any(isinstance(event, Marker | Output | Diff) for event in events):
             self._has_spoken = True
             desk.watch_feeds()
@@ -73,17 +93,29 @@ class Runner:
         bench = self._bench
         match event:
             case Progress():
-                bench.progress = event
-                bench.show_keys()
+                # The steps of one task do not hide how far its phase is.
+                self._progress = event if event.total else self._progress._replace(label=event.label)
+                self._show_progress(self._progress)
+            case Marker(text) if text.startswith("SELECT "):
+                bench.desk.agent.turn_to(text.removeprefix("SELECT "))
             case Marker(text) if text.startswith("COMPLETE "):
                 bench.just_completed = True
             case Line(text) | Hint(text):
-                self._first_words = self._first_words or text
-            case Report():
-                bench.controls.browsing.show_report(event, call.values["text"] if call.command.name == "search" else "")
+                self._first_words = self._first_words or in_app(text)
+            case Report() if call.command.name in _QUOTING:
+                bench.controls.browsing.show_report(event, call.values.get("text", ""))
+            case Report(title, lines):
+                reworded = [line._replace(text=in_app(line.text)) for line in lines]
+                bench.controls.browsing.show_report(Report(title, reworded))
             case Data(value):
-                lines = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
-                bench.controls.browsing.show_report(Report("JSON", [Line(line) for line in lines]))
+                rows = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
+                bench.controls.browsing.show_report(Report("JSON", [Line(row) for row in rows]))
+
+    def _failed(self, fault: BaseException) -> None:
+        assert self._call and self._dialog
+        error = as_error(fault)
+        error.hint = hint_after(self._call.command, error.hint, declined=self._dialog.declined)
+        self._end(error)
 
     def _end(self, error: GsdError | None) -> None:
         bench, dialog, ending = self._bench, self._dialog, self._ending
@@ -91,6 +123,7 @@ class Runner:
         dialog.withdraw_questions()
         dialog.flush()
         self._dialog, bench.running = None, ""
+        bench.controls.browsing.forget_questions()
         bench.desk.agent.finish()
         bench.reload(everything=True)
         if error:
@@ -98,16 +131,16 @@ class Runner:
         bench.show_keys()
         with bench.errors_shown():
             if not ending(error):
-                self._present(error)
+                self._present(error, declined=dialog.declined)
 
-    def _present(self, error: GsdError | None) -> None:
+    def _present(self, error: GsdError | None, *, declined: bool) -> None:
         bench = self._bench
         if error is None and self._first_words and not bench.desk.log_pane.display:
             bench.tell(self._first_words, "good")
         elif error is None or isinstance(error, Cancelled):
             return
-        elif isinstance(error, Waiting | CheckFailed):
-            # What explains it is in the log, which a popup would cover.
+        elif isinstance(error, Waiting | CheckFailed) or (declined and isinstance(error, SpecGap | IoViolation)):
+            # What explains it is in the log, which a popup would cover; and a popup is no answer to a no.
             bench.desk.watch_feeds()
         else:
             bench.show_error(error)
