@@ -13,7 +13,7 @@ MAX_NESTING = 32
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _KEY = re.compile(r"""["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!//)[ \t]*""")
 _PLAIN_SCALAR = re.compile(r"[A-Za-z0-9][\w./-]*(?: [\w./-]+)*")
-_NEEDS_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|<(?=!--)|(?<=--)>")
+_NEEDS_ESCAPE = re.compile(r"[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]|<(?=!--)|(?<=--)>")
 
 
 class Frontmatter(NamedTuple):
@@ -57,7 +57,8 @@ def frontmatter(document: Document) -> Frontmatter:
     if document.frontmatter_span is None:
         return Frontmatter({})
     start, end = document.frontmatter_span
-    lines = document.lines[start + 1 : end]
+    # A no-break space was meant as a space: as an indent, or in a path or a text to look for.
+    lines = [line.replace("\u00a0", " ") for line in document.lines[start + 1 : end]]
     if end is None:
         return Frontmatter(_named(_salvaged(lines)), "the frontmatter is never closed", start + 1, closed=False)
     try:

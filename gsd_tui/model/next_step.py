@@ -10,6 +10,7 @@ from gsd_tui.model.project import Project
 from gsd_tui.model.selection import doubt_about, open_jobs, ready_tasks
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted
+from gsd_tui.model.words import NOT_PASSED
 
 
 class Action(StrEnum):
@@ -163,10 +164,7 @@ def _uat_step(phase: Phase) -> NextStep:
 
 
 def _verify_step(phase: Phase) -> NextStep:
-    lacks = {Verdict.STALE: "has changed since it was verified", Verdict.UNKNOWN: "has a verification with no verdict"}
-    return NextStep(
-        Action.VERIFY, f"Phase {phase.id} {lacks.get(phase.verification.verdict, 'is not verified yet')}.", phase.id
-    )
+    return NextStep(Action.VERIFY, f"Phase {phase.id} {NOT_PASSED[phase.verification.verdict]}.", phase.id)
 
 
 def _unverified_step(project: Project) -> NextStep | None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.task import Task, TaskState
 
 
@@ -34,6 +34,14 @@ TASK_LOOKS = {
     TaskState.BLOCKED: Look("⊘", "blocked", "bad"),
     TaskState.IN_PROGRESS: Look("◐", "in progress", "active"),
     TaskState.PENDING: Look("●", "ready", "active"),
+}
+# Why a verification does not let a phase count as done, in words that follow the phase's name.
+NOT_PASSED = {
+    Verdict.MISSING: "has no verification",
+    Verdict.UNKNOWN: "has a verification with no verdict",
+    Verdict.STALE: "has changed since it was verified",
+    Verdict.GAPS_FOUND: "has gaps in its verification",
+    Verdict.HUMAN_NEEDED: "has a verification that needs a person",
 }
 
 

@@ -62,8 +62,10 @@ def write_previewed(
     return workspace.commit(label, build, expected=preview)
 
 
-def write_as_told(workspace: Workspace, dialog: Dialog, label: str, build: Callable[[Change], T]) -> T:
+def write_as_told(
+    workspace: Workspace, dialog: Dialog, label: str, build: Callable[[Change], T], *, body: str = ""
+) -> T:
     """For a command that spells out its change: the shell writes it at once, and the app shows it first."""
     if dialog.previews_writes:
-        return write_previewed(workspace, dialog, label, build, yes=False)
+        return write_previewed(workspace, dialog, label, build, yes=False, body=body)
     return workspace.commit(label, build)

@@ -34,6 +34,8 @@ class Status(NamedTuple):
     leftovers: list[InboxItem]
     dismissed: list[InboxItem]
     problems: list[Problem]
+    # A write was cut short, and until it is recovered the files may disagree.
+    interrupted: bool
 
 
 def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
@@ -44,6 +46,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
     found = route(project)
     items = inbox(project, found, marks.checkpoints)
     dismissed: list[InboxItem] = []
+    label = None
     try:
         if label := interrupted(workspace.files):
             message = f'the change "{label}" was interrupted; `gsd-tui recover` or the next write settles it'
@@ -59,6 +62,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         leftovers=[item for item in items if item.leftover],
         dismissed=dismissed,
         problems=problems,
+        interrupted=label is not None,
     )
 
 

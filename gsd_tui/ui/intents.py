@@ -66,13 +66,8 @@ class Situation:
         return task if task and (not project.position.binding or task.phase == project.position.phase) else None
 
 
-def is_interrupted(status: Status) -> bool:
-    """Whether a write was cut short. That is the first problem, and until it is settled the files may disagree."""
-    return any("`gsd-tui recover`" in problem.message for problem in status.problems[:1])
-
-
 def do_next(now: Situation) -> Intent:
-    if is_interrupted(now.status):
+    if now.status.interrupted:
         return Intent("recover the interrupted write", ["recover"])
     upcoming = now.status.next
     if upcoming is None:

@@ -308,3 +308,10 @@ def test_the_audit_log_has_a_line_for_each_marker(tmp_path):
         for line in (root / "logs/run.log").read_text().splitlines()
     ]
     assert [match[1] for match in logged] == markers
+
+
+def test_a_command_that_the_acceptance_quotes_runs_only_when_picked(tmp_path):
+    dalton_project(tmp_path, row(acceptance=f"`grep -q listed {TOOLS}` passes"))
+    *_, offered, gap = run(tmp_path, *WORK, "--yes", status=3)
+    assert gap == "SPEC_GAP no test for p1-1"
+    assert "TEST pass log=./logs/test-impl.log" in run(tmp_path, *WORK, "--confirm", offered.split()[1])

@@ -25,6 +25,10 @@ def test_what_may_come_before_it(lead):
     assert read("status: passed", lead).text("status") == "passed"
 
 
+def test_a_no_break_space_is_a_space():
+    assert read("files:\n\u00a0\u00a0-\u00a0a.py\nstatus:\u00a0passed").data == {"files": ["a.py"], "status": "passed"}
+
+
 def test_a_rule_at_the_top_is_no_frontmatter():
     document = Document("---\n\nSome words here.\n## Phase 1: One\n---\n")
     assert (frontmatter(document).data, len(document.headings)) == ({}, 1)

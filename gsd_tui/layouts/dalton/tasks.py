@@ -93,6 +93,7 @@ class DaltonTasks:
             acceptance=entry.acceptance,
             objective="\n".join(entry.values(Label.NOTES)),
             files=entry.manifest,
+            verification="\n".join(entry.acceptance),
             deletes=entry.values(Label.DELETED),
             decisions=file.points_of("(?:key )?decisions"),
         )

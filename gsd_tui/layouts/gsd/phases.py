@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from gsd_tui.layouts.gsd.edits.closing import close_phase
 from gsd_tui.layouts.gsd.edits.outlook import project_after, same_phase
 from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit, edit_roadmap
-from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import route
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Project
+from gsd_tui.model.words import NOT_PASSED
 from gsd_tui.store.change import Change
 
 

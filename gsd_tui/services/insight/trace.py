@@ -5,11 +5,11 @@ from difflib import get_close_matches
 
 from gsd_tui.layouts.gsd.requirements import Reach, Requirement
 from gsd_tui.layouts.gsd.tracing import Source, Thread, Tracer, sources
-from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Verdict
 from gsd_tui.model.text import counted
 from gsd_tui.model.uat import uat_counts
+from gsd_tui.model.words import NOT_PASSED
 from gsd_tui.services.dialog import Data, Dialog, Progress, Report
 from gsd_tui.services.insight.trace_report import Traced, detail, matrix
 from gsd_tui.services.workspace import Workspace

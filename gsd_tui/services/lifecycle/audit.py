@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from gsd_tui.layouts.gsd.edits.state import is_finished
 from gsd_tui.layouts.gsd.requirements import Requirements
-from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted, shortened
+from gsd_tui.model.words import NOT_PASSED
 
 
 def findings(project: Project, phases: Sequence[Phase], requirements: Requirements, path: str) -> list[Problem]:

@@ -48,7 +48,9 @@ def resume(workspace: Workspace, dialog: Dialog, *, discard: bool) -> None:
         change.delete(path)
         return lines
 
-    dialog.emit(Report("Resumed", write_as_told(workspace, dialog, "resume", build)))
+    # Whoever is asked first should read the handoff in words, and not only as the diff that removes it.
+    preview = "\n".join(line.text for line in build(Change(workspace.files))) if dialog.previews_writes else ""
+    dialog.emit(Report("Resumed", write_as_told(workspace, dialog, "resume", build, body=preview)))
     show_next(workspace, dialog)
 
 

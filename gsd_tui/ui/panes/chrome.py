@@ -6,7 +6,6 @@ from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Progress
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.lines import Span, fit, wrap
-from gsd_tui.ui.intents import is_interrupted
 from gsd_tui.ui.pages.parts import progress_bar, step_words
 from gsd_tui.ui.panes.bar import Chip, Rows, chips_width, key_chip
 
@@ -41,7 +40,7 @@ def _standing(status: Status, brevity: int) -> list[Chip]:
 
 
 def _next(status: Status, key: str) -> Chip:
-    if is_interrupted(status):
+    if status.interrupted:
         return Chip([("   Next: ", "muted"), ("recover a write", "bold bad"), *_bracketed(key)], key)
     if status.next is None:
         return Chip([("   Next: ", "muted"), ("nothing can start ", "warn")], key)

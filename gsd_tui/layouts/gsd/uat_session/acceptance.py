@@ -7,13 +7,13 @@ from gsd_tui.layouts.gsd.plan_head import encoding_fault
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
 from gsd_tui.layouts.gsd.uat_session.standing import with_standing
-from gsd_tui.layouts.gsd.verifying.verdicts import NOT_PASSED
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, with_key
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase, Verdict, Verification
 from gsd_tui.model.text import counted
 from gsd_tui.model.uat import Outcome
+from gsd_tui.model.words import NOT_PASSED
 from gsd_tui.store.change import Change
 
 # GSD's own gate stays shut on these, whatever the tests say.

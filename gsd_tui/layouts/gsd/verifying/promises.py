@@ -58,7 +58,6 @@ class Promises(NamedTuple):
 
 
 def promises(task: Task, plan: Plan) -> Promises:
-    plan = _with_plain_spaces(plan)
     found = Promises(
         task=task,
         spec=plan.spec,
@@ -75,15 +74,6 @@ def promises(task: Task, plan: Plan) -> Promises:
     head = "\n".join(plan.document.lines[: plan.document.body_start])
     lost = [key for key in dict.fromkeys(_FILLED_LIST.findall(head)) if not read[key]]
     return found._replace(fault=f"its {' and '.join(lost)} cannot be read from the frontmatter" if lost else "")
-
-
-def _with_plain_spaces(plan: Plan) -> Plan:
-    """A no-break space in the frontmatter was meant as a space: as an indent, or in a path or a text to look for."""
-    document = plan.document
-    head = document.lines[: document.body_start]
-    if not any("\u00a0" in line for line in head):
-        return plan
-    return Plan(document.replaced(0, len(head), [line.replace("\u00a0", " ") for line in head]).text)
 
 
 def leading_path(text: str) -> str:
