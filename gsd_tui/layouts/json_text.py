@@ -1,13 +1,18 @@
 """A project's JSON files, checked by pydantic and refused in words that a user can act on."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic_core import ValidationError
 
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.text import shortened
 
-M = TypeVar("M", bound=BaseModel)
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+M = TypeVar("M", bound="BaseModel")
+T = TypeVar("T")
 
 
 def first_fault(error: ValidationError) -> str:
@@ -21,7 +26,11 @@ def first_fault(error: ValidationError) -> str:
 
 
 def validated(model: type[M], text: str, path: str) -> M:
+    return checked(model.model_validate_json, text, path)
+
+
+def checked(validate: Callable[[bytes], T], text: str, path: str) -> T:
     try:
-        return model.model_validate_json(text.removeprefix("\ufeff").encode("utf-8", "replace"))
+        return validate(text.removeprefix("\ufeff").encode("utf-8", "replace"))
     except ValidationError as error:
         raise UnreadableFile(path, first_fault(error), "Repair the file and try again.") from error

@@ -44,7 +44,7 @@ def test_a_title_cannot_steer_the_terminal(tmp_path):
 
 
 def test_status_loads_nothing_heavy(tmp_path):
-    gsd_project(tmp_path, PLANNED)
+    gsd_project(tmp_path, PLANNED | {"HANDOFF.json": '{"phase": 1}'})
     script = "import sys; from gsd_tui.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
     result = subprocess.run([sys.executable, "-c", script, "-C", tmp_path, "status"], capture_output=True, text=True)
     loaded = set(result.stderr.split())

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from gsd_tui.layouts.gsd.continue_here import note_paths
 from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.pausing import resumed
-from gsd_tui.layouts.gsd.handoff import Pause, read_pause, worded
+from gsd_tui.layouts.gsd.pause import Pause, read_pause, worded
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.next_step import handoff_is_live, route

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from gsd_tui.layouts.gsd.edits import state
 from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, with_existing_field
-from gsd_tui.layouts.gsd.handoff import Pause
+from gsd_tui.layouts.gsd.pause import Pause
 from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, quoted, scalar, with_key
