@@ -12,7 +12,7 @@ from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.ids import OrderKey, is_backlog, order
-from gsd_tui.model.project import Milestone
+from gsd_tui.model.project import Milestone, Position
 
 _OTHER_ARCHIVES = ("-quick", "-debug", "-todos", "-research")
 
@@ -29,11 +29,12 @@ class Slot(NamedTuple):
 
 
 class PhaseIndex:
-    def __init__(self, reading: Reading, root: str, roadmap: Roadmap, current: str | None) -> None:
+    def __init__(self, reading: Reading, root: str, roadmap: Roadmap, current: str | None, position: Position) -> None:
         self._reading = reading
         self._root = root
         self._roadmap = roadmap
         self._current = current
+        self._at_work_on = None if position.phase_complete or position.milestone_complete else position.phase
         self._archives: dict[str, str] = {}
         self._snapshots: dict[str, str] = {}
         for found in reading.entries(f"{root}/milestones"):
@@ -49,6 +50,7 @@ class PhaseIndex:
         if (active := roadmap.scopes.active) and active not in (*recorded, *self._archives):
             self._snapshots.pop(active, None)
         self._closed = {*self._snapshots, *recorded}
+        self._last_shipped: dict[str | None, OrderKey] = {}
         self._free: dict[str, list[RoadmapPhase]] = defaultdict(list)
         for entry in self._entries():
             self._free[entry.id].append(entry)
@@ -68,13 +70,38 @@ class PhaseIndex:
         )
 
     def _entries(self) -> list[RoadmapPhase]:
-        """Where numbering has restarted, a shipped milestone's range covers new phases too; its archive tells."""
+        """The roadmap's phases, with those taken out of a shipped milestone that only seem to belong to it."""
         entries = self._roadmap.phases
-        if all(entry.ticked or entry.dropped for entry in entries if entry.by_range and entry.shipped):
-            return entries
-        return [replace(e, milestone=None, shipped=False) if self._is_renumbered(e) else e for e in entries]
+        restarted = not all(entry.ticked or entry.dropped for entry in entries if entry.by_range and entry.shipped)
+        return [
+            replace(entry, milestone=None, shipped=False)
+            if (restarted and self._is_renumbered(entry)) or self._was_appended(entry)
+            else entry
+            for entry in entries
+        ]
+
+    def _was_appended(self, entry: RoadmapPhase) -> bool:
+        """GSD adds a phase as a heading at the end of the file, which may lie under a milestone that has shipped."""
+        if not entry.shipped or entry.ticked or entry.dropped or not all(seen.heading for seen in entry.mentions):
+            return False
+        version = entry.milestone or max(self._snapshots, key=order, default=None)
+        if last := self._last_shipped_in(version):
+            return order(entry.id)[:1] > last
+        # A range alone may date from before the milestone grew.
+        return entry.id == self._at_work_on and self._roadmap.scopes.ends_before(version, entry.id)
+
+    def _last_shipped_in(self, version: str | None) -> OrderKey:
+        """By the copy of the roadmap that was kept, and the archived folders. Empty if the copy names no phase."""
+        if version not in self._last_shipped:
+            snapshot = self._snapshot(version)
+            ids = [entry.id for entry in snapshot.phases] if snapshot else []
+            if ids and version in self._archives:
+                ids += [identifier for identifier, _, _ in self._folders(self._archives[version])]
+            self._last_shipped[version] = max((order(id_)[:1] for id_ in ids if not is_backlog(id_)), default=())
+        return self._last_shipped[version]
 
     def _is_renumbered(self, entry: RoadmapPhase) -> bool:
+        """Where numbering has restarted, a shipped milestone's range covers new phases too; its archive tells."""
         old = self._snapshot_entry(entry.milestone, entry.id) if entry.by_range and entry.shipped else None
         return bool(old and not same_title(old.title, entry.title))
 
@@ -197,8 +224,11 @@ class PhaseIndex:
         entry = self._snapshot_entry(version, identifier)
         return bool(entry and same_title(entry.title, title))
 
+    def _snapshot(self, version: str | None) -> Roadmap | None:
+        return self._reading.parsed(self._snapshots[version], Roadmap) if version in self._snapshots else None
+
     def _snapshot_entry(self, version: str | None, identifier: str) -> RoadmapPhase | None:
-        snapshot = self._reading.parsed(self._snapshots[version], Roadmap) if version in self._snapshots else None
+        snapshot = self._snapshot(version)
         entry = snapshot.phase(identifier) if snapshot else None
         return entry if entry and entry.milestone in (version, None) else None
 

@@ -42,7 +42,7 @@ def read_project(
     # STATE often goes on naming a milestone that has shipped.
     if milestone is None or roadmap.scopes.is_shipped(milestone):
         milestone = roadmap.scopes.active or milestone
-    index = PhaseIndex(reading, root, roadmap, milestone)
+    index = PhaseIndex(reading, root, roadmap, milestone, state.position)
     phases = []
     for slot in index.slots:
         if slot.path is None or (slot.archived and not archived):

@@ -99,6 +99,9 @@ class Roadmap:
         phase = fitting[0] if fitting else RoadmapPhase(mention.id)
         if not fitting:
             same_id.append(phase)
+        elif _is_namesake(phase, mention, scope):
+            both = f"{phase.milestone} and {scope.version} both have a phase {mention.id}"
+            self.problems.append((mention.line, f"{both}; they are read as one until either is marked shipped"))
         phase.mentions.append(mention)
         if scope.closed and not phase.shipped:
             phase.shipped, phase.milestone = True, scope.version
@@ -171,6 +174,12 @@ def _is_same_phase(known: RoadmapPhase, mention: Mention, scope: Scope) -> bool:
     if mention.item and known.mentions[0].item and mention.done != known.ticked:
         return likeness(known.title, mention.title) > 0.5
     return same_title(known.title, mention.title) or bool(mention.row and mention.done)
+
+
+def _is_namesake(known: RoadmapPhase, mention: Mention, scope: Scope) -> bool:
+    """Two open milestones may both count from 1, but one folder name and one id can serve only one of them."""
+    in_another = mention.heading and known.milestone and scope.version and known.milestone != scope.version
+    return bool(in_another) and not (known.shipped or scope.closed or same_title(known.title, mention.title))
 
 
 def _distance(known: RoadmapPhase, mention: Mention, scope: Scope) -> tuple[bool, float, bool]:

@@ -63,6 +63,11 @@ class Scopes:
         found = [version for version, low, high in self._ranges[:_MAX_RANGES] if low <= whole <= high]
         return min(found, key=self.is_shipped, default=None)
 
+    def ends_before(self, version: str | None, phase: str) -> bool:
+        """Whether the milestone states its range of phases, and this one lies above it."""
+        ends = [high for named, _, high in self._ranges[:_MAX_RANGES] if named == version]
+        return bool(ends) and max(ends) < order(phase)[:1]
+
     def _note(self, version: str, text: str, closed: bool) -> None:
         known = self.milestones.get(version, Milestone(version, "", False))
         after = text[text.lower().find(version.lower()) + len(version) :]

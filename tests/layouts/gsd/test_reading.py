@@ -252,6 +252,44 @@ def test_a_phase_that_gsd_appended_below_the_backlog_is_work(tmp_path):
     ]
 
 
+SHIPPED = "## ✅ v1.0 Start — SHIPPED 2026-01-02"
+SHIPPED_RANGE = "## ✅ v1.0 Start (Phase 1) — SHIPPED 2026-01-02"
+KEPT = {"milestones/v1.0-ROADMAP.md": roadmap("Catalog", ticked=[1])}
+
+
+@pytest.mark.parametrize(
+    ("heading", "files", "action"),
+    [
+        (SHIPPED, KEPT, "run"),
+        ("## Completed Milestones", KEPT, "run"),
+        (SHIPPED_RANGE, {"STATE.md": state(2)}, "run"),
+        (SHIPPED_RANGE, {"STATE.md": state(2, "Milestone complete")}, "new-milestone"),
+        (
+            SHIPPED_RANGE,
+            {"STATE.md": state(2), "milestones/v1.0-ROADMAP.md": roadmap("Catalog", "Loans")},
+            "new-milestone",
+        ),
+        (SHIPPED, {"milestones/v1.0-ROADMAP.md": "# v1.0\n\nIt went well.\n"}, "new-milestone"),
+    ],
+)
+def test_a_phase_that_gsd_appended_after_its_milestone_shipped_is_work(tmp_path, heading, files, action):
+    text = f"# Roadmap\n\n{heading}\n\n- [x] Phase 1: Catalog\n\n### Phase 2: Loans\n"
+    found = read(tmp_path, {"ROADMAP.md": text, "phases/02-loans/02-01-PLAN.md": plan()} | files)
+    assert found.next.step.action == action
+
+
+def test_an_archived_phase_that_the_kept_roadmap_omits_has_shipped(tmp_path):
+    text = f"# Roadmap\n\n{SHIPPED}\n\n- [x] Phase 1: Catalog\n\n### Phase 2: Loans\n"
+    found = read(tmp_path, {"ROADMAP.md": text, "milestones/v1.0-phases/02-loans/02-01-PLAN.md": plan()} | KEPT)
+    assert (phases(found), found.next.step.action) == ([], "new-milestone")
+
+
+def test_two_open_milestones_that_share_a_number_are_a_problem(tmp_path):
+    text = "## 🚧 v1.0\n\n### Phase 1: Catalog\n\n## 📋 v2.0\n\n### Phase 1: Billing\n"
+    (problem,) = read(tmp_path, {"ROADMAP.md": text}).project.problems
+    assert problem.line == 7 and "v1.0 and v2.0 both have a phase 1" in problem.message
+
+
 def test_no_folder_is_lost_or_doubled(tmp_path):
     names = ["01-catalog", "1-again", "TS-02A-side", "03", "experiments"]
     found = read(tmp_path, {f"phases/{name}/.gitkeep": "" for name in names})
