@@ -28,7 +28,8 @@ class Bench:
         self.root = write_files(folder / "project", {"a.txt": "a"})
         self.scratch = copy_of(self.root)
         self.log = folder / "agent.log"
-        self.mark = str(folder)
+        # Not the folder itself, which bubblewrap has among its arguments.
+        self.mark = f"{folder}/left-behind"
         self.updates = []
         self.requests = []
         self.cancel = threading.Event()
