@@ -16,7 +16,7 @@ from benchmarks.timing import GSD_TUI, medians, seconds
 from tests.projects import gsd_project, plan
 
 FILES = 5_000
-RUNS = 7
+RUNS = 15
 
 
 def make_project(root, count):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from gsd_tui.cli.options import Arguments, split_arguments
 from gsd_tui.cli.process import (
     as_error,
+    collect_rarely,
     drop_unwritten,
     interrupt_on_signals,
     prepare_streams,
@@ -47,6 +48,7 @@ def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> N
     if not arguments.words:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
     elif arguments.words[0].removeprefix("/") != "demo":
+        collect_rarely()
         from gsd_tui.cli.main import run
 
         interrupt_on_signals(signals)

@@ -1,5 +1,7 @@
-"""What our own process starts with: its streams, its signals and its home."""
+"""What our own process starts with: its streams, its signals, its collector and its home."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -15,6 +17,12 @@ def prepare_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def collect_rarely() -> None:
+    """A command keeps nearly all that it makes until it ends, so a search for garbage is mostly wasted."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def require_home() -> None:

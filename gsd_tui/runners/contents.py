@@ -45,7 +45,7 @@ class FileState(NamedTuple):
 
 def project_files(root: Path) -> list[str]:
     """The regular files and links that count as the project's, sorted."""
-    return sorted(_statuses(root))
+    return sorted({path for path, _ in _statuses(root)})
 
 
 def snapshot(
@@ -58,7 +58,7 @@ def snapshot(
     # The top .gitignore always counts, or a new one could hide itself and everything else.
     named = [plain for path in (*also, ".gitignore") if (plain := normalised(path))]
     states = {}
-    for path, status in sorted(_statuses(root, [*named, *previous]).items()):
+    for path, status in _statuses(root, [*named, *previous]):
         stamp = stamp_of(status)
         known = previous.get(path)
         if known and known.stamp == stamp:
@@ -71,8 +71,9 @@ def snapshot(
 
 def changed(before: Mapping[str, FileState], after: Mapping[str, FileState]) -> list[str]:
     """The paths that are new, modified, deleted or of another mode. Take `after` with `previous=before`."""
-    common = before.keys() & after.keys()
-    return sorted({path for path in common if before[path][:2] != after[path][:2]} | (before.keys() ^ after.keys()))
+    touched = (path for path, state in after.items() if before.get(path) is not state)
+    differing = [path for path in touched if path not in before or before[path][:2] != after[path][:2]]
+    return sorted([*differing, *(before.keys() - after.keys())])
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -104,16 +105,15 @@ def digest_of(path: str, status: os.stat_result) -> str | None:
     return digest.hexdigest()
 
 
-def _statuses(root: Path, extra: Iterable[str] = ()) -> dict[str, os.stat_result]:
+def _statuses(root: Path, extra: Iterable[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
     prefix = os.path.join(root, "")
 
     @cache
     def is_real(folder: str) -> bool:
         return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(prefix + folder))
 
-    found = {}
     listed = set(_listed(root))
-    for path in listed.union(extra):
+    for path in sorted(listed.union(extra)):
         try:
             status = os.lstat(prefix + path)
         except OSError:
@@ -121,10 +121,9 @@ def _statuses(root: Path, extra: Iterable[str] = ()) -> dict[str, os.stat_result
         if not is_real(path.rpartition("/")[0]):
             continue
         if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-            found[path] = status
+            yield path, status
         elif stat.S_ISDIR(status.st_mode) and path in listed:
-            found.update({f"{path}/{name}": inner for name, inner in _statuses(root / path).items()})
-    return found
+            yield from ((f"{path}/{name}", inner) for name, inner in _statuses(root / path))
 
 
 def _listed(root: Path) -> Iterable[str]:
