@@ -56,6 +56,14 @@ async def test_an_agent_is_picked_and_remembered_and_speaks_in_its_own_pane(tmp_
     assert remembered_agent() == "peer"
 
 
+@story
+async def test_the_agents_pane_says_that_its_turn_has_ended_while_the_tests_wait(tmp_path):
+    use_agent(["say", "Finished\n"], DONE)
+    async with drive(shed(tmp_path), size=(120, 50)) as user:
+        await hand_over(user)
+        assert "run it" in user.text() and " ended " in user.text()
+
+
 @pytest.mark.parametrize(("key", "content"), [("y", "done\n"), ("n", "todo\n"), ("escape", "todo\n")])
 @story
 async def test_a_request_for_permission_is_granted_only_by_its_key(tmp_path, key, content):

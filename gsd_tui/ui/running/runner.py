@@ -83,6 +83,9 @@ class Runner:
                 desk.watch_feeds()
                 # The task is in progress now, which no file that we watch may say.
                 self._bench.reload()
+        # No marker is printed during an agent's turn.
+        if isinstance(next((e for e in reversed(events) if isinstance(e, Marker | AgentUpdate)), None), Marker):
+            desk.agent.finish()
         if not self._has_spoken and any(isinstance(event, Marker | Output | Diff) for event in events):
             self._has_spoken = True
             desk.watch_feeds()
