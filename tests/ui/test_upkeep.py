@@ -135,6 +135,7 @@ async def test_a_question_waits_while_a_line_of_its_report_is_looked_at(tmp_path
     root = shed(tmp_path, DONE | {f"{PHASE}/01-VERIFICATION.md": verification()})
     async with drive(root) as user:
         await user.press("n")
+        assert "Waiting for your answer" in user.text()
         user.hit("enter")
         await user.until(lambda: "1 todo" in user.text("detail"))
         assert "Esc goes back to the report" in user.text("footer")

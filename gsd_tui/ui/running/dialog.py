@@ -118,6 +118,7 @@ class AppDialog:
             if question.done():
                 return
             if isinstance(report := self._app.screen, ReportPopup):
+                self._asks(True)
                 report.hold_back(begin)
             else:
                 start(lambda answer: self._settle(question, answer))
