@@ -15,7 +15,10 @@ def run(arguments: Arguments, terminal: Terminal) -> None:
     if commands := _help_wanted(words):
         print("\n".join(parser_for(command).format_help() for command in commands))
         return
-    parse(words).run(Workspace(arguments.folder, arguments.layout, arguments.workstream), terminal)
+    call, workspace = parse(words), Workspace(arguments.folder, arguments.layout, arguments.workstream)
+    if not call.command.quotes:
+        terminal.options = workspace.options
+    call.run(workspace, terminal)
 
 
 def _help_wanted(words: Sequence[str]) -> list[Command]:

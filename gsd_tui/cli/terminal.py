@@ -24,6 +24,7 @@ from gsd_tui.services.dialog import (
     Question,
     Report,
 )
+from gsd_tui.services.hints import with_options
 
 if TYPE_CHECKING:
     from gsd_tui.model.command import ProjectCommand
@@ -44,6 +45,8 @@ class Terminal:
     def __init__(self) -> None:
         self.attended = sys.stdin.isatty() and sys.stderr.isatty()
         self.cancel = threading.Event()
+        # What a command that is named in advice needs, to open the same layout and workstream.
+        self.options: Sequence[str] = ()
         self._mid_line = False
         self._last_tool = ("", "")
 
@@ -52,7 +55,7 @@ class Terminal:
             case Marker(text):
                 self._print(single_line(text), sys.stdout)
             case Line(text, tone=tone):
-                self._print(single_line(text), sys.stdout, tone)
+                self._print(single_line(with_options(text, self.options)), sys.stdout, tone)
             case Report(_, lines):
                 for line in lines:
                     self.emit(line)
@@ -61,7 +64,7 @@ class Terminal:
             case Diff(text):
                 self.show_diff(text)
             case Hint(text):
-                self._print(indented(text), sys.stderr)
+                self._print(indented(with_options(text, self.options)), sys.stderr)
             case Progress(label, done, total):
                 if total or self.attended:
                     self._print(single_line(f"[{done}/{total}] {label}" if total else f"{label}…"), sys.stderr)

@@ -45,5 +45,6 @@ COMMANDS = (
             Param("limit", "--limit", "Show at most this many lines", Kind.NUMBER, default=200, in_form=False),
             JSON,
         ),
+        quotes=True,
     ),
 )

@@ -54,6 +54,7 @@ COMMANDS = (
         "Print what an implementer is told",
         "loop.upkeep:show_brief",
         (_TASK._replace(required=False),),
+        quotes=True,
     ),
     Command(
         "commit-task",

@@ -104,3 +104,18 @@ def test_each_command_fits_its_service(command):
 
 def test_the_command_reference_is_current():
     assert (REPOSITORY / "docs/commands.md").read_text("utf-8") == commands_page()
+
+
+def test_advice_names_the_workstream_that_was_asked_for_and_quotations_stay(tmp_path):
+    quoted = "Run `gsd-tui status` daily."
+    roof = {
+        "workstreams/roof/ROADMAP.md": roadmap("Tiles") + quoted,
+        "workstreams/roof/phases/01-tiles/01-01-PLAN.md": plan(),
+    }
+    root = gsd_project(tmp_path, PLANNED | roof)
+    assert "`gsd-tui record-done 01-01`" in run_cli(root, "verify-phase", "1").stderr
+    assert (
+        "`gsd-tui --workstream roof record-done 01-01`"
+        in run_cli(root, "--workstream", "roof", "verify-phase", "1").stderr
+    )
+    assert quoted in run_cli(root, "--workstream", "roof", "search", "daily").stdout

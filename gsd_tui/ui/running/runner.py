@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from gsd_tui.ui.workbench import Workbench
 
 _LONGEST_TITLE = 80
-# Their reports are the project's own words.
-_QUOTING = ("search", "brief")
 # Told how the command ended, and says whether it has dealt with the error.
 Ending = Callable[[GsdError | None], bool]
 
@@ -105,7 +103,7 @@ class Runner:
                 bench.just_completed = True
             case Line(text) | Hint(text):
                 self._first_words = self._first_words or in_app(text)
-            case Report() if call.command.name in _QUOTING:
+            case Report() if call.command.quotes:
                 bench.controls.browsing.show_report(event, call.values.get("text", ""))
             case Report(title, lines):
                 reworded = [line._replace(text=in_app(line.text)) for line in lines]
