@@ -1,17 +1,19 @@
 """Commands that draft a document."""
 
-from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, EXEC, PERMIT, YES, Command, Kind, Param
+from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, EXEC, PERMIT, YES, Command, Param, ParamKind
 
 
 def _drafting(guidance: str) -> tuple[Param, ...]:
     return (
-        Param("guidance", "--guidance", guidance, Kind.LONG_TEXT),
+        Param("guidance", "--guidance", guidance, ParamKind.LONG_TEXT),
         Param("guidance_file", "--guidance-file", "A file that holds the guidance", metavar="PATH", in_form=False),
         AGENT,
         Param("language", "--language", "The language in which the agent writes", metavar="LOCALE", in_form=False),
         Param("tone", "--tone", "The tone in which the agent writes", metavar="STYLE", in_form=False),
-        Param("review_only", "--review-only", "Write the draft and stop", Kind.FLAG, in_form=False),
-        Param("apply", "--apply", "Apply the draft, or draft from the guidance and apply", Kind.FLAG, in_form=False),
+        Param("review_only", "--review-only", "Write the draft and stop", ParamKind.FLAG, in_form=False),
+        Param(
+            "apply", "--apply", "Apply the draft, or draft from the guidance and apply", ParamKind.FLAG, in_form=False
+        ),
         YES,
         EXEC,
         PERMIT,
@@ -19,7 +21,7 @@ def _drafting(guidance: str) -> tuple[Param, ...]:
 
 
 def _said(name: str, spelling: str, text: str) -> Param:
-    return Param(name, spelling, f"{text} (repeatable)", Kind.MANY, in_form=False)
+    return Param(name, spelling, f"{text} (repeatable)", ParamKind.MANY, in_form=False)
 
 
 COMMANDS = (
@@ -38,10 +40,12 @@ COMMANDS = (
         "Create or update a phase's tasks from guidance",
         "drafts.planning:plan_phase",
         (
-            Param("phase", "N", "The phase; by default the one that is next to be planned", Kind.PHASE),
+            Param("phase", "N", "The phase; by default the one that is next to be planned", ParamKind.PHASE),
             *_drafting("The tasks, one on each line, with Acceptance:, Files: and Test: lines below each"),
-            Param("gaps", "--gaps", "Plan the closing of verification gaps and UAT issues", Kind.FLAG, in_form=False),
-            Param("force", "--force", "Plan a phase whose verification passed", Kind.FLAG, in_form=False),
+            Param(
+                "gaps", "--gaps", "Plan the closing of verification gaps and UAT issues", ParamKind.FLAG, in_form=False
+            ),
+            Param("force", "--force", "Plan a phase whose verification passed", ParamKind.FLAG, in_form=False),
             ACKNOWLEDGE,
         ),
         announces=True,
@@ -58,9 +62,9 @@ COMMANDS = (
                 "research, validation, patterns, learnings, methodology, api-surface, codebase, or one of its maps",
                 required=True,
             ),
-            Param("phase", "N", "The phase, for a document that belongs to one", Kind.PHASE),
+            Param("phase", "N", "The phase, for a document that belongs to one", ParamKind.PHASE),
             *_drafting("What it should say"),
-            Param("force", "--force", "Draft a kind that config.json turns off", Kind.FLAG, in_form=False),
+            Param("force", "--force", "Draft a kind that config.json turns off", ParamKind.FLAG, in_form=False),
         ),
         layouts=("gsd",),
     ),
@@ -70,7 +74,7 @@ COMMANDS = (
         "Record a phase's boundary and locked decisions",
         "drafts.discussing:discuss_phase",
         (
-            Param("phase", "N", "The phase", Kind.PHASE, required=True),
+            Param("phase", "N", "The phase", ParamKind.PHASE, required=True),
             Param("boundary", "--boundary", "What is in the phase, and what is not", in_form=False),
             _said("decisions", "--decision", "A decision that plans must keep to"),
             _said("references", "--reference", "A document that the planner must read"),

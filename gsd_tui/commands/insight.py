@@ -1,6 +1,6 @@
 """Commands that check and explain a project."""
 
-from gsd_tui.commands.spec import CONFIRM, JSON, YES, Command, Kind, Param
+from gsd_tui.commands.spec import CONFIRM, JSON, YES, Command, Param, ParamKind
 
 COMMANDS = (
     Command(
@@ -9,7 +9,7 @@ COMMANDS = (
         "Check a phase's must-haves against the code, and write its VERIFICATION",
         "verify.flow:verify_phase",
         (
-            Param("phase", "N", "The phase", Kind.PHASE, required=True),
+            Param("phase", "N", "The phase", ParamKind.PHASE, required=True),
             YES,
             CONFIRM,
             Param("attest", "--attest", "Say that you checked by hand what no test shows", in_form=False),
@@ -22,7 +22,7 @@ COMMANDS = (
         "Name each disagreement between the planning files",
         "insight.doctor:doctor",
         (
-            Param("fix", "--fix", "Repair those that have one right answer, after showing the diff", Kind.FLAG),
+            Param("fix", "--fix", "Repair those that have one right answer, after showing the diff", ParamKind.FLAG),
             YES,
             JSON,
         ),
@@ -42,7 +42,7 @@ COMMANDS = (
         "insight.search:search",
         (
             Param("text", "TEXT", "What to find, literally and in any letter case", required=True),
-            Param("limit", "--limit", "Show at most this many lines", Kind.NUMBER, default=200, in_form=False),
+            Param("limit", "--limit", "Show at most this many lines", ParamKind.NUMBER, default=200, in_form=False),
             JSON,
         ),
         quotes=True,

@@ -1,10 +1,10 @@
 """Commands for the life of a .planning/ folder."""
 
-from gsd_tui.commands.spec import YES, Command, Kind, Param
+from gsd_tui.commands.spec import YES, Command, Param, ParamKind
 
 _GSD = ("gsd",)
-_REQUIREMENTS = Param("requirements", "--requirement", "A requirement, as TEXT or ID: TEXT", Kind.MANY)
-_PHASES = Param("phases", "--phase", "A phase, as TITLE or TITLE :: GOAL [IDS]", Kind.MANY)
+_REQUIREMENTS = Param("requirements", "--requirement", "A requirement, as TEXT or ID: TEXT", ParamKind.MANY)
+_PHASES = Param("phases", "--phase", "A phase, as TITLE or TITLE :: GOAL [IDS]", ParamKind.MANY)
 
 COMMANDS = (
     Command(
@@ -14,7 +14,7 @@ COMMANDS = (
         "lifecycle.starting:new_project",
         (
             Param("name", "--name", "The project's name; the folder's by default"),
-            Param("about", "--about", "What it is, and for whom", Kind.LONG_TEXT),
+            Param("about", "--about", "What it is, and for whom", ParamKind.LONG_TEXT),
             Param("core_value", "--core-value", "The one thing that must work"),
             _REQUIREMENTS,
             _PHASES,
@@ -35,7 +35,7 @@ COMMANDS = (
         (
             Param("version", "VERSION", "Such as v1.1; the next one by default"),
             Param("name", "--name", "The milestone's name"),
-            Param("goal", "--goal", "What is true once it has shipped", Kind.LONG_TEXT),
+            Param("goal", "--goal", "What is true once it has shipped", ParamKind.LONG_TEXT),
             _REQUIREMENTS,
             _PHASES,
         ),
@@ -51,7 +51,7 @@ COMMANDS = (
             Param("after", "--after", "Insert it after this phase, with a decimal number", metavar="N"),
             Param("goal", "--goal", "What is true once it is done"),
             Param("requirements", "--requirements", "The ids that it covers, with commas", metavar="IDS"),
-            Param("criteria", "--criteria", "A success criterion", Kind.MANY),
+            Param("criteria", "--criteria", "A success criterion", ParamKind.MANY),
         ),
         _GSD,
     ),
@@ -60,7 +60,7 @@ COMMANDS = (
         "Capture an idea",
         "Add an idea to BACKLOG.md",
         "lifecycle.shaping:capture",
-        (Param("text", "TEXT", "The idea", Kind.LONG_TEXT, required=True),),
+        (Param("text", "TEXT", "The idea", ParamKind.LONG_TEXT, required=True),),
         _GSD,
     ),
     Command(
@@ -69,7 +69,7 @@ COMMANDS = (
         "Decide a phase whose tick and files disagree, or that work has moved past",
         "lifecycle.settling:settle",
         (
-            Param("phase", "PHASE", "The phase", Kind.PHASE, required=True),
+            Param("phase", "PHASE", "The phase", ParamKind.PHASE, required=True),
             Param(
                 "how",
                 "HOW",
@@ -89,7 +89,7 @@ COMMANDS = (
         (
             Param("version", "VERSION", "The milestone, such as v1.0", required=True),
             Param("name", "--name", "Its name, if not the roadmap's"),
-            Param("force", "--force", "Ship with the audit's findings listed as known gaps", Kind.FLAG),
+            Param("force", "--force", "Ship with the audit's findings listed as known gaps", ParamKind.FLAG),
             YES,
         ),
         _GSD,
@@ -99,7 +99,7 @@ COMMANDS = (
         "Pause",
         "Write down where work stands, in HANDOFF.json and .continue-here.md",
         "lifecycle.pausing:pause",
-        (Param("note", "--note", "What you will want to know when you come back", Kind.LONG_TEXT),),
+        (Param("note", "--note", "What you will want to know when you come back", ParamKind.LONG_TEXT),),
         _GSD,
     ),
     Command(
@@ -107,7 +107,7 @@ COMMANDS = (
         "Resume",
         "Show the handoff, the jobs and the uncommitted files, and remove the handoff",
         "lifecycle.resuming:resume",
-        (Param("discard", "--discard", "Remove an old or broken handoff unread", Kind.FLAG, in_form=False),),
+        (Param("discard", "--discard", "Remove an old or broken handoff unread", ParamKind.FLAG, in_form=False),),
         _GSD,
     ),
 )

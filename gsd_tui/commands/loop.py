@@ -1,11 +1,11 @@
 """Commands that run a task."""
 
-from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, CONFIRM, EXEC, PERMIT, YES, Command, Kind, Param
+from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, CONFIRM, EXEC, PERMIT, YES, Command, Param, ParamKind
 
-_TASK = Param("task", "TASK_ID", "The task", Kind.TASK, required=True)
+_TASK = Param("task", "TASK_ID", "The task", ParamKind.TASK, required=True)
 
 
-def _option(name: str, text: str, kind: Kind = Kind.FLAG, metavar: str | None = None) -> Param:
+def _option(name: str, text: str, kind: ParamKind = ParamKind.FLAG, metavar: str | None = None) -> Param:
     """One that the app asks about when it matters, and so leaves out of the form."""
     return Param(name, "--" + name.replace("_", "-"), text, kind, metavar=metavar, in_form=False)
 
@@ -21,29 +21,29 @@ COMMANDS = (
                 "task",
                 "TASK_ID",
                 'A task, or JSON with "task_id", "only" and "dry_run"; by default the next',
-                Kind.TASK,
+                ParamKind.TASK,
             ),
             Param("only", "--only", "Keep the files of one surface", choices=("web", "server", "data", "none")),
-            Param("dry_run", "--dry-run", "Stop once the task's files are prepared", Kind.FLAG),
-            Param("whole_phase", "--all", "Go on through the phase's ready tasks", Kind.FLAG),
+            Param("dry_run", "--dry-run", "Stop once the task's files are prepared", ParamKind.FLAG),
+            Param("whole_phase", "--all", "Go on through the phase's ready tasks", ParamKind.FLAG),
             AGENT,
             EXEC,
             PERMIT,
-            Param("retries", "--retries", "Hand a failed test's log back this often", Kind.NUMBER, default=0),
-            Param("test", "--test", "Test with this command, and not the task's", Kind.MANY, metavar="COMMAND"),
+            Param("retries", "--retries", "Hand a failed test's log back this often", ParamKind.NUMBER, default=0),
+            Param("test", "--test", "Test with this command, and not the task's", ParamKind.MANY, metavar="COMMAND"),
             YES,
             CONFIRM,
-            _option("attest", "Answer a checkpoint, or say that you checked each criterion by hand", Kind.TEXT),
-            _option("allow", "Accept a change to this unlisted path", Kind.MANY, "PATH"),
+            _option("attest", "Answer a checkpoint, or say that you checked each criterion by hand", ParamKind.TEXT),
+            _option("allow", "Accept a change to this unlisted path", ParamKind.MANY, "PATH"),
             _option("allow_all", "Accept the changes to all unlisted paths"),
-            _option("drop", "Leave an agent's change to this path out", Kind.MANY, "PATH"),
+            _option("drop", "Leave an agent's change to this path out", ParamKind.MANY, "PATH"),
             _option("notes_only", "The task needs no change to a file"),
             _option("prior_work", "Count work that was done before the run began"),
             ACKNOWLEDGE,
             _option("force", "Run a named task before its dependencies; never one that a job holds"),
-            Param("commit", "--commit", "Commit the task's files and its record", Kind.FLAG),
+            Param("commit", "--commit", "Commit the task's files and its record", ParamKind.FLAG),
             _option("audit", "Append every marker to logs/run.log"),
-            Param("raw", "", "", Kind.RAW, in_form=False),
+            Param("raw", "", "", ParamKind.RAW, in_form=False),
         ),
         # It prints ARGV before it looks for the project.
         needs_project=False,
@@ -75,6 +75,6 @@ COMMANDS = (
         "Record a task as done",
         "Record, on your word, a task that was done elsewhere",
         "loop.upkeep:record_done",
-        (_TASK, _option("attest", "How you know that it is done", Kind.TEXT)),
+        (_TASK, _option("attest", "How you know that it is done", ParamKind.TEXT)),
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gsd_tui.commands.spec import Call, Command, Kind, Param
+from gsd_tui.commands.spec import Call, Command, Param, ParamKind
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.commands.usage import Parser
 from gsd_tui.model.errors import UsageError
@@ -38,7 +38,7 @@ def parse(words: Sequence[str]) -> Call:
 def joined(command: Command, arguments: Sequence[str]) -> list[str]:
     """Each option with its value as one word, so that a note such as `---` or `-h` is taken for no option."""
     takes_value = {
-        param.spelling for param in command.params if param.kind is not Kind.FLAG and not param.is_positional
+        param.spelling for param in command.params if param.kind is not ParamKind.FLAG and not param.is_positional
     }
     known = {param.spelling for param in command.params if not param.is_positional}
     words: list[str] = []
@@ -53,27 +53,29 @@ def joined(command: Command, arguments: Sequence[str]) -> list[str]:
 def parser_for(command: Command) -> Parser:
     parser = Parser(prog=f"gsd-tui {command.name}", description=command.help, add_help=False)
     for param in command.params:
-        if param.kind is not Kind.RAW:
+        if param.kind is not ParamKind.RAW:
             _add(parser, param)
     return parser
 
 
 def placeholder(param: Param) -> str:
     """What stands for the value in a usage line."""
-    word = param.spelling if param.is_positional else "N" if param.kind in (Kind.NUMBER, Kind.PHASE) else "TEXT"
+    word = (
+        param.spelling if param.is_positional else "N" if param.kind in (ParamKind.NUMBER, ParamKind.PHASE) else "TEXT"
+    )
     return "|".join(param.choices) or param.metavar or word
 
 
 def _add(parser: Parser, param: Param) -> None:
     options: dict[str, Any] = {"help": param.help, "default": param.unset}
-    if param.kind is Kind.FLAG:
+    if param.kind is ParamKind.FLAG:
         parser.add_argument(param.spelling, dest=param.name, action="store_true", **options)
         return
-    options |= {"choices": param.choices or None, "type": int if param.kind is Kind.NUMBER else str}
+    options |= {"choices": param.choices or None, "type": int if param.kind is ParamKind.NUMBER else str}
     if param.is_positional:
         parser.add_argument(param.name, metavar=placeholder(param), nargs=None if param.required else "?", **options)
         return
-    action = "append" if param.kind is Kind.MANY else "store"
+    action = "append" if param.kind is ParamKind.MANY else "store"
     parser.add_argument(
         param.spelling, dest=param.name, metavar=placeholder(param), action=action, required=param.required, **options
     )

@@ -1,8 +1,8 @@
 """Commands that keep phases and their tasks in order."""
 
-from gsd_tui.commands.spec import CONFIRM, YES, Command, Kind, Param
+from gsd_tui.commands.spec import CONFIRM, YES, Command, Param, ParamKind
 
-_PHASE = Param("phase", "N", "The phase; by default the current one", Kind.PHASE)
+_PHASE = Param("phase", "N", "The phase; by default the current one", ParamKind.PHASE)
 _PRIORITY = Param("priority", "--priority", "Higher goes first", choices=("high", "medium", "low", "none"))
 
 COMMANDS = (
@@ -19,7 +19,7 @@ COMMANDS = (
         "Review a phase",
         "Run the project's type check, lint and tests, and look through the tasks' files",
         "phases.review:review_phase",
-        (_PHASE, Param("quick", "--quick", "Skip the type check, lint and tests", Kind.FLAG), YES, CONFIRM),
+        (_PHASE, Param("quick", "--quick", "Skip the type check, lint and tests", ParamKind.FLAG), YES, CONFIRM),
         announces=True,
     ),
     Command(
@@ -36,7 +36,7 @@ COMMANDS = (
         "Change a task's status or priority; only evidence completes one",
         "phases.task_editing:set_task",
         (
-            Param("task", "TASK_ID", "The task", Kind.TASK, required=True),
+            Param("task", "TASK_ID", "The task", ParamKind.TASK, required=True),
             Param("status", "--status", "Its new status", choices=("pending", "in_progress", "blocked", "skipped")),
             _PRIORITY,
         ),
@@ -49,8 +49,10 @@ COMMANDS = (
         "phases.task_editing:add_task",
         (
             Param("title", "TITLE", "What is to be done", required=True),
-            Param("phase", "--phase", _PHASE.help, Kind.PHASE, metavar="N"),
-            Param("acceptance", "--acceptance", "What must hold, one criterion a line", Kind.LONG_TEXT, required=True),
+            Param("phase", "--phase", _PHASE.help, ParamKind.PHASE, metavar="N"),
+            Param(
+                "acceptance", "--acceptance", "What must hold, one criterion a line", ParamKind.LONG_TEXT, required=True
+            ),
             _PRIORITY,
         ),
         layouts=("dalton",),

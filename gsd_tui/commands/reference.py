@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gsd_tui.commands.parsing import placeholder
-from gsd_tui.commands.spec import Command, Kind, Param
+from gsd_tui.commands.spec import Command, Param, ParamKind
 from gsd_tui.commands.table import COMMANDS
 
 _INTRODUCTION = """\
@@ -45,14 +45,14 @@ def commands_page() -> str:
 def _section(command: Command) -> Iterator[str]:
     only = "" if len(command.layouts) > 1 else f" Only on the `{command.layouts[0]}` layout."
     yield from (f"## {command.name}", "", f"{command.help}.{only}", "")
-    if params := [param for param in command.params if param.kind is not Kind.RAW]:
+    if params := [param for param in command.params if param.kind is not ParamKind.RAW]:
         yield from ("| Argument | Meaning |", "|---|---|", *map(_row, params), "")
 
 
 def _row(param: Param) -> str:
     words = [] if param.is_positional else [param.spelling]
-    words += [] if param.kind is Kind.FLAG else [placeholder(param)]
-    notes = ", ".join(["required"] * param.required + ["repeatable"] * (param.kind is Kind.MANY))
+    words += [] if param.kind is ParamKind.FLAG else [placeholder(param)]
+    notes = ", ".join(["required"] * param.required + ["repeatable"] * (param.kind is ParamKind.MANY))
     cells = (f"`{' '.join(words)}`", param.help + (f" ({notes})" if notes else ""))
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 

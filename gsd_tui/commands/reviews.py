@@ -1,16 +1,20 @@
 """Commands for what needs a person: UAT and async jobs."""
 
-from gsd_tui.commands.spec import CONFIRM, JSON, Command, Kind, Param
+from gsd_tui.commands.spec import CONFIRM, JSON, Command, Param, ParamKind
 from gsd_tui.model.uat import BLOCKERS, SEVERITIES
 
-_PHASE = Param("phase", "PHASE", "The phase", Kind.PHASE, required=True)
-_PLAN = Param("plan", "PLAN_ID", "The plan that the job's manifest names", Kind.TASK, required=True)
-_RUNS_A_COMMAND = (_PLAN, CONFIRM, Param("yes", "--yes", "Never approves a job's command", Kind.FLAG, in_form=False))
+_PHASE = Param("phase", "PHASE", "The phase", ParamKind.PHASE, required=True)
+_PLAN = Param("plan", "PLAN_ID", "The plan that the job's manifest names", ParamKind.TASK, required=True)
+_RUNS_A_COMMAND = (
+    _PLAN,
+    CONFIRM,
+    Param("yes", "--yes", "Never approves a job's command", ParamKind.FLAG, in_form=False),
+)
 _ANSWER = (
     _PHASE,
     Param("test", "TEST", "The test's number", required=True),
     Param("result", "RESULT", "The answer", required=True, choices=("pass", "issue", "skipped", "blocked", "pending")),
-    Param("note", "--note", "What you saw, or why the test is skipped or blocked", Kind.LONG_TEXT),
+    Param("note", "--note", "What you saw, or why the test is skipped or blocked", ParamKind.LONG_TEXT),
     Param("severity", "--severity", "Of an issue; major if not given", choices=SEVERITIES),
     Param("blocked_by", "--blocked-by", "What a blocked test waits for; other if not given", choices=BLOCKERS),
     Param("file", "--file", "The session, in a phase that has several", metavar="F"),
@@ -24,14 +28,17 @@ COMMANDS = tuple(
             "List UAT sessions",
             "Show the UAT sessions and the tests that have not passed",
             "uat.listing:list_sessions",
-            (JSON, Param("archived", "--all", "Add archived phases", Kind.FLAG, in_form=False)),
+            (JSON, Param("archived", "--all", "Add archived phases", ParamKind.FLAG, in_form=False)),
         ),
         Command(
             "uat start",
             "Start UAT",
             "Build a phase's UAT session",
             "uat.steps:start_session",
-            (_PHASE, Param("extend", "--extend", "Add the verification's checks that its session lacks", Kind.FLAG)),
+            (
+                _PHASE,
+                Param("extend", "--extend", "Add the verification's checks that its session lacks", ParamKind.FLAG),
+            ),
         ),
         Command(
             "uat answer",
@@ -46,7 +53,10 @@ COMMANDS = tuple(
             "Accept a phase",
             "Pass a verification that waited for UAT, once every test has passed",
             "uat.steps:accept_phase",
-            (_PHASE, Param("force", "--force", "Do without the security review that config.json asks for", Kind.FLAG)),
+            (
+                _PHASE,
+                Param("force", "--force", "Do without the security review that config.json asks for", ParamKind.FLAG),
+            ),
         ),
         Command("jobs list", "List jobs", "Show the async jobs", "jobs.listing:list_jobs", (JSON,)),
         Command(

@@ -11,7 +11,7 @@ from gsd_tui.services.dialog import Dialog, Marker
 from gsd_tui.services.workspace import Workspace
 
 
-class Kind(Enum):
+class ParamKind(Enum):
     """What the service gets when the user gave nothing: False for FLAG, [] for MANY, else the default or None."""
 
     TEXT = auto()
@@ -32,7 +32,7 @@ class Param(NamedTuple):
     name: str
     spelling: str
     help: str
-    kind: Kind = Kind.TEXT
+    kind: ParamKind = ParamKind.TEXT
     required: bool = False
     choices: tuple[str, ...] = ()
     default: str | int | None = None
@@ -46,7 +46,7 @@ class Param(NamedTuple):
 
     @property
     def unset(self) -> object:
-        return {Kind.FLAG: False, Kind.MANY: []}.get(self.kind, self.default)
+        return {ParamKind.FLAG: False, ParamKind.MANY: []}.get(self.kind, self.default)
 
 
 class Command(NamedTuple):
@@ -96,7 +96,7 @@ class Call(NamedTuple):
         if command.needs_project:
             workspace.require_project()
         values = {
-            param.name: self.raw if param.kind is Kind.RAW else self.values.get(param.name, param.unset)
+            param.name: self.raw if param.kind is ParamKind.RAW else self.values.get(param.name, param.unset)
             for param in command.params
         }
         command.function()(workspace, dialog, **values)
@@ -104,13 +104,13 @@ class Call(NamedTuple):
             dialog.emit(Marker(f"DONE {command.name}"))
 
 
-YES = Param("yes", "--yes", "Approve the test and check commands, or the diff, unseen", Kind.FLAG, in_form=False)
+YES = Param("yes", "--yes", "Approve the test and check commands, or the diff, unseen", ParamKind.FLAG, in_form=False)
 CONFIRM = Param(
-    "confirm", "--confirm", "Approve the command with this digest", Kind.MANY, metavar="DIGEST", in_form=False
+    "confirm", "--confirm", "Approve the command with this digest", ParamKind.MANY, metavar="DIGEST", in_form=False
 )
-JSON = Param("as_json", "--json", "Print one JSON object", Kind.FLAG, in_form=False)
+JSON = Param("as_json", "--json", "Print one JSON object", ParamKind.FLAG, in_form=False)
 ACKNOWLEDGE = Param(
-    "acknowledge", "--acknowledge", "Say that you have read the blocking anti-patterns", Kind.FLAG, in_form=False
+    "acknowledge", "--acknowledge", "Say that you have read the blocking anti-patterns", ParamKind.FLAG, in_form=False
 )
 AGENT = Param("agent", "--agent", "Let this coding agent do the work, in a scratch copy", metavar="NAME")
 EXEC = Param(
@@ -120,7 +120,7 @@ PERMIT = Param(
     "permit",
     "--permit",
     "Grant the agent's requests of this kind, such as edit or execute",
-    Kind.MANY,
+    ParamKind.MANY,
     metavar="KIND",
     in_form=False,
 )

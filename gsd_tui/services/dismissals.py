@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.inbox import InboxItem, Kind
+from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.files import encode
 from gsd_tui.store.state import state_folder
@@ -67,7 +67,7 @@ def _name(item: InboxItem) -> str:
 
 def _source(workspace: Workspace, item: InboxItem) -> str:
     """The roadmap and STATE change all day for other reasons, so there the item's own words are its source."""
-    if (item.kind is Kind.BLOCKER and not item.task) or item.path.lower().endswith("/roadmap.md"):
+    if (item.kind is InboxKind.BLOCKER and not item.task) or item.path.lower().endswith("/roadmap.md"):
         return ""
     try:
         return hashlib.sha256(workspace.files.read_bytes(item.path) or b"").hexdigest()

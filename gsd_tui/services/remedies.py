@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gsd_tui.model.inbox import InboxItem, Kind
+from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.next_step import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
@@ -23,15 +23,15 @@ class Remedy(NamedTuple):
 def remedies(status: Status, item: InboxItem) -> list[Remedy]:
     """Empty where only an edit of the file, or a dismissal, deals with the item."""
     project = status.project
-    if item.kind is Kind.HANDOFF:
+    if item.kind is InboxKind.HANDOFF:
         discard = Remedy("d", "discard", ["resume", "--discard"])
         return [Remedy("r", "resume", ["resume"]), discard] if handoff_is_live(project) else [discard]
-    if item.kind is Kind.JOB:
+    if item.kind is InboxKind.JOB:
         return [remedy for job in project.jobs if job.path == item.path for remedy in job_remedies(job)]
     phase = _phase_of(project, item)
     if phase is None:
         return []
-    if item.kind is Kind.UAT:
+    if item.kind is InboxKind.UAT:
         return [_open_uat("test", phase, item.path)]
     # Other commands find a phase by its id, which would give them the live phase and not this one.
     if phase.archived or project.find_phase(phase.id) is not phase:
@@ -39,7 +39,7 @@ def remedies(status: Status, item: InboxItem) -> list[Remedy]:
     task = next((task for task in phase.tasks if task.id == item.task), None)
     if task:
         return _for_task(project, item.kind, task)
-    by_kind = {Kind.GAPS: _for_gaps, Kind.VERIFICATION: _for_verification, Kind.CONFLICT: _for_conflict}
+    by_kind = {InboxKind.GAPS: _for_gaps, InboxKind.VERIFICATION: _for_verification, InboxKind.CONFLICT: _for_conflict}
     return by_kind[item.kind](project, phase) if item.kind in by_kind else []
 
 
@@ -77,10 +77,10 @@ def _settle(key: str, label: str, phase: Phase, how: str) -> Remedy:
     return Remedy(key, label, ["settle", phase.id, how])
 
 
-def _for_task(project: Project, kind: Kind, task: Task) -> list[Remedy]:
-    if kind is Kind.CHECKPOINT:
+def _for_task(project: Project, kind: InboxKind, task: Task) -> list[Remedy]:
+    if kind is InboxKind.CHECKPOINT:
         return [_run("answer", task), Remedy("a", "abandon run", ["abandon-run", task.id])]
-    if kind is Kind.CONFLICT:
+    if kind is InboxKind.CONFLICT:
         return [Remedy("d", "record as done", ["record-done", task.id]), _run("run it", task)]
     if task.retryable:
         return [_run("try again", task)]

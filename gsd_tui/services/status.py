@@ -10,7 +10,7 @@ from gsd_tui.model.next_step import Action, NextStep, route
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.services.dismissals import split_dismissed
 from gsd_tui.services.hints import shell_line
-from gsd_tui.services.marks import read_marks
+from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.pending import interrupted
 
@@ -40,11 +40,11 @@ class Status(NamedTuple):
 
 def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
     """`changed` is for a caller that watches the files: every path that changed since its own last call."""
-    marks = read_marks(workspace.root)
-    project = workspace.project(archived=archived, changed=changed, marks=marks)
-    problems = [*project.problems, *marks.problems]
+    runs = read_run_index(workspace.root)
+    project = workspace.project(archived=archived, changed=changed, runs=runs)
+    problems = [*project.problems, *runs.problems]
     found = route(project)
-    items = inbox(project, found, marks.checkpoints)
+    items = inbox(project, found, runs.checkpoints)
     dismissed: list[InboxItem] = []
     label = None
     try:

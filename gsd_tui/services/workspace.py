@@ -8,7 +8,7 @@ from gsd_tui.layouts.detect import holds, open_layout
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.project import Project
 from gsd_tui.model.states import settled
-from gsd_tui.services.marks import Marks, read_marks
+from gsd_tui.services.run_index import RunIndex, read_run_index
 
 if TYPE_CHECKING:
     from gsd_tui.store.change import Change
@@ -47,11 +47,11 @@ class Workspace:
             raise SpecGap("missing Dalton project structure", hint)
 
     def project(
-        self, *, archived: bool = False, changed: Collection[str] | None = None, marks: Marks | None = None
+        self, *, archived: bool = False, changed: Collection[str] | None = None, runs: RunIndex | None = None
     ) -> Project:
         self.files.forget(changed or ())
-        marks = marks or read_marks(self.root)
-        return settled(self.layout.read(archived=archived, changed=changed), marks.started)
+        runs = runs or read_run_index(self.root)
+        return settled(self.layout.read(archived=archived, changed=changed), runs.started)
 
     def commit(
         self,

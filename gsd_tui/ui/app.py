@@ -3,7 +3,7 @@
 import gc
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.services.head_start import status_read_aside
+from gsd_tui.services.preloading import status_read_aside
 from gsd_tui.services.workspace import Workspace
 
 

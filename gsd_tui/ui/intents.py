@@ -14,7 +14,7 @@ from gsd_tui.services.details import is_addressable, next_in_phase
 from gsd_tui.services.status import Next, Status
 from gsd_tui.services.watching import View
 from gsd_tui.ui.pages.inbox import DISMISSED_KEY, LEFTOVERS_KEY
-from gsd_tui.ui.pages.node import Kind, Node
+from gsd_tui.ui.pages.node import Node, NodeKind
 from gsd_tui.ui.pages.parts import step_words
 
 OPEN_UAT = ("uat", "open")
@@ -166,7 +166,7 @@ def enter(now: Situation) -> Intent:
     node = now.node
     if node is None or now.pane not in ("roadmap", "inbox"):
         return refused("Select a row of the roadmap or the inbox.")
-    return Intent("read" if node.kind in (Kind.TASK, Kind.DOCUMENT, Kind.PROBLEM) else "")
+    return Intent("read" if node.kind in (NodeKind.TASK, NodeKind.DOCUMENT, NodeKind.PROBLEM) else "")
 
 
 def read(now: Situation) -> Intent:

@@ -6,7 +6,7 @@ from typing import Any
 from gsd_tui.layouts.draft_format import Subject
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.drafts.documents import DocumentDraft
-from gsd_tui.layouts.gsd.drafts.kinds import Kind, Place, kinds_named
+from gsd_tui.layouts.gsd.drafts.kinds import DocumentKind, Place, kinds_named
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.drafts.flow import Flow
@@ -27,7 +27,7 @@ def draft_document(
             break
 
 
-def _subject(workspace: Workspace, kind: Kind, spelling: str | None) -> Subject:
+def _subject(workspace: Workspace, kind: DocumentKind, spelling: str | None) -> Subject:
     project = workspace.project()
     if kind.place is Place.PHASE:
         spelling = spelling or project.position.phase

@@ -15,7 +15,7 @@ from gsd_tui.services.gates import require_still_open
 from gsd_tui.services.loop.changes import Changes, companion, counted_changes, fingerprint, is_listed, measure
 from gsd_tui.services.loop.record import Completion, RunRecord
 from gsd_tui.services.loop.run import Run, forget_run, step_guard
-from gsd_tui.services.marks import RUN_FILE, run_folder, runs_folder
+from gsd_tui.services.run_index import RUN_FILE, run_folder, runs_folder
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
 from gsd_tui.store.change import Change

@@ -24,7 +24,7 @@ from gsd_tui.services.loop.changes import (
 )
 from gsd_tui.services.loop.checkpoints import is_review, keep_matching_answers, put_checkpoint
 from gsd_tui.services.loop.run import Run, step_guard
-from gsd_tui.services.marks import RUN_FILE
+from gsd_tui.services.run_index import RUN_FILE
 
 
 def _start(run: Run) -> Scratch | None:

@@ -18,8 +18,8 @@ from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.implementers import Implementer
 from gsd_tui.services.loop.record import RunRecord
 from gsd_tui.services.loop.request import Request
-from gsd_tui.services.marks import RUN_FILE, run_folder, runs_folder
 from gsd_tui.services.own_files import CACHE_FOLDER, LOG_FOLDER
+from gsd_tui.services.run_index import RUN_FILE, run_folder, runs_folder
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
 from gsd_tui.store.files import ProjectFiles

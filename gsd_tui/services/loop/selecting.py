@@ -15,7 +15,7 @@ from gsd_tui.services.gates import put_anti_patterns, require_no_job, require_re
 from gsd_tui.services.jobs.held import JobUnderWay
 from gsd_tui.services.loop.markers import Trail
 from gsd_tui.services.loop.run import Invocation, load_record, step_files, step_guard
-from gsd_tui.services.marks import read_marks
+from gsd_tui.services.run_index import read_run_index
 from gsd_tui.store.change import Change
 
 
@@ -23,7 +23,7 @@ def select(
     invocation: Invocation, trail: Trail, wanted: str | None, dry_run: bool, within: Phase | None = None
 ) -> tuple[Phase, Task, TaskSpec]:
     workspace, layout = invocation.workspace, invocation.workspace.layout.tasks
-    started = read_marks(workspace.root).started
+    started = read_run_index(workspace.root).started
     trail.phase, trail.task = "?", wanted or "?"
     source = _normalise(invocation, trail, dry_run)
     with trail.step(Step.RESOLVER):

@@ -11,7 +11,7 @@ from gsd_tui.services.loop.completing import record_completion
 from gsd_tui.services.loop.preview import task_preview
 from gsd_tui.services.loop.run import SCRATCH, forget_run, step_files
 from gsd_tui.services.loop.selecting import locate
-from gsd_tui.services.marks import run_folder
+from gsd_tui.services.run_index import run_folder
 from gsd_tui.services.workspace import Workspace
 
 

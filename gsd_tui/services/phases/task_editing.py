@@ -10,8 +10,8 @@ from gsd_tui.model.ids import order
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Priority, Task, TaskState
 from gsd_tui.services.dialog import Dialog, Hint, Line
-from gsd_tui.services.marks import read_marks
 from gsd_tui.services.phases.choice import named_or_current
+from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -32,7 +32,7 @@ def set_task(workspace: Workspace, dialog: Dialog, *, task: str, status: str | N
     changes = ", ".join(filter(None, (status, priority and f"{priority} priority")))
     workspace.commit(f"set {found.id} to {changes}", build)
     dialog.emit(Line(f"{found.id}: {changes}", found.path, found.line))
-    if status == TaskState.PENDING and found.key in read_marks(workspace.root).started:
+    if status == TaskState.PENDING and found.key in read_run_index(workspace.root).started:
         dialog.emit(Hint(f"Its run is still under way. `gsd-tui abandon-run {found.id}` ends it."))
 
 

@@ -9,7 +9,7 @@ from gsd_tui.services.dialog import Report
 from gsd_tui.services.documents import location
 from gsd_tui.ui.controls.handlers import Handlers
 from gsd_tui.ui.draw.blocks import Place
-from gsd_tui.ui.pages.node import Kind, document_node
+from gsd_tui.ui.pages.node import NodeKind, document_node
 from gsd_tui.ui.pages.roadmap import PROBLEMS_KEY
 from gsd_tui.ui.panes.outline import Outline
 
@@ -116,7 +116,7 @@ class Browsing(Handlers):
             await self.bench.controls.launcher.launch(remedies[0].words)
         elif node and node.expand:
             self._fold(None)
-        elif node and node.kind in (Kind.PROJECT, Kind.DOCUMENT):
+        elif node and node.kind in (NodeKind.PROJECT, NodeKind.DOCUMENT):
             self.bench.activate(self.desk.detail)
         else:
             self.do_read()
@@ -127,7 +127,7 @@ class Browsing(Handlers):
 
     async def do_edit(self) -> None:
         node = self.now.node
-        if node and node.kind is Kind.TASK and node.task and node.task.state is TaskState.IN_PROGRESS:
+        if node and node.kind is NodeKind.TASK and node.task and node.task.state is TaskState.IN_PROGRESS:
             await self.do_edit_source()
         elif place := self._place():
             await self._edit(place)

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, TextArea
 
-from gsd_tui.commands.spec import Command, Kind, Param
+from gsd_tui.commands.spec import Command, Param, ParamKind
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.prompt import text_field
 from gsd_tui.ui.panes.bar import Chip, key_chip
@@ -30,7 +30,7 @@ class Form(Popup[dict[str, Any]]):
 
     def on_mount(self) -> None:
         """At the first field that the selection has not filled in."""
-        filled_in = (Kind.PHASE, Kind.TASK)
+        filled_in = (ParamKind.PHASE, ParamKind.TASK)
         open_fields = (field for param, field in self._fields.items() if not (param.kind in filled_in and _text(field)))
         self.set_focus(next(open_fields, None) or next(iter(self._fields.values())))
 
@@ -90,19 +90,19 @@ def _name(param: Param) -> str:
 
 
 def _label(param: Param) -> list[Widget]:
-    if param.kind is Kind.FLAG:
+    if param.kind is ParamKind.FLAG:
         return []
-    notes = (param.help, "one on each line" * (param.kind is Kind.MANY), "required" * param.required)
+    notes = (param.help, "one on each line" * (param.kind is ParamKind.MANY), "required" * param.required)
     text = literal(_name(param)).stylize("bold") + literal("  " + "; ".join(filter(None, notes))).stylize("dim")
     return [Label(text)]
 
 
 def _field(param: Param, value: Any) -> Widget:
-    if param.kind is Kind.FLAG:
+    if param.kind is ParamKind.FLAG:
         return _Switch(literal(param.help), bool(value), compact=True)
-    if param.kind in (Kind.LONG_TEXT, Kind.MANY):
-        field = text_field("\n".join(value) if param.kind is Kind.MANY else value or "")
-        field.set_class(param.kind is Kind.MANY, "-list")
+    if param.kind in (ParamKind.LONG_TEXT, ParamKind.MANY):
+        field = text_field("\n".join(value) if param.kind is ParamKind.MANY else value or "")
+        field.set_class(param.kind is ParamKind.MANY, "-list")
         return field
     if param.choices:
         options = [(literal(choice), choice) for choice in param.choices]
@@ -120,12 +120,14 @@ def _fault_in(param: Param, text: str) -> str:
     if param.required and not text:
         return f"{_name(param)} is required."
     is_number = text.isdecimal() and len(text) < 10
-    return f"{_name(param)} must be a whole number." if param.kind is Kind.NUMBER and text and not is_number else ""
+    return (
+        f"{_name(param)} must be a whole number." if param.kind is ParamKind.NUMBER and text and not is_number else ""
+    )
 
 
 def _value(param: Param, text: str) -> object:
-    if param.kind is Kind.MANY:
+    if param.kind is ParamKind.MANY:
         return [line.strip() for line in text.splitlines() if line.strip()]
     if not text:
         return param.unset
-    return int(text) if param.kind is Kind.NUMBER else text
+    return int(text) if param.kind is ParamKind.NUMBER else text

@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 from functools import partial
 
-from gsd_tui.model.inbox import InboxItem
-from gsd_tui.model.inbox import Kind as ItemKind
+from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.words import Look
 from gsd_tui.services.remedies import remedies
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.blocks import Place, keycap
 from gsd_tui.ui.draw.lines import Span
-from gsd_tui.ui.pages.node import Kind, Node
+from gsd_tui.ui.pages.node import Node, NodeKind
 
 LEFTOVERS_KEY, DISMISSED_KEY = "leftovers", "dismissed"
 ITEM_LOOKS = {
-    ItemKind.HANDOFF: Look("▶", "Handoff", "active"),
-    ItemKind.JOB: Look("◷", "Job", "warn"),
-    ItemKind.CHECKPOINT: Look("◆", "Checkpoint", "warn"),
-    ItemKind.GAPS: Look("✗", "Gaps", "bad"),
-    ItemKind.UAT: Look("?", "UAT", "warn"),
-    ItemKind.VERIFICATION: Look("?", "Verification", "warn"),
-    ItemKind.CONFLICT: Look("≠", "Conflict", "bad"),
-    ItemKind.BLOCKER: Look("⊘", "Blocker", "bad"),
+    InboxKind.HANDOFF: Look("▶", "Handoff", "active"),
+    InboxKind.JOB: Look("◷", "Job", "warn"),
+    InboxKind.CHECKPOINT: Look("◆", "Checkpoint", "warn"),
+    InboxKind.GAPS: Look("✗", "Gaps", "bad"),
+    InboxKind.UAT: Look("?", "UAT", "warn"),
+    InboxKind.VERIFICATION: Look("?", "Verification", "warn"),
+    InboxKind.CONFLICT: Look("≠", "Conflict", "bad"),
+    InboxKind.BLOCKER: Look("⊘", "Blocker", "bad"),
 }
 
 
@@ -34,7 +33,9 @@ def inbox_nodes(status: Status) -> list[Node]:
     for key, title, items, about in folded:
         if items:
             aside = [(str(len(items)), "muted")]
-            nodes.append(Node(key, Kind.GROUP, [(title, "muted")], aside, about, expand=partial(_items, status, items)))
+            nodes.append(
+                Node(key, NodeKind.GROUP, [(title, "muted")], aside, about, expand=partial(_items, status, items))
+            )
     return nodes
 
 
@@ -51,14 +52,14 @@ def _items(status: Status, items: Sequence[InboxItem]) -> list[Node]:
 def _item(status: Status, item: InboxItem) -> Node:
     first = next(iter(remedies(status, item)), None)
     phase = status.project.find_phase(item.phase) if item.phase else None
-    if phase and item.leftover and not phase.shipped and item.kind is not ItemKind.BLOCKER:
+    if phase and item.leftover and not phase.shipped and item.kind is not InboxKind.BLOCKER:
         # The item is of a shipped phase, whose id a live one has taken since.
         phase = None
     # A count in the message may change while the item stays the same one; a blocker has nothing but its words.
-    key = f"{item.kind} {item.phase} {item.path} {item.message if item.kind is ItemKind.BLOCKER else item.task}"
+    key = f"{item.kind} {item.phase} {item.path} {item.message if item.kind is InboxKind.BLOCKER else item.task}"
     return Node(
         key,
-        Kind.ITEM,
+        NodeKind.ITEM,
         item_label(item),
         keycap(first.key, first.label, "muted") if first else keycap("e", "edit", "muted"),
         place=Place(item.path, item.line),

@@ -12,7 +12,7 @@ from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.draw.lines import Spans
 
 
-class Kind(Enum):
+class NodeKind(Enum):
     PROJECT = auto()
     GROUP = auto()
     PHASE = auto()
@@ -27,7 +27,7 @@ class Node:
     """`key` stays the same from one load to the next. `about` is a sentence for the top of its page."""
 
     key: str
-    kind: Kind
+    kind: NodeKind
     label: Spans
     aside: Spans = ()
     about: str = ""
@@ -56,4 +56,4 @@ class Node:
 
 
 def document_node(place: Place, label: str = "") -> Node:
-    return Node(f"file {place.path}", Kind.DOCUMENT, [(label or place.path, "")], place=place)
+    return Node(f"file {place.path}", NodeKind.DOCUMENT, [(label or place.path, "")], place=place)

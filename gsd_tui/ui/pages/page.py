@@ -14,7 +14,7 @@ from gsd_tui.ui.advice import in_app
 from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, prose, row, ruled, shown_at
 from gsd_tui.ui.draw.lines import text_of
 from gsd_tui.ui.pages.inbox import ITEM_LOOKS
-from gsd_tui.ui.pages.node import Kind, Node
+from gsd_tui.ui.pages.node import Node, NodeKind
 from gsd_tui.ui.pages.overview import overview_page
 from gsd_tui.ui.pages.parts import Page, badge, facts
 from gsd_tui.ui.pages.phase import phase_outline, phase_page
@@ -23,23 +23,23 @@ from gsd_tui.ui.pages.task import task_page
 
 def page_of(view: View, status: Status, node: Node, *, full: bool) -> Page:
     workspace, project = view.workspace, status.project
-    if node.kind is Kind.PROJECT:
+    if node.kind is NodeKind.PROJECT:
         return overview_page(status, workspace.root)
-    if node.kind is Kind.TASK and node.phase and node.task:
+    if node.kind is NodeKind.TASK and node.phase and node.task:
         preview = task_details(workspace, node.phase, node.task) if full else None
         return task_page(node.phase, node.task, jobs_of(project, node.phase, node.task), preview)
-    if node.kind is Kind.PHASE and node.phase:
+    if node.kind is NodeKind.PHASE and node.phase:
         if not full:
             return phase_outline(node.phase)
         details = phase_details(workspace, node.phase)
         return phase_page(details, next_in_phase(workspace, project, node.phase), verifies=project.verifies)
-    if node.kind is Kind.GROUP or node.place is None:
+    if node.kind is NodeKind.GROUP or node.place is None:
         return _group_page(node, node.children if full else [])
-    if node.kind is Kind.PROBLEM and node.place.path == workspace.layout.root:
+    if node.kind is NodeKind.PROBLEM and node.place.path == workspace.layout.root:
         return Page("Problem", advice_lines(in_app(node.about), "warn"))
     blocks = _document(workspace, node.place.path) if full else []
     start = shown_at(blocks, bisect_right(blocks, node.place.line, key=_line_of) - 1)
-    if node.kind is Kind.DOCUMENT:
+    if node.kind is NodeKind.DOCUMENT:
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
     title, head = _item_head(status, node) if node.item else ("Problem", advice_lines(in_app(node.about), "warn"))
     return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])

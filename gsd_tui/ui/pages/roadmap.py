@@ -17,7 +17,7 @@ from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Place
-from gsd_tui.ui.pages.node import Kind, Node, document_node
+from gsd_tui.ui.pages.node import Node, NodeKind, document_node
 
 PROJECT_KEY, PROBLEMS_KEY = "project", "problems"
 _NOTE_TITLES = {"quick": "Quick tasks", "debug": "Debug notes", "todo": "Todos"}
@@ -29,7 +29,7 @@ def roadmap_nodes(view: View, status: Status) -> list[Node]:
     files = _folder(view.workspace, folder, "Files")
     files.filtered = lambda: [_found_file(path, folder) for path in every_document(view.workspace)]
     return [
-        Node(PROJECT_KEY, Kind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
+        Node(PROJECT_KEY, NodeKind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
         *_Phases(view.workspace, status).nodes(),
         *_notes(view.notes),
         *_problems(status.problems),
@@ -79,7 +79,7 @@ class _Phases:
         shipped = [self._milestone(version, phases) for (is_shipped, version), phases in groups.items() if is_shipped]
         if len(shipped) > _MOST_SHIPPED_ROWS:
             aside = [(counted(len(shipped), "milestone"), "muted")]
-            yield Node("shipped", Kind.GROUP, [("Shipped", "muted")], aside, expand=lambda: shipped)
+            yield Node("shipped", NodeKind.GROUP, [("Shipped", "muted")], aside, expand=lambda: shipped)
         else:
             yield from shipped
         for (is_shipped, version), phases in groups.items():
@@ -87,14 +87,14 @@ class _Phases:
                 yield from [self._milestone(version, phases)] if version else self._phases(phases)
         if backlog := [phase for phase in project.phases if phase.backlog]:
             aside = [(str(len(backlog)), "muted")]
-            yield Node("backlog", Kind.GROUP, [("Backlog", "")], aside, expand=partial(self._phases, backlog))
+            yield Node("backlog", NodeKind.GROUP, [("Backlog", "")], aside, expand=partial(self._phases, backlog))
 
     def _milestone(self, version: str, phases: list[Phase]) -> Node:
         name = next((milestone.name for milestone in self._project.milestones if milestone.version == version), "")
         shipped, work = phases[0].shipped, [phase for phase in phases if phase.counts]
         return Node(
             f"milestone {version} {shipped}",
-            Kind.GROUP,
+            NodeKind.GROUP,
             [(version or "Earlier", "muted" if shipped else "heading"), (f" {name}", "muted" if shipped else "")],
             [("shipped" if shipped else f"{sum(phase.is_done for phase in work)}/{len(work)}", "muted")],
             place=Place(self._project.roadmap_path, phases[0].roadmap_line or 1),
@@ -110,7 +110,7 @@ class _Phases:
         progress = task_progress(phase) if phase.open_tasks else ""
         return Node(
             key,
-            Kind.PHASE,
+            NodeKind.PHASE,
             [(f"{look.glyph} ", look.tone or "muted"), (phase.id, "bold"), (f" {phase.title}", "")],
             [(progress and f"{progress} ", "muted"), (look.word, "muted" if phase.is_done else look.tone or "muted")],
             place=Place(self._project.roadmap_path, phase.roadmap_line or 1),
@@ -137,7 +137,7 @@ def _task(phase_key: str, phase: Phase, task: Task) -> Node:
     look = task_look(task)
     return Node(
         f"{phase_key} {task.id}",
-        Kind.TASK,
+        NodeKind.TASK,
         [(f"{look.glyph} ", look.tone or "muted"), (task.id, "muted"), (f" {task.title}", "")],
         [(look.word, look.tone if look.tone and task.is_open else "muted")],
         place=Place(task.path, task.line),
@@ -154,7 +154,7 @@ def _file(path: str, label: str, scope: str = "", phase: Phase | None = None) ->
 
 def _found_file(path: str, top: str) -> Node:
     folder, _, name = path.removeprefix(f"{top}/").rpartition("/")
-    return Node(f"file {path}", Kind.DOCUMENT, [(name, ""), (f"  {folder}", "muted")], place=Place(path))
+    return Node(f"file {path}", NodeKind.DOCUMENT, [(name, ""), (f"  {folder}", "muted")], place=Place(path))
 
 
 def _folder(workspace: Workspace, path: str, label: str, scope: str = "", phase: Phase | None = None) -> Node:
@@ -172,20 +172,20 @@ def _folder(workspace: Workspace, path: str, label: str, scope: str = "", phase:
 
     roles = "active" if label.endswith("/") else "muted" if phase else ""
     key = f"{scope}file {path}/"
-    return Node(key, Kind.GROUP, [(label, roles)], about=path, phase=phase, expand=entries, key_prefix=key)
+    return Node(key, NodeKind.GROUP, [(label, roles)], about=path, phase=phase, expand=entries, key_prefix=key)
 
 
 def _notes(notes: Sequence[Note]) -> Iterator[Node]:
     for kind, title in _NOTE_TITLES.items():
         if found := [_file(note.path, note.title, kind) for note in notes if note.kind == kind]:
-            yield Node(kind, Kind.GROUP, [(title, "")], [(f"{len(found)} open", "muted")], expand=found.copy)
+            yield Node(kind, NodeKind.GROUP, [(title, "")], [(f"{len(found)} open", "muted")], expand=found.copy)
 
 
 def _problems(problems: Sequence[Problem]) -> Iterator[Node]:
     if problems:
         yield Node(
             PROBLEMS_KEY,
-            Kind.GROUP,
+            NodeKind.GROUP,
             [("Problems", "warn")],
             [(str(len(problems)), "warn")],
             about="These files could be read only in part, or not at all. Everything else is shown as usual.",
@@ -196,4 +196,4 @@ def _problems(problems: Sequence[Problem]) -> Iterator[Node]:
 def _problem(problem: Problem) -> Node:
     label = [("! ", "warn"), (problem.path.rpartition("/")[2], ""), (f" {problem.message}", "muted")]
     key = f"problem {problem.path} {problem.message}"
-    return Node(key, Kind.PROBLEM, label, about=problem.message, place=Place(problem.path, problem.line))
+    return Node(key, NodeKind.PROBLEM, label, about=problem.message, place=Place(problem.path, problem.line))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gsd_tui.commands.parsing import find_command, parser_for
-from gsd_tui.commands.spec import AGENT, Call, Command, Kind, Param
+from gsd_tui.commands.spec import AGENT, Call, Command, Param, ParamKind
 from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.intents import OPEN_UAT
@@ -16,7 +16,7 @@ from gsd_tui.ui.running.runner import Runner
 if TYPE_CHECKING:
     from gsd_tui.ui.workbench import Workbench
 
-_FROM_SELECTION = (Kind.PHASE, Kind.TASK)
+_FROM_SELECTION = (ParamKind.PHASE, ParamKind.TASK)
 
 
 class Launcher:
@@ -42,7 +42,7 @@ class Launcher:
             if parsed.get(param.name, param.unset) != param.unset
         }
         wanted = (
-            param for param in command.params if param.required or (param.in_form and param.kind is Kind.LONG_TEXT)
+            param for param in command.params if param.required or (param.in_form and param.kind is ParamKind.LONG_TEXT)
         )
         if any(param.name not in given for param in wanted):
             await self.fill_in(command, given, workspace)
@@ -52,7 +52,7 @@ class Launcher:
     async def fill_in(self, command: Command, given: Mapping[str, Any], workspace: Workspace | None = None) -> None:
         """Runs the command at once if the selection answers all that its form would ask."""
         values = {**self._typed.get(command.name, {}), **self._selected(command), **given}
-        params = [param for param in command.params if param.in_form and param.kind is not Kind.RAW]
+        params = [param for param in command.params if param.in_form and param.kind is not ParamKind.RAW]
         if all(param.kind in _FROM_SELECTION and param.name in values for param in params):
             self.start(_call(command, values), workspace)
         else:
@@ -85,7 +85,7 @@ class Launcher:
     def _selected(self, command: Command) -> dict[str, str]:
         now = self._bench.situation
         phase, task = (now.phase, now.task or now.task_to_run) if now else (None, None)
-        found = {Kind.PHASE: phase and phase.id, Kind.TASK: task and task.id}
+        found = {ParamKind.PHASE: phase and phase.id, ParamKind.TASK: task and task.id}
         # An option such as --after names some other phase, on purpose.
         params = (param for param in command.params if param.is_positional or param.name == "phase")
         return {param.name: value for param in params if (value := found.get(param.kind))}
@@ -158,7 +158,7 @@ def _call(command: Command, values: Mapping[str, Any]) -> Call:
     words: list[str] = []
     for param in command.params:
         value = values.get(param.name, param.unset)
-        for each in () if value == param.unset else value if param.kind is Kind.MANY else [value]:
+        for each in () if value == param.unset else value if param.kind is ParamKind.MANY else [value]:
             words += [] if param.is_positional else [param.spelling]
-            words += [] if param.kind is Kind.FLAG else [str(each)]
+            words += [] if param.kind is ParamKind.FLAG else [str(each)]
     return Call(command, values, shlex.join(words))

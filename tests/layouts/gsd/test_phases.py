@@ -4,7 +4,7 @@ import pytest
 
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.services.workspace import Workspace
-from tests.layouts.gsd.shed import (
+from tests.layouts.gsd.sample_project import (
     CATALOG,
     CATALOG_VERIFIED,
     ROADMAP,

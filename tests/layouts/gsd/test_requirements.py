@@ -2,7 +2,7 @@ import pytest
 
 from gsd_tui.layouts.gsd.edits.requirements import COMPLETE, GAPS_FOUND, with_phase, with_status
 from gsd_tui.layouts.gsd.requirements import Reach, Requirements
-from tests.layouts.gsd.shed import REQUIREMENTS
+from tests.layouts.gsd.sample_project import REQUIREMENTS
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from gsd_tui.layouts.gsd.continue_here import blocking_patterns
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.store.files import ProjectFiles
-from tests.layouts.gsd.shed import CATALOG, STATE, complete, do, finished_shed, shed, standing, text
+from tests.layouts.gsd.sample_project import CATALOG, STATE, complete, do, finished_shed, shed, standing, text
 from tests.support import GSD_TUI, read_files, run_cli, write_files
 
 NOTE = f"{CATALOG}/.continue-here.md"

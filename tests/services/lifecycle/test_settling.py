@@ -5,7 +5,7 @@ import pytest
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.model.errors import SpecGap
-from tests.layouts.gsd.shed import (
+from tests.layouts.gsd.sample_project import (
     CATALOG,
     CATALOG_VERIFIED,
     LOANS,

@@ -3,7 +3,7 @@ import pytest
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import SpecGap, UsageError
-from tests.layouts.gsd.shed import ROADMAP, TODAY, do, finished_shed, shed, standing, text
+from tests.layouts.gsd.sample_project import ROADMAP, TODAY, do, finished_shed, shed, standing, text
 from tests.support import read_files
 
 

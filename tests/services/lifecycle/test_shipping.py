@@ -1,7 +1,7 @@
 import pytest
 
 from gsd_tui.model.errors import IoViolation, SpecGap, UsageError
-from tests.layouts.gsd.shed import (
+from tests.layouts.gsd.sample_project import (
     CATALOG,
     CATALOG_VERIFIED,
     LOANS,

@@ -5,7 +5,7 @@ import pytest
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import Cancelled, SpecGap, UsageError
-from tests.layouts.gsd.shed import ROADMAP, do, finished_shed, shed, standing, text
+from tests.layouts.gsd.sample_project import ROADMAP, do, finished_shed, shed, standing, text
 from tests.services.dialogs import ScriptedDialog
 from tests.support import read_files, run_cli, status, write_files
 

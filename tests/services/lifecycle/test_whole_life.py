@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.layouts.gsd.shed import ailments, text
+from tests.layouts.gsd.sample_project import ailments, text
 from tests.support import gsd, run_cli, status, write_files
 
 # For each state of ours, what GSD calls such a phase.

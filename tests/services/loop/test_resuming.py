@@ -11,7 +11,7 @@ import pytest
 from gsd_tui.runners.isolation.copying import remove_in_background
 from gsd_tui.services.demo import demo_project
 from gsd_tui.services.loop.run import forget_run
-from gsd_tui.services.marks import run_folder, runs_folder
+from gsd_tui.services.run_index import run_folder, runs_folder
 from tests.projects import plan, roadmap, summary
 from tests.services.loop.driving import FOLDER, LOCK, PLAN, SUMMARY, project, run, worked
 from tests.support import GSD_TUI, read_files, run_cli, status, wait_until, write_files

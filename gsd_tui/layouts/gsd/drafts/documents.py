@@ -7,7 +7,7 @@ from datetime import date
 
 from gsd_tui.layouts.draft_format import Fault, Subject, blank, has_blank, is_placeholder
 from gsd_tui.layouts.gsd.config import read_config
-from gsd_tui.layouts.gsd.drafts.kinds import KINDS, VALIDATION_SECTION, Check, Kind, Place
+from gsd_tui.layouts.gsd.drafts.kinds import KINDS, VALIDATION_SECTION, Check, DocumentKind, Place
 from gsd_tui.layouts.gsd.drafts.places import document_path, documents, drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.names import FOLDER
@@ -30,7 +30,9 @@ _CHECK_WORDS = {
 
 
 class DocumentDraft(Subject):
-    def __init__(self, files: ProjectFiles, root: str, project: Project, kind: Kind, phase: Phase | None) -> None:
+    def __init__(
+        self, files: ProjectFiles, root: str, project: Project, kind: DocumentKind, phase: Phase | None
+    ) -> None:
         self._root, self._project, self._kind, self._phase = root, project, kind, phase
         word = posixpath.basename(kind.file).removesuffix(".md")
         self._folder = phase_folder(files, root, phase) if phase else posixpath.dirname(f"{FOLDER}/{kind.file}")

@@ -28,7 +28,7 @@ class Switch(NamedTuple):
     is_on: Callable[[Config], bool]
 
 
-class Kind(NamedTuple):
+class DocumentKind(NamedTuple):
     """`sections` say, by heading, what belongs there. `inputs` are kinds of phase file, or paths in the plan folder."""
 
     file: str
@@ -40,8 +40,8 @@ class Kind(NamedTuple):
     switch: Switch | None = None
 
 
-def _map(name: str, title: str, sections: dict[str, str]) -> Kind:
-    return Kind(f"codebase/{name}.md", Place.TOP, title, sections, checks=(Check.CITES_A_REAL_FILE,))
+def _map(name: str, title: str, sections: dict[str, str]) -> DocumentKind:
+    return DocumentKind(f"codebase/{name}.md", Place.TOP, title, sections, checks=(Check.CITES_A_REAL_FILE,))
 
 
 CODEBASE_MAPS = {
@@ -106,7 +106,7 @@ CODEBASE_MAPS = {
     ),
 }
 KINDS = {
-    "research": Kind(
+    "research": DocumentKind(
         "RESEARCH.md",
         Place.PHASE,
         "Research",
@@ -120,7 +120,7 @@ KINDS = {
         ("PROJECT.md", "REQUIREMENTS.md", "CONTEXT"),
         switch=Switch("workflow.research", lambda config: config.workflow.research),
     ),
-    "validation": Kind(
+    "validation": DocumentKind(
         "VALIDATION.md",
         Place.PHASE,
         "Validation",
@@ -129,7 +129,7 @@ KINDS = {
         (Check.NAMES_REQUIREMENTS, Check.QUOTES_A_COMMAND),
         Switch("workflow.nyquist_validation", lambda config: config.workflow.nyquist_validation),
     ),
-    "patterns": Kind(
+    "patterns": DocumentKind(
         "PATTERNS.md",
         Place.PHASE,
         "Patterns",
@@ -142,7 +142,7 @@ KINDS = {
         (Check.CITES_A_REAL_FILE,),
         Switch("workflow.pattern_mapper", lambda config: config.workflow.pattern_mapper),
     ),
-    "learnings": Kind(
+    "learnings": DocumentKind(
         "LEARNINGS.md",
         Place.EITHER,
         "Learnings",
@@ -154,7 +154,7 @@ KINDS = {
         },
         ("STATE.md", "SUMMARY", "VERIFICATION", "UAT"),
     ),
-    "methodology": Kind(
+    "methodology": DocumentKind(
         "METHODOLOGY.md",
         Place.TOP,
         "Methodology",
@@ -165,7 +165,7 @@ KINDS = {
         ("PROJECT.md", "LEARNINGS.md"),
     ),
     **CODEBASE_MAPS,
-    "api-surface": Kind(
+    "api-surface": DocumentKind(
         "intel/API-SURFACE.md",
         Place.TOP,
         "API Surface",
@@ -176,7 +176,7 @@ KINDS = {
 }
 
 
-def kinds_named(spelling: str) -> list[Kind]:
+def kinds_named(spelling: str) -> list[DocumentKind]:
     """`codebase` stands for all of its maps."""
     name = spelling.strip().lower().removesuffix(".md").rpartition("/")[2].replace("_", "-").replace(" ", "-")
     if name == "codebase":

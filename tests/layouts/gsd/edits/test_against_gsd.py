@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from gsd_tui.services.workspace import Workspace
-from tests.layouts.gsd.shed import (
+from tests.layouts.gsd.sample_project import (
     CATALOG,
     CATALOG_VERIFIED,
     LOANS,

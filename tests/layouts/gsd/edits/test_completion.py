@@ -7,7 +7,7 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.work import CheckResult, Evidence
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
-from tests.layouts.gsd.shed import CATALOG, REQUIREMENTS, ROADMAP, TODAY, complete, shed, standing, text
+from tests.layouts.gsd.sample_project import CATALOG, REQUIREMENTS, ROADMAP, TODAY, complete, shed, standing, text
 from tests.projects import plan, summary, uat
 from tests.support import read_files, write_files
 

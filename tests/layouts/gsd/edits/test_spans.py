@@ -14,7 +14,7 @@ from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task, TaskState
-from tests.layouts.gsd.shed import REQUIREMENTS, ROADMAP, STATE
+from tests.layouts.gsd.sample_project import REQUIREMENTS, ROADMAP, STATE
 
 DONE = Task("01-01", "1", "List", "p/01-01-PLAN.md", state=TaskState.COMPLETED)
 PHASE = Phase("1", "Catalog", roadmap_line=1, tasks=(DONE, Task("01-02", "1", "Search", "p/01-02-PLAN.md")))

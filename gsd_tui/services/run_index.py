@@ -12,7 +12,7 @@ from gsd_tui.store.state import state_folder
 RUN_FILE = "run.json"
 
 
-class Marks(NamedTuple):
+class RunIndex(NamedTuple):
     """By task key. `checkpoints` holds the question at which a run waits."""
 
     started: frozenset[str]
@@ -28,10 +28,10 @@ def run_folder(root: Path, task_key: str) -> Path:
     return runs_folder(root) / hashlib.sha256(encode(task_key)).hexdigest()[:16]
 
 
-def read_marks(root: Path) -> Marks:
+def read_run_index(root: Path) -> RunIndex:
     paths = sorted(runs_folder(root).glob(f"*/{RUN_FILE}"))
     if not paths:
-        return Marks(frozenset(), {})
+        return RunIndex(frozenset(), {})
     from gsd_tui.services.loop.record import RunRecord
     from gsd_tui.store.records import load
 
@@ -43,4 +43,4 @@ def read_marks(root: Path) -> Marks:
         except GsdError as error:
             problems.append(Problem(str(path), 1, f"{error.message}. {error.hint}"))
     waiting = {record.task_key: record.waits_at for record in records if record.waits_at}
-    return Marks(frozenset(record.task_key for record in records), waiting, tuple(problems))
+    return RunIndex(frozenset(record.task_key for record in records), waiting, tuple(problems))

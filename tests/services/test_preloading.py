@@ -10,11 +10,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux read
 # In a process of its own, since one that has threads reads nothing aside.
 SCRIPT = """
 import pathlib, sys
-from gsd_tui.services import head_start, status, workspace
+from gsd_tui.services import preloading, status, workspace
 project = workspace.Workspace(pathlib.Path(sys.argv[1]))
 if sys.argv[2:]:
-    head_start.read_status = lambda project: 1 / 0
-aside = head_start.status_read_aside(project)()
+    preloading.read_status = lambda project: 1 / 0
+aside = preloading.status_read_aside(project)()
 print(aside and aside == status.read_status(project))
 """
 
