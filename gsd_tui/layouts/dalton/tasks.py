@@ -24,6 +24,7 @@ from gsd_tui.layouts.dalton.reader import project_of, with_file
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
 from gsd_tui.layouts.dalton.roadmap_edits import relinked
 from gsd_tui.layouts.dalton.task_edits import with_status
+from gsd_tui.layouts.task_format import TaskFormat
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import padded
 from gsd_tui.model.paths import is_under
@@ -39,7 +40,7 @@ from gsd_tui.store.outputs import write_output
 _PHASE_FILES = (f"{PHASES}/*", f"{ARCHIVE}/*")
 
 
-class DaltonTasks:
+class DaltonTasks(TaskFormat):
     def __init__(self, roadmap: str) -> None:
         self._roadmap = roadmap
 
