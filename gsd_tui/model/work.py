@@ -32,6 +32,13 @@ class Part(NamedTuple):
     commands: tuple[str, ...] = ()
     check: str = ""
     checkpoint: str = ""
+    files: tuple[str, ...] = ()
+    # Its acceptance criteria, or else what it says will hold when it is done.
+    acceptance: tuple[str, ...] = ()
+    # Its tests are written before its code.
+    tdd: bool = False
+    # What a person must confirm before this piece starts.
+    precondition: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +52,38 @@ class TaskSpec:
     parts: tuple[Part, ...] = ()
     verification: str = ""
     decisions: tuple[str, ...] = ()
+    truths: tuple[str, ...] = ()
+    # The plan's own word for its kind of work, such as "execute" or "tdd".
+    kind: str = ""
+    references: tuple[str, ...] = ()
+    interfaces: str = ""
+    mitigations: tuple[str, ...] = ()
+    # What only the owner can set up, such as an account or a key.
+    user_setup: tuple[str, ...] = ()
+
+    @property
+    def preconditions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(part.precondition for part in self.parts if part.precondition))
+
+    def remaining_parts(self, answered: int) -> list[Part]:
+        """What follows the last of the checkpoints that have been answered."""
+        checkpoints = [at for at, part in enumerate(self.parts) if part.checkpoint][:answered]
+        return list(self.parts[checkpoints[-1] + 1 if checkpoints else 0 :])
+
+
+@dataclass(frozen=True, slots=True)
+class WorkSettings:
+    """What the project's configuration says about running and committing its tasks."""
+
+    test_command: str = ""
+    build_command: str = ""
+    # How many tasks may run at once, where the project sets a limit.
+    max_jobs: int | None = None
+    model_profile: str = ""
+    # Folders that are repositories of their own, and hold part of the work.
+    sub_repos: tuple[str, ...] = ()
+    runtime: str = ""
+    response_language: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +109,51 @@ class AntiPattern(NamedTuple):
 
 
 class CheckResult(NamedTuple):
+    """A command that the owner typed is `private`: it may hold a password, so no record quotes it."""
+
     command: str
     result: str
+    private: bool = False
+
+
+class Coverage(NamedTuple):
+    """The tests that somebody named for one truth or deliverable."""
+
+    description: str
+    tests: tuple[str, ...] = ()
+    requirement: str = ""
+    kind: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ImplementerReport:
+    """What the implementer says of its work. These are claims: no file, command, result or verdict is among them."""
+
+    # Why it could not do the work honestly, if it says so.
+    blocked: str = ""
+    one_liner: str = ""
+    accomplishments: tuple[str, ...] = ()
+    provides: tuple[str, ...] = ()
+    affects: tuple[str, ...] = ()
+    decisions: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    technologies: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    subsystem: str = ""
+    deviations: tuple[str, ...] = ()
+    issues: tuple[str, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
+    # The whole report, or the last message where that stands in for one.
+    text: str = ""
+    is_last_message: bool = False
+
+
+class PartResult(NamedTuple):
+    """The verdict on one piece of a task, by its place in `TaskSpec.parts`."""
+
+    part: int
+    verdict: str
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +170,16 @@ class Evidence:
     checkpoints: tuple[tuple[str, str], ...] = ()
     deviations: tuple[str, ...] = ()
     changed_tests: tuple[str, ...] = ()
+    report: ImplementerReport | None = None
+    # "proven", "checked" or "held", and the reasons for it in plain words. Empty where no experiment ran.
+    verdict: str = ""
+    reasons: tuple[str, ...] = ()
+    parts: tuple[PartResult, ...] = ()
+    # Those of the report's named tests that were seen to run and pass.
+    passed_tests: tuple[str, ...] = ()
+    # The files that the owner changed after an agent had worked on the task.
+    by_hand: tuple[str, ...] = ()
+    # The commits that hold the work already, each as its short hash and subject.
+    commits: tuple[tuple[str, str], ...] = ()
+    # The one line that someone who worked by hand may give.
+    note: str = ""

@@ -50,11 +50,11 @@ def listing(root: Path, *, exclude: Iterable[str] = ()) -> Listing | None:
     """`exclude` holds more ignore patterns. None without git or a repository."""
     patterns = [f"--exclude={pattern}" for pattern in exclude]
     try:
-        records = _records(root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", *patterns)
+        entries = records(root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", *patterns)
     except GitFailed:
         return None
-    tracked = {record[2:] for record in records if record[0] != "?"}
-    return Listing(sorted(tracked), sorted(record[2:].rstrip("/") for record in records if record[0] == "?"))
+    tracked = {record[2:] for record in entries if record[0] != "?"}
+    return Listing(sorted(tracked), sorted(record[2:].rstrip("/") for record in entries if record[0] == "?"))
 
 
 def listed_files(root: Path) -> list[str] | None:
@@ -92,7 +92,7 @@ def _last_commit_times(root: Path, paths: set[str]) -> dict[str, float]:
     times: dict[str, float] = {}
     when = 0.0
     # No relative path starts with a slash, so that marks a commit.
-    for record in _records(root, "--literal-pathspecs", "log", "-z", "--format=/%ct", *arguments, "--", *wanted):
+    for record in records(root, "--literal-pathspecs", "log", "-z", "--format=/%ct", *arguments, "--", *wanted):
         if record.startswith("/"):
             when = float(record[1:])
         elif (path := record.removeprefix("\n")) in paths:
@@ -125,8 +125,8 @@ def commit_files(root: Path, paths: Iterable[str], message: str) -> str:
     import tempfile
 
     check_can_commit(root)
-    names = _nul_joined(_committable(root, paths))
-    disarmed = _disarmed(root)
+    names = nul_joined(_committable(root, paths))
+    disarmed = disarming_options(root)
     parent = answer(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
     stage = [*disarmed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
     with tempfile.TemporaryDirectory() as folder:
@@ -167,10 +167,10 @@ def _committable(root: Path, paths: Iterable[str]) -> list[str]:
             raise GsdError(f"cannot commit {path}: it belongs to a nested repository", "Commit it there with git.")
         plain.append(name)
     # The prefix keeps a name that starts with a colon from being read as pathspec magic.
-    ignored = answer(root, "check-ignore", "-z", "--stdin", stdin=_nul_joined(f"./{path}" for path in plain))
+    ignored = answer(root, "check-ignore", "-z", "--stdin", stdin=nul_joined(f"./{path}" for path in plain))
     skipped = set(ignored.split("\0"))
     kept = [path for path in plain if f"./{path}" not in skipped]
-    fields = _records(root, "check-attr", "-z", "--stdin", "filter", stdin=_nul_joined(kept))
+    fields = records(root, "check-attr", "-z", "--stdin", "filter", stdin=nul_joined(kept))
     for path, driver in zip(fields[::3], fields[2::3], strict=True):
         if driver not in ("unspecified", "unset", "set") and os.path.lexists(root / path):
             hint = "gsd-tui runs no git filter, so it would store the wrong bytes. Commit with git."
@@ -185,7 +185,7 @@ def _head(root: Path) -> dict[str, _Blob]:
 
 def _index(root: Path) -> dict[str, _Blob]:
     """Without the files that have a merge conflict."""
-    entries = (record.split("\t", 1) for record in _records(root, "ls-files", "-z", "--stage"))
+    entries = (record.split("\t", 1) for record in records(root, "ls-files", "-z", "--stage"))
     return {path: _Blob(*fields.split()[:2]) for fields, path in entries if fields.endswith(" 0")}
 
 
@@ -214,13 +214,13 @@ def _as_blob(path: Path, name_length: int) -> _Blob | None:
 
 def _modified(root: Path) -> set[str]:
     """Tells an edit from a file that checkout made differ from its blob: CRLF, LFS, no mode bits, sparse."""
-    return set(_records(root, *_disarmed(root), "ls-files", "-z", "--modified"))
+    return set(records(root, *disarming_options(root), "ls-files", "-z", "--modified"))
 
 
-def _disarmed(root: Path) -> list[str]:
+def disarming_options(root: Path) -> list[str]:
     """Options that switch off each configured filter and hook. Merely writing the index can fire a clean filter."""
     options = []
-    for key in _records(root, "config", "-z", "--list", "--name-only"):
+    for key in records(root, "config", "-z", "--list", "--name-only"):
         section, driver = key.partition(".")[0], key.rpartition(".")[0]
         if section in _SWITCHES and "=" in driver:
             raise GitFailed(f"the git setting {key} cannot be switched off", "Remove the = from its name.")
@@ -228,12 +228,13 @@ def _disarmed(root: Path) -> list[str]:
     return options
 
 
-def _nul_joined(paths: Iterable[str]) -> str:
+def nul_joined(paths: Iterable[str]) -> str:
     return "".join(path + "\0" for path in paths)
 
 
-def _records(root: Path, *arguments: str, stdin: str = "") -> Sequence[str]:
-    return call(root, *arguments, stdin=stdin).split("\0")[:-1]
+def records(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> Sequence[str]:
+    """The output of a command that was given `-z`."""
+    return call(root, *arguments, stdin=stdin, env=env).split("\0")[:-1]
 
 
 def answer(root: Path, *arguments: str, stdin: str = "") -> str:
@@ -245,26 +246,61 @@ def answer(root: Path, *arguments: str, stdin: str = "") -> str:
 
 
 def call(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
-    """What git printed. A command that reads the work tree or writes the index needs `_disarmed` too."""
+    """What git printed. A command that reads the work tree or writes the index needs `disarming_options` too."""
+    return os.fsdecode(call_bytes(root, *arguments, stdin=os.fsencode(stdin), env=env))
+
+
+def call_bytes(root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    result = run(root, *arguments, stdin=stdin, env=env)
+    if result.returncode:
+        reason, _, advice = os.fsdecode(result.stderr).strip().partition("\n")
+        raise GitFailed(f"git failed: {reason}", advice.strip())
+    return result.stdout
+
+
+def run(
+    root: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    time_limit: float = _TIME_LIMIT_SECONDS,
+) -> subprocess.CompletedProcess[bytes]:
+    """For commands whose exit status is part of the answer. It raises only if git does not start or end."""
     program = find_program("git")
     if program is None:
         raise GitFailed("git was not found")
     settings = [option for setting in _SETTINGS for option in ("-c", setting)]
-    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
-        result = subprocess.run(
+        return subprocess.run(
             [program, "--no-pager", *settings, *arguments],
             cwd=root,
-            env={**inherited, **_ENVIRONMENT, **(env or {})},
-            input=os.fsencode(stdin),
+            env={**own_environment(), **_ENVIRONMENT, **(env or {})},
+            input=stdin,
             capture_output=True,
-            timeout=_TIME_LIMIT_SECONDS,
+            timeout=time_limit,
         )
     except subprocess.TimeoutExpired as error:
-        raise GitFailed(f"git did not answer within {_TIME_LIMIT_SECONDS} s") from error
+        raise GitFailed(f"git did not answer within {time_limit:g} s") from error
     except (OSError, ValueError) as error:
         raise GitFailed(f"git could not be started: {error}") from error
-    if result.returncode:
-        reason, _, advice = os.fsdecode(result.stderr).strip().partition("\n")
-        raise GitFailed(f"git failed: {reason}", advice.strip())
-    return os.fsdecode(result.stdout)
+
+
+def own_environment() -> dict[str, str]:
+    """Our environment, without what would send git to another repository."""
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
+def merged(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Both sides' changes to `base` in one text. None if they conflict, or the file is binary."""
+    import tempfile
+
+    if ours in (base, theirs):
+        return theirs
+    if theirs == base:
+        return ours
+    with tempfile.TemporaryDirectory() as name:
+        folder, versions = Path(name), {"ours": ours, "base": base, "theirs": theirs}
+        for side, data in versions.items():
+            (folder / side).write_bytes(data)
+        result = run(folder, "merge-file", "--stdout", *versions)
+    return None if result.returncode else result.stdout

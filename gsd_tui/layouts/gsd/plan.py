@@ -51,18 +51,18 @@ class Plan:
     @cached_property
     def spec(self) -> TaskSpec:
         blocks = tags(self._body, "task") or tags(self._body, "feature")
-        named = [path for block in blocks for tag in tags(block.body, "files") for path in files_in_prose(tag.text)]
+        parts = tuple(map(_part, blocks))
+        named = [path for part in parts for path in part.files]
         return TaskSpec(
-            acceptance=tuple(self._criteria("acceptance_criteria") or self._criteria("done") or self.truths),
+            acceptance=_acceptance(self._body) or tuple(self.truths),
             objective=tag_text(self._body, "objective"),
             files=tuple(dict.fromkeys([*listed_files(self.frontmatter), *named])),
             deletes=tuple(deleted_files(self.frontmatter, self._body)),
-            parts=tuple(map(_part, blocks)) or tuple(self._headed_parts()) or (self._whole_part(),),
+            parts=parts or tuple(self._headed_parts()) or (self._whole_part(),),
             verification=tag_text(self._body, "verification"),
+            truths=tuple(self.truths),
+            kind=self.frontmatter.text("type").lower(),
         )
-
-    def _criteria(self, name: str) -> list[str]:
-        return [criterion for tag in tags(self._body, name) for criterion in _statements(tag.text)]
 
     def _headed_parts(self) -> Iterator[Part]:
         for heading in self.document.sections(r"task \d"):
@@ -82,7 +82,16 @@ def _part(block: Tag) -> Part:
         commands=_commands(block.body),
         check=_check(block.body),
         checkpoint=(flavour or "human-verify") if kind == "checkpoint" else "",
+        files=tuple(path for tag in tags(block.body, "files") for path in files_in_prose(tag.text)),
+        acceptance=_acceptance(block.body),
+        tdd=block.attribute("tdd").lower() == "true" or kind == "tdd",
+        precondition=" ".join(" ".join(tag.text for tag in tags(block.body, "precondition")).split()),
     )
+
+
+def _acceptance(text: str) -> tuple[str, ...]:
+    blocks = tags(text, "acceptance_criteria") or tags(text, "done")
+    return tuple(criterion for tag in blocks for criterion in _statements(tag.text))
 
 
 def _commands(text: str) -> tuple[str, ...]:
