@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from gsd_tui.cli.options import Arguments
 from gsd_tui.cli.terminal import Terminal
+from gsd_tui.cli.wording import Wording
 from gsd_tui.commands.parsing import find_command, group, joined, parse, parser_for
 from gsd_tui.commands.spec import Command
 from gsd_tui.services.workspace import Workspace
@@ -16,8 +17,7 @@ def run(arguments: Arguments, terminal: Terminal) -> None:
         print("\n".join(parser_for(command).format_help() for command in commands))
         return
     call, workspace = parse(words), Workspace(arguments.folder, arguments.layout, arguments.workstream)
-    if not call.command.quotes:
-        terminal.options = workspace.options
+    terminal.wording = Wording(call, workspace.options)
     call.run(workspace, terminal)
 
 

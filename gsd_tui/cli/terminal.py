@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.text import printable, single_line, without_escapes
 from gsd_tui.services.dialog import (
     Approval,
+    Confirmation,
     Data,
     Diff,
     Event,
@@ -24,9 +26,9 @@ from gsd_tui.services.dialog import (
     Question,
     Report,
 )
-from gsd_tui.services.hints import with_options
 
 if TYPE_CHECKING:
+    from gsd_tui.cli.wording import Wording
     from gsd_tui.model.command import ProjectCommand
 
 _COLOURS = {"title": "1", "good": "32", "warn": "33", "bad": "31", "active": "36"}
@@ -45,8 +47,8 @@ class Terminal:
     def __init__(self) -> None:
         self.attended = sys.stdin.isatty() and sys.stderr.isatty()
         self.cancel = threading.Event()
-        # What a command that is named in advice needs, to open the same layout and workstream.
-        self.options: Sequence[str] = ()
+        # Set once the command is known.
+        self.wording: Wording | None = None
         self._mid_line = False
         self._last_tool = ("", "")
 
@@ -54,17 +56,21 @@ class Terminal:
         match event:
             case Marker(text):
                 self._print(single_line(text), sys.stdout)
-            case Line(text, tone=tone):
-                self._print(single_line(with_options(text, self.options)), sys.stdout, tone)
+            case Line(text, tone=tone, remedies=remedies):
+                self._print(single_line(text), sys.stdout, tone)
+                self._advise(remedies, sys.stdout)
             case Report(_, lines):
                 for line in lines:
                     self.emit(line)
             case Data(value):
-                print(json.dumps(value, indent=2 if sys.stdout.isatty() else None), flush=True)
+                spell = self.wording.command_line if self.wording else None
+                print(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=spell), flush=True)
             case Diff(text):
                 self.show_diff(text)
-            case Hint(text):
-                self._print(indented(with_options(text, self.options)), sys.stderr)
+            case Hint(text, remedies):
+                if text:
+                    self._print(indented(text), sys.stderr)
+                self._advise(remedies, sys.stderr)
             case Progress(label, done, total):
                 if total or self.attended:
                     self._print(single_line(f"[{done}/{total}] {label}" if total else f"{label}…"), sys.stderr)
@@ -82,8 +88,7 @@ class Terminal:
             self.emit(Marker(marker))
         if not error.markers:
             self._print(f"gsd-tui: {indented(error.message).lstrip()}", sys.stderr)
-        if error.hint:
-            self.emit(Hint(error.hint))
+        self.emit(Hint(error.hint, error.remedies))
 
     def show_diff(self, diff: str) -> None:
         for line in printable(diff).splitlines():
@@ -102,6 +107,9 @@ class Terminal:
         self.show_diff(question.diff)
         return choose(question)
 
+    def confirm(self, confirmation: Confirmation) -> bool:
+        return True
+
     def ask(self, prompt: Prompt) -> str | None:
         from gsd_tui.cli.prompts import ask
 
@@ -112,6 +120,10 @@ class Terminal:
 
         if self._ready_to_ask():
             open_editor(path, line)
+
+    def _advise(self, remedies: Sequence[Remedy], stream: TextIO) -> None:
+        for advice in self.wording.advice(remedies) if self.wording else ():
+            self._print(indented(advice), stream)
 
     def _ready_to_ask(self) -> bool:
         self._end_line()

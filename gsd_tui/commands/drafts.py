@@ -1,6 +1,9 @@
 """Commands that draft a document."""
 
-from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, EXEC, PERMIT, YES, Command, Param, ParamKind
+from gsd_tui.commands.spec import wire, ACKNOWLEDGE, AGENT, EXEC, PERMIT, YES, Command, Command, Param, ParamKind
+from gsd_tui.model.actions.drafts import DiscussPhase, DraftDocument, PlanPhase, SynthesizeRoadmap
+from gsd_tui.services.dialog import Dialog
+from gsd_tui.services.workspace import Workspace
 
 
 def _drafting(guidance: str) -> tuple[Param, ...]:
@@ -24,12 +27,36 @@ def _said(name: str, spelling: str, text: str) -> Param:
     return Param(name, spelling, f"{text} (repeatable)", ParamKind.MANY, in_form=False)
 
 
+def _synthesize_roadmap(workspace: Workspace, dialog: Dialog, action: SynthesizeRoadmap) -> None:
+    from gsd_tui.services.drafts.planning import synthesize_roadmap
+
+    synthesize_roadmap(workspace, dialog, **vars(action))
+
+
+def _plan_phase(workspace: Workspace, dialog: Dialog, action: PlanPhase) -> None:
+    from gsd_tui.services.drafts.planning import plan_phase
+
+    plan_phase(workspace, dialog, **vars(action))
+
+
+def _draft_document(workspace: Workspace, dialog: Dialog, action: DraftDocument) -> None:
+    from gsd_tui.services.drafts.documents import draft_document
+
+    draft_document(workspace, dialog, **vars(action))
+
+
+def _discuss_phase(workspace: Workspace, dialog: Dialog, action: DiscussPhase) -> None:
+    from gsd_tui.services.drafts.discussing import discuss_phase
+
+    discuss_phase(workspace, dialog, **vars(action))
+
+
 COMMANDS = (
     Command(
         "synthesize-roadmap",
         "Draft the roadmap",
         "Create or update the roadmap from guidance",
-        "drafts.planning:synthesize_roadmap",
+        wire(SynthesizeRoadmap, _synthesize_roadmap),
         _drafting("The phases, one on each line"),
         needs_project=False,
         announces=True,
@@ -38,7 +65,7 @@ COMMANDS = (
         "plan-phase",
         "Plan a phase",
         "Create or update a phase's tasks from guidance",
-        "drafts.planning:plan_phase",
+        wire(PlanPhase, _plan_phase),
         (
             Param("phase", "N", "The phase; by default the one that is next to be planned", ParamKind.PHASE),
             *_drafting("The tasks, one on each line, with Acceptance:, Files: and Test: lines below each"),
@@ -54,7 +81,7 @@ COMMANDS = (
         "draft",
         "Draft a document",
         "Draft research, validation, patterns, learnings or a codebase map",
-        "drafts.documents:draft_document",
+        wire(DraftDocument, _draft_document),
         (
             Param(
                 "kind",
@@ -72,7 +99,7 @@ COMMANDS = (
         "discuss-phase",
         "Discuss a phase",
         "Record a phase's boundary and locked decisions",
-        "drafts.discussing:discuss_phase",
+        wire(DiscussPhase, _discuss_phase),
         (
             Param("phase", "N", "The phase", ParamKind.PHASE, required=True),
             Param("boundary", "--boundary", "What is in the phase, and what is not", in_form=False),

@@ -1,13 +1,41 @@
 """Commands that check and explain a project."""
 
-from gsd_tui.commands.spec import CONFIRM, JSON, YES, Command, Param, ParamKind
+from gsd_tui.commands.spec import wire, CONFIRM, JSON, YES, Command, Command, Param, ParamKind
+from gsd_tui.model.actions.insight import Doctor, Search, Trace, VerifyPhase
+from gsd_tui.services.dialog import Dialog
+from gsd_tui.services.workspace import Workspace
+
+
+def _verify_phase(workspace: Workspace, dialog: Dialog, action: VerifyPhase) -> None:
+    from gsd_tui.services.verify.flow import verify_phase
+
+    verify_phase(workspace, dialog, phase=action.phase, yes=action.yes, confirm=action.confirm, attest=action.attest)
+
+
+def _doctor(workspace: Workspace, dialog: Dialog, action: Doctor) -> None:
+    from gsd_tui.services.insight.doctor import doctor
+
+    doctor(workspace, dialog, fix=action.fix, yes=action.yes, as_json=action.as_json)
+
+
+def _trace(workspace: Workspace, dialog: Dialog, action: Trace) -> None:
+    from gsd_tui.services.insight.trace import trace
+
+    trace(workspace, dialog, requirement=action.requirement, as_json=action.as_json)
+
+
+def _search(workspace: Workspace, dialog: Dialog, action: Search) -> None:
+    from gsd_tui.services.insight.search import search
+
+    search(workspace, dialog, text=action.text, limit=action.limit, as_json=action.as_json)
+
 
 COMMANDS = (
     Command(
         "verify-phase",
         "Verify a phase",
         "Check a phase's must-haves against the code, and write its VERIFICATION",
-        "verify.flow:verify_phase",
+        wire(VerifyPhase, _verify_phase),
         (
             Param("phase", "N", "The phase", ParamKind.PHASE, required=True),
             YES,
@@ -20,7 +48,7 @@ COMMANDS = (
         "doctor",
         "Doctor",
         "Name each disagreement between the planning files",
-        "insight.doctor:doctor",
+        wire(Doctor, _doctor),
         (
             Param("fix", "--fix", "Repair those that have one right answer, after showing the diff", ParamKind.FLAG),
             YES,
@@ -31,7 +59,7 @@ COMMANDS = (
         "trace",
         "Trace requirements",
         "Follow each requirement to its plans and evidence, and mark the holes",
-        "insight.trace:trace",
+        wire(Trace, _trace),
         (Param("requirement", "REQ_ID", "One requirement, in detail; by default all"), JSON),
         layouts=("gsd",),
     ),
@@ -39,7 +67,7 @@ COMMANDS = (
         "search",
         "Search",
         "Find a text in the decisions and in every planning file",
-        "insight.search:search",
+        wire(Search, _search),
         (
             Param("text", "TEXT", "What to find, literally and in any letter case", required=True),
             Param("limit", "--limit", "Show at most this many lines", ParamKind.NUMBER, default=200, in_form=False),

@@ -1,17 +1,107 @@
 """Commands for the life of a .planning/ folder."""
 
-from gsd_tui.commands.spec import YES, Command, Param, ParamKind
+from gsd_tui.commands.spec import wire, YES, Command, Command, Param, ParamKind
+from gsd_tui.model.actions.lifecycle import (
+    AddPhase,
+    Capture,
+    CompleteMilestone,
+    NewMilestone,
+    NewProject,
+    Pause,
+    Resume,
+    Settle,
+)
+from gsd_tui.services.dialog import Dialog
+from gsd_tui.services.workspace import Workspace
 
 _GSD = ("gsd",)
 _REQUIREMENTS = Param("requirements", "--requirement", "A requirement, as TEXT or ID: TEXT", ParamKind.MANY)
 _PHASES = Param("phases", "--phase", "A phase, as TITLE or TITLE :: GOAL [IDS]", ParamKind.MANY)
+
+
+def _new_project(workspace: Workspace, dialog: Dialog, action: NewProject) -> None:
+    from gsd_tui.services.lifecycle.starting import new_project
+
+    new_project(
+        workspace,
+        dialog,
+        name=action.name,
+        about=action.about,
+        core_value=action.core_value,
+        requirements=action.requirements,
+        phases=action.phases,
+        customer=action.customer,
+        revenue_model=action.revenue_model,
+        success_metric=action.success_metric,
+        strategy_notes=action.strategy_notes,
+        code=action.code,
+    )
+
+
+def _new_milestone(workspace: Workspace, dialog: Dialog, action: NewMilestone) -> None:
+    from gsd_tui.services.lifecycle.starting import new_milestone
+
+    new_milestone(
+        workspace,
+        dialog,
+        version=action.version,
+        name=action.name,
+        goal=action.goal,
+        requirements=action.requirements,
+        phases=action.phases,
+    )
+
+
+def _add_phase(workspace: Workspace, dialog: Dialog, action: AddPhase) -> None:
+    from gsd_tui.services.lifecycle.shaping import add_phase
+
+    add_phase(
+        workspace,
+        dialog,
+        title=action.title,
+        after=action.after,
+        goal=action.goal,
+        requirements=action.requirements,
+        criteria=action.criteria,
+    )
+
+
+def _capture(workspace: Workspace, dialog: Dialog, action: Capture) -> None:
+    from gsd_tui.services.lifecycle.shaping import capture
+
+    capture(workspace, dialog, text=action.text)
+
+
+def _settle(workspace: Workspace, dialog: Dialog, action: Settle) -> None:
+    from gsd_tui.services.lifecycle.settling import settle
+
+    settle(workspace, dialog, phase=action.phase, how=action.how, note=action.note)
+
+
+def _complete_milestone(workspace: Workspace, dialog: Dialog, action: CompleteMilestone) -> None:
+    from gsd_tui.services.lifecycle.shipping import complete_milestone
+
+    complete_milestone(workspace, dialog, version=action.version, name=action.name, force=action.force, yes=action.yes)
+
+
+def _pause(workspace: Workspace, dialog: Dialog, action: Pause) -> None:
+    from gsd_tui.services.lifecycle.pausing import pause
+
+    pause(workspace, dialog, note=action.note)
+
+
+def _resume(workspace: Workspace, dialog: Dialog, action: Resume) -> None:
+    from gsd_tui.services.lifecycle.resuming import resume
+
+    resume(workspace, dialog, discard=action.discard)
+
 
 COMMANDS = (
     Command(
         "new-project",
         "New project",
         "Start a .planning/ folder here",
-        "lifecycle.starting:new_project",
+        wire(NewProject, _new_project),
         (
             Param("name", "--name", "The project's name; the folder's by default"),
             Param("about", "--about", "What it is, and for whom", ParamKind.LONG_TEXT),
@@ -31,7 +121,7 @@ COMMANDS = (
         "new-milestone",
         "New milestone",
         "Start the next milestone",
-        "lifecycle.starting:new_milestone",
+        wire(NewMilestone, _new_milestone),
         (
             Param("version", "VERSION", "Such as v1.1; the next one by default"),
             Param("name", "--name", "The milestone's name"),
@@ -45,7 +135,7 @@ COMMANDS = (
         "add-phase",
         "Add a phase",
         "Add a phase to the roadmap, at the end or after another",
-        "lifecycle.shaping:add_phase",
+        wire(AddPhase, _add_phase),
         (
             Param("title", "TITLE", "The phase's title", required=True),
             Param("after", "--after", "Insert it after this phase, with a decimal number", metavar="N"),
@@ -59,7 +149,7 @@ COMMANDS = (
         "capture",
         "Capture an idea",
         "Add an idea to BACKLOG.md",
-        "lifecycle.shaping:capture",
+        wire(Capture, _capture),
         (Param("text", "TEXT", "The idea", ParamKind.LONG_TEXT, required=True),),
         _GSD,
     ),
@@ -67,7 +157,7 @@ COMMANDS = (
         "settle",
         "Settle a phase",
         "Decide a phase whose tick and files disagree, or that work has moved past",
-        "lifecycle.settling:settle",
+        wire(Settle, _settle),
         (
             Param("phase", "PHASE", "The phase", ParamKind.PHASE, required=True),
             Param(
@@ -85,7 +175,7 @@ COMMANDS = (
         "complete-milestone",
         "Complete the milestone",
         "Audit a milestone, archive it and add it to MILESTONES.md",
-        "lifecycle.shipping:complete_milestone",
+        wire(CompleteMilestone, _complete_milestone),
         (
             Param("version", "VERSION", "The milestone, such as v1.0", required=True),
             Param("name", "--name", "Its name, if not the roadmap's"),
@@ -98,7 +188,7 @@ COMMANDS = (
         "pause",
         "Pause",
         "Write down where work stands, in HANDOFF.json and .continue-here.md",
-        "lifecycle.pausing:pause",
+        wire(Pause, _pause),
         (Param("note", "--note", "What you will want to know when you come back", ParamKind.LONG_TEXT),),
         _GSD,
     ),
@@ -106,7 +196,7 @@ COMMANDS = (
         "resume",
         "Resume",
         "Show the handoff, the jobs and the uncommitted files, and remove the handoff",
-        "lifecycle.resuming:resume",
+        wire(Resume, _resume),
         (Param("discard", "--discard", "Remove an old or broken handoff unread", ParamKind.FLAG, in_form=False),),
         _GSD,
     ),

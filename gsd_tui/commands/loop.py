@@ -1,6 +1,9 @@
 """Commands that run a task."""
 
-from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, CONFIRM, EXEC, PERMIT, YES, Command, Param, ParamKind
+from gsd_tui.commands.spec import wire, ACKNOWLEDGE, AGENT, CONFIRM, EXEC, PERMIT, YES, Command, Command, Param, ParamKind
+from gsd_tui.model.actions.loop import AbandonRun, CommitTask, RecordDone, RunTask, ShowBrief
+from gsd_tui.services.dialog import Dialog
+from gsd_tui.services.workspace import Workspace
 
 _TASK = Param("task", "TASK_ID", "The task", ParamKind.TASK, required=True)
 
@@ -10,12 +13,42 @@ def _option(name: str, text: str, kind: ParamKind = ParamKind.FLAG, metavar: str
     return Param(name, "--" + name.replace("_", "-"), text, kind, metavar=metavar, in_form=False)
 
 
+def _do_next_task(workspace: Workspace, dialog: Dialog, action: RunTask) -> None:
+    from gsd_tui.services.loop.flow import do_next_task
+
+    do_next_task(workspace, dialog, **vars(action))
+
+
+def _show_brief(workspace: Workspace, dialog: Dialog, action: ShowBrief) -> None:
+    from gsd_tui.services.loop.upkeep import show_brief
+
+    show_brief(workspace, dialog, task=action.task)
+
+
+def _commit_task(workspace: Workspace, dialog: Dialog, action: CommitTask) -> None:
+    from gsd_tui.services.loop.completing import commit_task
+
+    commit_task(workspace, dialog, task=action.task)
+
+
+def _abandon_run(workspace: Workspace, dialog: Dialog, action: AbandonRun) -> None:
+    from gsd_tui.services.loop.upkeep import abandon_run
+
+    abandon_run(workspace, dialog, task=action.task)
+
+
+def _record_done(workspace: Workspace, dialog: Dialog, action: RecordDone) -> None:
+    from gsd_tui.services.loop.upkeep import record_done
+
+    record_done(workspace, dialog, task=action.task, attest=action.attest)
+
+
 COMMANDS = (
     Command(
         "do-next-task",
         "Run a task",
         "Select, prepare, implement, test and complete a task, or go on with one",
-        "loop.flow:do_next_task",
+        wire(RunTask, _do_next_task),
         (
             Param(
                 "task",
@@ -52,7 +85,7 @@ COMMANDS = (
         "brief",
         "Show the brief",
         "Print what an implementer is told",
-        "loop.upkeep:show_brief",
+        wire(ShowBrief, _show_brief),
         (_TASK._replace(required=False),),
         quotes=True,
     ),
@@ -60,21 +93,21 @@ COMMANDS = (
         "commit-task",
         "Commit the completed task",
         "Commit the files and the record of the task that was completed last",
-        "loop.completing:commit_task",
+        wire(CommitTask, _commit_task),
         (Param("task", "TASK_ID", "Refuse unless it is this task", in_form=False),),
     ),
     Command(
         "abandon-run",
         "Abandon a run",
         "Forget a task's run; the project's files stay",
-        "loop.upkeep:abandon_run",
+        wire(AbandonRun, _abandon_run),
         (_TASK,),
     ),
     Command(
         "record-done",
         "Record a task as done",
         "Record, on your word, a task that was done elsewhere",
-        "loop.upkeep:record_done",
+        wire(RecordDone, _record_done),
         (_TASK, _option("attest", "How you know that it is done", ParamKind.TEXT)),
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gsd_tui.commands.spec import Call, Command, Param, ParamKind
+from gsd_tui.commands.spec import Command, Call, Param, ParamKind
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.commands.usage import Parser
 from gsd_tui.model.errors import UsageError
@@ -31,8 +31,11 @@ def group(name: str) -> list[Command]:
 
 def parse(words: Sequence[str]) -> Call:
     command, arguments = find_command(words)
-    values = parser_for(command).parse_intermixed_args(joined(command, arguments))
-    return Call(command, vars(values), " ".join(arguments))
+    values = vars(parser_for(command).parse_intermixed_args(joined(command, arguments)))
+    for param in command.params:
+        if param.kind is ParamKind.WORDS:
+            values[param.name] = " ".join(values[param.name] or ()) or None
+    return Call(command, values, " ".join(arguments))
 
 
 def joined(command: Command, arguments: Sequence[str]) -> list[str]:
@@ -58,14 +61,6 @@ def parser_for(command: Command) -> Parser:
     return parser
 
 
-def placeholder(param: Param) -> str:
-    """What stands for the value in a usage line."""
-    word = (
-        param.spelling if param.is_positional else "N" if param.kind in (ParamKind.NUMBER, ParamKind.PHASE) else "TEXT"
-    )
-    return "|".join(param.choices) or param.metavar or word
-
-
 def _add(parser: Parser, param: Param) -> None:
     options: dict[str, Any] = {"help": param.help, "default": param.unset}
     if param.kind is ParamKind.FLAG:
@@ -73,9 +68,11 @@ def _add(parser: Parser, param: Param) -> None:
         return
     options |= {"choices": param.choices or None, "type": int if param.kind is ParamKind.NUMBER else str}
     if param.is_positional:
-        parser.add_argument(param.name, metavar=placeholder(param), nargs=None if param.required else "?", **options)
+        one, several = (None, "+") if param.required else ("?", "*")
+        count = several if param.kind in (ParamKind.MANY, ParamKind.WORDS) else one
+        parser.add_argument(param.name, metavar=param.placeholder, nargs=count, **options)
         return
     action = "append" if param.kind is ParamKind.MANY else "store"
     parser.add_argument(
-        param.spelling, dest=param.name, metavar=placeholder(param), action=action, required=param.required, **options
+        param.spelling, dest=param.name, metavar=param.placeholder, action=action, required=param.required, **options
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from gsd_tui.commands.parsing import placeholder
 from gsd_tui.commands.spec import Command, Param, ParamKind
 from gsd_tui.commands.table import COMMANDS
 
@@ -51,7 +50,7 @@ def _section(command: Command) -> Iterator[str]:
 
 def _row(param: Param) -> str:
     words = [] if param.is_positional else [param.spelling]
-    words += [] if param.kind is ParamKind.FLAG else [placeholder(param)]
+    words += [] if param.kind is ParamKind.FLAG else [param.placeholder]
     notes = ", ".join(["required"] * param.required + ["repeatable"] * (param.kind is ParamKind.MANY))
     cells = (f"`{' '.join(words)}`", param.help + (f" ({notes})" if notes else ""))
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

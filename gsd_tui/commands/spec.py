@@ -1,14 +1,17 @@
 """The shape of a command, and running one."""
 
 import json
+import shlex
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
+from gsd_tui.model.actions import Action, Retry, Unanswered
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.services.dialog import Dialog, Marker
 from gsd_tui.services.workspace import Workspace
+
+A = TypeVar("A", bound=Action)
 
 
 class ParamKind(Enum):
@@ -22,12 +25,14 @@ class ParamKind(Enum):
     NUMBER = auto()
     FLAG = auto()
     MANY = auto()
+    # A positional text that takes all the remaining words, so that it needs no quotes.
+    WORDS = auto()
     # Not typed by the user: the whole argument text.
     RAW = auto()
 
 
 class Param(NamedTuple):
-    """`name` is the service's keyword. `spelling` is `--option`, or `NAME` for a positional argument."""
+    """`name` is the field of the command's action. `spelling` is `--option`, or `NAME` for a positional argument."""
 
     name: str
     spelling: str
@@ -48,17 +53,45 @@ class Param(NamedTuple):
     def unset(self) -> object:
         return {ParamKind.FLAG: False, ParamKind.MANY: []}.get(self.kind, self.default)
 
+    @property
+    def placeholder(self) -> str:
+        """What stands for the value in a usage line."""
+        is_number = self.kind in (ParamKind.NUMBER, ParamKind.PHASE)
+        word = self.spelling if self.is_positional else "N" if is_number else "TEXT"
+        return "|".join(self.choices) or self.metavar or word
+
+    def is_set(self, value: object) -> bool:
+        return bool(value) if self.kind in (ParamKind.FLAG, ParamKind.MANY) else value not in (None, self.default)
+
+    def words(self, value: Any) -> list[str]:
+        """The shell words, quoted, that give it this value."""
+        if self.kind is ParamKind.RAW or not self.is_set(value):
+            return []
+        if self.kind is ParamKind.FLAG:
+            return [self.spelling]
+        values = value if self.kind is ParamKind.MANY else [value]
+        texts = [self.placeholder if isinstance(each, Unanswered) else shlex.quote(str(each)) for each in values]
+        return texts if self.is_positional else [word for text in texts for word in (self.spelling, text)]
+
+
+class Service(NamedTuple):
+    action: type[Action]
+    perform: Callable[[Workspace, Dialog, Any], None]
+
+
+def wire(action: type[A], perform: Callable[[Workspace, Dialog, A], None]) -> Service:
+    """`perform` imports its service when it is called, which keeps every service off the path of a start.
+
+    It raises a GsdError for any exit status but 0.
+    """
+    return Service(action, perform)
+
 
 class Command(NamedTuple):
-    """`service` is `module:function` under `gsd_tui.services`, imported when it is run.
-
-    It is called as `function(workspace, dialog, **params)`, and raises a GsdError for any exit status but 0.
-    """
-
     name: str
     title: str
     help: str
-    service: str
+    service: Service
     params: tuple[Param, ...] = ()
     layouts: tuple[str, ...] = ("gsd", "dalton")
     needs_project: bool = True
@@ -68,16 +101,13 @@ class Command(NamedTuple):
     # Whether its report is the project's own words, which a view must not take for advice and reword.
     quotes: bool = False
 
-    def function(self) -> Callable[..., None]:
-        module, _, name = self.service.partition(":")
-        function: Callable[..., None] = getattr(import_module(f"gsd_tui.services.{module}"), name)
-        return function
-
     def unavailable(self, workspace: Workspace) -> str:
         """Why it cannot be run in this project at all, or nothing."""
         if workspace.layout.name not in self.layouts:
             return f"{self.name} is not part of the {workspace.layout.name} layout"
         return ""
+
+
 
 
 class Call(NamedTuple):
@@ -86,6 +116,35 @@ class Call(NamedTuple):
     command: Command
     values: Mapping[str, Any]
     raw: str = ""
+
+    @classmethod
+    def of(cls, command: Command, values: Mapping[str, Any]) -> "Call":
+        """With the argument text that says the same in a shell."""
+        given = {param: values[param.name] for param in command.params if param.is_set(values.get(param.name))}
+        raw = " ".join(word for param, value in given.items() for word in param.words(value))
+        return cls(command, {param.name: value for param, value in given.items()}, raw)
+
+    @property
+    def unanswered(self) -> list[Param]:
+        """What the user must still give before it can run."""
+
+        def is_open(param: Param) -> bool:
+            value = self.values.get(param.name)
+            each = value or () if param.kind is ParamKind.MANY else [value]
+            return (param.required and value is None) or any(isinstance(text, Unanswered) for text in each)
+
+        return [param for param in self.command.params if is_open(param)]
+
+    def again(self, retry: Retry) -> "Call | None":
+        """None if this command lacks a parameter that the retry adds: one gate may stop several commands."""
+        added = {name: value for name, value in vars(retry).items() if value or isinstance(value, Unanswered)}
+        params = {param.name: param for param in self.command.params}
+        if added.keys() - params.keys():
+            return None
+        for name in added:
+            if params[name].kind is ParamKind.MANY:
+                added[name] = [*self.values.get(name, ()), *added[name]]
+        return Call.of(self.command, {**self.values, **added})
 
     def run(self, workspace: Workspace, dialog: Dialog) -> None:
         command = self.command
@@ -99,7 +158,7 @@ class Call(NamedTuple):
             param.name: self.raw if param.kind is ParamKind.RAW else self.values.get(param.name, param.unset)
             for param in command.params
         }
-        command.function()(workspace, dialog, **values)
+        command.service.perform(workspace, dialog, command.service.action(**values))
         if command.announces:
             dialog.emit(Marker(f"DONE {command.name}"))
 

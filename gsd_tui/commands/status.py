@@ -1,16 +1,38 @@
 """Commands about where the project stands, and about our own writes."""
 
-from gsd_tui.commands.spec import JSON, Command, Param, ParamKind
+from gsd_tui.commands.spec import wire, JSON, Command, Command, Param, ParamKind
+from gsd_tui.model.actions.status import Recover, ShowStatus, Undo
+from gsd_tui.services.dialog import Dialog
+from gsd_tui.services.workspace import Workspace
+
+
+def _show_status(workspace: Workspace, dialog: Dialog, action: ShowStatus) -> None:
+    from gsd_tui.services.status_report import show_status
+
+    show_status(workspace, dialog, as_json=action.as_json, archived=action.archived)
+
+
+def _undo_last(workspace: Workspace, dialog: Dialog, action: Undo) -> None:
+    from gsd_tui.services.history import undo_last
+
+    undo_last(workspace, dialog)
+
+
+def _recover(workspace: Workspace, dialog: Dialog, action: Recover) -> None:
+    from gsd_tui.services.history import recover
+
+    recover(workspace, dialog)
+
 
 COMMANDS = (
     Command(
         "status",
         "Status",
         "Show the phases, the next step and the inbox",
-        "status_report:show_status",
+        wire(ShowStatus, _show_status),
         (JSON, Param("archived", "--all", "Add archived phases and the leftovers of finished work", ParamKind.FLAG)),
         in_palette=False,
     ),
-    Command("undo", "Undo", "Take the last write back", "history:undo_last", needs_project=False),
-    Command("recover", "Recover", "Settle a write that was interrupted", "history:recover", needs_project=False),
+    Command("undo", "Undo", "Take the last write back", wire(Undo, _undo_last), needs_project=False),
+    Command("recover", "Recover", "Settle a write that was interrupted", wire(Recover, _recover), needs_project=False),
 )

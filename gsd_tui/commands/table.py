@@ -1,10 +1,21 @@
 """Every command, in the order of the help."""
 
 from gsd_tui.commands import drafts, insight, lifecycle, loop, phases, reviews, status
-from gsd_tui.commands.spec import Command
+from gsd_tui.commands.spec import Command, Call
+from gsd_tui.model.actions import Action, Retry, ScreenAction
 
 COMMANDS: dict[str, Command] = {
     command.name: command
     for area in (status, loop, drafts, phases, reviews, lifecycle, insight)
     for command in area.COMMANDS
 }
+_BY_ACTION = {command.service.action: command for command in COMMANDS.values()}
+
+
+def call_for(action: Action, stopped: Call | None = None) -> Call | None:
+    """The command that does it. `stopped` is the call that a `Retry` repeats; only a `Retry` may have no command."""
+    if isinstance(action, Retry):
+        return stopped.again(action) if stopped else None
+    if isinstance(action, ScreenAction):
+        action = action.in_shell()
+    return Call.of(_BY_ACTION[type(action)], vars(action))

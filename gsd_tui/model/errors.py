@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
+from gsd_tui.model.actions import Remedy
+
 
 class GsdError(Exception):
-    """`message` says what happened and `hint` what to do about it."""
+    """`message` says what happened, and `hint` why or what to do. A command that would help is one of `remedies`."""
 
     title = "Failed"
     exit_status = 1
 
-    def __init__(self, message: str, hint: str = "") -> None:
+    def __init__(self, message: str, hint: str = "", *remedies: Remedy) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.remedies = remedies
 
     @property
     def markers(self) -> Sequence[str]:
@@ -41,8 +44,8 @@ class SpecGap(GsdError):
 
 
 class UnreadableFile(SpecGap):
-    def __init__(self, path: str, reason: str, hint: str = "") -> None:
-        super().__init__(f"{path}: {reason}", hint)
+    def __init__(self, path: str, reason: str, hint: str = "", *remedies: Remedy) -> None:
+        super().__init__(f"{path}: {reason}", hint, *remedies)
         self.path = path
         self.reason = reason
 
@@ -53,8 +56,8 @@ class IoViolation(GsdError):
     title = "Outside the allowed files"
     exit_status = 4
 
-    def __init__(self, paths: Sequence[str], hint: str = "") -> None:
-        super().__init__(", ".join(paths), hint)
+    def __init__(self, paths: Sequence[str], hint: str = "", *remedies: Remedy) -> None:
+        super().__init__(", ".join(paths), hint, *remedies)
         self.paths = tuple(paths)
 
     @property

@@ -1,9 +1,11 @@
 """The one interface between a use case and whoever started it: events go out, and decisions come back."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+
+from gsd_tui.model.actions import Remedy
 
 if TYPE_CHECKING:
     from gsd_tui.model.agent import AgentUpdate
@@ -17,9 +19,10 @@ class Marker(NamedTuple):
 
 
 class Hint(NamedTuple):
-    """Advice and commentary, for people."""
+    """Advice and commentary, for people. No front end rewrites the text, which may quote the project."""
 
     text: str
+    remedies: Sequence[Remedy] = ()
 
 
 class Output(NamedTuple):
@@ -41,6 +44,7 @@ class Line(NamedTuple):
     path: str | None = None
     line: int = 1
     tone: str = ""
+    remedies: Sequence[Remedy] = ()
 
 
 class Report(NamedTuple):
@@ -51,7 +55,7 @@ class Report(NamedTuple):
 
 
 class Data(NamedTuple):
-    """The answer as JSON, for scripts."""
+    """The answer as JSON, for scripts. An `Action` in it becomes its command line."""
 
     value: object
 
@@ -102,6 +106,16 @@ class Prompt(NamedTuple):
     multiline: bool = False
 
 
+class Confirmation(NamedTuple):
+    """A last look at what the user has asked for. `diff` is worked out only by a front end that shows it."""
+
+    title: str
+    # The words on the key that goes on, such as "Write it".
+    verb: str
+    body: str = ""
+    diff: Callable[[], str] | None = None
+
+
 class Dialog(Protocol):
     """Calls block until the user answers, and give None if they decline or nobody is there (`attended` is false).
 
@@ -119,6 +133,9 @@ class Dialog(Protocol):
 
     def choose(self, question: Question) -> str | None:
         """The key of the option."""
+
+    def confirm(self, confirmation: Confirmation) -> bool:
+        """A typed command is its own confirmation, and a single key is not. An empty diff needs none."""
 
     def ask(self, prompt: Prompt) -> str | None: ...
 

@@ -1,4 +1,3 @@
-import inspect
 import subprocess
 import sys
 
@@ -6,8 +5,8 @@ import pytest
 
 from gsd_tui.commands.parsing import parse
 from gsd_tui.commands.reference import commands_page
+from gsd_tui.commands.spec import ParamKind
 from gsd_tui.commands.table import COMMANDS
-from gsd_tui.services.loop.request import Request
 from tests.projects import gsd_project, plan, roadmap
 from tests.support import GSD_TUI, REPOSITORY, run_cli, status
 
@@ -95,11 +94,11 @@ def test_a_reader_that_goes_away_is_no_error(tmp_path):
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=list(COMMANDS))
-def test_each_command_fits_its_service(command):
-    values = dict.fromkeys(param.name for param in command.params)
-    assert inspect.signature(command.function()).bind(None, None, **values)
-    if command.name == "do-next-task":
-        assert set(values) == set(inspect.signature(Request).parameters)
+def test_the_parameters_of_a_command_are_the_fields_of_its_action(command):
+    assert {param.name for param in command.params} == set(command.service.action.__annotations__)
+    for param in command.params:
+        if not param.required and param.kind is not ParamKind.RAW:
+            assert not param.is_set(getattr(command.service.action, param.name)), param.name
 
 
 def test_the_command_reference_is_current():

@@ -3,7 +3,7 @@
 import threading
 
 from gsd_tui.commands.parsing import parse
-from gsd_tui.services.dialog import Marker
+from gsd_tui.services.dialog import NO, Marker, Option, Question
 from gsd_tui.services.workspace import Workspace
 
 
@@ -12,6 +12,7 @@ class ScriptedDialog:
 
     attended = True
     previews_writes = False
+    by_key = False
 
     def __init__(self, *answers):
         self.answers = list(answers)
@@ -45,6 +46,14 @@ class ScriptedDialog:
         answer = self._answer(question)
         assert answer is None or answer in [option.key for option in question.options], question
         return answer
+
+    def confirm(self, confirmation):
+        """Only a user who started the command with a key is asked."""
+        diff = confirmation.diff() if self.by_key and confirmation.diff else None
+        if not self.by_key or diff == "":
+            return True
+        options = (Option("y", confirmation.verb), NO)
+        return self.choose(Question(confirmation.title, confirmation.body, options, diff or "")) == "y"
 
     def ask(self, prompt):
         return self._answer(prompt)

@@ -1,0 +1,27 @@
+"""Remedies as the shell says them: a command to type, or options to add."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gsd_tui.commands.spec import Call
+from gsd_tui.commands.table import call_for
+from gsd_tui.model.actions import Action, Remedy, Retry
+
+
+class Wording(NamedTuple):
+    """Ids recur in each workstream, so a command line repeats the `options` that chose the layout and workstream."""
+
+    running: Call
+    options: Sequence[str]
+
+    def command_line(self, action: Action) -> str:
+        call = call_for(action, self.running) or self.running
+        return f"{shlex.join(['gsd-tui', *self.options])} {call.command.name} {call.raw}".rstrip()
+
+    def advice(self, remedies: Sequence[Remedy]) -> Iterator[str]:
+        for label, action, _ in remedies:
+            if not isinstance(action, Retry):
+                yield f"To {label}: {self.command_line(action)}"
+            elif added := Call(self.running.command, {}).again(action):
+                yield f"To {label}, add: {added.raw}" if added.raw else f"To {label}, run this command again."

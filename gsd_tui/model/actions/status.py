@@ -1,0 +1,16 @@
+"""Actions about where the project stands, and about our own writes."""
+
+from gsd_tui.model.actions import Action
+
+
+class ShowStatus(Action):
+    as_json: bool = False
+    archived: bool = False
+
+
+class Undo(Action):
+    pass
+
+
+class Recover(Action):
+    pass
