@@ -1,6 +1,6 @@
 """Commands that draft a document."""
 
-from gsd_tui.commands.spec import wire, ACKNOWLEDGE, AGENT, EXEC, PERMIT, YES, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, EXEC, PERMIT, YES, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.drafts import DiscussPhase, DraftDocument, PlanPhase, SynthesizeRoadmap
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace

@@ -1,6 +1,6 @@
 """Commands that check and explain a project."""
 
-from gsd_tui.commands.spec import wire, CONFIRM, JSON, YES, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import CONFIRM, JSON, YES, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.insight import Doctor, Search, Trace, VerifyPhase
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace

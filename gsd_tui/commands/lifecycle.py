@@ -1,6 +1,6 @@
 """Commands for the life of a .planning/ folder."""
 
-from gsd_tui.commands.spec import wire, YES, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import YES, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.lifecycle import (
     AddPhase,
     Capture,

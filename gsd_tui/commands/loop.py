@@ -1,6 +1,17 @@
 """Commands that run a task."""
 
-from gsd_tui.commands.spec import wire, ACKNOWLEDGE, AGENT, CONFIRM, EXEC, PERMIT, YES, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import (
+    ACKNOWLEDGE,
+    AGENT,
+    CONFIRM,
+    EXEC,
+    PERMIT,
+    YES,
+    Command,
+    Param,
+    ParamKind,
+    wire,
+)
 from gsd_tui.model.actions.loop import AbandonRun, CommitTask, RecordDone, RunTask, ShowBrief
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gsd_tui.commands.spec import Command, Call, Param, ParamKind
+from gsd_tui.commands.spec import Call, Command, Param, ParamKind
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.commands.usage import Parser
 from gsd_tui.model.errors import UsageError

@@ -1,6 +1,6 @@
 """Commands that keep phases and their tasks in order."""
 
-from gsd_tui.commands.spec import wire, CONFIRM, YES, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import CONFIRM, YES, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.phases import AddTask, CompletePhase, RefreshRoadmap, ReviewPhase, SetTask
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace

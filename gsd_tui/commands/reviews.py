@@ -1,6 +1,6 @@
 """Commands for what needs a person: UAT and async jobs."""
 
-from gsd_tui.commands.spec import wire, CONFIRM, JSON, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import CONFIRM, JSON, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.reviews import (
     AbortJob,
     AcceptPhase,
@@ -165,7 +165,9 @@ COMMANDS = tuple(
             wire(ResubmitJob, _resubmit_job),
             _RUNS_A_COMMAND,
         ),
-        Command("jobs abort", "Abort a job", "Stop here and leave the plan waiting", wire(AbortJob, _abort_job), (_PLAN,)),
+        Command(
+            "jobs abort", "Abort a job", "Stop here and leave the plan waiting", wire(AbortJob, _abort_job), (_PLAN,)
+        ),
         Command("jobs skip", "Skip a job", "Give up on a job and halt its plan", wire(SkipJob, _skip_job), (_PLAN,)),
     )
 )

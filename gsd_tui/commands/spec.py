@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from gsd_tui.model.actions import Action, Retry, Unanswered
 from gsd_tui.model.errors import SpecGap
@@ -106,8 +106,6 @@ class Command(NamedTuple):
         if workspace.layout.name not in self.layouts:
             return f"{self.name} is not part of the {workspace.layout.name} layout"
         return ""
-
-
 
 
 class Call(NamedTuple):

@@ -1,6 +1,6 @@
 """Commands about where the project stands, and about our own writes."""
 
-from gsd_tui.commands.spec import wire, JSON, Command, Command, Param, ParamKind
+from gsd_tui.commands.spec import JSON, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.status import Recover, ShowStatus, Undo
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace

@@ -8,7 +8,7 @@ from pathlib import Path
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.text import single_line
 from gsd_tui.model.work import Step
-from gsd_tui.services.dialog import Approval, Dialog, Event, Marker, Prompt, Question
+from gsd_tui.services.dialog import Approval, Confirmation, Dialog, Event, Marker, Prompt, Question
 from gsd_tui.services.own_files import AUDIT_LOG, opened_log
 from gsd_tui.store.files import ProjectFiles, encode
 
@@ -53,6 +53,9 @@ class Trail:
 
     def choose(self, question: Question) -> str | None:
         return self._dialog.choose(question)
+
+    def confirm(self, confirmation: Confirmation) -> bool:
+        return self._dialog.confirm(confirmation)
 
     def ask(self, prompt: Prompt) -> str | None:
         return self._dialog.ask(prompt)

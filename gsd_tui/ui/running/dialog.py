@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
-from gsd_tui.services.dialog import NO, Approval, Event, Hint, Marker, Output, Prompt, Question
+from gsd_tui.services.dialog import NO, Approval, Confirmation, Event, Hint, Marker, Option, Output, Prompt, Question
 from gsd_tui.ui.modals.approval import ApprovalPopup
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.question import QuestionPopup
@@ -59,6 +59,11 @@ class AppDialog:
 
     def choose(self, question: Question) -> str | None:
         return self._answer_to(lambda: QuestionPopup(question))
+
+    def confirm(self, confirmation: Confirmation) -> bool:
+        diff = confirmation.diff() if confirmation.diff else None
+        options = (Option("y", confirmation.verb), NO)
+        return diff == "" or self.choose(Question(confirmation.title, confirmation.body, options, diff or "")) == "y"
 
     def ask(self, prompt: Prompt) -> str | None:
         from gsd_tui.ui.modals.prompt import PromptPopup
