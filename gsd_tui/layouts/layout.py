@@ -55,6 +55,10 @@ class Layout(ABC):
     def notes(self) -> list[Note]:
         return []
 
+    def requirement_texts(self, phase: Phase) -> dict[str, str]:
+        """What each of the phase's requirements says, by id. One that is not found is left out."""
+        return {}
+
     def with_freshness(self, phase: Phase) -> Phase:
         """The phase with its verification checked against later work, which a read does only for unclaimed phases."""
         return phase

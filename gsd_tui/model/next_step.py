@@ -6,9 +6,9 @@ from typing import NamedTuple
 from gsd_tui.model.ids import order, phase_id
 from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
-from gsd_tui.model.project import Project
-from gsd_tui.model.selection import doubt_about, open_jobs, ready_tasks
-from gsd_tui.model.task import TaskState
+from gsd_tui.model.project import Feature, Project
+from gsd_tui.model.selection import chosen_task, doubt_about, open_jobs, ready_tasks
+from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import NOT_PASSED
 
@@ -62,6 +62,31 @@ def route(project: Project) -> Route:
     if step is None and held:
         return Route(None, tuple(passed_over), _idle_reason(held[0]))
     return Route(step or _closing_step(project, overtaken), tuple(passed_over))
+
+
+def next_task(project: Project) -> Task | None:
+    """What a run takes when the user names no task."""
+    if project.has(Feature.ACTIVE_PHASE):
+        active = project.find_phase(project.position.phase)
+        return next(iter(ready_tasks([active] if active else [])), None)
+    step = route(project).step
+    return chosen_task(project, step.task if step else None)
+
+
+def current_phase(project: Project) -> Phase | None:
+    """What a command is about when the user names no phase."""
+    step = None if project.has(Feature.ACTIVE_PHASE) else route(project).step
+    return project.find_phase(step.phase if step else None) or project.find_phase(project.position.phase)
+
+
+def phase_to_plan(project: Project) -> Phase | None:
+    """What planning is about when the user names no phase."""
+    unfinished = [phase for phase in project.current_phases if not (phase.claimed or phase.is_done)]
+    return min(
+        unfinished,
+        key=lambda phase: (bool(phase.tasks) or not project.may_work_in(phase.id), phase.id != project.position.phase),
+        default=None,
+    )
 
 
 def _frontier(project: Project) -> Phase | None:

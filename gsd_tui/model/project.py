@@ -1,13 +1,28 @@
 """Everything that one reading of a planning folder found."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.model.ids import phase_id
+from gsd_tui.model.ids import order, phase_id
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
+
+
+class Feature(Enum):
+    """What a layout keeps in its files. Ask for the one that the work at hand needs."""
+
+    VERIFICATION = auto()
+    UAT = auto()
+    MILESTONES = auto()
+    # The roadmap's ticks are kept apart from the evidence, so the two can disagree and be settled.
+    CLAIMS = auto()
+    # A task's state is a word that its owner sets.
+    TASK_STATUS = auto()
+    # The roadmap points at one phase, and tasks are taken from no other.
+    ACTIVE_PHASE = auto()
 
 
 class Problem(NamedTuple):
@@ -30,6 +45,8 @@ class Position(NamedTuple):
     milestone_complete: bool = False
     binding: bool = False
     next_phase: str | None = None
+    last_activity: str = ""
+    stopped_at: str = ""
 
 
 class Blocker(NamedTuple):
@@ -56,12 +73,13 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Project:
-    """`phases` are in the order of their ids. `verifies` is whether the layout keeps verification reports."""
+    """`phases` are in the order of their ids. `milestone` is the one being worked on, or the last to ship."""
 
     layout: str
     name: str
     roadmap_path: str
     phases: tuple[Phase, ...]
+    features: frozenset[Feature] = frozenset({Feature.VERIFICATION, Feature.UAT, Feature.MILESTONES, Feature.CLAIMS})
     verifies: bool = True
     milestone: str | None = None
     milestones: tuple[Milestone, ...] = ()
@@ -72,6 +90,11 @@ class Project:
     handoff: Handoff | None = None
     blockers: tuple[Blocker, ...] = ()
     problems: tuple[Problem, ...] = ()
+
+    def has(self, feature: Feature) -> bool:
+        if not self.verifies:
+            return feature in (Feature.TASK_STATUS, Feature.ACTIVE_PHASE)
+        return feature in self.features
 
     @property
     def live_phases(self) -> list[Phase]:
@@ -87,6 +110,35 @@ class Project:
         """Whether the last milestone is closed and no new one has begun."""
         shipped = {milestone.version for milestone in self.milestones if milestone.shipped}
         return not self.current_phases and bool(shipped) and self.milestone in (*shipped, None)
+
+    def phases_of(self, version: str | None) -> list[Phase]:
+        """The live phases that ship with a milestone. Where the project names none, its open phases take any name."""
+        return [
+            phase
+            for phase in self.live_phases
+            if not phase.backlog
+            and (phase.milestone == version or not (self.milestone or phase.milestone or phase.shipped))
+        ]
+
+    @property
+    def milestone_phases(self) -> list[Phase]:
+        """The work of the milestone under way, without that of one that is paused or only planned."""
+        own = [phase for phase in self.current_phases if phase.milestone == self.milestone]
+        return own or self.current_phases
+
+    @property
+    def is_between_milestones(self) -> bool:
+        return self.has_shipped or any(known.shipped for known in self.milestones if known.version == self.milestone)
+
+    def may_work_in(self, phase_id: str) -> bool:
+        """Whether a task of this phase may be taken now."""
+        return not self.has(Feature.ACTIVE_PHASE) or phase_id == self.position.phase
+
+    def phase_after(self, phase: Phase) -> Phase | None:
+        if self.has(Feature.ACTIVE_PHASE):
+            return self.find_phase(self.position.next_phase)
+        later = (other for other in self.current_phases if order(other.id) > order(phase.id))
+        return next((other for other in later if not other.claimed), None)
 
     def find_phase(self, spelling: str | None) -> Phase | None:
         """Of several with one id, the one that is still being worked on."""

@@ -29,6 +29,8 @@ class Task:
     title: str
     path: str
     line: int = 1
+    # Its place in the phase, unpadded: "2" for 03-02.
+    number: str = "1"
     state: TaskState = TaskState.PENDING
     reason: str = ""
     wave: int = 1

@@ -86,6 +86,15 @@ class GsdLayout(Layout):
 
         return list(open_notes(Reading(self.files), list(dict.fromkeys((self.root, FOLDER)))))
 
+    def requirement_texts(self, phase: Phase) -> dict[str, str]:
+        from gsd_tui.layouts.gsd.requirements import Requirements
+
+        archive = [f"{self.root}/milestones/{phase.milestone}-REQUIREMENTS.md"] if phase.shipped else []
+        path = next(filter(self.files.exists, archive), f"{self.root}/REQUIREMENTS.md")
+        found = Reading(self.files).parsed(path, Requirements) if phase.requirements else None
+        texts = {requirement.id: requirement.text for requirement in found.all} if found else {}
+        return {name: texts[name] for name in phase.requirements if name in texts}
+
     def with_freshness(self, phase: Phase) -> Phase:
         from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 

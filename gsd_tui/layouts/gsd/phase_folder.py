@@ -143,6 +143,7 @@ class PhaseFolder:
             phase=self.phase,
             title=(head.title or head.objective if head else "") or path.rpartition("/")[2],
             path=path,
+            number=self.plans[path].number or "1",
             state=state,
             reason=reason,
             depends_on=tuple(depends_on),

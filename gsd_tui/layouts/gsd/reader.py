@@ -5,11 +5,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.handoff_file import read_handoff
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
 from gsd_tui.layouts.gsd.plan_head import encoding_fault
-from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap, RoadmapPhase
+from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
@@ -101,27 +102,16 @@ def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder |
     )
     if folder is None:
         return phase
-    rows = _plan_rows(roadmap, entry, phase, folder) if entry else {}
     return replace(
         phase,
-        tasks=tuple(_task(phase, folder, task, rows.get(task.path)) for task in folder.tasks),
+        tasks=tuple(
+            _task(phase, folder, task, roadmap.plan_row(entry, task) if entry else None) for task in folder.tasks
+        ),
         verification=folder.verification if phase.claimed else folder.with_freshness(reading.files),
         uat=folder.uat,
         discussed=folder.discussed,
         summary_path=folder.phase_summary,
     )
-
-
-def _plan_rows(roadmap: Roadmap, entry: RoadmapPhase, phase: Phase, folder: PhaseFolder) -> dict[str, PlanRow | None]:
-    # Where its number is in use again, the rows outside the shipped part are the new phase's.
-    restarted = entry.shipped and not (roadmap.phase(phase.id) or entry).shipped
-    rows = {
-        path: roadmap.plan_rows.get((phase.id, name.number or "1", phase.shipped))
-        or (None if restarted else roadmap.plan_rows.get((phase.id, name.number or "1", False)))
-        for path, name in folder.plans.items()
-    }
-    by_file = {} if all(rows.values()) else roadmap.rows_by_file(entry)
-    return {path: row or by_file.get(path.rpartition("/")[2]) for path, row in rows.items()}
 
 
 def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) -> Task:
@@ -152,10 +142,9 @@ def _handoff(reading: Reading, root: str) -> Handoff | None:
     path = next(filter(reading.files.exists, (f"{root}/HANDOFF.json", f"{FOLDER}/HANDOFF.json")), None)
     if path is None:
         return None
-    from gsd_tui.layouts.gsd.handoff import handoff
-
     try:
-        return handoff(reading.files.read_text(path) or "", path)
+        found = read_handoff(reading.files.read_text(path) or "", path)
+        return Handoff(path, found.phase, found.action)
     except UnreadableFile as error:
         reading.report(path, 1, error.reason)
         return Handoff(path, None)

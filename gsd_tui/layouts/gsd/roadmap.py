@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import likeness, same_title
@@ -10,8 +11,11 @@ from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention, mention
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION, Scope, Scopes
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.fields import Field
+from gsd_tui.markdown.fields import field as labelled
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
+from gsd_tui.model.task import Task
 
 REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b|\bREQ(?:-[a-z0-9]+){1,12}\b")
 _PLAN_ROW = re.compile(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
@@ -69,18 +73,29 @@ class Roadmap:
         for phase in self.phases:
             self._finish(phase)
         self.plan_rows = self._plan_rows()
+        self._rows_by_file: dict[int, dict[str, PlanRow]] = {}
 
     def phase(self, identifier: str) -> RoadmapPhase | None:
         """The one that has not shipped, if there is one."""
         return min(self._by_id.get(identifier, ()), key=lambda phase: phase.shipped, default=None)
 
+    def plan_row(self, phase: RoadmapPhase, task: Task) -> PlanRow | None:
+        """The checkbox of a plan: by its numbers, else by its file's name."""
+        # Where its number is in use again, the rows outside the shipped part are the new phase's.
+        restarted = phase.shipped and not (self.phase(phase.id) or phase).shipped
+        parts = [True] if restarted else [True, False] if phase.shipped else [False]
+        rows = (self.plan_rows.get((phase.id, task.number, shipped)) for shipped in parts)
+        return next(filter(None, rows), None) or self.rows_by_file(phase).get(task.path.rpartition("/")[2])
+
     def rows_by_file(self, phase: RoadmapPhase) -> dict[str, PlanRow]:
         """The checkboxes of its section that start with a file's name, which need not hold the phase's number."""
-        if phase.heading is None:
+        if (heading := phase.heading) is None:
             return {}
-        found = lists.items(self.document, phase.heading.line, min(phase.heading.end, phase.heading.line + 200))
-        rows = ((item, _FILE_ROW.match(plain(item.text))) for item in found if item.mark is not None)
-        return {match[1]: PlanRow(item, match[2]) for item, match in reversed(list(rows)) if match}
+        if heading.line not in self._rows_by_file:
+            found = lists.items(self.document, heading.line, min(heading.end, heading.line + 200))
+            rows = [(item, _FILE_ROW.match(plain(item.text))) for item in found if item.mark is not None]
+            self._rows_by_file[heading.line] = {m[1]: PlanRow(item, m[2]) for item, m in reversed(rows) if m}
+        return self._rows_by_file[heading.line]
 
     def _scope_of(self, mention: Mention) -> Scope:
         scope = self.scopes.at(mention.line)
@@ -129,29 +144,28 @@ class Roadmap:
         # The labelled lines come first; a long section is notes, and the next phase may be a level below.
         start, end = heading.line + 1, min(heading.end, heading.line + 60)
         end = next((at for at in range(start, end) if document.prose[at].startswith("#")), end)
-        if goal := lists.field(document, "goal|ziel|objectif|objetivo|目标", start, end):
-            phase.goal = plain(self._wrapped(goal, end))
+        if goal := labelled(document, "goal|ziel|objectif|objetivo|目标", start, end):
+            phase.goal = plain(self._with_list(goal, end))
         if is_backlog(phase.id):
             return
-        if status := lists.field(document, "status", start, end):
+        if status := labelled(document, "status", start, end):
             phase.ticked |= says_done(status.value)
             phase.dropped |= says_dropped(status.value)
-        if requirements := lists.field(document, "requirements?", start, end):
-            phase.requirements = tuple(dict.fromkeys(REQUIREMENT_ID.findall(self._wrapped(requirements, end))))
-        if criteria := lists.field(document, r"success criteria(?: \([^()]*\))?", start, end):
+        if requirements := labelled(document, "requirements?", start, end):
+            phase.requirements = tuple(dict.fromkeys(REQUIREMENT_ID.findall(self._with_list(requirements, end))))
+        if criteria := labelled(document, r"success criteria(?: \([^()]*\))?", start, end):
             stop = next((at for at in range(criteria.line + 1, end) if _LABEL.match(document.prose[at])), end)
             found = [item for item in lists.items(document, criteria.line + 1, stop) if not _PLAN_ROW.match(item.text)]
             phase.criteria = tuple(
                 plain(lists.whole_text(document, item)) for item in found if item.indent <= found[0].indent
             )
 
-    def _wrapped(self, found: lists.Field, end: int) -> str:
-        parts = [found.value]
-        for line in self.document.prose[found.line + 1 : end]:
-            if not line.strip() or _LABEL.match(line):
-                break
-            parts.append(line.strip())
-        return " ".join(parts).strip()
+    def _with_list(self, found: Field, end: int) -> str:
+        """A label with nothing after it may head a list. Below a value, a bullet is a note."""
+        if found.whole:
+            return found.whole
+        below = takewhile(lambda line: line.strip() and not _LABEL.match(line), self.document.prose[found.end : end])
+        return " ".join(map(str.strip, below))
 
     def _plan_rows(self) -> dict[tuple[str, str, bool], PlanRow]:
         rows: dict[tuple[str, str, bool], PlanRow] = {}

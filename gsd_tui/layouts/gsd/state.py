@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.fields import Field, field
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
-from gsd_tui.markdown.tables import tables
 from gsd_tui.model.ids import PHASE_ID, phase_id
 from gsd_tui.model.project import Blocker, Position
 
@@ -41,18 +41,14 @@ class State:
         self.document = Document(text)
         self.frontmatter = frontmatter(self.document)
 
-    def field(self, label: str) -> str:
+    def located(self, label: str) -> Field | None:
         """From Current Position if it is there: the rest of the file quotes older positions."""
         section = self.document.section("current position|position")
-        spans = [(section.line, section.end)] if section else []
-        for start, end in (*spans, (0, len(self.document.lines))):
-            if found := lists.field(self.document, label, start, end):
-                return plain(found.value)
-            for table in tables(self.document, start, end):
-                for row in table.rows if len(table.header.spans) == 2 else ():
-                    if re.fullmatch(label, plain(row.cell(0)).rstrip(":"), re.IGNORECASE):
-                        return plain(row.cell(1))
-        return ""
+        return (section and field(self.document, label, section.line, section.end)) or field(self.document, label)
+
+    def field(self, label: str) -> str:
+        found = self.located(label)
+        return plain(found.value) if found else ""
 
     @property
     def milestone(self) -> str | None:
@@ -76,7 +72,13 @@ class State:
                 or re.search(r"(?i:[—–(:-] ?(?:completed?|done)\W*$)|\bCOMPLETED?\b", phase_line)
             ),
             milestone_complete=any(_MILESTONE_DONE.search(text) and not _GOES_ON.search(text) for text in said),
+            last_activity=self._said("last activity", "last_activity"),
+            stopped_at=self._said("stopped at", "stopped_at"),
         )
+
+    def _said(self, label: str, key: str) -> str:
+        found = self.located(label)
+        return plain(found.whole) if found else self.frontmatter.text(key)
 
     def _focus(self) -> str:
         focus = self.field("current focus")
