@@ -1,23 +1,41 @@
-"""Which tasks have a run under way. That is kept in our state folder, since GSD has no such mark."""
+"""The latest run of each task, read without loading the engine. Runs are kept in our state folder."""
 
 import hashlib
+import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gsd_tui.model.errors import GsdError
 from gsd_tui.model.project import Problem
+from gsd_tui.model.run import OWNER, QuestionKind, RunState, RunSummary
 from gsd_tui.store.files import encode
 from gsd_tui.store.state import state_folder
 
-RUN_FILE = "run.json"
+RUN_FILE, SUMMARY_FILE, OWNER_LOCK = "run.json", "summary.json", "owner.lock"
+SUMMARY_FORMAT = 2
+_CHECKPOINTS = (QuestionKind.CHECKPOINT, QuestionKind.DECISION)
 
 
 class RunIndex(NamedTuple):
-    """By task key. `checkpoints` holds the question at which a run waits."""
+    """`runs` is by task key."""
 
-    started: frozenset[str]
-    checkpoints: dict[str, str]
+    runs: dict[str, RunSummary]
     problems: tuple[Problem, ...] = ()
+
+    @property
+    def started(self) -> frozenset[str]:
+        """The keys of the tasks whose work has begun and has not landed."""
+        return frozenset(
+            key for key, run in self.runs.items() if run.state is not RunState.LANDED and not _is_untouched(run)
+        )
+
+    @property
+    def checkpoints(self) -> dict[str, str]:
+        """By task key, the checkpoint at which a run waits."""
+        return {key: run.reasons[0] for key, run in self.runs.items() if run.question in _CHECKPOINTS}
+
+
+def _is_untouched(run: RunSummary) -> bool:
+    return run.state in (RunState.QUEUED, RunState.STOPPED) and run.implementer != OWNER and not run.attempts
 
 
 def runs_folder(root: Path) -> Path:
@@ -29,18 +47,55 @@ def run_folder(root: Path, task_key: str) -> Path:
 
 
 def read_run_index(root: Path) -> RunIndex:
-    paths = sorted(runs_folder(root).glob(f"*/{RUN_FILE}"))
-    if not paths:
-        return RunIndex(frozenset(), {})
-    from gsd_tui.services.loop.record import RunRecord
-    from gsd_tui.store.records import load
-
-    records, problems = [], []
-    for path in paths:
+    runs, problems = {}, []
+    for path in sorted(runs_folder(root).glob(f"[!.]*/{RUN_FILE}")):
         try:
-            if record := load(path, RunRecord):
-                records.append(record)
-        except GsdError as error:
-            problems.append(Problem(str(path), 1, f"{error.message}. {error.hint}"))
-    waiting = {record.task_key: record.waits_at for record in records if record.waits_at}
-    return RunIndex(frozenset(record.task_key for record in records), waiting, tuple(problems))
+            summary = read_summary(path.parent)
+        except FileNotFoundError:
+            continue
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            message = f"{path} is damaged, or was written by a newer gsd-tui. Upgrade, or delete its folder."
+            problems.append(Problem(str(path), 1, message))
+        else:
+            runs[summary.key] = summary
+    return RunIndex(runs, tuple(problems))
+
+
+def read_summary(folder: Path) -> RunSummary:
+    """A run that says it is at work, and that no process owns, was killed."""
+    if not (folder / SUMMARY_FILE).exists():
+        return _format_1_summary(json.loads((folder / RUN_FILE).read_bytes()))
+    fields = json.loads((folder / SUMMARY_FILE).read_bytes())
+    if fields.pop("format") != SUMMARY_FORMAT:
+        raise ValueError("another format")
+    summary = RunSummary(**fields)
+    question = summary.question and QuestionKind(summary.question)
+    summary = summary._replace(state=RunState(summary.state), question=question, reasons=tuple(summary.reasons))
+    needs_process = summary.state.is_active or question is QuestionKind.PERMISSION
+    if needs_process and question is not QuestionKind.BY_HAND and not is_owned(folder):
+        return summary._replace(state=RunState.STOPPED, question=None, reasons=("it was interrupted",), doing="")
+    return summary
+
+
+def is_owned(folder: Path) -> bool:
+    """Whether a live process is advancing the run."""
+    import filelock
+
+    try:
+        with filelock.FileLock(folder / OWNER_LOCK, timeout=0):
+            return False
+    except filelock.Timeout:
+        return True
+
+
+def _format_1_summary(fields: dict[str, Any]) -> RunSummary:
+    if fields.get("format", 1) != 1:
+        raise ValueError("another format")
+    key, implementer = fields["task_key"], fields.get("implementer", OWNER)
+    summary = RunSummary(key, key.rpartition("#")[2], "", None, RunState.STOPPED, implementer)
+    summary = summary._replace(attempts=int(implementer != OWNER))
+    if checkpoint := fields.get("waits_at"):
+        return summary._replace(state=RunState.HELD, question=QuestionKind.CHECKPOINT, reasons=(checkpoint,))
+    if implementer == OWNER:
+        return summary._replace(state=RunState.WORKING, question=QuestionKind.BY_HAND)
+    return summary._replace(state=RunState.FAILED) if (fields.get("tested") or {}).get("failed") else summary
