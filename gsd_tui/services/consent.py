@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
+from gsd_tui.model.actions import Remedy, Retry
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import Cancelled, Waiting
-from gsd_tui.services.dialog import NO, Approval, Dialog, Diff, Marker, Option, Question
+from gsd_tui.services.dialog import NO, Approval, Confirmation, Dialog, Diff, Marker, Option, Question
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
 T = TypeVar("T")
+ALSO_ON_OLD_CODE = "Tests also run in a copy with the old code, to see that they can fail."
 
 
 class Consent(NamedTuple):
@@ -38,8 +40,10 @@ def approved_commands(dialog: Dialog, approval: Approval, consent: Consent) -> S
         dialog.emit(Marker(f"CONFIRM {command.digest} {command.source} {json.dumps(command.text)}"))
     if all(offer.optional for offer in missing):
         return given
-    flags = " ".join(f"--confirm {offer.command.digest}" for offer in missing if not offer.optional)
-    raise Waiting("a command needs your approval", f"Read it, then add: {flags}")
+    digests = tuple(dict.fromkeys(offer.command.digest for offer in missing if not offer.optional))
+    has_controls = any(offer.command.on_old_code for offer in missing)
+    hint = "Read it first." + f" {ALSO_ON_OLD_CODE}" * has_controls
+    raise Waiting("a command needs your approval", hint, Remedy("approve it", Retry(confirm=digests)))
 
 
 def write_previewed(
@@ -53,7 +57,7 @@ def write_previewed(
     if yes or not dialog.attended:
         dialog.emit(Diff(preview.diff()))
         if not yes:
-            raise Waiting("nothing was written", "Add --yes to write this change.")
+            raise Waiting("nothing was written", "", Remedy("write this change", Retry(yes=True)))
     elif (
         dialog.choose(Question(label[:1].upper() + label[1:], body, (Option("y", "Write it"), NO), preview.diff()))
         != "y"
@@ -66,6 +70,13 @@ def write_as_told(
     workspace: Workspace, dialog: Dialog, label: str, build: Callable[[Change], T], *, body: str = ""
 ) -> T:
     """For a command that spells out its change: the shell writes it at once, and the app shows it first."""
-    if dialog.previews_writes:
-        return write_previewed(workspace, dialog, label, build, yes=False, body=body)
-    return workspace.commit(label, build)
+    previews: list[Change] = []
+
+    def diff() -> str:
+        previews.append(Change(workspace.files))
+        build(previews[-1])
+        return previews[-1].diff()
+
+    if not dialog.confirm(Confirmation(label[:1].upper() + label[1:], "Write it", body, diff)):
+        raise Cancelled("nothing was written")
+    return workspace.commit(label, build, expected=previews[-1] if previews else None)
