@@ -8,7 +8,7 @@ from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.next_step import Route, handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
-from gsd_tui.model.project import Blocker, Project
+from gsd_tui.model.project import Blocker, Feature, Project
 from gsd_tui.model.selection import doubt_about, open_jobs
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted
@@ -133,7 +133,7 @@ def _task_items(phase: Phase, checkpoints: Mapping[str, str]) -> Iterator[InboxI
 
 
 def _passed_over_item(project: Project, phase: Phase) -> InboxItem:
-    if phase.state is PhaseState.EXECUTED and project.verifies:
+    if phase.state is PhaseState.EXECUTED and project.has(Feature.VERIFICATION):
         lacks = "is stale" if phase.verification.stale else "is still to do"
         return _roadmap_item(project, phase, InboxKind.VERIFICATION, f"Its tasks are done; verification {lacks}")
     if phase.state in (PhaseState.COMPLETE, PhaseState.EXECUTED):

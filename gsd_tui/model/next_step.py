@@ -13,7 +13,7 @@ from gsd_tui.model.text import counted
 from gsd_tui.model.words import NOT_PASSED
 
 
-class Action(StrEnum):
+class StepKind(StrEnum):
     RESUME = "resume"
     RECONCILE = "reconcile"
     RUN = "run"
@@ -27,11 +27,18 @@ class Action(StrEnum):
     NEW_MILESTONE = "new-milestone"
 
 
+Action = StepKind
+
+
 class NextStep(NamedTuple):
-    action: Action
+    kind: StepKind
     reason: str
     phase: str | None = None
     task: str | None = None
+
+    @property
+    def action(self) -> StepKind:
+        return self.kind
 
 
 class Route(NamedTuple):
@@ -40,6 +47,8 @@ class Route(NamedTuple):
     step: NextStep | None
     passed_over: tuple[Phase, ...] = ()
     idle_reason: str = ""
+    # Another reading of the files that is nearly as likely.
+    second: NextStep | None = None
 
 
 def route(project: Project) -> Route:
@@ -55,7 +64,7 @@ def route(project: Project) -> Route:
             continue
         if not (step := phase_step(project, phase)):
             stuck.append(phase)
-        if step or project.position.binding:
+        if step or project.has(Feature.ACTIVE_PHASE):
             break
     held = [phase for phase in stuck if any(not doubt_about(phase, task) for task in phase.open_tasks)]
     step = _handoff_step(project) or _job_step(project) or step or _unverified_step(project)
@@ -119,7 +128,7 @@ def _left_behind(project: Project, phase: Phase, frontier: Phase | None, overtak
     position = project.position
     is_current = position.phase == phase.id
     is_later = position.phase is not None and order(position.phase) > order(phase.id)
-    if position.binding:
+    if project.has(Feature.ACTIVE_PHASE):
         return is_later
     left = is_later or position.milestone_complete or (is_current and position.phase_complete)
     if phase.state is PhaseState.COMPLETE and left:
@@ -138,7 +147,7 @@ def handoff_is_live(project: Project) -> bool:
 def _handoff_step(project: Project) -> NextStep | None:
     if project.handoff and handoff_is_live(project):
         phase = phase_id(project.handoff.phase or "")
-        return NextStep(Action.RESUME, f"Work on phase {phase} was paused.", phase)
+        return NextStep(StepKind.RESUME, f"Work on phase {phase} was paused.", phase)
     return None
 
 
@@ -149,33 +158,38 @@ def _job_step(project: Project) -> NextStep | None:
     found = project.find_task(job.plan_id)
     ending = "has finished" if job.status is JobStatus.FINISHED else f"has ended: {job.status}"
     reason = f"{job.path} cannot be used: {job.fault}." if job.fault else f"The job for {job.plan_id} {ending}."
-    return NextStep(Action.RECONCILE, reason, found[0].id if found else None, job.plan_id)
+    return NextStep(StepKind.RECONCILE, reason, found[0].id if found else None, job.plan_id)
 
 
 def phase_step(project: Project, phase: Phase) -> NextStep | None:
+    """What the user would do next if this were the only phase. None if it is finished, or nothing in it can start."""
     name = f"Phase {phase.id}"
+    if phase.shipped or not phase.counts:
+        return None
+    if phase.claimed:
+        return _step_after_claim(project, phase)
     match phase.state:
         case PhaseState.IN_PROGRESS | PhaseState.PLANNED:
             task = next(iter(ready_tasks([phase])), None)
             if task is None:
                 return None
             stage = "is under way" if task.state is TaskState.IN_PROGRESS else "is ready"
-            return NextStep(Action.RUN, f"{task.id} {stage}: {task.title}", phase.id, task.id)
+            return NextStep(StepKind.RUN, f"{task.id} {stage}: {task.title}", phase.id, task.id)
         case PhaseState.GAPS if _fixes_await_verification(phase):
-            return NextStep(Action.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
+            return NextStep(StepKind.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
         case PhaseState.GAPS:
-            return NextStep(Action.FIX_GAPS, f"{name} has gaps to close.", phase.id)
+            return NextStep(StepKind.FIX_GAPS, f"{name} has gaps to close.", phase.id)
         case PhaseState.NEEDS_REVIEW:
             return _uat_step(phase)
         case PhaseState.COMPLETE:
-            return NextStep(Action.COMPLETE_PHASE, f"{name} passed verification and is not closed yet.", phase.id)
-        case PhaseState.EXECUTED if project.verifies:
+            return NextStep(StepKind.COMPLETE_PHASE, f"{name} passed verification and is not closed yet.", phase.id)
+        case PhaseState.EXECUTED if project.has(Feature.VERIFICATION):
             return _verify_step(phase)
         case PhaseState.EXECUTED:
-            return NextStep(Action.COMPLETE_PHASE, f"Every task of phase {phase.id} is closed.", phase.id)
+            return NextStep(StepKind.COMPLETE_PHASE, f"Every task of phase {phase.id} is closed.", phase.id)
     if phase.discussed:
-        return NextStep(Action.PLAN, f"{name} has no tasks yet.", phase.id)
-    return NextStep(Action.DISCUSS, f"{name} has no decisions or plans yet.", phase.id)
+        return NextStep(StepKind.PLAN, f"{name} has no tasks yet.", phase.id)
+    return NextStep(StepKind.DISCUSS, f"{name} has no decisions or plans yet.", phase.id)
 
 
 def _fixes_await_verification(phase: Phase) -> bool:
@@ -185,16 +199,32 @@ def _fixes_await_verification(phase: Phase) -> bool:
 def _uat_step(phase: Phase) -> NextStep:
     waiting = sum(test.is_open for test in phase.uat_tests)
     need = f"has {counted(waiting, 'open UAT test')}" if waiting else "needs a person to finish its verification"
-    return NextStep(Action.UAT, f"Phase {phase.id} {need}.", phase.id)
+    return NextStep(StepKind.UAT, f"Phase {phase.id} {need}.", phase.id)
 
 
 def _verify_step(phase: Phase) -> NextStep:
-    return NextStep(Action.VERIFY, f"Phase {phase.id} {NOT_PASSED[phase.verification.verdict]}.", phase.id)
+    return NextStep(StepKind.VERIFY, f"Phase {phase.id} {NOT_PASSED[phase.verification.verdict]}.", phase.id)
+
+
+def _step_after_claim(project: Project, phase: Phase) -> NextStep | None:
+    """The roadmap may tick a phase as soon as its plans have run, before anybody has checked it."""
+    verdict = phase.verification.verdict
+    if phase.has_gaps:
+        return NextStep(StepKind.FIX_GAPS, f"Phase {phase.id} has gaps to close.", phase.id)
+    if phase.has_open_uat or verdict is Verdict.HUMAN_NEEDED:
+        return _uat_step(phase)
+    is_verified = phase.verification.written is Verdict.PASSED or not project.has(Feature.VERIFICATION)
+    return None if is_verified else _verify_step(phase)
 
 
 def _unverified_step(project: Project) -> NextStep | None:
     phase = project.find_phase(project.position.phase)
-    if not project.verifies or phase is None or phase.shipped or phase.state is not PhaseState.DONE_UNVERIFIED:
+    if (
+        not project.has(Feature.VERIFICATION)
+        or phase is None
+        or phase.shipped
+        or phase.state is not PhaseState.DONE_UNVERIFIED
+    ):
         return None
     if phase.has_open_uat or (phase.verification.verdict is Verdict.HUMAN_NEEDED and not phase.uat):
         return _uat_step(phase)
@@ -210,11 +240,11 @@ def _closing_step(project: Project, overtaken: set[str]) -> NextStep:
     left = any(phase.key not in overtaken and not _is_stray(phase) for phase in project.current_phases)
     is_archived = any(known.shipped and known.version == project.milestone for known in project.milestones)
     if project.has_shipped or (is_archived and not left):
-        return NextStep(Action.NEW_MILESTONE, f"{project.milestone or 'The last milestone'} has shipped.")
+        return NextStep(StepKind.NEW_MILESTONE, f"{project.milestone or 'The last milestone'} has shipped.")
     if not left:
-        return NextStep(Action.NEW_MILESTONE, "The roadmap has no phases yet.")
-    if not project.verifies:
-        return NextStep(Action.NEW_MILESTONE, "The roadmap has no phase left to work on.")
+        return NextStep(StepKind.NEW_MILESTONE, "The roadmap has no phases yet.")
+    if not project.has(Feature.VERIFICATION):
+        return NextStep(StepKind.NEW_MILESTONE, "The roadmap has no phase left to work on.")
     return NextStep(
-        Action.COMPLETE_MILESTONE, f"No phase of {project.milestone or 'the milestone'} is left to work on."
+        StepKind.COMPLETE_MILESTONE, f"No phase of {project.milestone or 'the milestone'} is left to work on."
     )

@@ -3,11 +3,13 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxItem, inbox
 from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.next_step import Action, NextStep, route
 from gsd_tui.model.project import Problem, Project
+from gsd_tui.model.remedies import step_remedy
 from gsd_tui.services.dismissals import split_dismissed
 from gsd_tui.services.hints import shell_line
 from gsd_tui.services.run_index import read_run_index
@@ -16,9 +18,10 @@ from gsd_tui.store.pending import interrupted
 
 
 class Next(NamedTuple):
-    """`words` are the arguments of the command of ours that does the step, and `command` is its whole shell line."""
+    """A step, with what does it here and in the user's coding agent."""
 
     step: NextStep
+    remedy: Remedy
     words: list[str]
     command: str
     slash_command: str | None
@@ -36,6 +39,8 @@ class Status(NamedTuple):
     problems: list[Problem]
     # A write was cut short, and until it is recovered the files may disagree.
     interrupted: bool
+    # Another reading of the files that is nearly as likely as `next`.
+    second: Next | None = None
 
 
 def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
@@ -49,7 +54,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
     label = None
     try:
         if label := interrupted(workspace.files):
-            message = f'the change "{label}" was interrupted; `gsd-tui recover` or the next write settles it'
+            message = f'the change "{label}" was interrupted; recover it, or the next write will'
             problems.insert(0, Problem(workspace.layout.root, 1, message))
         items, dismissed = split_dismissed(workspace, items)
     except GsdError as error:
@@ -63,12 +68,15 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         dismissed=dismissed,
         problems=problems,
         interrupted=label is not None,
+        second=next_for(workspace, project, found.second) if found.second else None,
     )
 
 
 def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
     words = _words(project, step)
-    return Next(step, words, shell_line(workspace, words), workspace.layout.slash_command(step))
+    return Next(
+        step, step_remedy(project, step), words, shell_line(workspace, words), workspace.layout.slash_command(step)
+    )
 
 
 def _words(project: Project, step: NextStep) -> list[str]:

@@ -7,7 +7,7 @@ from gsd_tui.model.text import counted, shortened
 from gsd_tui.model.uat import uat_counts
 from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
 from gsd_tui.services.dialog import Data, Dialog, Line, Report
-from gsd_tui.services.status import Status, read_status
+from gsd_tui.services.status import Next, Status, read_status
 from gsd_tui.services.workspace import Workspace
 
 
@@ -29,13 +29,18 @@ def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, o
         "milestone": project.milestone,
         "workstream": project.workstream,
         "phases": [_phase_json(phase) for phase in phases],
-        "next": upcoming and {**upcoming.step._asdict(), "command": upcoming.command},
+        "next": upcoming and _step_json(upcoming),
         "inbox": [
             {"kind": item.kind, "phase": item.phase, "path": item.path, "line": item.line, "message": item.message}
             for item in status.inbox + (status.leftovers if archived else [])
         ],
         "problems": [problem._asdict() for problem in status.problems],
     }
+
+
+def _step_json(upcoming: Next) -> dict[str, object]:
+    step, command = upcoming.step, upcoming.remedy.action
+    return {"action": step.kind, "reason": step.reason, "phase": step.phase, "task": step.task, "command": command}
 
 
 def _phase_json(phase: Phase) -> dict[str, object]:
@@ -73,9 +78,11 @@ def _standing(status: Status, phases: list[Phase], everything: bool) -> Iterator
     if backlog := len(phases) - len(shown):
         yield Line(f"  and {backlog} in the backlog")
     yield Line("")
-    yield Line(f"Next: {status.next.step.reason if status.next else status.idle_reason}", tone="title")
-    if status.next:
-        yield Line(f"  {status.next.command}")
+    if status.next is None:
+        yield Line(f"Next: {status.idle_reason}", tone="title")
+    for lead, upcoming, tone in (("Next", status.next, "title"), ("Or", status.second, "")):
+        if upcoming:
+            yield Line(f"{lead}: {upcoming.step.reason}", tone=tone, remedies=[upcoming.remedy])
 
 
 def _needs(status: Status, everything: bool) -> Iterator[Line]:

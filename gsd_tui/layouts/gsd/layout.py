@@ -9,7 +9,7 @@ from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planni
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.model.next_step import Action, NextStep
+from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Note, Project
 from gsd_tui.store.files import ProjectFiles
@@ -21,17 +21,17 @@ if TYPE_CHECKING:
     from gsd_tui.layouts.task_format import TaskFormat
 
 _SLASH_COMMANDS = {
-    Action.RESUME: "/gsd-resume-work",
-    Action.RECONCILE: "/gsd-execute-phase {}",
-    Action.RUN: "/gsd-execute-phase {}",
-    Action.VERIFY: "/gsd-execute-phase {}",
-    Action.UAT: "/gsd-verify-work {}",
-    Action.FIX_GAPS: "/gsd-plan-phase {} --gaps",
-    Action.COMPLETE_PHASE: "/gsd-progress",
-    Action.DISCUSS: "/gsd-discuss-phase {}",
-    Action.PLAN: "/gsd-plan-phase {}",
-    Action.COMPLETE_MILESTONE: "/gsd-complete-milestone",
-    Action.NEW_MILESTONE: "/gsd-new-milestone",
+    StepKind.RESUME: "/gsd-resume-work",
+    StepKind.RECONCILE: "/gsd-execute-phase {}",
+    StepKind.RUN: "/gsd-execute-phase {}",
+    StepKind.VERIFY: "/gsd-execute-phase {}",
+    StepKind.UAT: "/gsd-verify-work {}",
+    StepKind.FIX_GAPS: "/gsd-plan-phase {} --gaps",
+    StepKind.COMPLETE_PHASE: "/gsd-progress",
+    StepKind.DISCUSS: "/gsd-discuss-phase {}",
+    StepKind.PLAN: "/gsd-plan-phase {}",
+    StepKind.COMPLETE_MILESTONE: "/gsd-complete-milestone",
+    StepKind.NEW_MILESTONE: "/gsd-new-milestone",
 }
 
 
@@ -78,7 +78,7 @@ class GsdLayout(Layout):
         return GsdDrafts(self.root)
 
     def slash_command(self, step: NextStep) -> str | None:
-        command = _SLASH_COMMANDS[step.action].format(step.phase or "").strip()
+        command = _SLASH_COMMANDS[step.kind].format(step.phase or "").strip()
         return f"{command} --ws {self.workstream}" if self.workstream else command
 
     def notes(self) -> list[Note]:
