@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.ui import intents
 from gsd_tui.ui.intents import Intent, Situation, refused
+from gsd_tui.ui.motions import MOTION_KEYS
 
 
 class Action(NamedTuple):
@@ -60,14 +61,10 @@ READING = (
     Action("search", ("f",), "Search every planning file", intents.search, "search"),
     Action("problems", ("!",), "Go to the problems", intents.problems),
 )
-# Every pane and popup that scrolls takes these.
-MOTIONS = (
-    Action("down", ("j", "down"), "Down"),
-    Action("up", ("k", "up"), "Up"),
-    Action("page_down", ("pagedown", "ctrl+d"), "Page down"),
-    Action("page_up", ("pageup", "ctrl+u"), "Page up"),
-    Action("top", ("g", "home"), "To the top"),
-    Action("bottom", ("G", "end"), "To the end"),
+_MOTION_TITLES = {"top": "To the top", "bottom": "To the end"}
+MOTIONS = tuple(
+    Action(name, keys, _MOTION_TITLES.get(name) or name.replace("_", " ").capitalize())
+    for name, keys in MOTION_KEYS.items()
 )
 PANES = (
     Action("unfold", ("l", "right"), "Unfold the row"),
@@ -96,4 +93,3 @@ WELCOME = (
 
 GROUPS = {"Work": WORK, "Read": READING, "Move": (*MOTIONS, *PANES), "General": GENERAL}
 BY_KEY = {key: action for actions in GROUPS.values() for action in actions for key in action.keys}
-MOTION_BY_KEY = {key: action.name for action in MOTIONS for key in action.keys}

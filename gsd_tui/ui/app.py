@@ -1,24 +1,46 @@
-"""Opening the app, in the order that gets the first frame on screen soonest."""
+"""The application, which opens on the workbench."""
 
 import gc
 
-from gsd_tui.model.errors import GsdError
-from gsd_tui.services.preloading import status_read_aside
+from gsd_tui.services.appearance import remembered_theme
+from gsd_tui.services.status import Status
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.base_app import BaseApp
+from gsd_tui.ui.themes import DARK, LIGHT, STYLES
+from gsd_tui.ui.workbench import Workbench
+
+
+class GsdApp(BaseApp):
+    """It exits with True if the user asked for the demo."""
+
+    TITLE = "gsd-tui"
+    CSS_PATH = STYLES / "app.tcss"
+
+    def __init__(self, workspace: Workspace, status: Status | None = None, *, watch: bool = True) -> None:
+        """`status` is for the first frame, if it has been read already."""
+        super().__init__()
+        self.bench = Workbench(workspace, status, watch=watch)
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        remembered = remembered_theme()
+        self.theme = remembered if remembered and remembered in self.usable_themes else DARK.name
+
+    def get_default_screen(self) -> Workbench:
+        return self.bench
+
+    def on_ready(self) -> None:
+        # `run_app` paused the collector. What was made since then lasts, and later collections need not look at it.
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
+
+    def on_app_focus(self) -> None:
+        """A run in another terminal, or an edit of the code, changes what we show but nothing that we watch."""
+        self.bench.reload()
 
 
 def run_app(workspace: Workspace) -> None:
-    # Starting makes much that lasts and little garbage. The app collects again once it is on screen.
-    gc.disable()
-    status = status_read_aside(workspace)
-    from gsd_tui.ui.application import GsdApp
+    """Until the entry point imports `startup` itself."""
+    from gsd_tui.ui import startup
 
-    app = GsdApp(workspace, status())
-    wants_demo = app.run()
-    if app.return_code:
-        raise GsdError("the app ended with an error")
-    if wants_demo:
-        from gsd_tui.services.demo import demo_project
-
-        with demo_project("gsd") as root:
-            run_app(Workspace(root))
+    startup.run_app(workspace)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -17,22 +16,20 @@ from gsd_tui.services.status import Status
 from gsd_tui.services.watching import LiveProject, View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui import intents
+from gsd_tui.ui.base_app import BaseApp, app_of
 from gsd_tui.ui.controls.dispatch import Controls
 from gsd_tui.ui.draw.lines import Span
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.intents import Situation
-from gsd_tui.ui.lane import Lane
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.panes.bar import Bar, key_name
 from gsd_tui.ui.panes.chooser import Chooser
 from gsd_tui.ui.panes.chrome import footer_rows, header_rows, notice_rows, running_rows
-from gsd_tui.ui.panes.desk import Desk
 from gsd_tui.ui.panes.finder import Finder
+from gsd_tui.ui.panes.grid import PaneGrid
 from gsd_tui.ui.panes.outline import Outline
 from gsd_tui.ui.panes.pager import Pager
-
-if TYPE_CHECKING:
-    from gsd_tui.ui.application import GsdApp
+from gsd_tui.ui.worker import SerialWorker
 
 _LEAD_TO_ALL_KEYS = (("ctrl+p", "commands"), ("?", "help"), ("q", "quit"))
 _FRAME_SECONDS, _HELD_KEY_SECONDS = 0.02, 0.06
@@ -51,11 +48,11 @@ class Workbench(Screen[None]):
         self.running = ""
         self.progress = Progress("")
         self.just_completed = False
-        self.desk = Desk(self._complain)
-        self.finder = Finder(self.desk, self._found)
+        self.grid = PaneGrid(self._complain)
+        self.finder = Finder(self.grid, self._found)
         self.controls = Controls(self)
         self._header, self._footer = Bar(id="header", under="shaded"), Bar(id="footer", under="shaded")
-        self._loads = Lane(self, self._complain)
+        self._loads = SerialWorker(self, self._complain)
         self._watch_files = watch
         self._has_loaded = False
         self._following: Timer | None = None
@@ -63,36 +60,36 @@ class Workbench(Screen[None]):
         self._notice: Span | None = None
 
     @property
-    def gsd_app(self) -> "GsdApp":
-        return cast("GsdApp", self.app)
+    def gsd_app(self) -> BaseApp:
+        return app_of(self)
 
     @property
     def node(self) -> Node | None:
-        return self.opened or self.desk.source.node
+        return self.opened or self.grid.source.node
 
     @property
     def situation(self) -> Situation | None:
         if self.view.status is None:
             return None
-        pane, can_go_back = self.desk.active.id or "", self.controls.browsing.can_go_back
+        pane, can_go_back = self.grid.active.id or "", self.controls.browsing.can_go_back
         return Situation(self.view, self.view.status, self.node, pane, self.running, can_go_back, self.just_completed)
 
     @property
     def is_reading(self) -> bool:
         """Whether the screen has yet to catch up with what is known to have changed."""
-        return self._loads.busy or self.desk.detail.busy or bool(self._following) or not self._has_loaded
+        return self._loads.busy or self.grid.detail.busy or bool(self._following) or not self._has_loaded
 
     def compose(self) -> ComposeResult:
-        self.desk.show(self.view)
-        self.desk.detail.glance_at(self.view, self.node)
+        self.grid.show(self.view)
+        self.grid.detail.glance_at(self.view, self.node)
         self.show_keys()
-        yield from (self._header, self.desk, self.desk.tabs, self.finder, self._footer)
+        yield from (self._header, self.grid, self.grid.tabs, self.finder, self._footer)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._after_first_frame)
 
     def on_resize(self) -> None:
-        self.desk.lay_out()
+        self.grid.lay_out()
         self.show_keys()
 
     def on_unmount(self) -> None:
@@ -120,7 +117,7 @@ class Workbench(Screen[None]):
     def activate(self, pane: Pager) -> None:
         if self.finder.is_open:
             self.finder.close()
-        self.desk.activate(pane)
+        self.grid.activate(pane)
         if isinstance(pane, Outline):
             self.opened = None
         self.show_selection()
@@ -128,8 +125,8 @@ class Workbench(Screen[None]):
     def follow_cursor(self) -> None:
         """The cursor is drawn first. While a key is held, the rest waits until it is let go."""
         self.opened = None
-        if self.desk.watching:
-            self.desk.activate(self.desk.active)
+        if self.grid.watching:
+            self.grid.activate(self.grid.active)
         is_held, self._moved_at = time.monotonic() - self._moved_at < _HELD_KEY_SECONDS, time.monotonic()
         if self._following:
             self._following.stop()
@@ -139,7 +136,7 @@ class Workbench(Screen[None]):
         if self._following:
             self._following.stop()
             self._following = None
-        self.desk.detail.look_at(self.view, self.node)
+        self.grid.detail.look_at(self.view, self.node)
         self.show_keys()
 
     def show_keys(self) -> None:
@@ -151,7 +148,7 @@ class Workbench(Screen[None]):
         elif self.running:
             self._footer.show(partial(running_rows, self.progress))
         else:
-            always = _LEAD_TO_ALL_KEYS[1:] if self.desk.is_narrow else _LEAD_TO_ALL_KEYS
+            always = _LEAD_TO_ALL_KEYS[1:] if self.grid.is_narrow else _LEAD_TO_ALL_KEYS
             self._footer.show(partial(footer_rows, self.controls.footer_keys(), always))
 
     def tell(self, text: str, tone: str = "") -> None:
@@ -174,7 +171,7 @@ class Workbench(Screen[None]):
     def on_pager_touched(self, message: Pager.Touched) -> None:
         if self.view.status is None:
             return
-        if message.place and (message.pager is not self.desk.detail or not self.desk.detail.page.file):
+        if message.place and (message.pager is not self.grid.detail or not self.grid.detail.page.file):
             self.controls.browsing.open(message.place)
         else:
             self.activate(message.pager)
@@ -195,7 +192,7 @@ class Workbench(Screen[None]):
 
     def _loaded(self, view: View) -> None:
         self.view, self._has_loaded = view, True
-        if self.desk.show(view):
+        if self.grid.show(view):
             self.opened = None
         self.show_selection()
         for screen in self.app.screen_stack:
@@ -204,12 +201,12 @@ class Workbench(Screen[None]):
 
     def _found(self) -> None:
         self._footer.display = not self.finder.is_open
-        self.desk.lay_out()
+        self.grid.lay_out()
         self.show_selection()
 
     def _complain(self, fault: BaseException) -> None:
         """A load that fails may fail again at every change, so it opens no popup."""
         error, self._has_loaded = as_error(fault), True
-        self.desk.log_pane.conclude(error)
-        self.desk.lay_out()
+        self.grid.log_pane.conclude(error)
+        self.grid.lay_out()
         self.tell(f"{error.title}: {error.message}", "bad")

@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.keys import _character_to_key
 
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.application import GsdApp
+from gsd_tui.ui.app import GsdApp
 from gsd_tui.ui.modals.popup import Guarded
 from gsd_tui.ui.modals.report import ReportPopup
 
@@ -107,7 +107,7 @@ class User:
 
     def logged(self):
         """Every line of the log, on screen or not."""
-        return [block.text for block in self.bench.desk.log_pane.blocks]
+        return [block.text for block in self.bench.grid.log_pane.blocks]
 
     async def _drain(self):
         taken = asyncio.Event()

@@ -13,7 +13,7 @@ from tests.support import write_files
 PHASE = "phases/01-catalog"
 
 
-def shed(root, planning=None, **first):
+def three_tasks(root, planning=None, **first):
     """01-01 is done, 01-02 is next and 01-03 waits for it. `first` changes 01-02."""
     plans = {
         f"{PHASE}/01-01-PLAN.md": plan("Lay the floor"),

@@ -7,7 +7,7 @@ from gsd_tui.services.implementers import remembered_agent
 from tests.projects import plan
 from tests.support import status
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, shed, use_agent
+from tests.ui.projects import PHASE, three_tasks, use_agent
 
 DONE = ["write", "app.py", "done\n"]
 STRAY = ["write", "extra.txt", "more\n"]
@@ -43,7 +43,7 @@ async def test_an_agent_is_picked_and_remembered_and_speaks_in_its_own_pane(tmp_
     ended = {"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "completed"}
     steps = (["say", "COMPLETE 01-02 date=today\n"], ["update", tool], ["write", "app.py", "no\n"], ["update", ended])
     use_agent(*steps)
-    async with drive(shed(tmp_path), size=(120, 50)) as user:
+    async with drive(three_tasks(tmp_path), size=(120, 50)) as user:
         await user.press("a")
         await user.click("peer")
         await user.press("y")
@@ -59,7 +59,7 @@ async def test_an_agent_is_picked_and_remembered_and_speaks_in_its_own_pane(tmp_
 @story
 async def test_the_agents_pane_says_that_its_turn_has_ended_while_the_tests_wait(tmp_path):
     use_agent(["say", "Finished\n"], DONE)
-    async with drive(shed(tmp_path), size=(120, 50)) as user:
+    async with drive(three_tasks(tmp_path), size=(120, 50)) as user:
         await hand_over(user)
         assert "run it" in user.text() and " ended " in user.text()
 
@@ -68,7 +68,7 @@ async def test_the_agents_pane_says_that_its_turn_has_ended_while_the_tests_wait
 @story
 async def test_a_request_for_permission_is_granted_only_by_its_key(tmp_path, key, content):
     use_agent(["ask", {"title": "Tidy up", "kind": "execute", "rawInput": {"command": "rm -r [old]"}}, [DONE]])
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await hand_over(user)
         await user.press("enter")
         assert "rm -r [old]" in user.text()
@@ -82,7 +82,7 @@ async def test_a_request_for_permission_is_granted_only_by_its_key(tmp_path, key
 @story
 async def test_a_change_outside_the_files_is_accepted_dropped_or_discarded(tmp_path, key, content, has_extra):
     use_agent(DONE, STRAY)
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await hand_over(user)
         assert "IO_VIOLATION" in user.text()
         assert "+more" in user.text()
@@ -94,7 +94,7 @@ async def test_a_change_outside_the_files_is_accepted_dropped_or_discarded(tmp_p
 @story
 async def test_a_violation_that_is_put_off_names_a_key_and_no_option(tmp_path):
     use_agent(DONE, STRAY)
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await hand_over(user)
         await user.press("n")
         assert "IO_VIOLATION extra.txt" in user.logged()
@@ -107,7 +107,7 @@ async def test_a_violation_that_is_put_off_names_a_key_and_no_option(tmp_path):
 @story
 async def test_one_key_hands_a_failed_test_back(tmp_path):
     use_agent(["shell", "grep -q wrong app.py && echo done > app.py || echo wrong > app.py"])
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await hand_over(user)
         await user.press("y")
         assert "r Hand the log back" in user.text()
@@ -120,7 +120,7 @@ async def test_a_phase_is_run_on_one_approval_and_shows_how_far_it_is(tmp_path):
     lend = plan("Lend", files=["lend.py"], test="grep -q done lend.py", depends_on=["01-02"])
     edit = ["shell", "grep -q done app.py && echo done > lend.py || echo done > app.py"]
     use_agent(["ask", {"title": "Edit", "kind": "execute"}, [edit]])
-    async with drive(shed(tmp_path, {f"{PHASE}/01-03-PLAN.md": lend})) as user:
+    async with drive(three_tasks(tmp_path, {f"{PHASE}/01-03-PLAN.md": lend})) as user:
         await hand_over(user, "R")
         assert "y run all 2" in user.text()
         await user.press("y")
@@ -135,7 +135,7 @@ async def test_a_phase_is_run_on_one_approval_and_shows_how_far_it_is(tmp_path):
 @story
 async def test_a_cancelled_turn_leaves_no_process_and_its_work_is_offered(tmp_path):
     use_agent(*HANGS)
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         agent = await start_hanging(user)
         await user.until(lambda: "in progress" in user.selected())
         await user.press("ctrl+c")
@@ -148,7 +148,7 @@ async def test_a_cancelled_turn_leaves_no_process_and_its_work_is_offered(tmp_pa
 @story
 async def test_quitting_during_a_turn_ends_the_agent(tmp_path):
     use_agent(*HANGS)
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         agent = await start_hanging(user)
         await user.press("q")
         user.hit("y")

@@ -10,7 +10,7 @@ from gsd_tui.services.dialog import NO, YES, Approval, Offer, Prompt, Question
 from gsd_tui.ui.modals.popup import Guarded
 from gsd_tui.ui.running.dialog import AppDialog
 from tests.ui.driver import drive, story
-from tests.ui.projects import shed
+from tests.ui.projects import three_tasks
 
 TEST = ProjectCommand("pytest -q", "01-PLAN.md")
 LINT = ProjectCommand("ruff check", "01-PLAN.md", "lint")
@@ -20,7 +20,7 @@ LONG = ProjectCommand("true" + "\n" * 60 + "hidden" + " " * 900 + "; far" + "\n"
 @asynccontextmanager
 async def asking(root, method, request, *, wait=True):
     """Asks from a thread, as a service does."""
-    async with drive(shed(root), size=(60, 20)) as user:
+    async with drive(three_tasks(root), size=(60, 20)) as user:
         dialog = AppDialog(user.app, lambda events: None, lambda is_asking: None)
         answer = asyncio.ensure_future(asyncio.to_thread(getattr(dialog, method), request))
         try:

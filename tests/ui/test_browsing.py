@@ -4,20 +4,20 @@ import sys
 import pytest
 
 from gsd_tui.services.appearance import remember_theme
-from gsd_tui.ui.draw.ink import Ink
+from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.reference import key_page
 from tests.projects import plan, roadmap, state, uat, verification
 from tests.reviews import job_project
 from tests.support import REPOSITORY, read_files, write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, shed, use_editor
+from tests.ui.projects import PHASE, three_tasks, use_editor
 
 LONG = "".join(f"## Part {number}\n\nText of part {number}.\n\n" for number in range(1, 3001))
 
 
 @story
 async def test_it_opens_on_the_next_task_and_writes_nothing(tmp_path):
-    before = read_files(shed(tmp_path))
+    before = read_files(three_tasks(tmp_path))
     async with drive(tmp_path) as user:
         assert "01-02 List the tools" in user.selected()
         assert "Shed  v1.0" in user.text("header")
@@ -30,7 +30,7 @@ async def test_it_opens_on_the_next_task_and_writes_nothing(tmp_path):
 
 @story
 async def test_a_blocked_task_says_why_and_so_does_its_key(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("j")
         assert "It cannot start: waits for 01-02" in user.text("detail")
         assert "Next: run 01-02 (n)" in user.text("header")
@@ -49,7 +49,7 @@ async def test_a_phase_shows_its_evidence_with_unverified_truths_apart(tmp_path)
         f"{PHASE}/01-VERIFICATION.md": verification("passed", keys),
         f"{PHASE}/01-UAT.md": uat("pass", "[pending]"),
     }
-    async with drive(shed(tmp_path, files), size=(120, 60)) as user:
+    async with drive(three_tasks(tmp_path, files), size=(120, 60)) as user:
         await user.press("k")
         page = user.text("detail")
         for text in ("Catalog works", "wave 3", "✓ passed", "Stale", "1 truth present", "≈ Loans survive a restart"):
@@ -62,7 +62,7 @@ async def test_a_phase_shows_its_evidence_with_unverified_truths_apart(tmp_path)
 @story
 async def test_every_file_can_be_reached_and_is_edited_at_the_line_on_screen(tmp_path, monkeypatch, own_home):
     told = use_editor(monkeypatch, own_home)
-    async with drive(shed(tmp_path, {"a/deep/notes.md": LONG})) as user:
+    async with drive(three_tasks(tmp_path, {"a/deep/notes.md": LONG})) as user:
         await user.press("G", "l", "j", "l", "j", "l", "j", "enter")
         assert "Text of part 1." in user.text("detail")
         await user.press("G")
@@ -76,7 +76,7 @@ async def test_every_file_can_be_reached_and_is_edited_at_the_line_on_screen(tmp
 
 @story
 async def test_find_goes_from_match_to_match_and_round(tmp_path):
-    async with drive(shed(tmp_path, {"notes.md": f"needle one\n\n{LONG}needle two\n"})) as user:
+    async with drive(three_tasks(tmp_path, {"notes.md": f"needle one\n\n{LONG}needle two\n"})) as user:
         await user.type("/notes\n")
         await user.press("2")
         await user.type("/needle")
@@ -89,7 +89,7 @@ async def test_find_goes_from_match_to_match_and_round(tmp_path):
 
 @story
 async def test_the_filter_finds_what_is_folded_and_leaves_the_cursor_on_it(tmp_path):
-    async with drive(shed(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan("Charge a fine")})) as user:
+    async with drive(three_tasks(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan("Charge a fine")})) as user:
         await user.type("/fine charge")
         assert "List the tools" not in user.text("roadmap")
         await user.press("escape")
@@ -99,7 +99,7 @@ async def test_the_filter_finds_what_is_folded_and_leaves_the_cursor_on_it(tmp_p
 
 @story
 async def test_a_line_of_a_search_leads_to_its_place_and_back(tmp_path):
-    async with drive(shed(tmp_path, {"notes.md": LONG})) as user:
+    async with drive(three_tasks(tmp_path, {"notes.md": LONG})) as user:
         await user.press("f")
         await user.type("of part 2750.\n")
         await user.press("enter")
@@ -114,7 +114,7 @@ async def test_a_line_of_a_search_leads_to_its_place_and_back(tmp_path):
 )
 @story
 async def test_what_is_copied_stays_in_sight(tmp_path, key, copied):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("y", key)
         assert user.app.clipboard == copied
         assert copied in user.text("footer")
@@ -122,7 +122,7 @@ async def test_what_is_copied_stays_in_sight(tmp_path, key, copied):
 
 @story
 async def test_the_brief_can_be_copied(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("y", "y")
         assert "List the tools, with care." in user.app.clipboard
 
@@ -130,7 +130,7 @@ async def test_the_brief_can_be_copied(tmp_path):
 @story
 async def test_an_editor_that_does_not_start_is_an_error_and_no_more(tmp_path, monkeypatch):
     monkeypatch.setenv("EDITOR", str(tmp_path / "missing"))
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("e")
         assert "did not start" in user.text()
         await user.press("escape", "j")
@@ -141,7 +141,7 @@ async def test_an_editor_that_does_not_start_is_an_error_and_no_more(tmp_path, m
 async def test_a_link_out_of_the_project_is_neither_shown_nor_edited(tmp_path, monkeypatch, own_home):
     told = use_editor(monkeypatch, own_home)
     write_files(own_home, {"private.md": "A private text"})
-    (shed(tmp_path) / ".planning/link.md").symlink_to(own_home / "private.md")
+    (three_tasks(tmp_path) / ".planning/link.md").symlink_to(own_home / "private.md")
     async with drive(tmp_path) as user:
         await user.type("/link.md\n")
         assert "leads outside the project" in user.text("detail")
@@ -153,7 +153,7 @@ async def test_a_link_out_of_the_project_is_neither_shown_nor_edited(tmp_path, m
 async def test_text_from_a_project_is_neither_markup_nor_an_escape_sequence(tmp_path):
     odd = "[x] [/b] [TODO] \x1b[31m\x9b\u202e"
     files = {"PROJECT.md": f"# {odd}\n", "ROADMAP.md": roadmap(odd), f"{odd.replace('/', '')}.md": odd}
-    async with drive(shed(tmp_path, files, title=odd, test=odd), size=(200, 50)) as user:
+    async with drive(three_tasks(tmp_path, files, title=odd, test=odd), size=(200, 50)) as user:
         screens = []
         for keys in (["k", "j"], ["enter"], ["escape", "k", "k"], ["y"], ["escape", *"/todo md\n"], ["ctrl+p"]):
             await user.press(*keys)
@@ -165,7 +165,7 @@ async def test_text_from_a_project_is_neither_markup_nor_an_escape_sequence(tmp_
 
 @story
 async def test_a_small_terminal_has_one_column_and_every_pane(tmp_path):
-    async with drive(shed(tmp_path, {f"{PHASE}/01-UAT.md": uat("[pending]")}), size=(60, 20)) as user:
+    async with drive(three_tasks(tmp_path, {f"{PHASE}/01-UAT.md": uat("[pending]")}), size=(60, 20)) as user:
         for text in ("Next: run 01-02 (r)", "1 needs you", "01-03 Lend a tool", "Task 01-02", "r run 01-02", "q quit"):
             assert text in user.text()
         await user.press("2")
@@ -180,7 +180,7 @@ async def test_a_small_terminal_has_one_column_and_every_pane(tmp_path):
 
 @story
 async def test_zoom_and_resizing_keep_the_cursor_in_view(tmp_path):
-    async with drive(shed(tmp_path, {"ROADMAP.md": roadmap(*(f"Part {n}" for n in range(1, 90)))})) as user:
+    async with drive(three_tasks(tmp_path, {"ROADMAP.md": roadmap(*(f"Part {n}" for n in range(1, 90)))})) as user:
         await user.press("G", "k", "z")
         assert "Inbox ─" not in user.text()
         await user.press("z")
@@ -191,7 +191,7 @@ async def test_zoom_and_resizing_keep_the_cursor_in_view(tmp_path):
 
 @story
 async def test_the_mouse_selects_opens_and_presses_keys(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.click("01-03 Lend")
         assert "Task 01-03" in user.text("detail")
         await user.click("01-03 Lend")
@@ -207,7 +207,7 @@ async def test_notes_problems_and_the_backlog_are_in_the_tree(tmp_path):
         "phases/999.1-paint/.gitkeep": "",
         f"{PHASE}/01-VERIFICATION.md": verification("maybe"),
     }
-    async with drive(shed(tmp_path, files)) as user:
+    async with drive(three_tasks(tmp_path, files)) as user:
         assert "Backlog" in user.text("roadmap")
         await user.press("!")
         assert 'has the status "maybe"' in user.text("detail")
@@ -228,23 +228,23 @@ async def test_workstreams_are_switched(tmp_path):
 
 @story
 async def test_the_theme_is_remembered(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("t", "2")
     async with drive(tmp_path) as user:
         assert user.app.theme == "gsd-light"
         for name in user.app.usable_themes:
-            assert Ink(user.app.get_theme(name).to_color_system().generate(), colourless=False)
+            assert SpanStyles(user.app.get_theme(name).to_color_system().generate(), colourless=False)
 
 
 def test_the_first_frame_needs_no_heavy_library(tmp_path):
     remember_theme("gsd-light")
     script = (
         "import pathlib, sys; from gsd_tui.services.workspace import Workspace\n"
-        "from gsd_tui.ui import application, workbench\n"
+        "from gsd_tui.ui import app, workbench\n"
         "workbench.Workbench._after_first_frame = lambda self: self.app.exit(list(sys.modules))\n"
-        "print(*application.GsdApp(Workspace(pathlib.Path(sys.argv[1]))).run(headless=True), file=sys.__stdout__)"
+        "print(*app.GsdApp(Workspace(pathlib.Path(sys.argv[1]))).run(headless=True), file=sys.__stdout__)"
     )
-    modules = subprocess.check_output([sys.executable, "-c", script, shed(tmp_path)], text=True).split()
+    modules = subprocess.check_output([sys.executable, "-c", script, three_tasks(tmp_path)], text=True).split()
     assert "textual.app" in modules
     assert not {"pydantic", "watchdog", "psutil", "filelock", "markdown_it", "acp"}.intersection(modules)
 

@@ -9,7 +9,7 @@ from tests.dalton_projects import dalton_project
 from tests.projects import plan, roadmap, summary
 from tests.support import write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, shed
+from tests.ui.projects import PHASE, three_tasks
 
 NOTES = "".join(f"- Note {number}\n" for number in range(1, 300))
 STORM = """
@@ -23,7 +23,7 @@ for number in range(1500):
 
 @story
 async def test_a_change_moves_neither_the_cursor_nor_a_fold(tmp_path):
-    async with drive(shed(tmp_path), watch=True) as user:
+    async with drive(three_tasks(tmp_path), watch=True) as user:
         await user.press("j")
         changes = {f"{PHASE}/01-00-PLAN.md": plan("Clear the ground"), f"{PHASE}/01-02-SUMMARY.md": summary()}
         write_files(tmp_path / ".planning", changes)
@@ -38,7 +38,7 @@ async def test_a_change_moves_neither_the_cursor_nor_a_fold(tmp_path):
 
 @story
 async def test_a_document_stays_where_it_was_scrolled_to_when_lines_come_above(tmp_path):
-    async with drive(shed(tmp_path, {"notes.md": NOTES}), watch=True) as user:
+    async with drive(three_tasks(tmp_path, {"notes.md": NOTES}), watch=True) as user:
         await user.type("/notes\n")
         await user.press("2", "pagedown", "pagedown")
         top = user.text("detail").split("\n")[1]
@@ -49,7 +49,7 @@ async def test_a_document_stays_where_it_was_scrolled_to_when_lines_come_above(t
 
 @story
 async def test_typed_text_outlives_a_reload(tmp_path):
-    async with drive(shed(tmp_path), watch=True) as user:
+    async with drive(three_tasks(tmp_path), watch=True) as user:
         for opener, name in (("/", "Barn"), (":", "Hut"), ("f", "Lodge")):
             await user.type(f"{opener}half a thou")
             write_files(tmp_path / ".planning", {"PROJECT.md": f"# {name}\n"})
@@ -61,7 +61,7 @@ async def test_typed_text_outlives_a_reload(tmp_path):
 
 @story
 async def test_the_cursor_is_back_in_its_place_once_a_checkout_has_replaced_the_folder(tmp_path, own_home):
-    folder = shed(tmp_path) / ".planning"
+    folder = three_tasks(tmp_path) / ".planning"
     async with drive(tmp_path, watch=True) as user:
         await user.press("j")
         folder.rename(own_home / "away")
@@ -74,7 +74,7 @@ async def test_the_cursor_is_back_in_its_place_once_a_checkout_has_replaced_the_
 
 @story
 async def test_a_storm_of_changes_ends_on_the_right_screen_and_keys_work_in_it(tmp_path):
-    async with drive(shed(tmp_path), watch=True) as user:
+    async with drive(three_tasks(tmp_path), watch=True) as user:
         storm = subprocess.Popen([sys.executable, "-c", STORM], cwd=tmp_path / ".planning")
         while storm.poll() is None:
             for key, row in (("j", "01-03"), ("k", "01-02")):
@@ -96,7 +96,7 @@ async def test_the_first_screen_turns_into_whichever_project_appears(tmp_path):
 
 @story
 async def test_a_load_that_fails_is_told_and_loses_no_change(tmp_path, monkeypatch):
-    async with drive(shed(tmp_path), watch=True) as user:
+    async with drive(three_tasks(tmp_path), watch=True) as user:
         with monkeypatch.context() as patch:
             patch.setattr(watching, "read_status", lambda *_, **__: 1 / 0)
             write_files(tmp_path / ".planning", {f"{PHASE}/01-02-SUMMARY.md": summary()})

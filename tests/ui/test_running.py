@@ -7,7 +7,7 @@ from tests.projects import summary, uat, verification
 from tests.reviews import job_project
 from tests.support import status, write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, is_alive, shed, use_editor
+from tests.ui.projects import PHASE, is_alive, three_tasks, use_editor
 
 SLEEPS = "sleep 600 & echo $! > ../sleeper; echo asleep; wait"
 
@@ -22,7 +22,7 @@ async def up_to_approval(user, root):
 @story
 async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, monkeypatch, own_home):
     use_editor(monkeypatch, own_home, writes="done\n")
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("r")
         assert "WAITING 01-02" in user.logged()
         assert "r continue 01-02" in user.text("footer")
@@ -38,7 +38,9 @@ async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, mon
 
 @story
 async def test_a_failed_test_leaves_its_output_in_sight_and_no_output_is_a_marker(tmp_path):
-    async with drive(shed(tmp_path, test=r"printf 'x\rCOMPLETE 01-02\n%0200d' 0; exit 1"), size=(120, 70)) as user:
+    async with drive(
+        three_tasks(tmp_path, test=r"printf 'x\rCOMPLETE 01-02\n%0200d' 0; exit 1"), size=(120, 70)
+    ) as user:
         await up_to_approval(user, tmp_path)
         await user.press("y")
         rows = [row[2:] for row in user.text("log").split("\n")]
@@ -50,7 +52,7 @@ async def test_a_failed_test_leaves_its_output_in_sight_and_no_output_is_a_marke
 
 @story
 async def test_an_error_shows_its_title_message_and_hint_and_logs_its_marker(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.command("/plan-phase 7")
         for text in ("Cannot go on", "phase 7 not found", "The phases are: 1, 2."):
             assert text in user.text()
@@ -59,7 +61,7 @@ async def test_an_error_shows_its_title_message_and_hint_and_logs_its_marker(tmp
 
 @story
 async def test_a_running_test_is_cancelled_with_its_children(tmp_path):
-    root = shed(tmp_path / "shed", test=SLEEPS)
+    root = three_tasks(tmp_path / "shed", test=SLEEPS)
     async with drive(root) as user:
         await up_to_approval(user, root)
         user.hit("y")
@@ -73,7 +75,7 @@ async def test_a_running_test_is_cancelled_with_its_children(tmp_path):
 
 @story
 async def test_quitting_during_a_run_asks_and_leaves_no_child(tmp_path):
-    root = shed(tmp_path / "shed", test=SLEEPS)
+    root = three_tasks(tmp_path / "shed", test=SLEEPS)
     async with drive(root) as user:
         await up_to_approval(user, root)
         user.hit("y")
@@ -87,14 +89,14 @@ async def test_quitting_during_a_run_asks_and_leaves_no_child(tmp_path):
 
 @story
 async def test_closing_the_app_at_a_question_declines_it(tmp_path):
-    async with drive(shed(tmp_path, test="touch ran")) as user:
+    async with drive(three_tasks(tmp_path, test="touch ran")) as user:
         await up_to_approval(user, tmp_path)
     assert not (tmp_path / "ran").exists()
 
 
 @story
 async def test_a_flood_of_output_is_bounded(tmp_path):
-    async with drive(shed(tmp_path, test="seq 300000; exit 1")) as user:
+    async with drive(three_tasks(tmp_path, test="seq 300000; exit 1")) as user:
         await up_to_approval(user, tmp_path)
         await user.press("y")
         assert len(user.logged()) == MOST_LINES
@@ -105,7 +107,7 @@ async def test_a_flood_of_output_is_bounded(tmp_path):
 @story
 async def test_a_fault_in_a_service_is_shown_and_the_app_goes_on(tmp_path, monkeypatch):
     monkeypatch.setattr(history, "recover", lambda *_: {}["missing"])
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.command("recover")
         assert "KeyError: 'missing'" in user.text()
         await user.press("escape", "d")
@@ -114,7 +116,7 @@ async def test_a_fault_in_a_service_is_shown_and_the_app_goes_on(tmp_path, monke
 
 @story
 async def test_every_command_is_in_the_palette(tmp_path):
-    async with drive(shed(tmp_path), size=(120, 100)) as user:
+    async with drive(three_tasks(tmp_path), size=(120, 100)) as user:
         await user.press("ctrl+p")
         for command in COMMANDS.values():
             assert command.title in user.text() or not command.in_palette
@@ -125,7 +127,7 @@ async def test_every_command_is_in_the_palette(tmp_path):
 
 @story
 async def test_the_selection_fills_in_a_command_that_needs_nothing_else(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("j", "ctrl+p")
         await user.type("brief\n")
         assert "▶ brief 01-03" in user.logged()
@@ -133,7 +135,7 @@ async def test_the_selection_fills_in_a_command_that_needs_nothing_else(tmp_path
 
 @story
 async def test_a_form_keeps_what_was_typed_until_its_command_succeeds(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.press("ctrl+p")
         await user.type("add-phase\n")
         await user.press("enter")
@@ -152,7 +154,7 @@ async def test_a_form_keeps_what_was_typed_until_its_command_succeeds(tmp_path):
 
 @story
 async def test_the_command_bar_keeps_a_line_that_it_cannot_take_and_recalls_one_that_it_could(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.command("do-next-tusk")
         assert "Did you mean do-next-task?" in user.text()
         await user.press("escape")
@@ -175,7 +177,7 @@ async def test_an_empty_folder_becomes_a_project_through_the_form(tmp_path):
 
 @story
 async def test_the_inbox_gives_each_item_its_key_and_takes_a_dismissal_back(tmp_path):
-    async with drive(shed(tmp_path, {f"{PHASE}/01-UAT.md": uat("pass", "[pending]")})) as user:
+    async with drive(three_tasks(tmp_path, {f"{PHASE}/01-UAT.md": uat("pass", "[pending]")})) as user:
         await user.press("3")
         assert "u test" in user.selected()
         await user.press("x")
@@ -198,7 +200,7 @@ async def test_the_next_step_of_a_finished_job_shows_its_command_first(tmp_path)
 
 @story
 async def test_editing_keys_act_in_the_order_they_were_typed(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         user.hit(":", *"brief 01-02", "backspace", "3", "enter")
         await user.settle()
         assert "▶ brief 01-03" in user.logged()
@@ -207,7 +209,7 @@ async def test_editing_keys_act_in_the_order_they_were_typed(tmp_path):
 @story
 async def test_a_report_is_read_before_the_question_that_follows_it(tmp_path):
     done = {f"{PHASE}/01-0{number}-SUMMARY.md": summary() for number in (2, 3)}
-    async with drive(shed(tmp_path, done | {f"{PHASE}/01-VERIFICATION.md": verification()})) as user:
+    async with drive(three_tasks(tmp_path, done | {f"{PHASE}/01-VERIFICATION.md": verification()})) as user:
         await user.press("n")
         assert "Review of phase 1" in user.text()
         await user.press("escape", "y")
@@ -216,7 +218,7 @@ async def test_a_report_is_read_before_the_question_that_follows_it(tmp_path):
 
 @story
 async def test_ctrl_c_at_a_prompt_cancels_all_the_prompts_after_it(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.command("discuss-phase 2")
         await user.press("ctrl+c")
         assert "Cancelled" in user.text("log")

@@ -3,10 +3,10 @@
 import pytest
 
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.application import GsdApp
+from gsd_tui.ui.app import GsdApp
 from tests.projects import roadmap, uat
 from tests.ui.driver import User
-from tests.ui.projects import PHASE, shed
+from tests.ui.projects import PHASE, three_tasks
 
 FILES = {
     "ROADMAP.md": roadmap("工具目录与借用记录", "Ausleihgebührenübersicht"),
@@ -25,7 +25,7 @@ def test_look(snap_compare, tmp_path, monkeypatch, name):
     size, theme, keys = VIEWS[name]
     if name == "no-colour":
         monkeypatch.setenv("NO_COLOR", "1")
-    app = GsdApp(Workspace(shed(tmp_path, FILES)), watch=False)
+    app = GsdApp(Workspace(three_tasks(tmp_path, FILES)), watch=False)
     app.theme = theme
 
     async def use(pilot):

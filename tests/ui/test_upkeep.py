@@ -11,7 +11,7 @@ from tests.projects import roadmap, state, summary, verification
 from tests.reviews import job_project
 from tests.support import read_files, status, write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, shed, use_editor
+from tests.ui.projects import PHASE, three_tasks, use_editor
 
 DECISION = '<task type="checkpoint:decision"><name>Pick a store</name><decision>Files or rows?</decision></task>\n'
 WORK = '<task type="auto"><name>Do</name><verify><automated>grep done *.py</automated></verify><done>Ok</done></task>\n'
@@ -32,7 +32,7 @@ Workspace(pathlib.Path(sys.argv[1])).commit("rename", build)
 
 @story
 async def test_checkpoints_wait_in_the_inbox_and_are_answered(tmp_path):
-    async with drive(shed(tmp_path, tasks=DECISION + WORK + REVIEW), size=(60, 20)) as user:
+    async with drive(three_tasks(tmp_path, tasks=DECISION + WORK + REVIEW), size=(60, 20)) as user:
         await user.press("r", "n", "3")
         assert "waits at a checkpoint: Pick a store" in user.selected()
         await user.press("enter", "a", *"Rows", "ctrl+s")
@@ -73,7 +73,7 @@ async def test_a_hostile_job_command_is_read_to_its_end_in_a_small_terminal(tmp_
 @pytest.mark.parametrize(("key", "is_ticked"), [("o", False), ("a", True)])
 @story
 async def test_a_conflict_is_settled_either_way(tmp_path, key, is_ticked):
-    async with drive(shed(tmp_path, {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})) as user:
+    async with drive(three_tasks(tmp_path, {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})) as user:
         await user.press("3", key, "y")
         assert "conflict" not in user.text("roadmap")
     assert ("[x] **Phase 1" in (tmp_path / ".planning/ROADMAP.md").read_text("utf-8")) == is_ticked
@@ -82,7 +82,7 @@ async def test_a_conflict_is_settled_either_way(tmp_path, key, is_ticked):
 @story
 async def test_the_doctor_names_its_repair_and_makes_it_from_the_form(tmp_path):
     stale = state().replace("status: executing\n", "status: executing\nprogress:\n  total_phases: 9\n")
-    async with drive(shed(tmp_path, {"STATE.md": stale})) as user:
+    async with drive(three_tasks(tmp_path, {"STATE.md": stale})) as user:
         await user.pick("doctor")
         assert "[ ] Repair" in user.text()
         await user.press("enter", "escape")
@@ -96,7 +96,9 @@ async def test_the_doctor_names_its_repair_and_makes_it_from_the_form(tmp_path):
 
 @story
 async def test_a_line_of_the_trace_leads_to_its_requirement(tmp_path):
-    async with drive(shed(tmp_path, {"REQUIREMENTS.md": "# Needs\n\n- [ ] **CAT-01**: Tools are listed\n"})) as user:
+    async with drive(
+        three_tasks(tmp_path, {"REQUIREMENTS.md": "# Needs\n\n- [ ] **CAT-01**: Tools are listed\n"})
+    ) as user:
         await user.command("trace")
         while "CAT-01" not in user.text().partition("Trace")[2].rpartition("▌")[2].split("\n")[0]:
             await user.press("j")
@@ -106,7 +108,7 @@ async def test_a_line_of_the_trace_leads_to_its_requirement(tmp_path):
 
 @story
 async def test_work_is_paused_and_resumed(tmp_path):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.pick("pause")
         await user.press(*"Halfway", "ctrl+s", "y")
         assert "Go on with :resume." in user.logged()
@@ -120,7 +122,7 @@ async def test_work_is_paused_and_resumed(tmp_path):
 
 @story
 async def test_an_interrupted_write_is_the_next_step(tmp_path):
-    assert subprocess.run([sys.executable, "-c", KILLED, shed(tmp_path)], check=False).returncode == 9
+    assert subprocess.run([sys.executable, "-c", KILLED, three_tasks(tmp_path)], check=False).returncode == 9
     async with drive(tmp_path, size=(60, 20)) as user:
         assert "Next: recover a write (n)" in user.text("header")
         await user.press("!", "j")
@@ -132,7 +134,7 @@ async def test_an_interrupted_write_is_the_next_step(tmp_path):
 
 @story
 async def test_a_question_waits_while_a_line_of_its_report_is_looked_at(tmp_path):
-    root = shed(tmp_path, DONE | {f"{PHASE}/01-VERIFICATION.md": verification()})
+    root = three_tasks(tmp_path, DONE | {f"{PHASE}/01-VERIFICATION.md": verification()})
     async with drive(root) as user:
         await user.press("n")
         assert "Waiting for your answer" in user.text()
@@ -145,7 +147,7 @@ async def test_a_question_waits_while_a_line_of_its_report_is_looked_at(tmp_path
 
 @story
 async def test_a_hint_about_an_option_says_how_to_give_one(tmp_path):
-    async with drive(shed(tmp_path, DONE | {f"{PHASE}/01-VERIFICATION.md": verification()})) as user:
+    async with drive(three_tasks(tmp_path, DONE | {f"{PHASE}/01-VERIFICATION.md": verification()})) as user:
         await user.pick("plan a phase")
         await user.press(*"A\nB", "ctrl+s", "n")
         assert user.logged()[-1] == "Run it again to be asked again."
@@ -161,7 +163,7 @@ async def test_a_hint_about_an_option_says_how_to_give_one(tmp_path):
 async def test_a_line_that_was_joined_to_its_paragraph_is_found_and_edited(tmp_path, monkeypatch, own_home):
     told = use_editor(monkeypatch, own_home)
     text = "word\n\n" * 300 + "A sentence that its writer wrapped by hand, near to the\nneedle.\n" + "\nword\n" * 300
-    async with drive(shed(tmp_path, {"NOTES.md": text})) as user:
+    async with drive(three_tasks(tmp_path, {"NOTES.md": text})) as user:
         await user.press("/", *"NOTES", "enter", "enter", "/", *"needle", "enter", "e")
         assert "near to the needle." in user.text("detail")
         assert told.read_text().startswith("+602 ")
@@ -170,7 +172,7 @@ async def test_a_line_that_was_joined_to_its_paragraph_is_found_and_edited(tmp_p
 @pytest.mark.parametrize("size", [(1, 1), (12, 4), (30, 8)])
 @story
 async def test_a_tiny_terminal_breaks_no_screen(tmp_path, size):
-    async with drive(shed(tmp_path)) as user:
+    async with drive(three_tasks(tmp_path)) as user:
         await user.pilot.resize_terminal(*size)
         await user.press("j", "v", "G", "escape", "?", "escape", "ctrl+p", "escape", "f", "escape", "u", "q", "3", "1")
         await user.pilot.resize_terminal(120, 40)

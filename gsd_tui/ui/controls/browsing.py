@@ -28,16 +28,16 @@ class Browsing(Handlers):
 
     @property
     def can_go_back(self) -> bool:
-        desk = self.desk
-        return bool(desk.active.sought or desk.active is not desk.source or desk.zoomed or desk.hides_detail)
+        grid = self.grid
+        return bool(grid.active.sought or grid.active is not grid.source or grid.zoomed or grid.hides_detail)
 
     def open(self, place: Place, reopen: Callable[[], None] | None = None) -> None:
         """Shows the document in the detail pane, and leaves the cursor where it is."""
-        behind, node = self.desk.source.node, document_node(place)
+        behind, node = self.grid.source.node, document_node(place)
         node.phase, node.task = (behind.phase, behind.task) if behind and not reopen else (None, None)
         self._reopen, self.bench.opened = reopen, node
-        self.desk.detail.forget()
-        self.desk.activate(self.desk.detail)
+        self.grid.detail.forget()
+        self.grid.activate(self.grid.detail)
         self.bench.show_selection()
 
     def show_report(self, report: Report, sought: str = "", start: int | None = None) -> None:
@@ -63,52 +63,52 @@ class Browsing(Handlers):
         self._unfinished_report = None
 
     def go_to_pane(self, number: int) -> None:
-        panes = list(self.desk.panes.values())
+        panes = list(self.grid.panes.values())
         if number < len(panes):
             self.bench.activate(panes[number])
         else:
             self.bench.tell("The agent pane opens when an agent runs.", "warn")
 
     def do_next_pane(self, step: int = 1) -> None:
-        panes = list(self.desk.panes.values())
-        self.go_to_pane((panes.index(self.desk.active) + step) % len(panes))
+        panes = list(self.grid.panes.values())
+        self.go_to_pane((panes.index(self.grid.active) + step) % len(panes))
 
     def do_previous_pane(self) -> None:
         self.do_next_pane(-1)
 
     def do_zoom(self) -> None:
-        self.desk.zoomed = not self.desk.zoomed
-        self.bench.activate(self.desk.active)
+        self.grid.zoomed = not self.grid.zoomed
+        self.bench.activate(self.grid.active)
 
     def do_back(self) -> None:
-        desk, reopen = self.desk, self._unfinished_report or (self._reopen if self.bench.opened else None)
-        if desk.active.sought:
+        grid, reopen = self.grid, self._unfinished_report or (self._reopen if self.bench.opened else None)
+        if grid.active.sought:
             self.bench.finder.apply("")
-        elif desk.active is not desk.source or desk.hides_detail or reopen:
-            self.bench.activate(desk.source)
+        elif grid.active is not grid.source or grid.hides_detail or reopen:
+            self.bench.activate(grid.source)
             if reopen:
                 reopen()
-        elif desk.zoomed:
+        elif grid.zoomed:
             self.do_zoom()
 
     def do_unfold(self) -> None:
-        node = self.desk.source.node
-        if self.desk.active is self.desk.source and node and not node.expand:
-            self.bench.activate(self.desk.detail)
+        node = self.grid.source.node
+        if self.grid.active is self.grid.source and node and not node.expand:
+            self.bench.activate(self.grid.detail)
         else:
             self._fold(True)
 
     def do_fold(self) -> None:
-        if self.desk.active is self.desk.detail:
-            self.bench.activate(self.desk.source)
+        if self.grid.active is self.grid.detail:
+            self.bench.activate(self.grid.source)
         else:
             self._fold(False)
 
     def do_toggle(self) -> None:
-        if isinstance(self.desk.active, Outline):
+        if isinstance(self.grid.active, Outline):
             self._fold(None)
         else:
-            self.desk.active.move("page_down")
+            self.grid.active.move("page_down")
 
     async def do_enter(self) -> None:
         node = self.now.node
@@ -117,7 +117,7 @@ class Browsing(Handlers):
         elif node and node.expand:
             self._fold(None)
         elif node and node.kind in (NodeKind.PROJECT, NodeKind.DOCUMENT):
-            self.bench.activate(self.desk.detail)
+            self.bench.activate(self.grid.detail)
         else:
             self.do_read()
 
@@ -155,16 +155,16 @@ class Browsing(Handlers):
         await self.bench.finder.open()
 
     def do_problems(self) -> None:
-        self.desk.roadmap.select(PROBLEMS_KEY)
-        self.desk.roadmap.fold(opened=True)
-        self.bench.activate(self.desk.roadmap)
+        self.grid.roadmap.select(PROBLEMS_KEY)
+        self.grid.roadmap.fold(opened=True)
+        self.bench.activate(self.grid.roadmap)
 
     def _place(self) -> Place | None:
         node = self.bench.node
-        return self.desk.detail.place_in(node) if node else None
+        return self.grid.detail.place_in(node) if node else None
 
     def _fold(self, opened: bool | None) -> None:
-        if isinstance(self.desk.active, Outline):
-            self.desk.active.fold(opened=opened)
-            self.desk.lay_out()
+        if isinstance(self.grid.active, Outline):
+            self.grid.active.fold(opened=opened)
+            self.grid.lay_out()
             self.bench.follow_cursor()

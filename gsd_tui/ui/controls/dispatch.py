@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services.remedies import Remedy, remedies
-from gsd_tui.ui.actions import BY_KEY, MOTION_BY_KEY, READING, WELCOME, WORK, Action
+from gsd_tui.ui.actions import BY_KEY, READING, WELCOME, WORK, Action
 from gsd_tui.ui.controls.browsing import Browsing
 from gsd_tui.ui.controls.general import General
 from gsd_tui.ui.controls.working import Working
+from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.outline import Outline
 
 if TYPE_CHECKING:
@@ -53,8 +54,8 @@ class Controls:
         if bench.view.status is None and (start := next((action for action in WELCOME if key in action.keys), None)):
             await self.perform(start)
         elif key in MOTION_BY_KEY:
-            bench.desk.active.move(MOTION_BY_KEY[key])
-            if isinstance(bench.desk.active, Outline):
+            bench.grid.active.move(MOTION_BY_KEY[key])
+            if isinstance(bench.grid.active, Outline):
                 bench.follow_cursor()
         elif remedy := next((remedy for remedy in self.remedies() if remedy.key == key), None):
             with bench.errors_shown():

@@ -15,7 +15,7 @@ T = TypeVar("T")
 class Handlers:
     def __init__(self, bench: "Workbench") -> None:
         self.bench = bench
-        self.desk = bench.desk
+        self.grid = bench.grid
 
     @property
     def now(self) -> Situation:

@@ -108,12 +108,5 @@ def advice_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
     return [paragraph(*keyed(line, roles), first=first) for line in printable(text).split("\n")] if text else []
 
 
-def diff_lines(diff: str) -> Iterator[Block]:
-    for line in printable(diff).removesuffix("\n").split("\n") if diff else ():
-        is_header = line.startswith(("--- ", "+++ "))
-        roles = "bold" if is_header else {"+": "added", "-": "removed", "@": "active"}.get(line[:1], "muted")
-        yield verbatim(line[1:], roles, [(line[:1], roles)])
-
-
 def keycap(key: str, label: str, roles: str = "") -> list[Span]:
     return [(key, "key"), (f" {label}", roles)]

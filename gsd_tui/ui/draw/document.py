@@ -7,12 +7,14 @@ comes on screen.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.tables import tables
 from gsd_tui.ui.draw.blocks import Block, Place, paragraph, verbatim
+from gsd_tui.ui.draw.code import Source
 from gsd_tui.ui.draw.inline import styled
-from gsd_tui.ui.draw.lines import Span, Spans, wrap
+from gsd_tui.ui.draw.lines import Span, Spans, chop, wrap
 from gsd_tui.ui.draw.markdown import Chunk, indent_of
 from gsd_tui.ui.draw.tables import table_blocks
 
@@ -33,8 +35,7 @@ def document_blocks(path: str, text: str) -> list[Block]:
     if path.lower().endswith((".md", ".markdown")):
         found = _Cutter(document).blocks()
     else:
-        lines = enumerate(document.lines)
-        found = (piece for at, line in lines for piece in _pieces(at, line, [(f"{at + 1:>4} ", "muted")]))
+        found = _numbered(document.lines, path)
     return [block.at(Place(path, line + 1)) for line, block in found]
 
 
@@ -145,6 +146,19 @@ class _Cutter:
             return wrap([*label, *body], width, gutter, gutter)
 
         return Block(draw, f"{name} {text}")
+
+
+def _numbered(lines: list[str], path: str) -> Iterator[tuple[int, Block]]:
+    source = Source(lines, path)
+
+    def draw(at: int, lead: Spans, width: int) -> list[Spans]:
+        return chop(source.spans(at), width, lead)
+
+    for at, line in enumerate(lines):
+        lead = [(f"{at + 1:>4} ", "muted")]
+        yield from (
+            _pieces(at, line, lead) if len(line) > _LONGEST_LINE else [(at, Block(partial(draw, at, lead), line))]
+        )
 
 
 def _pieces(at: int, line: str, lead: Spans) -> Iterator[tuple[int, Block]]:

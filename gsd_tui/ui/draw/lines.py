@@ -7,7 +7,7 @@ from rich.cells import cell_len, get_character_cell_size
 
 from gsd_tui.model.text import single_line
 
-# Text, and the roles of `ink.Ink` that style it, with spaces between them.
+# Text, and the roles of `SpanStyles` that style it, with spaces between them.
 Span = tuple[str, str]
 Spans = Sequence[Span]
 
@@ -32,6 +32,14 @@ def sliced(spans: Spans, start: int, end: int) -> list[Span]:
             kept.append((text[max(start, 0) : end], roles))
         start, end = start - len(text), end - len(text)
     return kept
+
+
+def marked(spans: Spans, start: int, end: int, roles: str) -> Spans:
+    """With `roles` added to the characters from `start` to `end`."""
+    if start >= end:
+        return spans
+    middle = ((text, f"{own} {roles}") for text, own in sliced(spans, start, end))
+    return [*sliced(spans, 0, start), *middle, *sliced(spans, end, len(text_of(spans)))]
 
 
 def highlighted(spans: Spans, sought: Sequence[str]) -> list[Span]:

@@ -10,6 +10,7 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 
 from gsd_tui.ui.draw.blocks import Block, gap, paragraph, prose, ruled
+from gsd_tui.ui.draw.code import Source
 from gsd_tui.ui.draw.inline import styled
 from gsd_tui.ui.draw.lines import Span, Spans, chop, padded
 
@@ -59,7 +60,7 @@ class Chunk:
         """There are none for a fence's marks and for a line that was joined to the one above."""
         line = self.lines[at]
         if self.size > _LARGEST_PARSED:
-            return [_code(line, self._gutter, self._gutter)]
+            return [_code(Source([line], ""), 0, self._gutter, self._gutter)]
         if at in self._parsed or line.strip("> \t"):
             return self._parsed.get(at, ())
         is_repeated = at > 0 and not self.lines[at - 1].strip()
@@ -134,8 +135,10 @@ def _drawn(token: Token, before: Token, after: Sequence[Token], leads: _Leads) -
         case "hr":
             yield line, ruled((), lead=leads.take()[0])
         case "fence":
-            for at, text in enumerate(token.content.removesuffix("\n").split("\n"), line + bool(token.content)):
-                yield at, _code(text, *leads.take())
+            lines = token.content.removesuffix("\n").split("\n")
+            source = Source(lines, token.info.strip().partition(" ")[0])
+            for at in range(len(lines)):
+                yield line + bool(token.content) + at, _code(source, at, *leads.take())
         case "html_block":
             for at, text in enumerate(token.content.removesuffix("\n").split("\n"), line):
                 first, rest = leads.take()
@@ -166,9 +169,10 @@ def _heading(level: int, title: str, lead: Spans) -> Block:
     return ruled(styled(title, "title" if level == 1 else "heading"), "━" if level == 1 else "─", lead)
 
 
-def _code(line: str, first: Spans, rest: Spans) -> Block:
+def _code(source: Source, number: int, first: Spans, rest: Spans) -> Block:
     def draw(width: int) -> list[Spans]:
-        rows = chop([(line, "shaded")], width, [*first, (" ", "shaded")], [*rest, (" ", "shaded")])
+        spans = [(text, f"shaded {roles}") for text, roles in source.spans(number)]
+        rows = chop(spans, width, [*first, (" ", "shaded")], [*rest, (" ", "shaded")])
         return [padded(row, width, "shaded") for row in rows]
 
-    return Block(draw, line)
+    return Block(draw)

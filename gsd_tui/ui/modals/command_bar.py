@@ -12,8 +12,9 @@ from gsd_tui.model.errors import UsageError
 from gsd_tui.ui.draw.blocks import Block, paragraph, row
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.panes.bar import Chip, key_chip
-from gsd_tui.ui.panes.fields import caught_up, line_field
+from gsd_tui.ui.panes.fields import line_field
 from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.worker import caught_up
 
 _MOST_SUGGESTIONS = 8
 

@@ -14,7 +14,8 @@ from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.prompt import text_field
 from gsd_tui.ui.panes.bar import Chip, key_chip
 from gsd_tui.ui.panes.canvas import literal
-from gsd_tui.ui.panes.fields import caught_up, line_field
+from gsd_tui.ui.panes.fields import line_field
+from gsd_tui.ui.worker import caught_up
 
 
 class Form(Popup[dict[str, Any]]):

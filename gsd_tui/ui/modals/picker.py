@@ -5,13 +5,14 @@ from typing import Generic, NamedTuple, TypeVar
 
 from textual.widgets import Input
 
-from gsd_tui.ui.actions import MOTION_BY_KEY
 from gsd_tui.ui.draw.blocks import Block, paragraph
 from gsd_tui.ui.draw.lines import Spans, fit, padded, spread, width_of
 from gsd_tui.ui.modals.popup import Popup
+from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.bar import Chip, key_chip, key_label
 from gsd_tui.ui.panes.chooser import Chooser
-from gsd_tui.ui.panes.fields import caught_up, line_field
+from gsd_tui.ui.panes.fields import line_field
+from gsd_tui.ui.worker import caught_up
 
 T = TypeVar("T")
 

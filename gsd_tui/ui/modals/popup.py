@@ -10,9 +10,9 @@ from textual.geometry import Size
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from gsd_tui.ui.actions import MOTION_BY_KEY
 from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.draw.lines import width_of, wrap
+from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.bar import Bar, Chip, flowed, key_name
 from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.pager import Pager

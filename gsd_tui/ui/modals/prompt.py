@@ -10,8 +10,9 @@ from gsd_tui.services.dialog import Prompt
 from gsd_tui.ui.draw.blocks import plain_lines
 from gsd_tui.ui.modals.popup import Guarded, Popup, key_clock
 from gsd_tui.ui.panes.bar import Chip, key_chip
-from gsd_tui.ui.panes.fields import caught_up, line_field
+from gsd_tui.ui.panes.fields import line_field
 from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.worker import caught_up
 
 
 def text_field(text: str = "", placeholder: str = "") -> TextArea:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gsd_tui.services.dialog import Question
-from gsd_tui.ui.draw.blocks import diff_lines, gap, plain_lines
+from gsd_tui.ui.draw.blocks import gap, plain_lines
+from gsd_tui.ui.draw.diff import diff_blocks
 from gsd_tui.ui.modals.popup import Guarded, whole_title
 from gsd_tui.ui.modals.reading import READ_ON, Reading
 from gsd_tui.ui.panes.bar import Chip, key_chip
@@ -16,7 +17,7 @@ class QuestionPopup(Guarded[str]):
         self._reading = Reading(self.show_keys)
         super().__init__(question.title, self._reading, classes="-wide" if question.diff else "")
         self._options = question.options
-        body, diff = plain_lines(question.body), list(diff_lines(question.diff))
+        body, diff = plain_lines(question.body), diff_blocks(question.diff)
         self._reading.show([whole_title(question.title), *body, *([gap()] if body and diff else []), *diff])
         self._reading.require(body)
         self._reading.display = bool(body or diff)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Line, Report
-from gsd_tui.ui.actions import MOTION_BY_KEY
 from gsd_tui.ui.advice import in_app
 from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, plain_lines
 from gsd_tui.ui.modals.popup import Guarded, Popup
+from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.bar import Chip, key_chip
 from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.chooser import Chooser

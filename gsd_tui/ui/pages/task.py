@@ -10,7 +10,8 @@ from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import revealed
 from gsd_tui.model.words import task_look
 from gsd_tui.ui.advice import in_app
-from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, bullets, gap, paragraph, prose, section, verbatim
+from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, bullets, gap, paragraph, prose, section
+from gsd_tui.ui.draw.code import SHELL, code_blocks
 from gsd_tui.ui.pages.parts import Page, badge, facts, link
 
 if TYPE_CHECKING:
@@ -98,5 +99,4 @@ def _files(task: Task, preview: "TaskPreview") -> list[Block]:
 
 def _commands(preview: "TaskPreview") -> Iterator[Block]:
     for offer in preview.commands:
-        for at, line in enumerate(revealed(offer.command.text).split("\n")):
-            yield verbatim(line, "muted" if offer.optional else "code", [("  " if at else "$ ", "muted")])
+        yield from code_blocks(revealed(offer.command.text), "" if offer.optional else SHELL, [("$ ", "muted")])

@@ -81,7 +81,7 @@ class _Graph:
     def _place(self, task: Task) -> list[list[Span]]:
         parents = [lane for lane, holder in enumerate(self._lanes) if holder in self._parents[task.id]]
         ending = [lane for lane in parents if self._last_dependent[self._lanes[lane] or ""] == task.id]
-        own = ending[0] if ending else self._free_lane(avoiding=self._resting if parents else set())
+        own = ending[0] if ending else self._free_worker(avoiding=self._resting if parents else set())
         left, right = min([own, *parents]), max([own, *parents])
         cells = []
         for lane, holder in enumerate(self._lanes):
@@ -99,7 +99,7 @@ class _Graph:
         self._lanes[own] = task.id if task.id in self._last_dependent else None
         return cells
 
-    def _free_lane(self, avoiding: set[int]) -> int:
+    def _free_worker(self, avoiding: set[int]) -> int:
         lane = next((lane for lane, holder in enumerate(self._lanes) if not holder and lane not in avoiding), None)
         if lane is None:
             self._lanes.append(None)

@@ -88,7 +88,7 @@ class Bar(Canvas):
 
     def render_line(self, y: int) -> Strip:
         spans = [span for chip in self._row(y) for span in chip.spans]
-        return self.ink.strip(fit(spans, self.size.width), self.size.width, self._under)
+        return self.span_styles.strip(fit(spans, self.size.width), self.size.width, self._under)
 
     def on_click(self, event: events.Click) -> None:
         edge = 0

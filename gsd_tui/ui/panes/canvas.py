@@ -1,15 +1,11 @@
 """The base of every widget that draws spans."""
 
-from typing import TYPE_CHECKING, cast
-
 from textual.content import Content
 from textual.widget import Widget
 
 from gsd_tui.model.text import single_line
-from gsd_tui.ui.draw.ink import Ink
-
-if TYPE_CHECKING:
-    from gsd_tui.ui.application import GsdApp
+from gsd_tui.ui.base_app import app_of
+from gsd_tui.ui.draw.span_styles import SpanStyles
 
 
 def literal(text: str) -> Content:
@@ -22,8 +18,8 @@ class Canvas(Widget):
     _titles = ("", "")
 
     @property
-    def ink(self) -> Ink:
-        return cast("GsdApp", self.app).ink
+    def span_styles(self) -> SpanStyles:
+        return app_of(self).span_styles
 
     def name_pane(self, title: str, note: str = "") -> None:
         if (title, note) != self._titles:

@@ -6,18 +6,18 @@ from functools import partial
 from gsd_tui.services.watching import View
 from gsd_tui.ui.draw.blocks import Place, shown_at
 from gsd_tui.ui.draw.lines import text_of
-from gsd_tui.ui.lane import Lane
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.pages.page import page_of
 from gsd_tui.ui.pages.parts import Page
 from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.worker import SerialWorker
 
 
 class Detail(Pager):
     def __init__(self, failed: Callable[[BaseException], None]) -> None:
         super().__init__(id="detail")
         self.page = Page("", [])
-        self._lane = Lane(self, failed)
+        self._worker = SerialWorker(self, failed)
         # The node whose page is on screen, and the one whose page is on its way.
         self._node: Node | None = None
         self._wanted: Node | None = None
@@ -26,7 +26,7 @@ class Detail(Pager):
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._worker.busy
 
     def place_in(self, node: Node) -> Place | None:
         """In a document, the line at the top; or the one that it opened at or that was found, while that is in view."""
@@ -49,7 +49,7 @@ class Detail(Pager):
         """For the node that is on screen already, the page is revised where it stands."""
         self._wanted = node
         if view.status and node:
-            self._lane.submit(partial(page_of, view, view.status, node, full=True), partial(self._fill, node))
+            self._worker.submit(partial(page_of, view, view.status, node, full=True), partial(self._fill, node))
         elif view.status:
             self._turn_to(None, Page("Detail", []))
 
@@ -82,7 +82,7 @@ class Detail(Pager):
         return "resting" if index == self._found and (index or self.sought) else ""
 
     def on_unmount(self) -> None:
-        self._lane.close()
+        self._worker.close()
 
     def _fill(self, node: Node, page: Page) -> None:
         if self._wanted is None or node.key != self._wanted.key:

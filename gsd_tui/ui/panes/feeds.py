@@ -14,7 +14,8 @@ from gsd_tui.model.errors import GsdError, Waiting
 from gsd_tui.model.text import printable, without_escapes
 from gsd_tui.services.dialog import Diff, Event, Hint, Line, Marker, Output
 from gsd_tui.ui.advice import in_app
-from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, diff_lines, gap, paragraph, prose, ruled, verbatim
+from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, prose, ruled, verbatim
+from gsd_tui.ui.draw.diff import diff_blocks
 from gsd_tui.ui.panes.pager import Pager
 
 if TYPE_CHECKING:
@@ -109,7 +110,7 @@ def _entry(event: Event) -> list[Block]:
         case Line(text, path, line, tone):
             return [paragraph((text, tone), first=_INDENT).at(Place(path, line) if path else None)]
         case Diff(text):
-            return list(diff_lines(text))
+            return diff_blocks(text)
     return []
 
 

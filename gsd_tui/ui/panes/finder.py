@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from gsd_tui.ui.panes.bar import Bar, Chip, key_chip
-from gsd_tui.ui.panes.desk import Desk
+from gsd_tui.ui.panes.grid import PaneGrid
 from gsd_tui.ui.panes.outline import Outline
+from gsd_tui.ui.worker import caught_up
 
 if TYPE_CHECKING:
     from textual.widgets import Input
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
 class Finder(Widget):
     """`on_change` is called when it has moved a cursor, opened or closed."""
 
-    def __init__(self, desk: Desk, on_change: Callable[[], None]) -> None:
+    def __init__(self, grid: PaneGrid, on_change: Callable[[], None]) -> None:
         super().__init__()
-        self._desk = desk
+        self._grid = grid
         self._on_change = on_change
         self._field: Input | None = None
         self._keys = Bar(under="shaded")
@@ -34,11 +35,11 @@ class Finder(Widget):
         if self._field is None:
             self._field = line_field()
             await self.mount(self._field, self._keys)
-        if not isinstance(self._desk.active, Outline):
-            self._desk.activate(self._desk.detail)
-        self._field.value = self._applied = self._desk.active.sought
+        if not isinstance(self._grid.active, Outline):
+            self._grid.activate(self._grid.detail)
+        self._field.value = self._applied = self._grid.active.sought
         self._field.cursor_position = len(self._applied)
-        self._field.placeholder = "Filter the list" if self._desk.active is self._desk.source else "Find in the page"
+        self._field.placeholder = "Filter the list" if self._grid.active is self._grid.source else "Find in the page"
         self.add_class("-open")
         self.screen.set_focus(self._field)
         self._report("")
@@ -49,9 +50,9 @@ class Finder(Widget):
         self._on_change()
 
     def apply(self, text: str, step: int = 0) -> None:
-        self._applied, pane = text, self._desk.active
+        self._applied, pane = text, self._grid.active
         if not isinstance(pane, Outline):
-            self._report(self._desk.detail.find(text, step))
+            self._report(self._grid.detail.find(text, step))
             return
         if step:
             pane.move("down" if step > 0 else "up")
@@ -63,8 +64,6 @@ class Finder(Widget):
         """False leaves the key to the field."""
         if self._field is None or key not in ("enter", "escape", "ctrl+c", "up", "down", "tab"):
             return False
-        from gsd_tui.ui.panes.fields import caught_up
-
         await caught_up(self._field)
         self.on_input_changed()
         if key in ("escape", "ctrl+c"):

@@ -16,8 +16,8 @@ from textual.message import Message
 from textual.strip import Strip
 
 from gsd_tui.ui.draw.blocks import Block, Place
-from gsd_tui.ui.draw.ink import Ink
 from gsd_tui.ui.draw.lines import Spans, fit, highlighted, padded
+from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.panes.canvas import Canvas
 
 # A block, and a row in it.
@@ -55,7 +55,7 @@ class Pager(Canvas):
         self._weights: list[int] = []
         self._view: list[_Row] = []
         self._strips: dict[int, Strip] = {}
-        self._drawn_with: Ink | None = None
+        self._drawn_with: SpanStyles | None = None
 
     def show(self, blocks: Sequence[Block], start: int = 0) -> None:
         """A new page, from the block at `start`."""
@@ -71,7 +71,7 @@ class Pager(Canvas):
         self.redraw()
 
     def move(self, motion: str) -> None:
-        """`motion` is the name of one of `actions.MOTIONS`."""
+        """`motion` is a key of `MOTION_KEYS`."""
         if motion in ("top", "bottom"):
             self._go((0, 0) if motion == "top" else (len(self.blocks), 0))
         else:
@@ -111,9 +111,9 @@ class Pager(Canvas):
         return sum(len(block.rows(max(width - 2, 4))) for block in self.blocks[: viewport.height])
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        size, ink = self.size, self.ink
-        if size != self.area or ink is not self._drawn_with:
-            self.area, self._drawn_with = size, ink
+        size, span_styles = self.size, self.span_styles
+        if size != self.area or span_styles is not self._drawn_with:
+            self.area, self._drawn_with = size, span_styles
             self.resized()
             self._view = self._compose_view()
             self._strips.clear()
@@ -124,7 +124,7 @@ class Pager(Canvas):
             spans, under, thumb = self._view[y] if y < len(self._view) else _Row((), "", False)
             edge = ("▌", "active") if under == "cursor" else (" ", "")
             row = [edge, *padded(spans, self.text_width), ("▐", "faint")] if thumb else [edge, *spans]
-            self._strips[y] = self.ink.strip(row, self.area.width, under)
+            self._strips[y] = self.span_styles.strip(row, self.area.width, under)
         return self._strips[y]
 
     def resized(self) -> None:

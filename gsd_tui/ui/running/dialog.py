@@ -4,18 +4,16 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import NO, Approval, Confirmation, Event, Hint, Marker, Option, Output, Prompt, Question
+from gsd_tui.ui.base_app import BaseApp
 from gsd_tui.ui.modals.approval import ApprovalPopup
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.question import QuestionPopup
 from gsd_tui.ui.modals.report import ReportPopup
-
-if TYPE_CHECKING:
-    from gsd_tui.ui.application import GsdApp
 
 T = TypeVar("T")
 
@@ -31,7 +29,7 @@ class AppDialog:
     attended = True
     previews_writes = True
 
-    def __init__(self, app: "GsdApp", show: Callable[[Sequence[Event]], None], asks: Callable[[bool], None]) -> None:
+    def __init__(self, app: BaseApp, show: Callable[[Sequence[Event]], None], asks: Callable[[bool], None]) -> None:
         self.cancel = threading.Event()
         # Whether the last thing that happened is that the user turned a question down.
         self.declined = False

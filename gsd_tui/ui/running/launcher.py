@@ -79,8 +79,8 @@ class Launcher:
         bench, status = self._bench, self._bench.view.status
         found = status.project.find_task(call.values.get("task")) if status else None
         if status and found and call.command.name == "do-next-task":
-            bench.desk.roadmap.select(row_key(status.project, found[0], found[1].id))
-            bench.activate(bench.desk.roadmap)
+            bench.grid.roadmap.select(row_key(status.project, found[0], found[1].id))
+            bench.activate(bench.grid.roadmap)
 
     def _selected(self, command: Command) -> dict[str, str]:
         now = self._bench.situation

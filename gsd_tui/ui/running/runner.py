@@ -13,8 +13,8 @@ from gsd_tui.services.dialog import Data, Diff, Event, Hint, Line, Marker, Outpu
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.advice import hint_after, in_app
 from gsd_tui.ui.faults import as_error
-from gsd_tui.ui.lane import Lane
 from gsd_tui.ui.running.dialog import AppDialog
+from gsd_tui.ui.worker import SerialWorker
 
 if TYPE_CHECKING:
     from gsd_tui.ui.workbench import Workbench
@@ -27,7 +27,7 @@ Ending = Callable[[GsdError | None], bool]
 class Runner:
     def __init__(self, bench: "Workbench") -> None:
         self._bench = bench
-        self._lane = Lane(bench, self._failed)
+        self._worker = SerialWorker(bench, self._failed)
         self._dialog: AppDialog | None = None
         self._call: Call | None = None
         self._ending: Ending | None = None
@@ -43,9 +43,9 @@ class Runner:
         bench.running, self._progress = call.command.name, Progress(call.command.title)
         bench.progress = self._progress
         bench.just_completed = False
-        bench.desk.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
+        bench.grid.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
         bench.show_keys()
-        self._lane.submit(partial(call.run, workspace, self._dialog), self._end)
+        self._worker.submit(partial(call.run, workspace, self._dialog), self._end)
 
     def cancel(self) -> None:
         if self._dialog:
@@ -59,7 +59,7 @@ class Runner:
         """Returns when the command has ended its child processes."""
         if self._dialog:
             self._dialog.stop()
-        self._lane.close()
+        self._worker.close()
 
     def _asks(self, is_asking: bool) -> None:
         if is_asking:
@@ -72,21 +72,21 @@ class Runner:
         self._bench.show_keys()
 
     def _show(self, call: Call, events: Sequence[Event]) -> None:
-        desk = self._bench.desk
-        desk.log_pane.record(events)
+        grid = self._bench.grid
+        grid.log_pane.record(events)
         if updates := [event for event in events if isinstance(event, AgentUpdate)]:
-            is_first = not desk.agent.blocks
-            desk.agent.record(updates)
+            is_first = not grid.agent.blocks
+            grid.agent.record(updates)
             if is_first:
-                desk.watch_feeds()
+                grid.watch_feeds()
                 # The task is in progress now, which no file that we watch may say.
                 self._bench.reload()
         # No marker is printed during an agent's turn.
         if isinstance(next((e for e in reversed(events) if isinstance(e, Marker | AgentUpdate)), None), Marker):
-            desk.agent.finish()
+            grid.agent.finish()
         if not self._has_spoken and any(isinstance(event, Marker | Output | Diff) for event in events):
             self._has_spoken = True
-            desk.watch_feeds()
+            grid.watch_feeds()
         for event in events:
             self._note(call, event)
 
@@ -98,7 +98,7 @@ class Runner:
                 self._progress = event if event.total else self._progress._replace(label=event.label)
                 self._show_progress(self._progress)
             case Marker(text) if text.startswith("SELECT "):
-                bench.desk.agent.turn_to(text.removeprefix("SELECT "))
+                bench.grid.agent.turn_to(text.removeprefix("SELECT "))
             case Marker(text) if text.startswith("COMPLETE "):
                 bench.just_completed = True
             case Line(text) | Hint(text):
@@ -125,10 +125,10 @@ class Runner:
         dialog.flush()
         self._dialog, bench.running = None, ""
         bench.controls.browsing.forget_questions()
-        bench.desk.agent.finish()
+        bench.grid.agent.finish()
         bench.reload(everything=True)
         if error:
-            bench.desk.log_pane.conclude(error)
+            bench.grid.log_pane.conclude(error)
         bench.show_keys()
         with bench.errors_shown():
             if not ending(error):
@@ -136,12 +136,12 @@ class Runner:
 
     def _present(self, error: GsdError | None, *, declined: bool) -> None:
         bench = self._bench
-        if error is None and self._first_words and not bench.desk.log_pane.display:
+        if error is None and self._first_words and not bench.grid.log_pane.display:
             bench.tell(self._first_words, "good")
         elif error is None or isinstance(error, Cancelled):
             return
         elif isinstance(error, Waiting | CheckFailed) or (declined and isinstance(error, SpecGap | IoViolation)):
             # What explains it is in the log, which a popup would cover; and a popup is no answer to a no.
-            bench.desk.watch_feeds()
+            bench.grid.watch_feeds()
         else:
             bench.show_error(error)

@@ -1,5 +1,6 @@
 """Work that would hold up the screen, done beside it."""
 
+import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from textual.message_pump import MessagePump
 T = TypeVar("T")
 
 
-class Lane:
+class SerialWorker:
     """Does one job at a time in a thread, so no old result arrives after a newer one.
 
     Of the jobs that wait, only the newest is done. Results and exceptions come back on the owner's own turn.
@@ -45,3 +46,10 @@ class Lane:
             done(ended.result())
         if not self.busy:
             self._start()
+
+
+async def caught_up(widget: MessagePump | None) -> None:
+    """Returns once the widget has taken the keys that were sent to it, so that Enter sees all of a quick line."""
+    done = asyncio.Event()
+    if widget and widget.call_later(done.set):
+        await done.wait()

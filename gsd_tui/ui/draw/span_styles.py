@@ -10,7 +10,7 @@ from textual.strip import Strip
 from gsd_tui.ui.draw.lines import Spans, safe
 
 
-class Ink:
+class SpanStyles:
     def __init__(self, variables: Mapping[str, str], *, colourless: bool) -> None:
         def colour(name: str) -> Color:
             return Color.parse(variables[name])
@@ -37,8 +37,16 @@ class Ink:
             "warn": Style(color=text("warning")),
             "bad": Style(color=text("error")),
             "active": Style(color=text("primary")),
-            "added": Style(color=text("success"), bgcolor=tint("success", 0.1)),
-            "removed": Style(color=text("error"), bgcolor=tint("error", 0.1)),
+            "keyword": Style(color=text("secondary")),
+            "name": Style(color=text("primary")),
+            "string": Style(color=text("success")),
+            "number": Style(color=text("accent")),
+            "comment": Style(color=tint("foreground", 0.58), italic=True),
+            "added": Style(bgcolor=tint("success", 0.11)),
+            "removed": Style(bgcolor=tint("error", 0.11)),
+            "added_part": Style(bgcolor=tint("success", 0.3), underline=colourless),
+            "removed_part": Style(bgcolor=tint("error", 0.3), underline=colourless),
+            "danger": Style(color=text("error"), bgcolor=tint("error", 0.16), bold=True, underline=True),
             "shaded": Style(bgcolor=tint("foreground", 0.06)),
             "chip": Style(bgcolor=tint("foreground", 0.14)),
             "cursor": Style(bgcolor=tint("primary", 0.26), bold=colourless),

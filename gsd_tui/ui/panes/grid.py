@@ -23,7 +23,7 @@ _BORDER = 2
 _SHORT_LOG = 6
 
 
-class Desk(Widget):
+class PaneGrid(Widget):
     """The `active` pane takes the keys. Textual's own focus is left to text fields."""
 
     def __init__(self, failed: Callable[[BaseException], None]) -> None:

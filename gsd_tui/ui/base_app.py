@@ -1,0 +1,74 @@
+"""What any of our screens and widgets may ask of the app: its styles, its keyboard and its terminal."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from textual import events
+from textual.app import App
+from textual.message_pump import MessagePump
+
+from gsd_tui.model.errors import GsdError
+from gsd_tui.ui.draw.span_styles import SpanStyles
+from gsd_tui.ui.worker import caught_up
+
+
+class BaseApp(App[bool]):
+    """A screen with `async def press(event) -> bool` gets every key first, and False leaves the key to Textual."""
+
+    ENABLE_COMMAND_PALETTE = False
+    _span_styles: tuple[str, SpanStyles] | None = None
+
+    @property
+    def usable_themes(self) -> list[str]:
+        """Our tints are mixed from a theme's colours, which the terminal's own palette does not give away."""
+        return sorted(name for name, theme in self.available_themes.items() if not theme.ansi)
+
+    @property
+    def span_styles(self) -> SpanStyles:
+        if self._span_styles is None or self._span_styles[0] != self.theme:
+            self._span_styles = self.theme, SpanStyles(self.get_css_variables(), colourless=self.no_color)
+        return self._span_styles[1]
+
+    async def on_event(self, event: events.Event) -> None:
+        """Our screens get each key before Textual passes it on, so that the next key finds what this one opened."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if not self.screen_stack or self.return_code is not None:
+                # It was typed while the app was closing.
+                return
+            self.app_focus = True
+            press = getattr(self.screen, "press", None)
+            if (press and await press(event)) or await self._edit_field(event):
+                return
+        await super().on_event(event)
+
+    def lend_terminal(self, program: Callable[[], object]) -> None:
+        """Leaves the terminal to an editor, a shell or the like, until `program` returns."""
+        failure = None
+        # An exception that left `suspend` would skip the resume, and hang the app.
+        with nullcontext() if self.is_headless else self.suspend():
+            try:
+                program()
+            except (GsdError, OSError) as error:
+                failure = error
+        if failure:
+            raise failure
+
+    def edit(self, path: Path, line: int = 1) -> None:
+        from gsd_tui.services.editor import open_editor
+
+        self.lend_terminal(partial(open_editor, path, line))
+
+    async def _edit_field(self, event: events.Key) -> bool:
+        """Textual would act on a key such as Backspace only after the keys that were typed right behind it."""
+        bound = self.active_bindings.get(event.key) if self.focused and not event.is_printable else None
+        if bound is None or bound.node is not self.focused:
+            return False
+        await caught_up(self.focused)
+        return await self.run_action(bound.binding.action, bound.node)
+
+
+def app_of(part: MessagePump) -> BaseApp:
+    return cast(BaseApp, part.app)

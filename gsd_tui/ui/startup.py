@@ -1,0 +1,24 @@
+"""Opening the app, in the order that gets the first frame on screen soonest."""
+
+import gc
+
+from gsd_tui.model.errors import GsdError
+from gsd_tui.services.preloading import status_read_aside
+from gsd_tui.services.workspace import Workspace
+
+
+def run_app(workspace: Workspace) -> None:
+    # Starting makes much that lasts and little garbage. The app collects again once it is on screen.
+    gc.disable()
+    status = status_read_aside(workspace)
+    from gsd_tui.ui.app import GsdApp
+
+    app = GsdApp(workspace, status())
+    wants_demo = app.run()
+    if app.return_code:
+        raise GsdError("the app ended with an error")
+    if wants_demo:
+        from gsd_tui.services.demo import demo_project
+
+        with demo_project("gsd") as root:
+            run_app(Workspace(root))
