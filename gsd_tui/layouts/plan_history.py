@@ -1,0 +1,100 @@
+"""Which commits hold a plan's work.
+
+A commit counts when it is named for the plan, as in `feat(03-02): …`, changes something outside the planning folder,
+has not been reverted, and came after the plan was written. The last condition matters because each milestone may
+number its plans afresh. For a plan that git holds, "after" follows the history; for any other, the clock.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gsd_tui.model.commits import Commit, scope_key
+from gsd_tui.model.paths import is_under
+from gsd_tui.model.task import Task
+from gsd_tui.runners import git_log
+from gsd_tui.store.files import ProjectFiles
+
+_NAMED = r'^(Revert ")?[A-Za-z]+\([^()]+\)!?:'
+_REVERT = re.compile(r'Revert "(.*)"')
+
+
+def commits_of(files: ProjectFiles, tasks: Sequence[Task], sub_repos: Iterable[str] = ()) -> dict[str, list[Commit]]:
+    """By task key, oldest first. A task without commits is left out."""
+    found: dict[str, list[Commit]] = {}
+    for folder in ("", *(folder for folder in sub_repos if files.exists(f"{folder}/.git"))):
+        repository = files.root / folder
+        named = _named(git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_NAMED}"), tasks)
+        since = _by_clock(files, named) if folder else _since_written(files, named)
+        for task, commits in since.items():
+            if work := _holding_work(repository, task, _standing(commits)):
+                found.setdefault(task.key, []).extend(commit._replace(repository=folder) for commit in work)
+    return found
+
+
+def _named(history: Sequence[Commit], tasks: Sequence[Task]) -> dict[Task, list[Commit]]:
+    """Each task's commits and what reverts them, oldest first. A revert of its whole phase is among them."""
+    by_scope: dict[str, list[Task]] = {}
+    for task in tasks:
+        by_scope.setdefault(scope_key(task.id), []).append(task)
+    named: dict[Task, list[Commit]] = {}
+    for commit in reversed(history):
+        scope = commit._replace(subject=commit.subject.removeprefix('Revert "')).scope
+        concerned = by_scope.get(scope_key(scope), [])
+        if commit.kind == "revert" and not concerned:
+            concerned = [task for task in named if task.phase == scope_key(scope)]
+        for task in concerned:
+            named.setdefault(task, []).append(commit)
+    return named
+
+
+def _since_written(files: ProjectFiles, named: dict[Task, list[Commit]]) -> dict[Task, list[Commit]]:
+    if not named:
+        return {}
+    places = [(revision, task.path) for task, commits in named.items() for revision in ("HEAD", commits[-1].hash)]
+    is_there = git_log.holds(files.root, places)
+    since: dict[Task, list[Commit]] = {}
+    for (task, commits), is_tracked, was_there in zip(named.items(), is_there[::2], is_there[1::2], strict=True):
+        if not is_tracked:
+            since |= _by_clock(files, {task: commits})
+        elif was_there:
+            since[task] = _after_addition(files.root, task, commits)
+    return since
+
+
+def _after_addition(root: Path, task: Task, commits: list[Commit]) -> list[Commit]:
+    """An earlier milestone may have had a plan at the very same path."""
+    added = git_log.log(root, "--max-count=1", "--diff-filter=A", "--no-renames", "--", task.path)
+    if not added:
+        return commits
+    later = set(git_log.log(root, "HEAD", "--not", f"{added[0].hash}^@"))
+    return [commit for commit in commits if commit in later]
+
+
+def _by_clock(files: ProjectFiles, named: dict[Task, list[Commit]]) -> dict[Task, list[Commit]]:
+    return {task: [one for one in commits if one.at >= _written_at(files, task)] for task, commits in named.items()}
+
+
+def _written_at(files: ProjectFiles, task: Task) -> int:
+    """The plan may have been edited since, so the oldest file beside it gives the time."""
+    times = (files.modified_at(entry.path) for entry in files.entries(task.path.rpartition("/")[0]))
+    return int(min((time for time in times if time is not None), default=2**40))
+
+
+def _standing(commits: Sequence[Commit]) -> list[Commit]:
+    """GSD's undo takes a whole plan back with one `revert(03-02)`, and git's takes back the commit that it quotes."""
+    standing: list[Commit] = []
+    for commit in commits:
+        if quoted := _REVERT.fullmatch(commit.subject):
+            standing = [other for other in standing if other.subject != quoted[1]]
+        elif commit.kind == "revert":
+            standing = []
+        else:
+            standing.append(commit)
+    return standing
+
+
+def _holding_work(repository: Path, task: Task, commits: Sequence[Commit]) -> list[Commit]:
+    planning = task.path.partition("/")[0]
+    changed = git_log.changed_paths(repository, commits)
+    return [commit for commit in commits if not all(is_under(path, planning) for path in changed[commit])]

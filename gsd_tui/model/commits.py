@@ -1,0 +1,63 @@
+"""Commits, and the plans that their names point to."""
+
+import re
+from typing import NamedTuple
+
+from gsd_tui.model.ids import phase_id
+
+_SUBJECT = re.compile(r"([a-z]+)\(([^()\s]{1,80})\)!?:", re.IGNORECASE)
+_SCOPE = re.compile(r"(?:phase-)?((?:v[\d.]+-)?\d[\w.]*)(?:-(\d[\w.]*)(?:-.*)?)?", re.IGNORECASE)
+_QUICK = "quick-"
+
+
+class Commit(NamedTuple):
+    """`at` is in seconds since the epoch. `repository` is the folder of a sub-repository, or empty."""
+
+    hash: str
+    at: float
+    subject: str
+    repository: str = ""
+
+    @property
+    def short(self) -> str:
+        return self.hash[:7]
+
+    @property
+    def kind(self) -> str:
+        """The `feat` of `feat(03-02): …`."""
+        match = _SUBJECT.match(self.subject)
+        return match[1].lower() if match else ""
+
+    @property
+    def scope(self) -> str:
+        match = _SUBJECT.match(self.subject)
+        return match[2] if match else ""
+
+    @property
+    def phase(self) -> str | None:
+        match = _SCOPE.fullmatch(self.scope)
+        return phase_id(match[1]) if match else None
+
+    def is_named_for(self, task_id: str) -> bool:
+        return bool(self.scope) and scope_key(self.scope) == scope_key(task_id)
+
+
+class CommitPolicy(NamedTuple):
+    """How a project wants one task, or a planning write, to be committed."""
+
+    # What stands between the parentheses of `feat(03-02): …`.
+    scope: str
+    commits_planning: bool = True
+    # The branch that the work belongs on, where the project has a rule for that.
+    branch: str = ""
+
+
+def scope_key(scope: str) -> str:
+    """Equal for all spellings of one plan: `3-2`, `03-02` and `03-02-login`."""
+    scope = scope.removeprefix(_QUICK)
+    match = _SCOPE.fullmatch(scope)
+    return phase_id(f"{match[1]}-{match[2]}" if match and match[2] else scope).upper()
+
+
+def quick_scope(task_id: str) -> str:
+    return _QUICK + task_id

@@ -1,0 +1,77 @@
+"""Reading a repository's history. Without git or a repository, there is none."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gsd_tui.model.commits import Commit
+from gsd_tui.runners import git
+
+# No relative path starts with a slash, so that marks a commit among file names.
+_FORMAT = "--format=/%H %ct %s"
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-notes", "--encoding=UTF-8")
+
+
+def log(root: Path, *arguments: str, stdin: str = "") -> list[Commit]:
+    """Newest first. `arguments` are those of `git log` that choose commits."""
+    return list(_read(root, *arguments, stdin=stdin))
+
+
+def recent(root: Path, since: float = 0, limit: int = 1000) -> list[Commit]:
+    return log(root, "--no-merges", f"--max-count={limit}", f"--max-age={int(since)}")
+
+
+def changed_paths(root: Path, commits: Iterable[Commit]) -> dict[Commit, list[str]]:
+    """Relative to `root`. Changes outside it are left out."""
+    by_hash = {commit.hash: commit for commit in commits}
+    if not by_hash:
+        return {}
+    found = _read(root, "--no-walk", "--stdin", "--name-only", "--no-renames", "--relative", stdin=_lines(by_hash))
+    return {commit: [] for commit in by_hash.values()} | {by_hash[one.hash]: paths for one, paths in found.items()}
+
+
+def additions(root: Path, *arguments: str) -> dict[str, Commit]:
+    """For each file that the chosen commits added, the last one that did."""
+    added: dict[str, Commit] = {}
+    for commit, paths in _read(root, "--diff-filter=A", "--name-only", "--relative", *arguments).items():
+        for path in paths:
+            added.setdefault(path, commit)
+    return added
+
+
+def holds(root: Path, places: Sequence[tuple[str, str]]) -> list[bool]:
+    """For each revision and path, whether the file is there."""
+    asked = _lines(f"{revision}:./{path}".replace("\n", " ") for revision, path in places)
+    answers = git.answer(root, "cat-file", "--batch-check=%(objecttype)", stdin=asked).splitlines()
+    return [answer == "blob" for answer in answers] or [False] * len(places)
+
+
+def patch(root: Path, commits: Sequence[Commit], *, leaving_out: str) -> str:
+    """The diffs of the commits, in the order given, without those below one folder."""
+    if not commits:
+        return ""
+    options = ("--no-walk=unsorted", "--stdin", "--format=", "--patch", "--relative", "--no-prefix", *_PLAIN)
+    hashes = _lines(commit.hash for commit in commits)
+    return git.answer(root, "log", *options, "--", ".", f":(exclude,literal){leaving_out}", stdin=hashes)
+
+
+def branch(root: Path) -> str:
+    """Empty on a detached HEAD."""
+    return git.answer(root, "symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+
+
+def _read(root: Path, *arguments: str, stdin: str = "") -> dict[Commit, list[str]]:
+    found: dict[Commit, list[str]] = {}
+    paths: list[str] = []
+    for record in git.answer(root, "--literal-pathspecs", "log", "-z", _FORMAT, *_PLAIN, *arguments, stdin=stdin).split(
+        "\0"
+    ):
+        if record.startswith("/"):
+            name, seconds, subject = record[1:].split(" ", 2)
+            paths = found.setdefault(Commit(name, float(seconds or 0), subject), [])
+        elif path := record.removeprefix("\n"):
+            paths.append(path)
+    return found
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "".join(text + "\n" for text in texts)
