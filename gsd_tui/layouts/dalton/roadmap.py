@@ -9,8 +9,9 @@ from gsd_tui.layouts.dalton.details import BULLET
 from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, phase_of_file, split_title
 from gsd_tui.layouts.dalton.spellings import says_nothing, status_in
 from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.inline import plain
-from gsd_tui.markdown.lists import field, items
+from gsd_tui.markdown.lists import items
 from gsd_tui.model.ids import phase_id
 from gsd_tui.model.paths import normalised
 from gsd_tui.model.task import TaskState

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits.closing import close_phase
-from gsd_tui.layouts.gsd.edits.outlook import project_after, same_phase
+from gsd_tui.layouts.gsd.edits.pending import project_after, same_phase
 from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit, edit_roadmap
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import route

@@ -7,7 +7,8 @@ from pydantic import JsonValue
 
 from gsd_tui.layouts.gsd.edits import dates, pausing, state
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.pending import project_after
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.pause import Pause, read_pause
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.jobs import Job

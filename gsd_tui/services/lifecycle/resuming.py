@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.continue_here import note_paths
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
 from gsd_tui.layouts.gsd.edits.pausing import resumed
+from gsd_tui.layouts.gsd.edits.pending import project_after
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.pause import Pause, read_pause, worded
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import SpecGap, UnreadableFile

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from gsd_tui.layouts.gsd.edits import settling
 from gsd_tui.layouts.gsd.edits.closing import record_decision
 from gsd_tui.layouts.gsd.edits.dates import day
-from gsd_tui.layouts.gsd.edits.outlook import project_after
+from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.text import one_line

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from gsd_tui.layouts.gsd.edits import dates, new_phases, state
+from gsd_tui.layouts.gsd.edits import dates, new_phases
 from gsd_tui.layouts.gsd.edits.backlog import with_idea
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.pending import project_after
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.phase import Phase
@@ -63,7 +64,7 @@ def capture(workspace: Workspace, dialog: Dialog, *, text: str) -> None:
 def _at_the_end(project: Project) -> new_phases.Place:
     new_phases.require_open_milestone(project)
     number = new_phases.next_in_milestone(project)
-    earlier = state.milestone_phases(project)
+    earlier = project.milestone_phases
     return new_phases.Place(number, project.milestone, earlier[-1].id if earlier else None)
 
 

@@ -1,7 +1,7 @@
 """Shipping a milestone: the audit, the archive, and a look at PROJECT.md afterwards."""
 
 from gsd_tui.layouts.gsd.edits.opening import project_path
-from gsd_tui.layouts.gsd.edits.outlook import project_after
+from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.edits.shipping import Shipment, archive_path, milestone_name, sections_to_review, ship
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.model.errors import SpecGap

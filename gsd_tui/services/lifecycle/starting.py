@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.edits import first_files, opening
 from gsd_tui.layouts.gsd.edits.folders import PROJECT_CODE
-from gsd_tui.layouts.gsd.edits.outlook import project_after
+from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.project import Project

@@ -138,14 +138,14 @@ CATALOG_VERIFIED = {
 LOANS_VERIFIED = {f"{LOANS}/02-01-SUMMARY.md": summary(), f"{LOANS}/02-VERIFICATION.md": verification()}
 
 
-def shed(root, more=None):
+def write_sample(root, more=None):
     """None in `more` leaves a file out."""
     write_files(root / ".planning", {name: text for name, text in (FILES | (more or {})).items() if text is not None})
     return root
 
 
-def finished_shed(root, more=None):
-    shed(root, CATALOG_VERIFIED | LOANS_VERIFIED | (more or {}))
+def write_finished_sample(root, more=None):
+    write_sample(root, CATALOG_VERIFIED | LOANS_VERIFIED | (more or {}))
     close(root, "1")
     close(root, "2")
     return root
@@ -160,7 +160,7 @@ def do(root, *words):
     return ScriptedDialog().run(root, *words).events
 
 
-def standing(root):
+def status_of(root):
     return read_status(Workspace(root), archived=True)
 
 
@@ -182,3 +182,7 @@ def ailments(root, *options):
     """What GSD's health check finds, but for its note that no agents are installed."""
     health = gsd(root, "validate", "health", *options)
     return {found["message"] for found in health["errors"] + health["warnings"] if found["code"] != "W010"}
+
+
+# Until test_completion.py has moved.
+shed, standing = write_sample, status_of

@@ -11,10 +11,10 @@ from tests.layouts.gsd.sample_project import (
     STATE,
     TODAY,
     close,
-    finished_shed,
-    shed,
-    standing,
+    status_of,
     text,
+    write_finished_sample,
+    write_sample,
 )
 from tests.projects import uat, verification
 from tests.support import read_files
@@ -30,7 +30,7 @@ def refresh(root):
 
 def test_a_phase_closes_and_state_moves_on(tmp_path):
     leftovers = {f"{CATALOG}/.continue-here.md": "note", "milestone.lock": '{"phase": "01"}'}
-    close(shed(tmp_path, CATALOG_VERIFIED | leftovers), "1")
+    close(write_sample(tmp_path, CATALOG_VERIFIED | leftovers), "1")
     roadmap, state = text(tmp_path, "ROADMAP.md"), text(tmp_path, "STATE.md")
     assert f"- [x] **Phase 1: Catalog** - members browse tools (completed {TODAY})" in roadmap
     assert "**Plans:** 2/2 plans complete" in roadmap
@@ -40,13 +40,13 @@ def test_a_phase_closes_and_state_moves_on(tmp_path):
     assert "Phase 1 complete, transitioned to Phase 2" in state
     assert "Total plans completed: 2" in state and "| 1 | 2 | - | - |" in state
     assert not {f".planning/{name}" for name in leftovers} & read_files(tmp_path).keys()
-    assert standing(tmp_path).next.words == ["do-next-task", "02-01"]
+    assert status_of(tmp_path).next.words == ["do-next-task", "02-01"]
 
 
 def test_after_the_last_phase_all_are_complete(tmp_path):
-    assert "Status: All phases complete" in text(finished_shed(tmp_path), "STATE.md")
+    assert "Status: All phases complete" in text(write_finished_sample(tmp_path), "STATE.md")
     assert "[██████████] 100%" in text(tmp_path, "STATE.md")
-    assert standing(tmp_path).next.words == ["complete-milestone", "v1.0"]
+    assert status_of(tmp_path).next.words == ["complete-milestone", "v1.0"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_after_the_last_phase_all_are_complete(tmp_path):
     ],
 )
 def test_the_gates(tmp_path, more, gate):
-    before = read_files(shed(tmp_path, CATALOG_VERIFIED | more))
+    before = read_files(write_sample(tmp_path, CATALOG_VERIFIED | more))
     with pytest.raises(SpecGap, match=gate):
         close(tmp_path, "1")
     assert read_files(tmp_path) == before
@@ -68,7 +68,9 @@ def test_the_gates(tmp_path, more, gate):
 
 def test_a_stale_report_closes_only_a_phase_that_is_claimed_already(tmp_path):
     for name, roadmap in (("open", ROADMAP), ("claimed", TICKED)):
-        os.utime(shed(tmp_path / name, CATALOG_VERIFIED | {"ROADMAP.md": roadmap}) / ".planning" / REPORT, (1, 1))
+        os.utime(
+            write_sample(tmp_path / name, CATALOG_VERIFIED | {"ROADMAP.md": roadmap}) / ".planning" / REPORT, (1, 1)
+        )
     with pytest.raises(SpecGap, match="changed since it was verified"):
         close(tmp_path / "open", "1")
     close(tmp_path / "claimed", "1")
@@ -76,7 +78,7 @@ def test_a_stale_report_closes_only_a_phase_that_is_claimed_already(tmp_path):
 
 
 def test_refresh_follows_the_summaries_and_leaves_closing_to_complete_phase(tmp_path):
-    (note,) = refresh(shed(tmp_path, CATALOG_VERIFIED))
+    (note,) = refresh(write_sample(tmp_path, CATALOG_VERIFIED))
     assert "complete-phase 1" in note
     once = text(tmp_path, "ROADMAP.md")
     assert "- [x] 01-02-PLAN.md" in once and "| 2/2 | In Progress |" in once and "- [ ] **Phase 1" in once
@@ -85,11 +87,14 @@ def test_refresh_follows_the_summaries_and_leaves_closing_to_complete_phase(tmp_
 
 
 def test_refresh_ticks_a_verified_phase_that_state_has_left(tmp_path):
-    assert refresh(shed(tmp_path, CATALOG_VERIFIED | {"STATE.md": STATE.replace("Phase: 1 of", "Phase: 2 of")})) == []
+    assert (
+        refresh(write_sample(tmp_path, CATALOG_VERIFIED | {"STATE.md": STATE.replace("Phase: 1 of", "Phase: 2 of")}))
+        == []
+    )
     assert "- [x] **Phase 1: Catalog** - members browse tools\n" in text(tmp_path, "ROADMAP.md")
 
 
 def test_refresh_reports_a_claim_and_never_unticks_it(tmp_path):
-    notes = refresh(shed(tmp_path, {"ROADMAP.md": TICKED.replace("[ ] 01-01", "[x] 01-01")}))
+    notes = refresh(write_sample(tmp_path, {"ROADMAP.md": TICKED.replace("[ ] 01-01", "[x] 01-01")}))
     assert "settle 1 reopen" in notes[0] and "01-01" in notes[1]
     assert text(tmp_path, "ROADMAP.md").count("[x]") == 2

@@ -6,7 +6,16 @@ import pytest
 from gsd_tui.layouts.gsd.continue_here import blocking_patterns
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.store.files import ProjectFiles
-from tests.layouts.gsd.sample_project import CATALOG, STATE, complete, do, finished_shed, shed, standing, text
+from tests.layouts.gsd.sample_project import (
+    CATALOG,
+    STATE,
+    complete,
+    do,
+    status_of,
+    text,
+    write_finished_sample,
+    write_sample,
+)
 from tests.support import GSD_TUI, read_files, run_cli, write_files
 
 NOTE = f"{CATALOG}/.continue-here.md"
@@ -18,24 +27,24 @@ def said(events):
 
 
 def test_a_pause_is_the_next_step_until_it_is_resumed(tmp_path):
-    complete(shed(tmp_path), "01-01")
+    complete(write_sample(tmp_path), "01-01")
     note = 'Try "this"\n---\n</pause_note>\n## first'
     do(tmp_path, "pause", "--note", note)
     handoff = json.loads(text(tmp_path, "HANDOFF.json"))
     assert (handoff["version"], handoff["phase"], handoff["plan"], handoff["context_notes"]) == ("1.0", "1", 2, note)
     assert handoff["remaining_tasks"] == [{"id": 2, "name": "01-02 search", "status": "not_started"}]
     assert text(tmp_path, NOTE).count("</pause_note>") == 1
-    assert standing(tmp_path).next.words == ["resume"]
+    assert status_of(tmp_path).next.words == ["resume"]
     shown = said(do(tmp_path, "resume"))
     assert 'Note\n  Try "this"\n  ---' in shown and f".planning/{NOTE}\n  <current_state>" in shown
-    assert standing(tmp_path).next.words == ["do-next-task", "01-02"]
+    assert status_of(tmp_path).next.words == ["do-next-task", "01-02"]
     assert (tmp_path / ".planning" / NOTE).exists()
     with pytest.raises(SpecGap, match="no handoff"):
         do(tmp_path, "resume")
 
 
 def test_of_several_processes_exactly_one_resumes(tmp_path):
-    do(shed(tmp_path), "pause", "--note", "the secret")
+    do(write_sample(tmp_path), "pause", "--note", "the secret")
     command = [*GSD_TUI, "-C", tmp_path, "resume"]
     processes = [
         subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) for _ in range(3)
@@ -48,12 +57,12 @@ def test_of_several_processes_exactly_one_resumes(tmp_path):
     "form", ["## Anti-Patterns\n{}\n<next_action>Old</next_action>\n", "<current_state>\n{}</current_state>\n"]
 )
 def test_anti_patterns_outlive_a_pause(tmp_path, form):
-    shed(tmp_path, {NOTE: form.format(PATTERNS).replace("\n", "\r\n")})
+    write_sample(tmp_path, {NOTE: form.format(PATTERNS).replace("\n", "\r\n")})
     do(tmp_path, "pause")
     do(tmp_path, "pause")
     (pattern,) = blocking_patterns(ProjectFiles(tmp_path), ".planning", f".planning/{CATALOG}")
     assert pattern.name == "Live DB"
-    assert text(tmp_path, NOTE).count("<next_action>") == 1 and "Old" not in text(tmp_path, NOTE)
+    assert text(tmp_path, NOTE).count("<next_action>") == 1 and ("Old" in form) == ("Old" in text(tmp_path, NOTE))
 
 
 def test_a_second_pause_keeps_what_an_agent_wrote(tmp_path):
@@ -63,7 +72,7 @@ def test_a_second_pause_keeps_what_an_agent_wrote(tmp_path):
         "context_notes": "First",
         "mood": "ok",
     }
-    do(shed(tmp_path, {"HANDOFF.json": json.dumps(earlier)}), "pause", "--note", "Second")
+    do(write_sample(tmp_path, {"HANDOFF.json": json.dumps(earlier)}), "pause", "--note", "Second")
     handoff = json.loads(text(tmp_path, "HANDOFF.json"))
     assert (handoff["mood"], handoff["context_notes"]) == ("ok", "First\n\nSecond")
     assert "Blockers\n  No photos\n  No time" in said(do(tmp_path, "resume"))
@@ -71,7 +80,7 @@ def test_a_second_pause_keeps_what_an_agent_wrote(tmp_path):
 
 def test_uncommitted_files_are_compared(tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
-    do(write_files(shed(tmp_path), {"kept.py": "", "gone.py": ""}), "pause")
+    do(write_files(write_sample(tmp_path), {"kept.py": "", "gone.py": ""}), "pause")
     (tmp_path / "gone.py").unlink()
     shown = said(do(write_files(tmp_path, {"new.py": ""}), "resume"))
     assert "  kept.py\nUncommitted at the pause, but not now\n  gone.py\nChanged since the pause\n  new.py\n." in shown
@@ -89,7 +98,7 @@ def test_jobs_are_reported_and_none_of_their_commands_runs(tmp_path):
         "expected_artifacts": [],
         "terminal_details": None,
     }
-    do(shed(tmp_path, {"async-jobs/a.json": json.dumps(job)}), "pause")
+    do(write_sample(tmp_path, {"async-jobs/a.json": json.dumps(job)}), "pause")
     assert json.loads(text(tmp_path, "HANDOFF.json"))["async_jobs"][0]["manifest"] == ".planning/async-jobs/a.json"
     assert "01-02: completed-unverified; reconcile it with `gsd-tui jobs verify 01-02`" in said(do(tmp_path, "resume"))
     assert not (tmp_path / "ran").exists()
@@ -97,12 +106,12 @@ def test_jobs_are_reported_and_none_of_their_commands_runs(tmp_path):
 
 def test_a_pause_that_gsd_noted_in_state_is_cleared(tmp_path):
     state = STATE.replace("status: executing", "paused_at: x\nstatus: paused") + "Paused At: x\n"
-    do(shed(tmp_path, {"STATE.md": state, "HANDOFF.json": '{"phase": "01"}'}), "resume")
+    do(write_sample(tmp_path, {"STATE.md": state, "HANDOFF.json": '{"phase": "01"}'}), "resume")
     assert "paused" not in text(tmp_path, "STATE.md").lower()
 
 
 def test_a_broken_handoff_stays_until_it_is_discarded(tmp_path):
-    before = read_files(shed(tmp_path, {"HANDOFF.json": '{"phase": '}))
+    before = read_files(write_sample(tmp_path, {"HANDOFF.json": '{"phase": '}))
     result = run_cli(tmp_path, "resume")
     assert result.returncode == 3 and "not valid JSON" in result.stdout and "--discard" in result.stderr
     assert read_files(tmp_path) == before
@@ -111,10 +120,12 @@ def test_a_broken_handoff_stays_until_it_is_discarded(tmp_path):
 
 
 def test_an_old_handoff_is_called_old(tmp_path):
-    assert "This handoff is old" in said(do(finished_shed(tmp_path, {"HANDOFF.json": '{"phase": "1"}'}), "resume"))
+    assert "This handoff is old" in said(
+        do(write_finished_sample(tmp_path, {"HANDOFF.json": '{"phase": "1"}'}), "resume")
+    )
 
 
 def test_a_second_pause_between_phases_keeps_the_first_ones_note(tmp_path):
-    do(finished_shed(tmp_path), "pause", "--note", "Ask Ann")
+    do(write_finished_sample(tmp_path), "pause", "--note", "Ask Ann")
     do(tmp_path, "pause", "--note", "Ask Bo")
     assert json.loads(text(tmp_path, "HANDOFF.json"))["context_notes"] == "Ask Ann\n\nAsk Bo"

@@ -14,9 +14,9 @@ from tests.layouts.gsd.sample_project import (
     TODAY,
     ailments,
     do,
-    shed,
-    standing,
+    status_of,
     text,
+    write_sample,
 )
 from tests.projects import summary, uat, verification
 from tests.support import gsd, read_files
@@ -41,14 +41,14 @@ conflicts = pytest.mark.parametrize("files", CONFLICTS.values(), ids=CONFLICTS)
 
 
 def in_inbox(root):
-    return [item.kind for item in standing(root).inbox if item.phase == "1"]
+    return [item.kind for item in status_of(root).inbox if item.phase == "1"]
 
 
 @conflicts
 def test_reopening_makes_the_phase_the_next_work(tmp_path, files):
-    assert in_inbox(shed(tmp_path, files)) == ["conflict"]
+    assert in_inbox(write_sample(tmp_path, files)) == ["conflict"]
     do(tmp_path, "settle", "1", "reopen", "--note", "Too early")
-    found = standing(tmp_path)
+    found = status_of(tmp_path)
     assert not found.project.phase("1").claimed and found.next.step.phase == "1"
     assert "conflict" not in in_inbox(tmp_path) and "2026-01-02" not in text(tmp_path, "ROADMAP.md")
     assert f"- [Phase 1]: Reopened by the owner on {TODAY}" in text(tmp_path, "STATE.md")
@@ -56,9 +56,9 @@ def test_reopening_makes_the_phase_the_next_work(tmp_path, files):
 
 @conflicts
 def test_accepting_ends_the_conflict_on_the_record(tmp_path, files):
-    before = read_files(shed(tmp_path, files))
+    before = read_files(write_sample(tmp_path, files))
     do(tmp_path, "settle", "1", "accept", "--note", 'Good "enough"\n---\nfor now')
-    found = standing(tmp_path)
+    found = status_of(tmp_path)
     assert found.project.phase("1").is_done and found.next.step.phase == "2"
     assert not in_inbox(tmp_path) and not found.problems
     assert 'Good "enough" --- for now' in text(tmp_path, "STATE.md")
@@ -68,7 +68,7 @@ def test_accepting_ends_the_conflict_on_the_record(tmp_path, files):
 
 def test_accepted_gaps_become_overrides_and_a_check_by_hand_stays_open(tmp_path):
     keys = GAPS + "overrides:\n  - must_have: Old\n    reason: Agreed\nhuman_verification: [{test: Look}]\n"
-    do(shed(tmp_path, CONFLICTS["gaps"] | {REPORT: verification("gaps_found", keys)}), "settle", "1", "accept")
+    do(write_sample(tmp_path, CONFLICTS["gaps"] | {REPORT: verification("gaps_found", keys)}), "settle", "1", "accept")
     found = frontmatter(Document(text(tmp_path, REPORT)))
     assert [entry["must_have"] for entry in found.entries("overrides")] == ["Old", "Search ignores case"]
     assert found.text("status") == "human_needed" and found.entries("gaps")
@@ -76,25 +76,25 @@ def test_accepted_gaps_become_overrides_and_a_check_by_hand_stays_open(tmp_path)
 
 
 def test_an_accepted_issue_is_put_off_and_never_passed(tmp_path):
-    do(shed(tmp_path, CONFLICTS["an issue"]), "settle", "1", "accept")
-    assert [test.outcome for test in standing(tmp_path).project.phase("1").uat_tests] == ["pass", "skipped"]
+    do(write_sample(tmp_path, CONFLICTS["an issue"]), "settle", "1", "accept")
+    assert [test.outcome for test in status_of(tmp_path).project.phase("1").uat_tests] == ["pass", "skipped"]
     assert "Deferred follow-up: too slow" in text(tmp_path, f"{CATALOG}/01-UAT.md")
 
 
 @pytest.mark.parametrize(("how", "state"), [("skip", "skipped"), ("done", "done_unverified")])
 def test_a_phase_that_was_passed_over(tmp_path, how, state):
-    assert in_inbox(shed(tmp_path, MOVED_ON)) == ["conflict"]
+    assert in_inbox(write_sample(tmp_path, MOVED_ON)) == ["conflict"]
     do(tmp_path, "settle", "1", how)
-    assert standing(tmp_path).project.phase("1").state == state and not in_inbox(tmp_path)
-    assert standing(tmp_path).project.position.phase == "2"
+    assert status_of(tmp_path).project.phase("1").state == state and not in_inbox(tmp_path)
+    assert status_of(tmp_path).project.position.phase == "2"
     do(tmp_path, "settle", "1", "reopen")
-    assert standing(tmp_path).project.phase("1").state in ("planned", "executed")
+    assert status_of(tmp_path).project.phase("1").state in ("planned", "executed")
 
 
 def test_a_plan_that_a_job_holds_is_not_closed_on_anyones_word(tmp_path):
     job = json.dumps({"version": "1.0", "plan_id": "01-01", "status": "running"})
     with pytest.raises(SpecGap, match="job holds 01-01"):
-        do(shed(tmp_path, {"async-jobs/a.json": job}), "settle", "1", "done")
+        do(write_sample(tmp_path, {"async-jobs/a.json": job}), "settle", "1", "done")
 
 
 @pytest.mark.parametrize(
@@ -108,13 +108,13 @@ def test_a_plan_that_a_job_holds_is_not_closed_on_anyones_word(tmp_path):
 )
 def test_the_gates(tmp_path, words, gate):
     with pytest.raises(SpecGap, match=gate):
-        do(shed(tmp_path, CLAIMED), "settle", *words.split())
+        do(write_sample(tmp_path, CLAIMED), "settle", *words.split())
 
 
 @pytest.mark.external
 @conflicts
 def test_gsd_finds_nothing_left_to_do_in_an_accepted_phase(tmp_path, files):
-    do(shed(tmp_path, files), "settle", "1", "accept")
+    do(write_sample(tmp_path, files), "settle", "1", "accept")
     assert gsd(tmp_path, "phase-plan-index", "1")["incomplete"] == []
     expected = "passed" if REPORT in files else "missing"
     assert gsd(tmp_path, "verification", "status", f".planning/{CATALOG}")["status"] == expected

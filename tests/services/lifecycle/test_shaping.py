@@ -3,14 +3,14 @@ import pytest
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import SpecGap, UsageError
-from tests.layouts.gsd.sample_project import ROADMAP, TODAY, do, finished_shed, shed, standing, text
+from tests.layouts.gsd.sample_project import ROADMAP, TODAY, do, status_of, text, write_finished_sample, write_sample
 from tests.support import read_files
 
 
 def test_a_phase_is_added_everywhere_and_undone(tmp_path):
-    before = read_files(shed(tmp_path, {"config.json": '{"project_code": "TS"}'}))
+    before = read_files(write_sample(tmp_path, {"config.json": '{"project_code": "TS"}'}))
     do(tmp_path, "add-phase", "Late fees", "--goal", "Earn", "--requirements", "pic-01", "--criteria", "Fees show")
-    phase = standing(tmp_path).project.phase("3")
+    phase = status_of(tmp_path).project.phase("3")
     assert (phase.path, phase.goal) == (".planning/phases/TS-03-late-fees", "Earn")
     assert (phase.requirements, phase.criteria) == (("PIC-01",), ("Fees show",))
     roadmap = text(tmp_path, "ROADMAP.md")
@@ -19,13 +19,13 @@ def test_a_phase_is_added_everywhere_and_undone(tmp_path):
     assert roadmap.index("### Phase 3") < roadmap.index("## Progress")
     assert "| PIC-01 | Phase 3 | Pending |" in text(tmp_path, "REQUIREMENTS.md")
     assert "- Phase 3 added: Late fees" in text(tmp_path, "STATE.md")
-    assert standing(tmp_path).project.position.phase == "1"
+    assert status_of(tmp_path).project.position.phase == "1"
     do(tmp_path, "undo")
     assert read_files(tmp_path) == before
 
 
 def test_inserts_stand_in_the_order_of_their_numbers(tmp_path):
-    shed(tmp_path)
+    write_sample(tmp_path)
     for after in ("1", "01", "1.1"):
         do(tmp_path, "add-phase", "Fix", "--after", after)
     phases = Roadmap(text(tmp_path, "ROADMAP.md")).phases[:-1]
@@ -36,9 +36,9 @@ def test_inserts_stand_in_the_order_of_their_numbers(tmp_path):
 
 
 def test_a_phase_added_to_a_finished_milestone_is_the_next_step(tmp_path):
-    do(finished_shed(tmp_path), "add-phase", "Polish")
+    do(write_finished_sample(tmp_path), "add-phase", "Polish")
     assert "Status: Ready to plan" in text(tmp_path, "STATE.md")
-    assert standing(tmp_path).next.words == ["discuss-phase", "3"]
+    assert status_of(tmp_path).next.words == ["discuss-phase", "3"]
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,8 @@ def test_a_phase_added_to_a_finished_milestone_is_the_next_step(tmp_path):
     ["a | b", "--- x", "# Top", 'Say "hi": it\'s', "one\n## Phase 9: two", "<!-- open", "日本語", "2 fast", "../up"],
 )
 def test_a_title_stays_text(tmp_path, title):
-    do(shed(tmp_path, {"ROADMAP.md": ROADMAP.replace("\n", "\r\n")}), "add-phase", "--", title)
-    found = standing(tmp_path)
+    do(write_sample(tmp_path, {"ROADMAP.md": ROADMAP.replace("\n", "\r\n")}), "add-phase", "--", title)
+    found = status_of(tmp_path)
     assert [phase.title for phase in found.project.phases] == ["Catalog", "Loans", " ".join(title.split()), "Photos"]
     assert found.project.phase("3").path.startswith(".planning/phases/03-") and not found.problems
     assert len(Roadmap(text(tmp_path, "ROADMAP.md")).phase("3").mentions) == 3
@@ -65,7 +65,7 @@ def test_a_title_stays_text(tmp_path, title):
     ],
 )
 def test_bad_input(tmp_path, arguments, error, fault):
-    before = read_files(shed(tmp_path))
+    before = read_files(write_sample(tmp_path))
     with pytest.raises(error, match=fault):
         do(tmp_path, "add-phase", *arguments)
     assert read_files(tmp_path) == before
@@ -73,17 +73,17 @@ def test_bad_input(tmp_path, arguments, error, fault):
 
 def test_a_project_code_cannot_lead_elsewhere(tmp_path):
     with pytest.raises(SpecGap, match="project code"):
-        do(shed(tmp_path, {"config.json": '{"project_code": "../../x"}'}), "add-phase", "Fees")
+        do(write_sample(tmp_path, {"config.json": '{"project_code": "../../x"}'}), "add-phase", "Fees")
 
 
 def test_no_phase_joins_a_shipped_milestone(tmp_path):
-    do(finished_shed(tmp_path), "complete-milestone", "v1.0", "--yes")
+    do(write_finished_sample(tmp_path), "complete-milestone", "v1.0", "--yes")
     with pytest.raises(SpecGap, match="no milestone is open"):
         do(tmp_path, "add-phase", "Fees")
 
 
 def test_ideas_gather_under_their_own_heading(tmp_path):
-    do(shed(tmp_path, {"BACKLOG.md": "# Backlog\n\n## Bugs\n- one"}), "capture", "Photos\n## of tools\n```")
+    do(write_sample(tmp_path, {"BACKLOG.md": "# Backlog\n\n## Bugs\n- one"}), "capture", "Photos\n## of tools\n```")
     do(tmp_path, "capture", "A map")
     backlog = text(tmp_path, "BACKLOG.md")
     assert backlog.endswith(f"- [ ] {TODAY}: Photos\n  \\## of tools\n  \\```\n- [ ] {TODAY}: A map")

@@ -10,10 +10,10 @@ from tests.layouts.gsd.sample_project import (
     STATE,
     TODAY,
     do,
-    finished_shed,
-    shed,
-    standing,
+    status_of,
     text,
+    write_finished_sample,
+    write_sample,
 )
 from tests.projects import summary, uat, verification
 from tests.services.dialogs import ScriptedDialog
@@ -38,7 +38,9 @@ FINDINGS = [
 def test_a_milestone_ships_in_one_write_that_can_be_undone(tmp_path):
     extras = {f"{CATALOG}/shots/a.png": b"\0\xff", f"{CATALOG}/.env.example": "A=1", "phases/999.1-photos/.gitkeep": ""}
     before = read_files(
-        finished_shed(tmp_path, extras | {"MILESTONES.md": "# Milestones\n\n## v0.9 Old (Shipped: 2025-01-01)\n"})
+        write_finished_sample(
+            tmp_path, extras | {"MILESTONES.md": "# Milestones\n\n## v0.9 Old (Shipped: 2025-01-01)\n"}
+        )
     )
     do(tmp_path, "complete-milestone", "1.0", "--yes")
     after = read_files(tmp_path)
@@ -56,7 +58,7 @@ def test_a_milestone_ships_in_one_write_that_can_be_undone(tmp_path):
     roadmap = text(tmp_path, "ROADMAP.md")
     assert f"<summary>✅ v1.0 Lending (Phases 1-2) — SHIPPED {TODAY}</summary>\n\n- [x] Phase 1: Catalog" in roadmap
     assert "### Phase 1" not in roadmap and "### Phase 999.1" in roadmap and "\n\n\n" not in roadmap
-    found = standing(tmp_path)
+    found = status_of(tmp_path)
     assert [(p.id, p.archived, p.state) for p in found.project.phases[:2]] == [(n, True, "complete") for n in "12"]
     assert (found.next.words, found.inbox, found.problems) == (["new-milestone"], [], [])
     do(tmp_path, "undo")
@@ -64,7 +66,7 @@ def test_a_milestone_ships_in_one_write_that_can_be_undone(tmp_path):
 
 
 def test_the_audit_names_each_finding_and_stops(tmp_path):
-    before = read_files(shed(tmp_path, UNFINISHED))
+    before = read_files(write_sample(tmp_path, UNFINISHED))
     result = run_cli(tmp_path, "complete-milestone", "v1.0", "--yes")
     *found, marker = result.stdout.splitlines()
     assert [line.rpartition(" (")[0] for line in found] == FINDINGS
@@ -73,26 +75,26 @@ def test_the_audit_names_each_finding_and_stops(tmp_path):
 
 
 def test_force_puts_the_findings_on_the_record_and_ticks_nothing(tmp_path):
-    do(shed(tmp_path, UNFINISHED), "complete-milestone", "v1.0", "--force", "--yes")
+    do(write_sample(tmp_path, UNFINISHED), "complete-milestone", "v1.0", "--force", "--yes")
     assert "".join(f"- {finding}\n" for finding in FINDINGS) in text(tmp_path, "MILESTONES.md")
     assert "- [ ] Phase 2: Loans (0/1 plans)" in text(tmp_path, "ROADMAP.md")
 
 
 def test_an_empty_folder_is_archived_too(tmp_path):
-    (shed(tmp_path, {f"{LOANS}/02-01-PLAN.md": None}) / ".planning" / LOANS).mkdir()
+    (write_sample(tmp_path, {f"{LOANS}/02-01-PLAN.md": None}) / ".planning" / LOANS).mkdir()
     do(tmp_path, "complete-milestone", "v1.0", "--force", "--yes")
-    assert standing(tmp_path).project.phase("2").path == ".planning/milestones/v1.0-phases/02-loans"
+    assert status_of(tmp_path).project.phase("2").path == ".planning/milestones/v1.0-phases/02-loans"
 
 
 def test_without_a_terminal_it_waits_for_yes(tmp_path):
-    before = read_files(finished_shed(tmp_path))
+    before = read_files(write_finished_sample(tmp_path))
     result = run_cli(tmp_path, "complete-milestone", "v1.0")
     assert result.returncode == 5 and "+<details>" in result.stderr
     assert read_files(tmp_path) == before
 
 
 def test_the_project_comes_up_for_review(tmp_path):
-    dialog = ScriptedDialog("y", "e", None).run(finished_shed(tmp_path), "complete-milestone", "v1.0")
+    dialog = ScriptedDialog("y", "e", None).run(write_finished_sample(tmp_path), "complete-milestone", "v1.0")
     assert "Business Context" in dialog.asked[1].body
     assert dialog.asked[2] == tmp_path / ".planning/PROJECT.md"
 
@@ -103,26 +105,26 @@ def test_a_finding_that_appears_during_the_preview_stops_it(tmp_path):
         return "y"
 
     with pytest.raises(SpecGap, match="new finding"):
-        ScriptedDialog(spoil).run(finished_shed(tmp_path), "complete-milestone", "v1.0")
+        ScriptedDialog(spoil).run(write_finished_sample(tmp_path), "complete-milestone", "v1.0")
     assert not (tmp_path / ".planning/milestones").exists()
 
 
 @pytest.mark.parametrize("version", ["../../x", "v1.0/..", "v1..0", "", "v1.0\nx: y", "v١"])
 def test_a_version_is_no_path(tmp_path, version):
     with pytest.raises(UsageError, match="is not a version"):
-        do(shed(tmp_path), "complete-milestone", version, "--force", "--yes")
+        do(write_sample(tmp_path), "complete-milestone", version, "--force", "--yes")
 
 
 def test_the_other_gates(tmp_path):
     with pytest.raises(SpecGap, match=r"v2\.0 has no phases"):
-        do(finished_shed(tmp_path), "complete-milestone", "v2.0", "--yes")
+        do(write_finished_sample(tmp_path), "complete-milestone", "v2.0", "--yes")
     do(tmp_path, "complete-milestone", "v1.0", "--yes")
     with pytest.raises(SpecGap, match="already shipped"):
         do(tmp_path, "complete-milestone", "v1.0", "--yes")
 
 
 def test_nothing_is_moved_through_a_link(tmp_path):
-    root = finished_shed(tmp_path / "shed")
+    root = write_finished_sample(tmp_path / "shed")
     outside = write_files(tmp_path / "outside", {"a.md": summary(), "b.md": verification()})
     (root / ".planning" / CATALOG / "link").symlink_to(outside)
     with pytest.raises(IoViolation):
@@ -132,7 +134,7 @@ def test_nothing_is_moved_through_a_link(tmp_path):
 
 def test_the_owners_own_next_steps_outlive_a_milestone(tmp_path):
     steps = "\n## Operator Next Steps\n\n- Run /gsd-complete-milestone\n- Call Ann about the lease\n"
-    do(finished_shed(tmp_path, {"STATE.md": STATE + steps}), "complete-milestone", "v1.0", "--yes")
+    do(write_finished_sample(tmp_path, {"STATE.md": STATE + steps}), "complete-milestone", "v1.0", "--yes")
     assert text(tmp_path, "STATE.md").endswith("`/gsd-new-milestone`\n- Call Ann about the lease\n")
     do(tmp_path, "new-milestone", "v1.1")
     assert text(tmp_path, "STATE.md").endswith("## Operator Next Steps\n\n- Call Ann about the lease\n")
@@ -140,6 +142,6 @@ def test_the_owners_own_next_steps_outlive_a_milestone(tmp_path):
 
 def test_a_planned_milestone_with_no_name_yet_starts_without_one(tmp_path):
     roadmap = ROADMAP.replace("## Progress", "### 📋 v1.1 To be planned\n\n## Progress")
-    do(finished_shed(tmp_path, {"ROADMAP.md": roadmap}), "complete-milestone", "v1.0", "--yes")
+    do(write_finished_sample(tmp_path, {"ROADMAP.md": roadmap}), "complete-milestone", "v1.0", "--yes")
     do(tmp_path, "new-milestone", "v1.1")
     assert "### 🚧 v1.1\n" in text(tmp_path, "ROADMAP.md")

@@ -5,7 +5,7 @@ import pytest
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import Cancelled, SpecGap, UsageError
-from tests.layouts.gsd.sample_project import ROADMAP, do, finished_shed, shed, standing, text
+from tests.layouts.gsd.sample_project import ROADMAP, do, status_of, text, write_finished_sample, write_sample
 from tests.services.dialogs import ScriptedDialog
 from tests.support import read_files, run_cli, status, write_files
 
@@ -24,7 +24,7 @@ def test_a_terminal_is_asked_the_short_form(tmp_path):
     ScriptedDialog("Shed", "Tools\n---\n# for all", "Lending", *work, "y", "members", None, None, None, "ts").run(
         tmp_path, "new-project"
     )
-    project = standing(tmp_path).project
+    project = status_of(tmp_path).project
     assert [(p.id, p.title, p.requirements) for p in project.phases] == [
         ("1", "Catalog", ("CAT-01",)),
         ("2", "Loans", ("REQ-01",)),
@@ -38,7 +38,7 @@ def test_a_terminal_is_asked_the_short_form(tmp_path):
 
 def test_the_app_shows_the_diff_and_a_no_writes_nothing(tmp_path):
     dialog = ScriptedDialog("n")
-    dialog.previews_writes = True
+    dialog.by_key = dialog.previews_writes = True
     with pytest.raises(Cancelled):
         dialog.run(tmp_path, "new-project")
     assert "+# Project State" in dialog.asked[0].diff
@@ -75,9 +75,9 @@ def test_bad_input(tmp_path, arguments, fault):
 
 
 def test_the_next_milestone_numbers_on_and_keeps_the_backlog(tmp_path):
-    do(finished_shed(tmp_path), "complete-milestone", "v1.0", "--yes")
+    do(write_finished_sample(tmp_path), "complete-milestone", "v1.0", "--yes")
     do(tmp_path, "new-milestone", "--name", "Fees", "--goal", "Earn", "--requirement", "Charge", "--phase", "Fines")
-    found = standing(tmp_path)
+    found = status_of(tmp_path)
     (phase,) = found.project.current_phases
     assert (phase.id, phase.milestone, phase.requirements) == ("3", "v1.1", ("REQ-01",))
     assert found.next.words == ["discuss-phase", "3"]
@@ -88,14 +88,14 @@ def test_the_next_milestone_numbers_on_and_keeps_the_backlog(tmp_path):
 
 def test_a_milestone_that_the_roadmap_plans_is_taken_up(tmp_path):
     planned = ROADMAP.replace("## Progress", "### 📋 v2.0 Fees (Planned)\n\n### Phase 3: Fines\n\n## Progress")
-    do(finished_shed(tmp_path, {"ROADMAP.md": planned}), "complete-milestone", "v1.0", "--yes")
+    do(write_finished_sample(tmp_path, {"ROADMAP.md": planned}), "complete-milestone", "v1.0", "--yes")
     assert run_cli(tmp_path, "new-milestone").returncode == 0
     assert "### 🚧 v2.0 Fees\n\n### Phase 3: Fines" in text(tmp_path, "ROADMAP.md")
-    assert standing(tmp_path).project.position.phase == "3"
+    assert status_of(tmp_path).project.position.phase == "3"
 
 
 def test_requirements_that_no_archive_holds_are_kept(tmp_path):
-    do(finished_shed(tmp_path), "complete-milestone", "v1.0", "--yes")
+    do(write_finished_sample(tmp_path), "complete-milestone", "v1.0", "--yes")
     write_files(tmp_path, {".planning/REQUIREMENTS.md": "# Next\n\n- [ ] **REQ-01**: Mine\n"})
     do(tmp_path, "new-milestone", "--requirement", "Yours")
     found = Requirements(text(tmp_path, "REQUIREMENTS.md")).current
@@ -104,7 +104,7 @@ def test_requirements_that_no_archive_holds_are_kept(tmp_path):
 
 def test_the_gates_of_a_new_milestone(tmp_path):
     with pytest.raises(SpecGap, match=r"v1\.0 is still open"):
-        do(shed(tmp_path / "open"), "new-milestone", "v1.1")
-    do(finished_shed(tmp_path / "shipped"), "complete-milestone", "v1.0", "--yes")
+        do(write_sample(tmp_path / "open"), "new-milestone", "v1.1")
+    do(write_finished_sample(tmp_path / "shipped"), "complete-milestone", "v1.0", "--yes")
     with pytest.raises(SpecGap, match="already shipped"):
         do(tmp_path / "shipped", "new-milestone", "1.0")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.context import Decision, context_path, located_decisions
-from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.markdown.blocks import with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_text

@@ -10,7 +10,7 @@ from gsd_tui.layouts.gsd.drafts.decisions_index import Decided, keep_index
 from gsd_tui.layouts.gsd.drafts.places import document_path, new_document
 from gsd_tui.layouts.gsd.edits import dates, state
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.outline import same_words
 from gsd_tui.markdown.blocks import file_text, text_lines, with_block
 from gsd_tui.markdown.document import Document

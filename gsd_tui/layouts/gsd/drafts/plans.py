@@ -15,7 +15,7 @@ from gsd_tui.layouts.gsd.drafts.plan_start import drafted_plans, gap_tasks
 from gsd_tui.layouts.gsd.drafts.plan_text import plan_text
 from gsd_tui.layouts.gsd.edits.completion import record_plans
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.roadmap import Roadmap

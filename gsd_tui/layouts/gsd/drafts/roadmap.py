@@ -16,7 +16,8 @@ from gsd_tui.layouts.gsd.edits.new_phases import (
     require_open_milestone,
     with_new_phase,
 )
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.pending import project_after
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID, Roadmap

@@ -7,12 +7,14 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from gsd_tui.layouts.gsd.edits import dates, requirements, state
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.field_values import field_splice
+from gsd_tui.layouts.gsd.edits.pending import project_after
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import RoadmapEdit, edit_roadmap
 from gsd_tui.layouts.gsd.edits.state_fields import with_metric, with_note
 from gsd_tui.layouts.json_text import validated
-from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.markdown.tables import tables
 from gsd_tui.model.errors import UnreadableFile
@@ -72,15 +74,14 @@ def _transitioned(document: Document, project: Project, phase: Phase, now: datet
 def _with_plan_total(document: Document) -> Document:
     """The sum of the By Phase table. The total may count phases that the table has lost, so it never falls."""
     section = document.section("performance metrics")
-    total = lists.field(document, "total plans completed", section.line, section.end) if section else None
+    total = field(document, "total plans completed", section.line, section.end) if section else None
     number = re.match(r"\d{1,9}", total.value) if total else None
     if section is None or total is None or number is None:
         return document
     found = tables(document, section.line, section.end)
     cells = (row.cell(table.column("plans")) for table in found for row in table.rows)
     plans = max(int(number[0]), sum(int(cell[:9]) for cell in cells if cell.isdecimal()))
-    line = document.lines[total.line]
-    return document.with_line(total.line, f"{line[: total.column]}{plans}{line[total.column + number.end() :]}")
+    return document.edited([field_splice(document, total, f"{plans}{total.value[number.end() :]}", whole=False)])
 
 
 def _release_claim(change: Change, path: str, phase: Phase) -> None:

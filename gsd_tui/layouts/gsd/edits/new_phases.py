@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits import requirements, state
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.pending import project_after
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, milestone_bullet, milestone_headings, section_end
 from gsd_tui.layouts.gsd.edits.state_fields import with_note

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits import first_files, state
 from gsd_tui.layouts.gsd.edits.new_phases import NewPhase, Place, add_phase, end_of_phases, next_number
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite
+from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.edits.requirements import with_requirements
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import milestone_headings, with_milestone_bullet
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.requirements import Requirements

@@ -1,18 +1,18 @@
-"""What ROADMAP.md says of a phase's plans and of its standing, in whichever spellings it uses."""
+"""What ROADMAP.md says of a phase's plans and of its state, in whichever spellings it uses."""
 
 import re
 from collections.abc import Callable, Iterator
 
-from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.layouts.gsd.edits.field_values import field_splice
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, section_end, wrapped_end
-from gsd_tui.layouts.gsd.names import artifact_name
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, says_done, says_dropped
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Heading, Splice
+from gsd_tui.markdown.fields import Field, field
 from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.tables import Row, Table
-from gsd_tui.model.ids import padded
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
@@ -120,7 +120,8 @@ class RoadmapEdit:
         if entry is None or entry.heading is None:
             return
         if found := self._field(entry, label):
-            self._lines[found.line] = [self._line(found.line)[: found.column] + value]
+            self._lines |= {at: [] for at in range(found.line, found.end)}
+            self._lines[found.line] = [*field_splice(self._document, found, value).lines]
             return
         heading = entry.heading
         at = heading.line + 1
@@ -138,19 +139,17 @@ class RoadmapEdit:
     def _has_marks(self, entry: RoadmapPhase) -> bool:
         return any(mention.item for mention in entry.mentions) or any(self._table_rows(entry))
 
-    def _field(self, entry: RoadmapPhase, label: str) -> lists.Field | None:
+    def _field(self, entry: RoadmapPhase, label: str) -> Field | None:
         if entry.heading is None:
             return None
         start, end = entry.heading.line + 1, section_end(self.roadmap, entry.heading)
         end = next((at for at in range(start, end) if self._document.prose[at].startswith("#")), end)
-        return lists.field(self._document, label, start, end)
+        return field(self._document, label, start, end)
 
     def _list_plans(self, entry: RoadmapPhase, phase: Phase, tasks: list[Task]) -> None:
         missing, listed = [], []
-        by_file = self.roadmap.rows_by_file(entry)
         for task in tasks:
-            row = self.roadmap.plan_rows.get((phase.id, plan_number(task), entry.shipped))
-            row = row or by_file.get(task.path.rpartition("/")[2])
+            row = self.roadmap.plan_row(entry, task)
             if row is None:
                 missing.append(task)
                 continue
@@ -182,8 +181,8 @@ class RoadmapEdit:
         self._added.append(Splice(at, at, rows))
 
     def _count_plans(self, heading: Heading, done: int, total: int, *, closed: bool) -> None:
-        found = lists.field(self._document, "plans", heading.line + 1, section_end(self.roadmap, heading))
-        old = _PLAN_COUNT.match(found.value) if found else None
+        found = field(self._document, "plans", heading.line + 1, section_end(self.roadmap, heading))
+        old = _PLAN_COUNT.match(found.value) if found and not found.row else None
         if found is None or old is None or (closed and re.match(rf"{done}/{total}\b.*complete", old[0])):
             return
         count = f"{done}/{total} plans {'complete' if closed else 'executed'}" if done else counted(total, "plan")
@@ -217,11 +216,6 @@ def edit_roadmap(change: Change, root: str, make: Callable[[RoadmapEdit], None])
         return edit.text
 
     rewrite(change, f"{root}/ROADMAP.md", edited)
-
-
-def plan_number(task: Task) -> str:
-    name = artifact_name(task.path.rpartition("/")[2], task.phase, padded(task.phase))
-    return (name.number if name else None) or "1"
 
 
 def _says_closed(status: str) -> bool:

@@ -6,7 +6,8 @@ from gsd_tui.layouts.gsd.edits import dates, requirements, state
 from gsd_tui.layouts.gsd.edits.closing import close_phase
 from gsd_tui.layouts.gsd.edits.completion import complete_plan
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
+from gsd_tui.layouts.gsd.edits.pending import project_after, same_phase
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import edit_roadmap
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.answers import answered

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gsd_tui.layouts.gsd.edits import dates, state
 from gsd_tui.layouts.gsd.edits.folding import folded
 from gsd_tui.layouts.gsd.edits.opening import NEXT_STEPS, without_milestone_steps
-from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.markdown.blocks import file_text, with_block, with_section
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import frontmatter, scalar, with_key
@@ -147,7 +147,7 @@ def _awaiting(document: Document, project: Project, version: str, now: datetime)
     activity = f"Milestone {version} completed and archived"
     document = state.between_phases(document, f"Milestone {version} complete", "—")
     document = state.with_existing_value(document, "current focus", "Planning the next milestone")
-    document = state.with_progress(state.with_standing(document, state.AWAITING_MILESTONE), state.counts(project))
+    document = state.with_progress(state.with_status(document, state.AWAITING_MILESTONE), state.counts(project))
     if project.milestone is None:
         document = with_key(document, "milestone", scalar(version))
     document = state.with_session(state.with_activity(document, activity, now), activity, now)

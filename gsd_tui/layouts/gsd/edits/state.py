@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits.dates import day, timestamp
-from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, with_existing_field, with_field
+from gsd_tui.layouts.gsd.edits.own_words import is_stock
+from gsd_tui.layouts.gsd.edits.state_fields import POSITION, SESSION, value_of, with_existing_field, with_field
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, quoted, scalar, with_key
@@ -16,18 +17,18 @@ from gsd_tui.model.project import Project
 from gsd_tui.model.text import one_line
 
 
-class Standing(NamedTuple):
+class StatusText(NamedTuple):
     """The words of the body's Status, and the frontmatter status that GSD makes of them."""
 
     words: str
     key: str
 
 
-READY_TO_PLAN = Standing("Ready to plan", "planning")
-READY_TO_EXECUTE = Standing("Ready to execute", "executing")
-READY_TO_VERIFY = Standing("Phase complete — ready for verification", "verifying")
-ALL_COMPLETE = Standing("All phases complete", "completed")
-AWAITING_MILESTONE = Standing("Awaiting next milestone", "Awaiting next milestone")
+READY_TO_PLAN = StatusText("Ready to plan", "planning")
+READY_TO_EXECUTE = StatusText("Ready to execute", "executing")
+READY_TO_VERIFY = StatusText("Phase complete — ready for verification", "verifying")
+ALL_COMPLETE = StatusText("All phases complete", "completed")
+AWAITING_MILESTONE = StatusText("Awaiting next milestone", "Awaiting next milestone")
 _STALE_TAG = re.compile(
     r"\) [—–-] (?!executing|in progress)|[—–-] (?:completed?|done|ready to \w+|planned)$", re.IGNORECASE
 )
@@ -45,18 +46,12 @@ class Counts(NamedTuple):
         return min((int(100 * done / total + 0.5) for done, total in pairs if total), default=0)
 
 
-def milestone_phases(project: Project) -> list[Phase]:
-    """The unshipped phases of STATE's milestone, without those of milestones that are only planned."""
-    own = [phase for phase in project.current_phases if phase.milestone in (project.milestone, None)]
-    return own or project.current_phases
-
-
 def is_finished(phase: Phase) -> bool:
     return phase.claimed or phase.state is PhaseState.COMPLETE
 
 
 def counts(project: Project) -> Counts:
-    phases = [phase for phase in milestone_phases(project) if phase.id != "0"]
+    phases = [phase for phase in project.milestone_phases if phase.id != "0"]
     done = sum(len(phase.completed_tasks) for phase in phases)
     still_open = sum(len(phase.open_tasks) for phase in phases)
     return Counts(len(phases), sum(map(is_finished, phases)), done + still_open, done)
@@ -77,15 +72,15 @@ def with_progress(document: Document, found: Counts) -> Document:
     return document
 
 
-def with_standing(document: Document, standing: Standing) -> Document:
-    return with_key(with_field(document, POSITION, "Status", standing.words), "status", scalar(standing.key))
+def with_status(document: Document, status: StatusText) -> Document:
+    return with_key(with_field(document, POSITION, "Status", status.words), "status", scalar(status.key))
 
 
 def at_phase(document: Document, phase: Phase) -> Document:
     """Names the phase as current, with the plan and the status that its files show."""
     done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
     plan = f"{min(done + 1, total)} of {total}" if total else "Not started"
-    standing = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if total else READY_TO_PLAN
+    status = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if total else READY_TO_PLAN
     found, title = State(document.text), as_text(phase.title)
     line, is_there = found.field("phase"), found.position.phase == phase.id
     document = with_position(document, None if is_there and not _STALE_TAG.search(line) else _named(phase, line), plan)
@@ -97,7 +92,11 @@ def at_phase(document: Document, phase: Phase) -> Document:
     if not is_there or phase_id(found.frontmatter.text("current_phase") or phase.id) != phase.id:
         document = with_key(document, "current_phase", quoted(phase.id))
         document = with_key(document, "current_phase_name", scalar(one_line(phase.title)))
-    return with_standing(document, standing)
+    is_called_done = found.position.phase_complete or found.position.milestone_complete
+    if is_there and phase.open_tasks and not is_called_done and not is_stock(found.field("status"), [phase.title]):
+        # Its author wrote it about this phase, which is still under way.
+        return with_key(document, "status", scalar(status.key))
+    return with_status(document, status)
 
 
 def _named(phase: Phase, earlier: str) -> str:
@@ -124,7 +123,7 @@ def between_phases(document: Document, words: str, plan: str) -> Document:
 
 
 def with_existing_value(document: Document, label: str, value: str) -> Document:
-    return with_existing_field(document, POSITION, label, lambda _: value)
+    return with_existing_field(document, POSITION, label, lambda _: value, whole=True)
 
 
 def with_activity(document: Document, activity: str, now: datetime) -> Document:
@@ -135,10 +134,12 @@ def with_activity(document: Document, activity: str, now: datetime) -> Document:
     return _with_existing_key(document, "last_activity_desc", scalar(one_line(activity)))
 
 
-def with_session(document: Document, stopped_at: str, now: datetime, resume_file: str = "None") -> Document:
+def with_session(document: Document, stopped_at: str, now: datetime, resume_file: str = "") -> Document:
+    """Without a `resume_file`, one that a person has named stays."""
     document = with_field(document, SESSION, "Last session", timestamp(now))
     document = with_field(document, SESSION, "Stopped at", as_text(stopped_at))
-    document = with_field(document, SESSION, "Resume file", as_text(resume_file))
+    if resume_file or is_stock(value_of(document, SESSION, "resume file")):
+        document = with_field(document, SESSION, "Resume file", as_text(resume_file or "None"))
     return _with_existing_key(document, "stopped_at", scalar(one_line(stopped_at)))
 
 
@@ -159,8 +160,8 @@ def moved_on(document: Document, project: Project) -> tuple[Document, Phase | No
     named = project.find_phase(project.position.phase)
     if named and named.counts and not is_finished(named):
         return document, named
-    if following := next((phase for phase in milestone_phases(project) if not is_finished(phase)), None):
+    if following := next((phase for phase in project.milestone_phases if not is_finished(phase)), None):
         return at_phase(document, following), following
-    if not milestone_phases(project):
-        return with_standing(between_phases(document, "None yet", "Not started"), READY_TO_PLAN), None
-    return with_standing(at_phase(document, milestone_phases(project)[-1]), ALL_COMPLETE), None
+    if not project.milestone_phases:
+        return with_status(between_phases(document, "None yet", "Not started"), READY_TO_PLAN), None
+    return with_status(at_phase(document, project.milestone_phases[-1]), ALL_COMPLETE), None

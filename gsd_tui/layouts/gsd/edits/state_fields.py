@@ -3,75 +3,60 @@
 import re
 from collections.abc import Callable, Sequence
 
-from gsd_tui.markdown import lists
+from gsd_tui.layouts.gsd.edits.field_values import field_splice
 from gsd_tui.markdown.blocks import own_end, with_section
 from gsd_tui.markdown.document import Document
-from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.fields import field, fields
 from gsd_tui.markdown.tables import row_line, tables
 
 POSITION, SESSION = "Current Position", "Session Continuity"
 _HEADINGS = {POSITION: "current position|position", SESSION: r"session(?: continuity)?$"}
-_STARTS_A_BLOCK = re.compile(r"\s*(?:$|[-*+] |\d+\. |[#|<>`]|---|\*\*|[^\W\d][\w ]{0,30}:)")
+_FIRST_FIELDS = {POSITION: "phase", SESSION: "last session"}
 _NOTHING_YET = re.compile(r"\W*(?:none|nothing)(?: yet)?\W*$", re.IGNORECASE)
-# An editor wraps at about this width; below a shorter line, a new line is a new thought.
-_WRAP_WIDTH = 70
+
+
+def value_of(document: Document, section: str, label: str) -> str:
+    found = field(document, label, *_live_span(document, section))
+    return found.whole if found else ""
 
 
 def with_field(document: Document, section: str, label: str, value: str) -> Document:
     """Sets the field, and adds it if the file lacks it."""
-    found = document.section(_HEADINGS[section])
-    if _edited(document, label, str, *((found.line, found.end) if found else (0, len(document.lines)))):
-        return with_existing_field(document, section, label, lambda _: value)
-    if found is None:
+    document = with_existing_field(document, section, label, lambda _: value, whole=True)
+    start, end = _live_span(document, section)
+    if field(document, label, start, end):
+        return document
+    if document.section(_HEADINGS[section]) is None:
         return with_section(document, section, [f"{label}: {value}"])
-    document = with_existing_field(document, section, label, lambda _: value)
-    fields = (at for at in range(found.line + 1, found.end) if re.match(r"[\w *]{1,30}:", document.prose[at]))
-    at = next(fields, None)
-    while at is not None and at < len(document.lines) and document.lines[at].strip()[:1] not in ("", "#"):
-        at += 1
-    if at is None:
-        return document.inserted(found.line + 1, ["", f"{label}: {value}"])
-    return document.inserted(at, [f"{label}: {value}"])
+    first = next((at for at in range(start + 1, end) if re.match(r"[\w *]{1,30}:", document.prose[at])), None)
+    if first is None:
+        return document.inserted(start + 1, ["", f"{label}: {value}"])
+    below = next((at for at in range(first, end) if not document.lines[at].strip()), end)
+    return document.inserted(below, [f"{label}: {value}"])
 
 
-def with_existing_field(document: Document, section: str, label: str, edit: Callable[[str], str | None]) -> Document:
-    """None from `edit` removes the field. Older positions may be quoted further down, and stay as they are."""
-    found = document.section(_HEADINGS[section])
-    if found is None:
-        return _edited(document, label, edit, 0, len(document.lines)) or document
-    document = _edited(document, label, edit, found.line, found.end) or document
+def with_existing_field(
+    document: Document, section: str, label: str, edit: Callable[[str], str | None], *, whole: bool = False
+) -> Document:
+    """`edit` gets the value's first line. With `whole`, the lines that it wraps onto go. None removes the field."""
+    start, end = _live_span(document, section)
     # GSD reads the first one in the file, so a summary at the top has to agree with the section.
-    above = _edited(document, label, edit, 0, found.line) if section == POSITION else None
-    return above or document
+    for span in [(start, end), (0, start)] if section == POSITION else [(start, end)]:
+        if (found := field(document, label, *span)) and (value := edit(found.value)) != found.value:
+            document = document.edited([field_splice(document, found, value, whole=whole or value is None)])
+    return document
 
 
-def _edited(document: Document, label: str, edit: Callable[[str], str | None], start: int, end: int) -> Document | None:
-    if found := lists.field(document, label, start, end):
-        value, line = edit(found.value), document.lines[found.line]
-        if value == found.value:
-            return document
-        lead = line[: found.column] if found.value else line.rstrip() + " "
-        hard_break = line[found.column + len(found.value) :]
-        lines = [] if value is None else [lead + value + hard_break]
-        return document.replaced(found.line, _field_end(document, found.line, end), lines)
-    for table in tables(document, start, end):
-        for row in table.rows if len(table.header.spans) == 2 else ():
-            if re.fullmatch(label, plain(row.cell(0)).rstrip(":"), re.IGNORECASE):
-                value = edit(row.cell(1))
-                if value == row.cell(1):
-                    return document
-                lines = [] if value is None else [row.with_cell(1, value.replace("|", "\\|")).source]
-                return document.replaced(row.line, row.line + 1, lines)
-    return None
-
-
-def _field_end(document: Document, line: int, limit: int) -> int:
-    end = line + 1
-    while (
-        end < limit and len(document.prose[end - 1]) >= _WRAP_WIDTH and not _STARTS_A_BLOCK.match(document.prose[end])
-    ):
-        end += 1
-    return end
+def _live_span(document: Document, section: str) -> tuple[int, int]:
+    """The lines that speak of now. An older position below them starts with a Phase of its own, a heading or a fold."""
+    heading = document.section(_HEADINGS[section])
+    if heading is None:
+        return 0, len(document.lines)
+    leads = [found.line for found in fields(document, _FIRST_FIELDS[section], heading.line, heading.end)]
+    if not leads:
+        return heading.line, heading.end
+    below = range(leads[0] + 1, min([heading.end, *(line for line in leads if line > leads[0])]))
+    return heading.line, next((at for at in below if document.prose[at].startswith(("#", "<details"))), below.stop)
 
 
 def with_note(document: Document, title: str, note: str) -> Document:

@@ -1,6 +1,6 @@
 """Holding ROADMAP, REQUIREMENTS and STATE against each other and against the phase folders."""
 
-from gsd_tui.layouts.gsd.edits.outlook import project_after
+from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.health.requirements import RequirementsCheck
 from gsd_tui.layouts.gsd.health.roadmap import RoadmapCheck
 from gsd_tui.layouts.gsd.health.state import StateCheck

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN, RoadmapEdit, plan_number
+from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN, RoadmapEdit
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
 from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven, plan_total
 from gsd_tui.layouts.gsd.roadmap import PlanRow, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention
-from gsd_tui.markdown import lists
+from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.diagnosis import Disagreement
 from gsd_tui.model.ids import order, padded
@@ -35,7 +35,7 @@ class RoadmapCheck:
 
     def disagreements(self) -> Iterator[Disagreement]:
         for phase, entry in self._listed_phases():
-            yield from self._standing(phase)
+            yield from self._claim(phase)
             yield from self._split_marks(phase, entry)
             yield from self._doubted_plans(phase)
             yield from self._lagging_plans(phase, entry)
@@ -65,7 +65,7 @@ class RoadmapCheck:
     def _at(self, line: int, message: str, advice: str = "", *, note: bool = False) -> Disagreement:
         return Disagreement(self._path, line + 1, message, advice, note)
 
-    def _standing(self, phase: Phase) -> Iterator[Disagreement]:
+    def _claim(self, phase: Phase) -> Iterator[Disagreement]:
         entry = self._roadmap.phase(phase.id)
         line = next((mention.line for mention in entry.mentions if mention.done), entry.line) if entry else 0
         current = self._project.position.phase
@@ -92,7 +92,7 @@ class RoadmapCheck:
                 )
 
     def _doubted_plans(self, phase: Phase) -> Iterator[Disagreement]:
-        tasks = {plan_number(task): task for task in phase.tasks}
+        tasks = {task.number: task for task in phase.tasks}
         for number, row in self._rows[phase.id].items():
             task, line = tasks.get(number), row.item.line
             if task and task.is_open and row.item.ticked and not task.summary_path:
@@ -107,7 +107,7 @@ class RoadmapCheck:
         rows, done, total = self._rows[phase.id], len(phase.completed_tasks), plan_total([phase])
         by_file = self._roadmap.rows_by_file(entry)
         for task in phase.tasks:
-            row = rows.get(plan_number(task)) or by_file.get(task.path.rpartition("/")[2])
+            row = rows.get(task.number) or by_file.get(task.path.rpartition("/")[2])
             if row and task.state is TaskState.COMPLETED and not row.item.ticked:
                 yield self._at(row.item.line, f"plan {task.id} has a summary, but is not ticked")
             elif not row and rows and entry.heading and task.state is not TaskState.SKIPPED:
@@ -130,8 +130,8 @@ class RoadmapCheck:
     def _counts(self, entry: RoadmapPhase) -> Iterator[tuple[int, re.Match[str]]]:
         said = [(mention.line, _cell(mention, PLANS_COLUMN)) for mention in entry.mentions]
         if heading := entry.heading:
-            field = lists.field(self._roadmap.document, "plans", heading.line + 1, section_end(self._roadmap, heading))
-            said += [(field.line, field.value)] if field else []
+            found = field(self._roadmap.document, "plans", heading.line + 1, section_end(self._roadmap, heading))
+            said += [(found.line, found.value)] if found else []
         return ((line, count) for line, text in said if (count := _COUNT.match(text)))
 
     def _needs_judgement(self, phase: Phase, entry: RoadmapPhase) -> bool:

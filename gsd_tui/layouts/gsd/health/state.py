@@ -7,7 +7,6 @@ from gsd_tui.layouts.gsd.edits import state as edits
 from gsd_tui.layouts.gsd.edits.state_fields import POSITION, with_existing_field
 from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven, plan_total
 from gsd_tui.layouts.gsd.state import State
-from gsd_tui.markdown import lists
 from gsd_tui.markdown.frontmatter import quoted, with_key
 from gsd_tui.model.diagnosis import Disagreement
 from gsd_tui.model.ids import PHASE_ID, phase_id
@@ -28,7 +27,7 @@ class StateCheck:
         self._project = project
         self._state = State(text)
         self._current = project.find_phase(project.position.phase)
-        self._unfinished = [phase for phase in edits.milestone_phases(project) if not edits.is_finished(phase)]
+        self._unfinished = [phase for phase in project.milestone_phases if not edits.is_finished(phase)]
 
     def disagreements(self) -> Iterator[Disagreement]:
         # Between milestones, STATE speaks of work that has been archived.
@@ -63,8 +62,7 @@ class StateCheck:
     def _at(self, label: str, message: str, advice: str = "") -> Disagreement:
         """At the body's field of that name, else at the frontmatter's key."""
         document = self._state.document
-        section = document.section("current position|position")
-        field = (section and lists.field(document, label, section.line, section.end)) or lists.field(document, label)
+        field = self._state.located(label)
         named = (at for at, line in enumerate(document.lines) if re.match(rf"\W*(?:{label})\W*[:|]", line, re.I))
         return Disagreement(self._path, (field.line if field else next(named, 0)) + 1, message, advice)
 
@@ -117,7 +115,7 @@ class StateCheck:
         """GSD's releases differ in which phases they count and in when they call one complete. Any of them is right."""
         right: dict[str, set[int]] = {key: set() for key in (*edits.Counts._fields, "percent")}
         listed = [phase for phase in self._project.live_phases if not phase.backlog]
-        for phases in (edits.milestone_phases(self._project), listed):
+        for phases in (self._project.milestone_phases, listed):
             sums = [
                 sum(map(is_done, phases)) for is_done in (_is_ticked, edits.is_finished, _is_verified, _is_executed)
             ]

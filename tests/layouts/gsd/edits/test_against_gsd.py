@@ -14,9 +14,9 @@ from tests.layouts.gsd.sample_project import (
     close,
     complete,
     do,
-    shed,
-    standing,
+    status_of,
     text,
+    write_sample,
 )
 from tests.projects import summary, verification
 from tests.support import CORPUS, copy_corpus, gsd, read_files, write_files
@@ -40,7 +40,10 @@ def outline(root, *options):
 
 
 def test_a_plan_completes_as_it_does_for_gsd(tmp_path):
-    ours, theirs = shed(tmp_path / "ours"), shed(tmp_path / "theirs", {f"{CATALOG}/01-01-SUMMARY.md": summary()})
+    ours, theirs = (
+        write_sample(tmp_path / "ours"),
+        write_sample(tmp_path / "theirs", {f"{CATALOG}/01-01-SUMMARY.md": summary()}),
+    )
     complete(ours, "01-01")
     for command in ("state advance-plan", "roadmap update-plan-progress 1", "requirements mark-complete CAT-01"):
         gsd(theirs, *command.split())
@@ -54,7 +57,7 @@ def test_a_plan_completes_as_it_does_for_gsd(tmp_path):
 
 def test_a_phase_closes_as_it_does_for_gsd(tmp_path):
     unplanned = CATALOG_VERIFIED | {"phases/02-loans/02-01-PLAN.md": None}
-    ours, theirs = shed(tmp_path / "ours", unplanned), shed(tmp_path / "theirs", unplanned)
+    ours, theirs = write_sample(tmp_path / "ours", unplanned), write_sample(tmp_path / "theirs", unplanned)
     close(ours, "1")
     gsd(theirs, "phase", "complete", "1")
     for name in ("ROADMAP.md", "REQUIREMENTS.md"):
@@ -65,7 +68,7 @@ def test_a_phase_closes_as_it_does_for_gsd(tmp_path):
 
 def test_phases_get_the_numbers_and_folders_that_gsd_gives_them(tmp_path):
     config = {"config.json": '{"project_code": "TS"}'}
-    ours, theirs = shed(tmp_path / "ours", config), shed(tmp_path / "theirs", config)
+    ours, theirs = write_sample(tmp_path / "ours", config), write_sample(tmp_path / "theirs", config)
     do(ours, "add-phase", "Late fees")
     do(ours, "add-phase", "Hot fix", "--after", "1")
     gsd(theirs, "phase", "add", "Late fees")
@@ -77,7 +80,7 @@ def test_phases_get_the_numbers_and_folders_that_gsd_gives_them(tmp_path):
 
 def test_a_milestone_is_archived_as_gsd_archives_it(tmp_path):
     audit = {"v1.0-MILESTONE-AUDIT.md": "# Audit\n"}
-    ours = shed(tmp_path / "ours", audit)
+    ours = write_sample(tmp_path / "ours", audit)
     for task in ("01-01", "01-02", "02-01"):
         complete(ours, task)
     for number, folder in (("1", CATALOG), ("2", LOANS)):
@@ -128,9 +131,9 @@ def test_a_real_project_stays_healthy_through_every_step(tmp_path, name):
         step("add-phase", "In between", "--after", project.current_phases[0].id)
         assert {"One more", "In between"} <= {title for _, title, _ in outline(root, *options)}
         step("complete-milestone", project.milestone, "--force", "--yes")
-    assert standing(root).next.words == ["new-milestone"]
+    assert status_of(root).next.words == ["new-milestone"]
     step("new-milestone", "--phase", "Fresh start")
-    (phase,) = standing(root).project.current_phases
+    (phase,) = status_of(root).project.current_phases
     assert outline(root, *options) == [(phase.id, "Fresh start", "no_directory")]
     backlog = {phase.id for phase in project.phases if phase.backlog}
-    assert backlog <= {phase.id for phase in standing(root).project.phases if phase.backlog}
+    assert backlog <= {phase.id for phase in status_of(root).project.phases if phase.backlog}

@@ -16,8 +16,8 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task, TaskState
 from tests.layouts.gsd.sample_project import REQUIREMENTS, ROADMAP, STATE
 
-DONE = Task("01-01", "1", "List", "p/01-01-PLAN.md", state=TaskState.COMPLETED)
-PHASE = Phase("1", "Catalog", roadmap_line=1, tasks=(DONE, Task("01-02", "1", "Search", "p/01-02-PLAN.md")))
+DONE = Task("01-01", "1", "List", "p/01-01-PLAN.md", state=TaskState.COMPLETED, number="1")
+PHASE = Phase("1", "Catalog", roadmap_line=1, tasks=(DONE, Task("01-02", "1", "Search", "p/01-02-PLAN.md", number="2")))
 NOW = datetime(2026, 5, 1, 12, tzinfo=UTC)
 TABLE = "| Phase | Plans | Status | Completed |\n|---|---|---|---|\n"
 
