@@ -7,24 +7,29 @@ from dataclasses import replace
 from gsd_tui.cli.terminal import indented
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.text import printable, revealed, single_line
+from gsd_tui.services.consent import ALSO_ON_OLD_CODE
 from gsd_tui.services.dialog import Approval, Offer, Prompt, Question
 
 
 def approve(approval: Approval) -> list[ProjectCommand | None] | None:
     offers = list(approval.offers)
     while True:
-        _say(f"\n{approval.title}")
+        _introduce(approval.title, approval.warning)
         for number, offer in enumerate(offers, 1):
             _show(number, offer)
+        if any(offer.command.on_old_code for offer in offers):
+            _say(f"  {ALSO_ON_OLD_CODE} To exempt a command, type o and its number.")
         verb = "edit or pick" if any(offer.optional for offer in offers) else "edit"
         choices = "y/N" + (f", or a number to {verb} that command" if approval.editable else "")
         if all(offer.optional for offer in offers):
             answer = _read("A number to edit or pick that command [none]: ")
         else:
             answer = _read(f"Run {'it' if len(offers) == 1 else 'them'}? [{choices}] ").lower()
-        if approval.editable and answer in [str(number + 1) for number in range(len(offers))]:
-            at = int(answer) - 1
-            offers[at] = _picked(offers[at])
+        places = {str(at + 1): at for at in range(len(offers))}
+        if approval.editable and answer in places:
+            offers[places[answer]] = _picked(offers[places[answer]])
+        elif answer[:1] == "o" and (number_typed := answer[1:].strip()) in places:
+            offers[places[number_typed]] = _with_exemption_switched(offers[places[number_typed]])
         elif answer in ("y", "yes") or all(offer.optional for offer in offers):
             return [None if offer.optional else offer.command for offer in offers]
         else:
@@ -34,6 +39,13 @@ def approve(approval: Approval) -> list[ProjectCommand | None] | None:
 def _picked(offer: Offer) -> Offer:
     text = _read("New text [as it is]: ")
     return Offer(replace(offer.command, text=text, note="")) if text else offer._replace(optional=False)
+
+
+def _with_exemption_switched(offer: Offer) -> Offer:
+    command = offer.command
+    if command.on_old_code is None:
+        return offer
+    return offer._replace(command=replace(command, on_old_code=not command.on_old_code))
 
 
 def choose(question: Question) -> str | None:
@@ -59,6 +71,7 @@ def _show(number: int, offer: Offer) -> None:
     _say(
         f"  {number}. {command.purpose}, from {revealed(command.source)}"
         + (" (not run unless picked)" * offer.optional)
+        + (" (not on the old code)" * (command.on_old_code is False))
     )
     for label, text in (("$", command.text), ("was:", offer.original), ("note:", command.note)):
         if text:

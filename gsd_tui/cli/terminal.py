@@ -29,7 +29,9 @@ from gsd_tui.services.dialog import (
 
 if TYPE_CHECKING:
     from gsd_tui.cli.wording import Wording
+    from gsd_tui.model.agent import AgentUpdate
     from gsd_tui.model.command import ProjectCommand
+    from gsd_tui.model.run_events import RunEvent
 
 _COLOURS = {"title": "1", "good": "32", "warn": "33", "bad": "31", "active": "36"}
 # Set before every line of another program's, so that none can pass for a marker where the two streams are merged.
@@ -76,12 +78,21 @@ class Terminal:
                     self._print(single_line(f"[{done}/{total}] {label}" if total else f"{label}…"), sys.stderr)
             case Output(text):
                 self._stream(text)
-            case _ if event.kind in ("plan", "tool"):
-                if (event.key, event.status + event.text) != self._last_tool:
-                    self._last_tool = (event.key, event.status + event.text)
-                    self._stream("\n" * self._mid_line + f"[{event.status or event.kind}] {event.text}\n")
-            case _ if event.kind != "thought":
-                self._stream(event.text)
+            case _:
+                self._show_work(event)
+
+    def _show_work(self, event: "RunEvent | AgentUpdate") -> None:
+        from gsd_tui.model.run_events import RunEvent
+
+        if isinstance(event, RunEvent):
+            if event.marker:
+                self.emit(Marker(event.marker))
+        elif event.kind in ("plan", "tool"):
+            if (event.key, event.status + event.text) != self._last_tool:
+                self._last_tool = (event.key, event.status + event.text)
+                self._stream("\n" * self._mid_line + f"[{event.status or event.kind}] {event.text}\n")
+        elif event.kind != "thought":
+            self._stream(event.text)
 
     def show_error(self, error: GsdError) -> None:
         for marker in error.markers:

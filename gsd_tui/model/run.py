@@ -34,7 +34,7 @@ class QuestionKind(StrEnum):
     PERMISSION = "permission"  # The agent, which is still at work, may do this.
     IMPLEMENTER = "implementer"  # It ended on a question. The note goes back to it.
     BY_HAND = "by_hand"  # The owner has made the change.
-    UNFINISHED = "unfinished"  # Go on with what an interrupted turn left.
+    UNFINISHED = "unfinished"  # The implementer's work comes into the project, to be finished by hand.
     NO_CHANGES = "no_changes"  # The task needs none.
     UNLISTED = "unlisted"  # The paths land as deviations.
     STRAY_WRITES = "stray_writes"  # The changes to the real project are the owner's, or have been checked.
@@ -45,14 +45,19 @@ class QuestionKind(StrEnum):
     DELETION = "deletion"  # Files that git does not hold may be deleted.
     CONFLICT = "conflict"  # The project's version of the paths stays, and the rest lands.
     BRANCH = "branch"  # The work lands on the branch that is checked out now.
+    DISK = "disk"  # There is room again.
 
 
 class Concern(NamedTuple):
-    """Why a run is held, failed or marked for review. With a `path`, it is about those lines of the work's version."""
+    """Why a run is held, failed or marked for review, or the owner's comment on its work.
+
+    `lines` are those of `path` that it is about: in the work's version, or with `at_start` in the old one.
+    """
 
     text: str
     path: str = ""
-    line: int = 0
+    lines: tuple[int, ...] = ()
+    at_start: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,10 @@ class RunQuestion:
 
     @property
     def id(self) -> str:
-        asked = [self.kind, self.title, self.body, self.concerns, [command.digest for command in self.commands]]
-        return hashlib.sha256(json.dumps([*asked, self.about]).encode()).hexdigest()[:16]
+        """Lines are left out, since a merge may move them."""
+        concerns = [(concern.text, concern.path) for concern in self.concerns]
+        asked = [self.kind, self.title, self.body, concerns, [command.digest for command in self.commands], self.about]
+        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
 
     @property
     def paths(self) -> list[str]:
@@ -142,6 +149,8 @@ class RunSummary(NamedTuple):
     cost: float | None = None
     # It landed with a deviation or an uncommitted record that nobody has looked at yet.
     wants_review: bool = False
+    # Its work was rejected or reverted, so the task's next run starts afresh.
+    discarded: bool = False
 
     def elapsed(self, now: float) -> float:
         running = self.state.is_active and self.implementer != OWNER

@@ -10,6 +10,7 @@ from gsd_tui.model.actions import Remedy
 if TYPE_CHECKING:
     from gsd_tui.model.agent import AgentUpdate
     from gsd_tui.model.command import ProjectCommand
+    from gsd_tui.model.run_events import RunEvent
 
 
 class Marker(NamedTuple):
@@ -66,7 +67,7 @@ class Diff(NamedTuple):
     text: str
 
 
-Event: TypeAlias = "Marker | Hint | Output | Progress | Line | Report | Data | Diff | AgentUpdate"
+Event: TypeAlias = "Marker | Hint | Output | Progress | Line | Report | Data | Diff | AgentUpdate | RunEvent"
 
 
 class Offer(NamedTuple):
@@ -82,6 +83,8 @@ class Approval(NamedTuple):
     title: str
     offers: Sequence[Offer]
     editable: bool = True
+    # Said before the commands, where they deserve more care than a test.
+    warning: str = ""
 
 
 class Option(NamedTuple):

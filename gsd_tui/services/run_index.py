@@ -35,7 +35,8 @@ class RunIndex(NamedTuple):
 
 
 def _is_untouched(run: RunSummary) -> bool:
-    return run.state in (RunState.QUEUED, RunState.STOPPED) and run.implementer != OWNER and not run.attempts
+    not_begun = run.state in (RunState.QUEUED, RunState.STOPPED) and run.implementer != OWNER and not run.attempts
+    return not_begun or run.discarded
 
 
 def runs_folder(root: Path) -> Path:
@@ -71,8 +72,8 @@ def read_summary(folder: Path) -> RunSummary:
     summary = RunSummary(**fields)
     question = summary.question and QuestionKind(summary.question)
     summary = summary._replace(state=RunState(summary.state), question=question, reasons=tuple(summary.reasons))
-    needs_process = summary.state.is_active or question is QuestionKind.PERMISSION
-    if needs_process and question is not QuestionKind.BY_HAND and not is_owned(folder):
+    needs_process = question is QuestionKind.PERMISSION or (summary.state.is_active and question is None)
+    if needs_process and not is_owned(folder):
         return summary._replace(state=RunState.STOPPED, question=None, reasons=("it was interrupted",), doing="")
     return summary
 

@@ -22,7 +22,8 @@ class ScriptedDialog:
 
     @property
     def markers(self):
-        return [event.text for event in self.events if isinstance(event, Marker)]
+        said = (event.text if isinstance(event, Marker) else getattr(event, "marker", None) for event in self.events)
+        return [marker for marker in said if marker]
 
     def run(self, root, *words, layout=None):
         parse(words).run(Workspace(root, layout), self)

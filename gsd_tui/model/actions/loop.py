@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gsd_tui.model.actions import Action
+from gsd_tui.model.actions import Action, ScreenAction
 
 
 class RunTask(Action):
@@ -12,9 +12,11 @@ class RunTask(Action):
     whole_phase: bool = False
     agent: str | None = None
     command: str | None = None
+    model: str | None = None
     permit: Sequence[str] = ()
     retries: int = 0
     test: Sequence[str] = ()
+    no_suite: bool = False
     yes: bool = False
     confirm: Sequence[str] = ()
     attest: str | None = None
@@ -45,3 +47,70 @@ class AbandonRun(Action):
 class RecordDone(Action):
     task: str
     attest: str | None = None
+
+
+class QuickTask(Action):
+    text: str
+    dry_run: bool = False
+    agent: str | None = None
+    command: str | None = None
+    model: str | None = None
+    permit: Sequence[str] = ()
+    retries: int = 0
+    test: Sequence[str] = ()
+    no_suite: bool = False
+    yes: bool = False
+    confirm: Sequence[str] = ()
+    attest: str | None = None
+    allow: Sequence[str] = ()
+    allow_all: bool = False
+    drop: Sequence[str] = ()
+    notes_only: bool = False
+    prior_work: bool = False
+    commit: bool = False
+    audit: bool = False
+    raw: str = ""
+
+
+class ListRuns(Action):
+    as_json: bool = False
+
+
+class ShowRun(Action):
+    task: str
+    diff: bool = False
+
+
+class AcceptRun(Action):
+    task: str
+    note: str | None = None
+    yes: bool = False
+    confirm: Sequence[str] = ()
+
+
+class RejectRun(Action):
+    task: str
+
+
+class TakeRun(Action):
+    task: str
+
+
+class TryRun(Action):
+    task: str
+
+
+class DropFiles(Action):
+    task: str
+    paths: Sequence[str]
+
+
+class RevertRun(Action):
+    task: str
+
+
+class ReviewRuns(ScreenAction):
+    task: str | None = None
+
+    def in_shell(self) -> Action:
+        return ShowRun(self.task) if self.task else ListRuns()

@@ -48,6 +48,8 @@ class Request:
     command: str | None = None
     permit: Sequence[str] = ()
     retries: int = 0
+    model: str | None = None
+    no_suite: bool = False
     whole_phase: bool = False
 
     def __post_init__(self) -> None:

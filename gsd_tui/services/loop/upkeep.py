@@ -42,6 +42,11 @@ def abandon_run(workspace: Workspace, dialog: Dialog, *, task: str) -> None:
     dialog.emit(Line(f"Abandoned the run of {found.id}."))
 
 
+def after_undo(workspace: Workspace, label: str) -> None:
+    if label.startswith("start "):
+        take_back_start(workspace, label.removeprefix("start "))
+
+
 def take_back_start(workspace: Workspace, task: str) -> None:
     """A run goes with its mark in the task's file, unless it holds an agent's work."""
     if found := workspace.project().find_task(task):

@@ -1,0 +1,44 @@
+"""The rules and answers under which a run goes on, whichever process advances it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gsd_tui.model.command import ProjectCommand
+
+
+@dataclass(frozen=True)
+class Policy:
+    """With neither `agent` nor `command`, the owner does the work by hand.
+
+    `unattended` chooses the rules for an owner who is away: an ordinary unlisted file lands and is marked for review,
+    the owner may go on editing, a conflict goes back to the implementer once, and a repeated failure is not retried.
+    """
+
+    unattended: bool = False
+    agent: str | None = None
+    command: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    # GSD's `model_profile`, which suggests a model where none is named.
+    profile: str = ""
+    permit: tuple[str, ...] = ()
+    # The seconds for which a rate limit or a server error is waited out.
+    patience: float = 0
+    retries: int = 0
+    review: bool = False
+    commit: bool = False
+    suite: bool = True
+    only: str = "none"
+    # Commands that stand in for the task's own.
+    test: tuple[str, ...] = ()
+    # Approves every command that is not optional.
+    yes: bool = False
+    # By the digest of each offer, what may run for it. None stands for one that was left out.
+    approved: Mapping[str, ProjectCommand | None] = field(default_factory=dict)
+    # By a checkpoint's name or a precondition's text, what the owner answered beforehand.
+    answers: Mapping[str, str] = field(default_factory=dict)
+    acknowledged: tuple[str, ...] = ()
+
+    @property
+    def has_implementer(self) -> bool:
+        return bool(self.agent or self.command)
