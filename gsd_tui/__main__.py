@@ -63,7 +63,7 @@ def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> N
 
 def _open_app(workspace: Workspace) -> None:
     require_terminal()
-    from gsd_tui.ui.app import run_app
+    from gsd_tui.ui.startup import run_app
 
     run_app(workspace)
 

@@ -44,29 +44,19 @@ def _list_sessions(workspace: Workspace, dialog: Dialog, action: ListUat) -> Non
 def _start_session(workspace: Workspace, dialog: Dialog, action: StartUat) -> None:
     from gsd_tui.services.uat.steps import start_session
 
-    start_session(workspace, dialog, phase=action.phase, extend=action.extend)
+    start_session(workspace, dialog, action)
 
 
 def _answer_test(workspace: Workspace, dialog: Dialog, action: AnswerUat) -> None:
     from gsd_tui.services.uat.steps import answer_test
 
-    answer_test(
-        workspace,
-        dialog,
-        phase=action.phase,
-        test=action.test,
-        result=action.result,
-        note=action.note,
-        severity=action.severity,
-        blocked_by=action.blocked_by,
-        file=action.file,
-    )
+    answer_test(workspace, dialog, action)
 
 
 def _accept_phase(workspace: Workspace, dialog: Dialog, action: AcceptPhase) -> None:
     from gsd_tui.services.uat.steps import accept_phase
 
-    accept_phase(workspace, dialog, phase=action.phase, force=action.force)
+    accept_phase(workspace, dialog, action)
 
 
 def _list_jobs(workspace: Workspace, dialog: Dialog, action: ListJobs) -> None:

@@ -11,6 +11,7 @@ from gsd_tui.layouts.gsd.uat_lines import Entry, UatDocument, words
 from gsd_tui.markdown.document import Heading
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.uat import Outcome, UatTest
 
 _TEST_HEADING = re.compile(
@@ -18,6 +19,8 @@ _TEST_HEADING = re.compile(
 )
 _ITEM_FIELD = re.compile(r"([-*] +| +)(?:\*\*)?([A-Za-z_][\w-]*):(?:\*\*)?(?:[ \t]+|$)")
 _FIRST_WORD = re.compile(r"[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*([\w-]*)")
+NAME_LENGTH = 80
+_AS_IN_A_TEST = {"truth": "expected", "reason": "reported", "severity": "severity"}
 _OUTCOMES = {
     "pass": Outcome.PASS,
     "passed": Outcome.PASS,
@@ -26,7 +29,19 @@ _OUTCOMES = {
     "blocked": Outcome.BLOCKED,
     "pending": Outcome.PENDING,
 }
-_RESOLVED = re.compile(r"\W*(?:resolved|fixed|closed)", re.IGNORECASE)
+_RESOLVED = re.compile(
+    r"\W*(?:resolved|fixed|closed|accepted|deferred|overridden|verified|pass|won'?t.?fix|dismissed)", re.IGNORECASE
+)
+# "pass, 0 failed" and "pass, failed before the fix" take nothing back.
+_NO_RESERVATION = re.compile(
+    r"\b(?:0|no|not|never|without|previously|earlier|first|initially|no longer|had|was)\W+(?:\w+ )?(?:fail|broken)\w*"
+    r"|\bfail\w*\W+(?:0\b|before|earlier|at first)",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(
+    r"\b(?:fail(?:s|ed|ing)?|broken|except|(?:but|however),? not|not working|does(?: not|n't) work)\b|[✗✘❌]",
+    re.IGNORECASE,
+)
 
 
 class Item(NamedTuple):
@@ -90,6 +105,29 @@ class UatFile:
                 blocks[owner] = blocks[owner]._replace(gaps=(*blocks[owner].gaps, gap))
         return [self._with_resolution(block) for block in blocks]
 
+    @cached_property
+    def loose_gaps(self) -> list[Block]:
+        """Each open gap that no test accounts for, as the failed test that it becomes once anyone deals with it."""
+        owned = {gap.line for block in self.blocks for gap in block.gaps}
+        is_loose = (gap for gap in self.gaps if gap.line not in owned and "truth" in gap.fields and not gap.is_resolved)
+        gaps = list(is_loose) if self.status != "resolved" else []
+        found = []
+        for number, gap in enumerate(gaps, self.next_number):
+            name = shortened(one_line(plain(self.document.value(gap.fields["truth"]))), NAME_LENGTH)
+            test = UatTest(str(number), name, gap.line + 1, "issue", Outcome.ISSUE)
+            entries = {ours: gap.fields[key] for key, ours in _AS_IN_A_TEST.items() if key in gap.fields}
+            found.append(Block(test, gap.line, gap.end, entries, (gap,)))
+        return found
+
+    @property
+    def all_blocks(self) -> list[Block]:
+        return [*self.blocks, *self.loose_gaps]
+
+    @property
+    def next_number(self) -> int:
+        numbers = [int(block.test.number) for block in self.blocks if re.fullmatch(r"\d{1,9}", block.test.number)]
+        return max([len(self.blocks), *numbers]) + 1
+
     def items(self, section: str) -> list[Item]:
         found = self.document.section(rf"(?:{section})\W*(?:\(.*\))?$")
         if found is None:
@@ -112,6 +150,12 @@ class UatFile:
         return Item(start, end, indent, fields)
 
     def _with_resolution(self, block: Block) -> Block:
+        """A gap that is still open outweighs a pass or a skip."""
+        is_contradicted = self.status != "resolved" and any(
+            "status" in gap.fields and not gap.is_resolved for gap in block.gaps
+        )
+        if block.test.outcome in (Outcome.PASS, Outcome.SKIPPED) and is_contradicted:
+            return block._replace(test=replace(block.test, outcome=Outcome.ISSUE))
         if block.test.outcome is not Outcome.ISSUE:
             return block
         resolved = self.status == "resolved" or (bool(block.gaps) and all(gap.is_resolved for gap in block.gaps))
@@ -131,7 +175,7 @@ class UatFile:
                 count += 1
                 number, name = (named[1], named[2]) if named else (str(count), title)
                 result = entries["result"].value if "result" in entries else ""
-                test = UatTest(number, name, heading.line + 1, result, outcome(result))
+                test = UatTest(number, name, heading.line + 1, result, outcome_of(result))
                 yield Block(test, heading.line, self.document.content_end(heading), entries)
 
     def _spans(self) -> Iterator[tuple[Heading, int]]:
@@ -168,13 +212,14 @@ def number_key(number: str) -> str:
     return number.rstrip(".").lstrip("0").lower() or "0"
 
 
-def outcome(result: str) -> Outcome:
-    """The first word decides. A struck-out word, or one beside an empty checkbox, decides nothing."""
+def outcome_of(result: str) -> Outcome:
+    """The first word decides, unless it is struck out, stands beside an empty box, or is a pass that is taken back."""
     if not result.strip("[] \"'"):
         return Outcome.PENDING
     word = None if result.startswith("[ ]") else _FIRST_WORD.match(result)
-    return _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
+    found = _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
+    return Outcome.UNKNOWN if found is Outcome.PASS and _RESERVATION.search(_NO_RESERVATION.sub("", result)) else found
 
 
 def uat_tests(text: str) -> tuple[UatTest, ...]:
-    return tuple(block.test for block in UatFile(text).blocks)
+    return tuple(block.test for block in UatFile(text).all_blocks)

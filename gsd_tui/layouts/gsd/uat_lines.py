@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 from textwrap import dedent
@@ -12,6 +13,7 @@ from gsd_tui.markdown.document import Document, Heading
 _FENCES = ("```", "~~~")
 _OPENERS = (*_FENCES, "<!--", "#")
 _NUMBERED_HEADING = re.compile(r"#{2,4} +\d")
+_SECTION_HEADING = re.compile(r" {0,3}#{2,6} ")
 _KEY = re.compile(
     r"(?P<indent>[ \t]*)(?P<bullet>[-*+] +)?(?:\*\*|__|[*`])?"
     r"(?P<key>[A-Za-z][\w-]{0,40}|blocked by|why human|expected results?)"
@@ -38,8 +40,34 @@ class UatDocument(Document):
     """An indented line belongs to a value, and a fence or comment that is left open ends with its test."""
 
     @cached_property
+    def _indented_headings(self) -> set[int]:
+        """Within a `key: |` value, only one that stands no further in than the file's first section."""
+        found = set()
+        margin = None
+        value_indent: int | None = None
+        for at, line in enumerate(self.lines):
+            indent = len(line) - len(line.lstrip())
+            if line.strip() and value_indent is not None and indent <= value_indent:
+                value_indent = None
+            if _SECTION_HEADING.match(line):
+                margin = indent if margin is None else margin
+                if indent and (value_indent is None or indent <= margin):
+                    found.add(at)
+                    value_indent = None
+            elif (
+                value_indent is None
+                and (key := _KEY.match(line))
+                and _BLOCK_SCALAR.fullmatch(line[key.end() :].strip())
+            ):
+                value_indent = indent
+        return found
+
+    @cached_property
     def _unnested(self) -> list[str]:
-        return ["  …" if line[:1].isspace() and line.lstrip().startswith(_OPENERS) else line for line in self.lines]
+        return [
+            line.lstrip() if at in self._indented_headings else "  …" if _opens_nested_block(line) else line
+            for at, line in enumerate(self.lines)
+        ]
 
     @cached_property
     def has_unclosed_block(self) -> bool:
@@ -63,14 +91,17 @@ class UatDocument(Document):
 
     def entries(self, start: int, end: int) -> dict[str, Entry]:
         """By key in lower case. Of two alike the first plain one counts, as it does for GSD."""
-        keys = self.keys(start, end)
         found: dict[str, Entry] = {}
-        for (at, key, match), stop in zip(keys, [*(key[0] for key in keys[1:]), end], strict=False):
-            is_plain = match[0].lower().rstrip() == f"{key}:"
-            if key not in found or (is_plain and not found[key].is_plain):
-                value = self.lines[at][match.end() :].strip()
-                found[key] = Entry(at, self.value_end(at, stop, wraps=key in ("expected", "test")), value, is_plain)
+        for key, entry in self.every_entry(start, end):
+            if key not in found or (entry.is_plain and not found[key].is_plain):
+                found[key] = entry
         return found
+
+    def every_entry(self, start: int, end: int) -> Iterator[tuple[str, Entry]]:
+        keys = self.keys(start, end)
+        for (at, key, match), stop in zip(keys, [*(key[0] for key in keys[1:]), end], strict=False):
+            value, is_plain = self.lines[at][match.end() :].strip(), match[0].lower().rstrip() == f"{key}:"
+            yield key, Entry(at, self.value_end(at, stop, wraps=key in ("expected", "test")), value, is_plain)
 
     def keys(self, start: int, end: int) -> list[tuple[int, str, re.Match[str]]]:
         found = []
@@ -93,7 +124,7 @@ class UatDocument(Document):
         """A value goes on through indented lines. One that `wraps` also takes the rest of its paragraph."""
         end = line + 1
         for at in range(line + 1, limit):
-            text = self.lines[at]
+            text = self._unnested[at]
             if not text.strip():
                 continue
             if not (text[0].isspace() or (wraps and at == end and self.prose[at] and text[0] != "#" and text != "---")):
@@ -111,6 +142,10 @@ class UatDocument(Document):
         return _unquoted(f"{entry.value}\n{below}".strip())
 
 
+def _opens_nested_block(line: str) -> bool:
+    return line[:1].isspace() and line.lstrip().startswith(_OPENERS)
+
+
 def _unquoted(text: str) -> str:
     if len(text) < 2 or not text[0] == text[-1] == '"':
         return text
@@ -123,3 +158,8 @@ def _unquoted(text: str) -> str:
 def words(text: str) -> str:
     """For comparing two texts that may be wrapped, quoted or escaped differently."""
     return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def says(text: str, part: str) -> bool:
+    """Whether all the words of `part` stand in `text`, in their order."""
+    return f" {words(part)} " in f" {words(text)} " or not words(part)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from gsd_tui.layouts.gsd.jobs import artifact_exists, artifact_path
+from gsd_tui.model.actions.reviews import ListJobs
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.project import Project
+from gsd_tui.model.remedies import job_remedies
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.text import revealed
-from gsd_tui.services.dialog import Data, Dialog, Line, Report
-from gsd_tui.services.hints import shell_line
-from gsd_tui.services.remedies import job_remedies
+from gsd_tui.services.dialog import Data, Dialog, Hint, Line, Report
 from gsd_tui.services.workspace import Workspace
 
 
@@ -53,26 +53,26 @@ def job_lines(workspace: Workspace, job: Job) -> Iterator[Line]:
             yield Line(f"  {'' if at else label:<9}{line}", job.path)
 
 
-def way_on(workspace: Workspace, job: Job) -> str:
+def way_on(job: Job) -> Hint:
     if job.fault:
         held = "No task runs" if job.plan_id is None else f"{job.plan_id} waits"
-        return f"{held} until the manifest is repaired or removed."
+        return Hint(f"{held} until the manifest is repaired or removed.")
     if job.is_under_way:
-        return "The plan waits. Whatever submitted the job updates its manifest when it ends."
-    choices = [remedy.words for remedy in job_remedies(job) if job.plan_id in remedy.words]
-    return shell_line(workspace, choices[0]) + f" (or {', '.join(words[1] for words in choices[1:])})"
+        return Hint("The plan waits. Whatever submitted the job updates its manifest when it ends.")
+    return Hint("The job has ended.", [remedy for remedy in job_remedies(job) if remedy.action != ListJobs()])
 
 
 def _open_job_lines(workspace: Workspace, job: Job) -> list[Line]:
-    return [*job_lines(workspace, job), Line(f"  {'next':<9}{way_on(workspace, job)}", job.path)]
+    text, remedies = way_on(job)
+    return [*job_lines(workspace, job), Line(f"  {'next':<9}{text}", job.path, remedies=remedies)]
 
 
 def _settled_job_line(project: Project, job: Job) -> Line:
     found = project.find_task(job.plan_id)
-    standing = (
+    state = (
         "it names no live plan" if found is None else f"its plan is {'halted' if found[1].halted else found[1].state}"
     )
-    return Line(f"{job.plan_id}  {job.fault or job.status}  {job.path}: {standing}", job.path)
+    return Line(f"{job.plan_id}  {job.fault or job.status}  {job.path}: {state}", job.path)
 
 
 def _job_json(workspace: Workspace, job: Job, is_open: bool) -> dict[str, object]:

@@ -5,6 +5,7 @@ from datetime import date
 
 from gsd_tui.layouts.gsd.edits.completion import halt_plan
 from gsd_tui.layouts.gsd.jobs import artifact_path
+from gsd_tui.model.actions.reviews import ResumeJob
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import Cancelled, CheckFailed, SpecGap, Waiting
 from gsd_tui.model.jobs import Job, JobStatus, is_slash_command, only_reconciles
@@ -14,11 +15,12 @@ from gsd_tui.model.work import CheckResult, Evidence
 from gsd_tui.services.checks import Checked, run_check
 from gsd_tui.services.consent import Consent, approved_commands, write_as_told
 from gsd_tui.services.dialog import NO, Approval, Dialog, Hint, Line, Marker, Offer, Option, Question, Report
-from gsd_tui.services.hints import shell_line
 from gsd_tui.services.jobs.held import Held, held_by_ended_job, held_by_job
 from gsd_tui.services.jobs.listing import job_lines, missing_artifacts, way_on
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
+
+_UNTRUSTED = "This command comes from a job manifest, which any agent or script can write. It runs with your rights."
 
 
 def verify_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Collection[str], yes: bool) -> None:
@@ -86,8 +88,8 @@ def _name(job: Job) -> str:
 def _finished(workspace: Workspace, plan: str) -> Held:
     held = held_by_ended_job(workspace, plan)
     if held.job.status is not JobStatus.FINISHED:
-        hint = f"{held.job.terminal_details}\n{way_on(workspace, held.job)}".strip()
-        raise SpecGap(f"the job for {plan} did not finish: {held.job.status}", hint)
+        message = f"the job for {plan} did not finish: {held.job.status}"
+        raise SpecGap(message, held.job.terminal_details, *way_on(held.job).remedies)
     return held
 
 
@@ -99,8 +101,10 @@ def _approve(dialog: Dialog, title: str, command: ProjectCommand, confirm: Colle
         hint = f"If you trust {command.source}, give this to your coding agent:\n{revealed(command.text)}"
         raise Waiting(f"the {command.purpose} command is a slash command, which no shell can run", hint)
     if yes:
-        dialog.emit(Hint("--yes never approves a job manifest's command."))
-    approved_commands(dialog, Approval(title, [Offer(command)], editable=False), Consent(digests=confirm))
+        dialog.emit(Hint("A job manifest's command is never approved unseen."))
+    approved_commands(
+        dialog, Approval(title, [Offer(command)], editable=False, warning=_UNTRUSTED), Consent(digests=confirm)
+    )
 
 
 def _require_artifacts(workspace: Workspace, job: Job) -> None:
@@ -146,7 +150,7 @@ def _say_where_it_stands(workspace: Workspace, dialog: Dialog, plan: str) -> Non
     dialog.emit(Line(f"The resume command ran; {plan} is {found[1].state if found else 'gone'}", tone="good"))
     for job in open_jobs(project):
         if job.plan_id == plan:
-            dialog.emit(Hint(f"Next: {way_on(workspace, job)}"))
+            dialog.emit(way_on(job))
 
 
 def _offer_choices(workspace: Workspace, dialog: Dialog, job: Job, plan: str) -> None:
@@ -156,8 +160,8 @@ def _offer_choices(workspace: Workspace, dialog: Dialog, job: Job, plan: str) ->
     options += [Option("b", "Resubmit")] * bool(job.submit_command.strip())
     if not dialog.attended:
         dialog.emit(Report(f"Job {plan}", lines))
-        choices = (shell_line(workspace, ["jobs", choice, plan]) for choice in ("abort", "skip", "resubmit"))
-        raise Waiting(f"the job for {plan} ended: {job.status}", "Choose one:\n" + "\n".join(choices))
+        choices = (remedy for remedy in way_on(job).remedies if remedy.action != ResumeJob(plan))
+        raise Waiting(f"the job for {plan} ended: {job.status}", "", *choices)
     match dialog.choose(
         Question(f"The job for {plan} ended: {job.status}", "\n".join(line.text for line in lines), options)
     ):

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.uat import Card, Outcome, uat_counts
 from gsd_tui.model.uat_words import look_of
-from gsd_tui.services.dialog import Data, Dialog, Hint, Line, Report
-from gsd_tui.services.hints import shell_line
-from gsd_tui.services.uat.onward import onward
+from gsd_tui.services.dialog import Data, Dialog, Line, Report
+from gsd_tui.services.uat.progress import uat_progress
 from gsd_tui.services.uat.sheets import Sheet, sheets_of
 from gsd_tui.services.workspace import Workspace
 
@@ -21,8 +20,8 @@ def list_sessions(workspace: Workspace, dialog: Dialog, *, as_json: bool, archiv
     lines = [line for sheet in sheets for line in _sheet_lines(sheet)]
     dialog.emit(Report("UAT", lines or [Line("No phase has a UAT session.")]))
     for phase in project.current_phases:
-        if phase.uat and not phase.claimed and (step := onward(workspace, phase)).words:
-            dialog.emit(Hint(f"Phase {phase.id}: {step.standing} Next: {shell_line(workspace, step.words)}"))
+        if phase.uat and not phase.claimed and (progress := uat_progress(workspace, project, phase)).remedy:
+            dialog.emit(progress.hint)
 
 
 def _sheet_json(sheet: Sheet) -> dict[str, object]:

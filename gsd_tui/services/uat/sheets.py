@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.uat_session.answers import answered, restored
 from gsd_tui.layouts.gsd.uat_session.cards import cards
+from gsd_tui.layouts.gsd.uat_session.saving import save_session
+from gsd_tui.layouts.gsd.uat_session.stamps import work_of_undated
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import padded, phase_id
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.uat import Answer, Card, same_test
+from gsd_tui.services.uat.work import work_under_test
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -63,28 +66,39 @@ def find_phase(workspace: Workspace, spelling: str, path: str | None = None) -> 
 def record(workspace: Workspace, sheet: Sheet, seen: Card, answer: Answer) -> Written:
     """Raises ChangedOnDisk if the test is no longer the one that was `seen`. Other changes to the file are kept."""
     label = f"{answer.outcome} for UAT test {seen.label} of phase {sheet.phase.id}"
-    return _rewrite(workspace, sheet, seen, label, lambda text, at: answered(text, at, answer, padded(sheet.phase.id)))
+    work = work_under_test(workspace, sheet.phase)
+
+    def write_answer(change: Change, text: str, at: int) -> None:
+        undated_on = work_of_undated(workspace.files, sheet.path, work)
+        save_session(change, sheet.path, answered(text, at, answer, padded(sheet.phase.id), work.digest, undated_on))
+
+    return _rewrite(workspace, sheet, seen, label, write_answer)
 
 
 def take_back(workspace: Workspace, sheet: Sheet, written: Written) -> None:
     """Byte for byte, unless someone has changed another part of the file since."""
 
-    def earlier_text(text: str, at: int) -> str:
-        return written.before if text == written.after else restored(text, at, written.earlier, padded(sheet.phase.id))
+    def restore(change: Change, text: str, at: int) -> None:
+        if text == written.after:
+            change.write(sheet.path, written.before)
+        else:
+            save_session(change, sheet.path, restored(text, at, written.earlier, padded(sheet.phase.id)))
 
     label = f"take back the answer to UAT test {written.card.label} of phase {sheet.phase.id}"
-    _rewrite(workspace, sheet, written.card, label, earlier_text)
+    _rewrite(workspace, sheet, written.card, label, restore)
 
 
-def _rewrite(workspace: Workspace, sheet: Sheet, seen: Card, label: str, edit: Callable[[str, int], str]) -> Written:
+def _rewrite(
+    workspace: Workspace, sheet: Sheet, seen: Card, label: str, edit: Callable[[Change, str, int], None]
+) -> Written:
     def build(change: Change) -> Written:
         before = change.read(sheet.path) or ""
         found = cards(before)
         at = same_test(found, seen)
         if at is None or found[at].source != seen.source:
             raise ChangedOnDisk(seen, sheet.path)
-        after = edit(before, at)
-        change.write(sheet.path, after)
+        edit(change, before, at)
+        after = change.read(sheet.path) or ""
         return Written(found[at], cards(after)[at], before, after)
 
     try:

@@ -14,7 +14,7 @@ from gsd_tui.model.uat import BLOCKERS, DEFERRED, SEVERITIES, Answer, Card, Outc
 from gsd_tui.ui.modals.prompt import text_field
 from gsd_tui.ui.panes.bar import Bar, Chip, flowed, key_chip
 from gsd_tui.ui.panes.canvas import Canvas
-from gsd_tui.ui.panes.fields import caught_up
+from gsd_tui.ui.worker import caught_up
 
 _EDITS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.actions import Remedy
 from gsd_tui.model.text import counted, one_line, printable
 from gsd_tui.model.uat import Card, Outcome, uat_counts
 from gsd_tui.model.uat_words import look_of
-from gsd_tui.services.uat.onward import Onward
+from gsd_tui.services.uat.progress import UatProgress
+from gsd_tui.services.uat.queue import UatQueue
 from gsd_tui.services.uat.sheets import Sheet
-from gsd_tui.services.uat.walk import Walk
 from gsd_tui.ui.draw.blocks import Block, gap, keycap, paragraph, prose, row, ruled, section
 from gsd_tui.ui.draw.document import document_blocks
 from gsd_tui.ui.draw.lines import Span, Spans, spread
@@ -35,7 +36,7 @@ def header_rows(title: str, cards: Sequence[Card], width: int) -> Rows:
 
 
 def listing(sheets: Sequence[Sheet], *, with_titles: bool) -> tuple[list[Block], list[int]]:
-    """The rows, and for each stop of the walk the index of its row. The last stop is the wrap-up."""
+    """The rows, and for each entry of the queue the index of its row. The last entry is the wrap-up."""
     blocks: list[Block] = []
     places: list[int] = []
     for sheet in sheets:
@@ -70,7 +71,7 @@ def card_page(card: Card, *, has_changed: bool) -> list[Block]:
     repeats = _name_repeats_expected(card)
     blocks.append(prose(card.expected if repeats else test.name or f"Test {card.label}", "title"))
     if test.outcome is not Outcome.PENDING or " " in test.result.strip("[] "):
-        blocks.append(paragraph(badge(look_of(test)), (f"  {_standing(card)}", "muted")))
+        blocks.append(paragraph(badge(look_of(test)), (f"  {_result_remark(card)}", "muted")))
     blocks += section("Expected", () if repeats else _markdown(card.expected))
     blocks += section("Fuller instructions", _markdown(card.instructions))
     blocks += section(_NOTE_TITLES.get(test.outcome, "Reason"), _quotation(answer.note))
@@ -86,7 +87,7 @@ def _name_repeats_expected(card: Card) -> bool:
     return bool(expected) and (name == expected or is_cut)
 
 
-def _standing(card: Card) -> str:
+def _result_remark(card: Card) -> str:
     test = card.test
     if test.wants_retest:
         return "Its gap is resolved. Try it again."
@@ -104,32 +105,32 @@ def _markdown(text: str) -> list[Block]:
     return document_blocks("test.md", printable(text)) if text else []
 
 
-def offers(steps: Sequence[Onward]) -> dict[str, Onward]:
-    return dict(zip(OFFER_KEYS, (step for step in steps if step.words), strict=False))
+def offers(steps: Sequence[UatProgress]) -> dict[str, Remedy]:
+    return dict(zip(OFFER_KEYS, (step.remedy for step in steps if step.remedy), strict=False))
 
 
-def wrap_up_page(walk: Walk, steps: Sequence[Onward]) -> list[Block]:
-    keys = {step.phase.key: key for key, step in offers(steps).items()}
-    blocks = [block for step in steps for block in (*_step_blocks(walk, step, keys.get(step.phase.key)), gap())]
-    waiting = sum(stop.card.test.is_open for stop in walk.stops)
+def wrap_up_page(queue: UatQueue, steps: Sequence[UatProgress]) -> list[Block]:
+    keys = dict(zip((step.phase.key for step in steps if step.remedy), OFFER_KEYS, strict=False))
+    blocks = [block for step in steps for block in (*_step_blocks(queue, step, keys.get(step.phase.key)), gap())]
+    waiting = sum(entry.card.test.is_open for entry in queue.entries)
     if not steps:
         blocks += [paragraph(("✓ No test is open in any phase.", "bold good")), gap()]
     if waiting:
         blocks.append(_offer("n", f"Go to {'the open test' if waiting == 1 else f'the {waiting} open tests'}"))
-    if not walk.is_queue:
+    if not queue.spans_phases:
         blocks.append(_offer("a", "Queue the open tests of all phases"))
-    elif not walk.with_archived:
+    elif not queue.with_archived:
         blocks.append(_offer("A", "Add archived phases"))
     return [*blocks, _offer("q", "Back to the workbench")]
 
 
-def _step_blocks(walk: Walk, step: Onward, key: str | None) -> Iterator[Block]:
+def _step_blocks(queue: UatQueue, step: UatProgress, key: str | None) -> Iterator[Block]:
     yield ruled([(f"Phase {step.phase.id}", "heading"), (f"  {step.phase.title}", "muted")])
-    yield paragraph((step.standing, f"bold {step.tone}"))
+    yield paragraph((step.summary, f"bold {step.tone}"))
     yield from map(prose, filter(None, [step.obstacle]))
-    if key:
-        yield _offer(key, step.offer, "bold")
-    cards = [stop.card for stop in walk.stops if stop.sheet.phase.key == step.phase.key]
+    if key and step.remedy:
+        yield _offer(key, step.remedy.label[:1].upper() + step.remedy.label[1:], "bold")
+    cards = [entry.card for entry in queue.entries if entry.sheet.phase.key == step.phase.key]
     noted = [card for card in cards if card.test.outcome not in (Outcome.PASS, Outcome.PENDING)]
     yield from [gap()] * bool(noted)
     for card in noted:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gsd_tui.layouts.gsd.uat import outcome, uat_tests
+from gsd_tui.layouts.gsd.uat import outcome_of, uat_tests
 from gsd_tui.layouts.gsd.uat_session.cards import cards
 from tests.reviews import session
 
@@ -24,7 +24,7 @@ def results(text):
     ],
 )
 def test_the_first_word_decides(written, meant):
-    assert outcome(written) == meant
+    assert outcome_of(written) == meant
 
 
 @pytest.mark.parametrize(

@@ -30,9 +30,10 @@ def issue(note="It broke", severity="major"):
 
 
 def after(text, *answers):
+    """Without the lines that say when each answer was given."""
     for number, answer in answers:
         text = answered(text, number - 1, answer, "01")
-    return text
+    return re.sub(r"(?m)^tested: .*(\r?\n|\Z)", "", text)
 
 
 def section(text, title):

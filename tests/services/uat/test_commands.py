@@ -45,7 +45,7 @@ def test_an_answer_from_the_shell_reads_back_verbatim_and_can_be_undone(tmp_path
     before = read_files(uat_project(tmp_path, pending(2)))
     done = run_cli(tmp_path, "uat", "answer", "01", "2", "issue", "--note", HARD_NOTE, "--severity", "minor")
     assert (done.returncode, done.stdout) == (0, "Test 2 of phase 1: issue\n")
-    assert "Next: gsd-tui plan-phase 1 --gaps" in done.stderr
+    assert ": gsd-tui plan-phase 1 --gaps" in done.stderr
     (found,) = json.loads(run_cli(tmp_path, "uat", "list", "--json").stdout)["sessions"]
     assert (found["total"], found["issues"], found["pending"]) == (2, 1, 1)
     assert (found["tests"][1]["note"], found["tests"][1]["severity"]) == (HARD_NOTE, "minor")
@@ -138,9 +138,9 @@ def test_start_overwrites_nothing_and_invents_nothing(tmp_path, phase, text):
 
 def test_the_last_pass_leads_to_acceptance_and_on(tmp_path):
     uat_project(tmp_path, session("pass", "[pending]"))
-    assert "Next: gsd-tui uat accept 1" in run_cli(tmp_path, "uat", "answer", "1", "2", "pass").stderr
+    assert ": gsd-tui uat accept 1" in run_cli(tmp_path, "uat", "answer", "1", "2", "pass").stderr
     assert status(tmp_path)["phases"][0]["verification"] == "human_needed"
-    assert "Next: gsd-tui complete-phase 1" in run_cli(tmp_path, "uat", "accept", "1").stderr
+    assert ": gsd-tui complete-phase 1" in run_cli(tmp_path, "uat", "accept", "1").stderr
     assert (tmp_path / ".planning" / REPORT).read_text() == verification("passed")
     assert status(tmp_path)["next"]["action"] == "complete-phase"
 

@@ -187,15 +187,17 @@ async def test_one_queue_walks_all_phases_and_archived_ones_on_request(tmp_path)
 async def test_from_no_session_to_a_phase_that_can_be_completed(tmp_path):
     report = verification("human_needed", "human_verification: [{test: Search, expected: Drills show}]\n")
     uat_project(tmp_path, None, {"phases/01-catalog/01-VERIFICATION.md": report})
-    async with at_uat(tmp_path, None) as user:
-        await user.press("1")
-        assert "Drills show" in user.text()
+    (tmp_path / ".planning/config.json").unlink()
+    async with drive(tmp_path) as user:
+        await user.press("u")
+        await user.until(lambda: "Write it" in user.text() or "Wrap-up" in user.text())
+        await user.press(*["1"] * ("Wrap-up" in user.text()), "y")
+        await user.see("Drills show")
         await user.type("pp")
-        assert "1  Accept it" in user.text()
-        await user.press("1")
+        assert "1  Accept it without a security review" in user.text()
+        await user.press("1", "y")
         assert "status: passed" in (tmp_path / FOLDER / "01-VERIFICATION.md").read_text()
-        await user.press("1")
-        assert user.closed_with == [["complete-phase", "1"]]
+        assert "Every test passed" in user.text("log")
 
 
 @story

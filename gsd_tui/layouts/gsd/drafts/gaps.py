@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from gsd_tui.layouts.gsd.plan_head import head_of
-from gsd_tui.layouts.gsd.uat import Block, UatFile
-from gsd_tui.layouts.gsd.uat_session.cards import answer_of, expected_of
+from gsd_tui.layouts.gsd.uat import Item, UatFile
+from gsd_tui.layouts.gsd.uat_session.cards import REPORTED, answer_of, expected_of
+from gsd_tui.layouts.gsd.uat_session.gaps import gap_id
 from gsd_tui.layouts.outline import Entry
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
@@ -38,24 +39,29 @@ def _verification_gaps(files: ProjectFiles, phase: Phase, prefix: str) -> Iterat
 def _uat_gaps(files: ProjectFiles, phase: Phase, prefix: str) -> Iterator[Entry]:
     for session in phase.uat:
         file = UatFile(files.read_text(session.path) or "")
-        for block in (block for block in file.blocks if block.test.is_unresolved_issue):
-            for fields in _fields_of(file, block):
+        for block in (block for block in file.all_blocks if block.test.is_unresolved_issue):
+            still_open: list[Item | None] = [gap for gap in block.gaps if not gap.is_resolved]
+            for gap in still_open or [None]:
+                fields = _fields_of(file, gap) if gap else Frontmatter({})
                 truth = fields.text("truth") or expected_of(file, block) or block.test.name
-                gap_id = fields.text("gap_id") or f"G-{prefix}-{block.test.number}"
-                yield _entry(gap_id, block.test.name or truth, truth, fields, session.path)
+                report = answer_of(file, block).note or fields.text("reason").removeprefix(REPORTED)
+                entry = _entry(
+                    gap_id(block, gap, prefix), report or block.test.name or truth, truth, fields, session.path
+                )
+                if report:
+                    # The test's expectation may hold already, beside the fault that the tester saw.
+                    entry.details["acceptance"].insert(0, f"This reported problem is gone: {one_line(report)}")
+                yield entry
 
 
-def _fields_of(file: UatFile, block: Block) -> list[Frontmatter]:
+def _fields_of(file: UatFile, gap: Item) -> Frontmatter:
     """A gap is YAML as loose as any frontmatter, so it is read as one."""
-    found = []
-    for gap in (gap for gap in block.gaps if not gap.is_resolved):
-        first, *rest = file.document.lines[gap.line : gap.end]
-        lines = [first[1:].lstrip(), *(line.removeprefix(" " * gap.indent) for line in rest)]
-        found.append(frontmatter(Document("\n".join(["---", *lines, "---"]))))
-    return found or [Frontmatter({"reason": answer_of(file, block).note})]
+    first, *rest = file.document.lines[gap.line : gap.end]
+    lines = [first[1:].lstrip(), *(line.removeprefix(" " * gap.indent) for line in rest)]
+    return frontmatter(Document("\n".join(["---", *lines, "---"])))
 
 
-def _entry(gap_id: str, name: str, truth: str, fields: Frontmatter, source: str) -> Entry:
+def _entry(name_of_gap: str, name: str, truth: str, fields: Frontmatter, source: str) -> Entry:
     places = [Frontmatter(found) for found in fields.entries("artifacts") if isinstance(found, dict)]
     paths = [re.sub(r":[\d,-]+$", "", one_line(found.text("path"))) for found in places]
     notes = [f"Close the gap that {source} records."]
@@ -65,5 +71,5 @@ def _entry(gap_id: str, name: str, truth: str, fields: Frontmatter, source: str)
         for found in places
         if found.text("issue")
     ]
-    details = {"gaps": [gap_id], "acceptance": [one_line(truth)], "files": [path for path in paths if path]}
+    details = {"gaps": [name_of_gap], "acceptance": [one_line(truth)], "files": [path for path in paths if path]}
     return Entry(shortened(f"Fix: {one_line(name)}", 90), notes=notes, details=details)

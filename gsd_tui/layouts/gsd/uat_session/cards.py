@@ -4,11 +4,13 @@ import re
 from collections import Counter
 
 from gsd_tui.layouts.gsd.uat import Block, UatFile, number_key
-from gsd_tui.layouts.gsd.uat_lines import Entry, words
+from gsd_tui.layouts.gsd.uat_lines import Entry, says, words
+from gsd_tui.layouts.gsd.uat_session import stamps
 from gsd_tui.model.uat import Answer, Card, Outcome
 
 NOTE_KEYS = {Outcome.PASS: "reported", Outcome.ISSUE: "reported", Outcome.SKIPPED: "reason", Outcome.BLOCKED: "reason"}
 TAG_KEYS = {Outcome.ISSUE: "severity", Outcome.BLOCKED: "blocked_by"}
+REPORTED = "User reported: "
 _DIAGNOSIS_KEYS = ("status", "root_cause", "missing", "resolution", "resolved_by", "earlier_fix")
 
 
@@ -18,7 +20,7 @@ def cards(text: str) -> tuple[Card, ...]:
     met: Counter[str] = Counter()
     current = current_block(file)
     found = []
-    for block in file.blocks:
+    for block in file.all_blocks:
         key = number_key(block.test.number)
         met[key] += 1
         label = f"{block.test.number}#{met[key]}" if uses[key] > 1 else block.test.number
@@ -34,7 +36,7 @@ def answer_keys(outcome: Outcome) -> list[str]:
 def answer_of(file: UatFile, block: Block) -> Answer:
     outcome = block.test.outcome
     note, tag = (file.document.value(block.entries.get(keys.get(outcome, ""))) for keys in (NOTE_KEYS, TAG_KEYS))
-    return Answer(outcome, note, tag)
+    return Answer(outcome, note.removeprefix(REPORTED) if "result" not in block.entries else note, tag)
 
 
 def expected_of(file: UatFile, block: Block) -> str:
@@ -60,12 +62,18 @@ def fuller_instructions(file: UatFile, block: Block) -> str:
     """What Current Test expects of this test, if the test itself does not say it all."""
     text = file.document.value(current_entries(file).get("expected"))
     own = (block.test.name, expected_of(file, block), file.document.value(block.entries.get("instructions")))
-    return "" if any(f" {words(text)} " in f" {words(said)} " for said in own) or not words(text) else text
+    return "" if any(says(said, text) for said in own) else text
 
 
 def _card(file: UatFile, block: Block, label: str, fuller: str) -> Card:
     document = file.document
-    shown = ("result", "expected", "instructions", *answer_keys(block.test.outcome))
+    shown = (
+        "result",
+        "expected",
+        "instructions",
+        *[stamps.KEY] * bool(stamps.stamp_of(block)),
+        *answer_keys(block.test.outcome),
+    )
     taken = {at for key in shown if (entry := block.entries.get(key)) for at in range(entry.line, entry.end)}
     remarks = "\n".join(document.lines[at] for at in range(block.line + 1, block.end) if at not in taken)
     diagnosis = [(key, document.value(gap.fields.get(key))) for gap in block.gaps for key in _DIAGNOSIS_KEYS]
@@ -74,7 +82,7 @@ def _card(file: UatFile, block: Block, label: str, fuller: str) -> Card:
         label=label,
         expected=expected_of(file, block),
         instructions="\n\n".join(filter(None, (document.value(block.entries.get("instructions")), fuller))),
-        remarks=re.sub(r"\n{3,}", "\n\n", remarks).strip("\n"),
+        remarks="" if block in file.loose_gaps else re.sub(r"\n{3,}", "\n\n", remarks).strip("\n"),
         answer=answer_of(file, block),
         diagnosis=tuple((key, value) for key, value in diagnosis if value not in ("", "[]")),
         source="\n".join(document.lines[block.line : block.end]),

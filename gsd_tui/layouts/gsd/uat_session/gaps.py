@@ -6,28 +6,29 @@ from datetime import date
 from itertools import count
 
 from gsd_tui.layouts.gsd.names import is_uat
-from gsd_tui.layouts.gsd.uat import Block, Item, UatFile, number_key
-from gsd_tui.layouts.gsd.uat_session.cards import answer_of, expected_of
-from gsd_tui.layouts.gsd.uat_session.spelling import edited, with_section
+from gsd_tui.layouts.gsd.uat import Block, Item, UatFile, number_key, outcome_of
+from gsd_tui.layouts.gsd.uat_lines import says
+from gsd_tui.layouts.gsd.uat_session.cards import REPORTED, answer_of, expected_of
+from gsd_tui.layouts.gsd.uat_session.saving import save_session
+from gsd_tui.layouts.gsd.uat_session.spelling import edited, expected_lines, harmless, with_section
+from gsd_tui.layouts.gsd.uat_session.stamps import EARLIER_WORK, with_passes_stamped
 from gsd_tui.markdown.document import Splice
 from gsd_tui.markdown.frontmatter import quoted, scalar
 from gsd_tui.model.uat import DEFAULT_SEVERITY, DEFERRED, Outcome
 from gsd_tui.store.change import Change
 
 _FOLLOW_UPS = "Deferred Follow-Ups"
-_REPORTED = "User reported: "
 _WITHDRAWN = "the answer was changed to "
 _FROM_THE_ANSWER = ("gap_id", "truth", "status", "reason", "severity", "test")
 _PLACEHOLDER = re.compile(r"[\[(（_*]*(?:none|no gaps)(?: yet)?\.?[\])）_*]*|\[none\b[^\]]*\]", re.IGNORECASE)
 
 
-def with_gap_of(file: UatFile, at: int, phase: str) -> UatFile:
+def with_gap_of(file: UatFile, at: int, phase: str, outcome: Outcome = Outcome.ISSUE) -> UatFile:
     """The gaps of one test, brought into line with its answer. `phase` is spelled as in file names."""
     block = file.blocks[at]
-    if block.test.outcome is not Outcome.ISSUE:
-        return edited(
-            file, [splice for gap in block.gaps if not gap.is_resolved for splice in _closed(file, gap, block)]
-        )
+    if outcome is not Outcome.ISSUE:
+        still_open = [gap for gap in block.gaps if not gap.is_resolved]
+        return edited(file, [splice for gap in still_open for splice in _closed(file, gap, block, outcome)])
     if not block.gaps:
         return _with_item(file, "Gaps", _new_gap(file, block, phase), before=_FOLLOW_UPS)
     gap = next((gap for gap in block.gaps if not gap.is_resolved), block.gaps[-1])
@@ -61,14 +62,53 @@ def with_follow_up_of(file: UatFile, at: int, earlier_note: str) -> UatFile:
     return _with_item(file, _FOLLOW_UPS, lines, before="gaps")
 
 
+def with_gaps_as_tests(file: UatFile) -> UatFile:
+    """Gives each loose gap the failed test that it stands for, so that it can be answered and tried again."""
+    lines: list[str] = []
+    splices = []
+    for block in file.loose_gaps:
+        answer = answer_of(file, block)
+        lines += [
+            "",
+            f"### {block.test.number}. {harmless(block.test.name)}",
+            *expected_lines(expected_of(file, block)),
+        ]
+        lines += ["result: issue", *[f"reported: {quoted(answer.note)}"] * bool(answer.note)]
+        lines += [f"severity: {scalar(answer.tag or DEFAULT_SEVERITY)}"]
+        splices += _set(file, block.gaps[0], {"test": block.test.number})
+    if lines and not file.blocks:
+        return with_section(edited(file, splices), "Tests", lines[1:], before="gaps")
+    return edited(file, [Splice(file.blocks[-1].end, file.blocks[-1].end, lines), *splices]) if lines else file
+
+
+def gap_id(block: Block, gap: Item | None, phase: str) -> str:
+    """What a fix plan calls the gap, which may have no id in the file. `phase` is spelled as in file names."""
+    return (gap and gap.first_line("gap_id")) or f"G-{phase}-{block.test.number}"
+
+
 def resolve_gaps(change: Change, folder: str, gap_ids: Collection[str], plan_name: str) -> None:
     """Marks the gaps that a finished plan lists as resolved, which leaves their tests wanting a retest."""
     for path in [entry.path for entry in change.files.entries(folder) if gap_ids and is_uat(entry.name)]:
-        file = UatFile(change.read(path) or "")
-        fixed = [gap for gap in file.gaps if gap.first_line("gap_id") in gap_ids and not gap.is_resolved]
-        if fixed:
-            splices = [splice for gap in fixed for splice in _set(file, gap, _resolution(scalar(plan_name)))]
-            change.write(path, edited(file, splices).document.text)
+        file = with_gaps_as_tests(UatFile(change.read(path) or ""))
+        phase = next(iter(gap_ids)).removeprefix("G-").rpartition("-")[0]
+        for at, block in enumerate(file.blocks):
+            if block.test.is_unresolved_issue and not block.gaps and gap_id(block, None, phase) in gap_ids:
+                file = with_gap_of(file, at, phase)
+        named = {gap.line: gap_id(block, gap, phase) for block in file.blocks for gap in block.gaps}
+        fixed = [gap for gap in file.gaps if named.get(gap.line, gap.first_line("gap_id")) in gap_ids]
+        resolution = _resolution(scalar(plan_name))
+        if splices := [splice for gap in fixed if not gap.is_resolved for splice in _set(file, gap, resolution)]:
+            owners = (block for block in file.blocks if any(gap in fixed for gap in block.gaps))
+            splices += [splice for block in owners for splice in _spelled_as_an_issue(file, block)]
+            save_session(change, path, with_passes_stamped(edited(file, splices), EARLIER_WORK).document.text)
+
+
+def _spelled_as_an_issue(file: UatFile, block: Block) -> list[Splice]:
+    """A test that only its open gap made an issue must be tried again too."""
+    result = block.entries.get("result")
+    if result is None or not block.test.is_unresolved_issue or outcome_of(result.value) is Outcome.ISSUE:
+        return []
+    return [Splice(result.line, result.end, ["result: issue", f"was: {quoted(file.document.value(result))}"])]
 
 
 def is_diagnosed(file: UatFile, gap: Item) -> bool:
@@ -77,7 +117,7 @@ def is_diagnosed(file: UatFile, gap: Item) -> bool:
     reason = file.document.value(gap.fields.get("reason"))
     return (
         any(file.document.value(entry).partition("#")[0].strip() not in ("", "[]", '""') for entry in added)
-        or (bool(reason) and not reason.startswith(_REPORTED))
+        or (bool(reason) and not reason.startswith(REPORTED))
         or any(_has_more_lines(entry.value, entry.end - entry.line) for entry in gap.fields.values())
     )
 
@@ -90,13 +130,13 @@ def _has_more_lines(value: str, lines: int) -> bool:
 def _new_gap(file: UatFile, block: Block, phase: str) -> list[str]:
     answer = answer_of(file, block)
     taken = {gap.first_line("gap_id") for gap in file.gaps}
-    first = f"G-{phase}-{block.test.number}"
+    first = gap_id(block, None, phase)
     ids = (first if repeat == 1 else f"{first}.{repeat}" for repeat in count(1))
     return [
-        f"- gap_id: {next(gap_id for gap_id in ids if gap_id not in taken)}",
+        f"- gap_id: {next(free for free in ids if free not in taken)}",
         f"  truth: {quoted(' '.join((expected_of(file, block) or block.test.name).split()))}",
         "  status: failed",
-        f"  reason: {quoted(_REPORTED + answer.note)}",
+        f"  reason: {quoted(REPORTED + answer.note)}",
         f"  severity: {scalar(answer.tag or DEFAULT_SEVERITY)}",
         f"  test: {block.test.number}",
         "  artifacts: []",
@@ -107,28 +147,36 @@ def _new_gap(file: UatFile, block: Block, phase: str) -> list[str]:
 def _reopened(file: UatFile, gap: Item, block: Block) -> list[Splice]:
     answer = answer_of(file, block)
     values: dict[str, str | None] = {
-        "reason": quoted(_REPORTED + answer.note),
+        "reason": quoted(REPORTED + answer.note),
         "severity": scalar(answer.tag or DEFAULT_SEVERITY),
     }
 
     def keep(key: str, under: str, ours: str) -> None:
         """What we did not write ourselves is somebody's finding."""
         text, earlier = (file.document.value(gap.fields.get(name)) for name in (key, under))
-        if text and not text.startswith(ours):
+        if text and not (text.startswith(ours) and (key != "reason" or _test_says(file, block, text))):
             values[under] = scalar(f"{earlier}; {text}" if earlier else text)
 
-    keep("reason", "earlier_reason", _REPORTED)
+    keep("reason", "earlier_reason", REPORTED)
     if gap.is_resolved:
         values |= {"status": "failed", "resolved_by": None, "resolved_at": None}
         keep("resolved_by", "earlier_fix", _WITHDRAWN)
     return _set(file, gap, values)
 
 
-def _closed(file: UatFile, gap: Item, block: Block) -> list[Splice]:
-    if not is_diagnosed(file, gap):
+def _closed(file: UatFile, gap: Item, block: Block, outcome: Outcome) -> list[Splice]:
+    said = (file.document.value(gap.fields.get(key)) for key in ("truth", "reason"))
+    if not is_diagnosed(file, gap) and all(_test_says(file, block, text) for text in said):
         return [_removed(file, gap)]
     # GSD's audit lists a gap with any other status as still open.
-    return _set(file, gap, _resolution(_WITHDRAWN + block.test.outcome))
+    return _set(file, gap, _resolution(_WITHDRAWN + outcome))
+
+
+def _test_says(file: UatFile, block: Block, text: str) -> bool:
+    """Whether the test keeps these words, so that its gap need not."""
+    document = file.document
+    values = (document.value(entry) for _, entry in document.every_entry(block.line + 1, block.end))
+    return any(says(kept, text.removeprefix(REPORTED)) for kept in (block.test.name, *values))
 
 
 def _resolution(by: str) -> dict[str, str]:

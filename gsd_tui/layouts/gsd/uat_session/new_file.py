@@ -1,14 +1,15 @@
 """A new UAT file, with every test that needs a person still pending."""
 
-import re
 from collections.abc import Sequence
 
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_lines import words
 from gsd_tui.layouts.gsd.uat_session import spelling
+from gsd_tui.layouts.gsd.uat_session.saving import save_session
 from gsd_tui.layouts.gsd.uat_session.sources import Proposal, proposals, untested_checks
-from gsd_tui.layouts.gsd.uat_session.standing import with_standing
+from gsd_tui.layouts.gsd.uat_session.stamps import Work, with_passes_stamped, work_of_undated
+from gsd_tui.layouts.gsd.uat_session.totals import with_totals
 from gsd_tui.markdown.document import Splice
 from gsd_tui.markdown.frontmatter import flow_list, quoted, scalar
 from gsd_tui.model.errors import SpecGap
@@ -25,19 +26,19 @@ def create_session(change: Change, phase: Phase) -> str:
         hint = "Tests come from its verification report, its success criteria and its plans' summaries."
         raise SpecGap(f"phase {phase.id} has nothing to test yet", hint)
     path = f"{phase.path}/{PhaseFolder(change.files, phase.path, phase.id).prefix}-UAT.md"
-    change.create(path, with_standing(UatFile(_skeleton(phase.path, tests))).document.text)
+    change.create(path, with_totals(UatFile(_skeleton(phase.path, tests))).document.text)
     return path
 
 
-def extend_session(change: Change, phase: Phase) -> str:
+def extend_session(change: Change, phase: Phase, work: Work) -> str:
     """Adds what the verification asks of a person and no test covers, below the last test. Gives the file's path."""
     path = phase.uat[-1].path
     files = [UatFile(change.read(session.path) or "") for session in phase.uat]
     if (lacking := untested_checks(change, phase.verification.path, files)) and (blocks := files[-1].blocks):
-        numbers = [int(block.test.number) for block in blocks if re.fullmatch(r"\d{1,9}", block.test.number)]
-        lines = _numbered(lacking, max([len(blocks), *numbers]) + 1)
+        lines = _numbered(lacking, files[-1].next_number)
         extended = spelling.edited(files[-1], [Splice(blocks[-1].end, blocks[-1].end, lines)])
-        change.write(path, with_standing(extended).document.text)
+        extended = with_passes_stamped(extended, work_of_undated(change.files, path, work))
+        save_session(change, path, with_totals(extended).document.text)
     return path
 
 
@@ -69,14 +70,9 @@ def _test_lines(number: int, test: Proposal) -> list[str]:
     lines = [f"### {number}. {spelling.harmless(test.name)}"]
     steps = test.steps or test.title
     said_elsewhere = words(steps) in (words(test.name), words(test.expected))
-    lines += _expected(test.expected if said_elsewhere else f"{steps}\n\nThen: {test.expected}")
+    lines += spelling.expected_lines(test.expected if said_elsewhere else f"{steps}\n\nThen: {test.expected}")
     if words(test.title) not in (words(test.name), words(steps), words(test.expected)):
         lines.append(f"truth: {quoted(test.title)}")
     lines += [f"why_human: {quoted(test.why_human)}"] if test.why_human and not test.automated else []
     lines += ["result: pass", "source: automated"] if test.automated else ["result: [pending]"]
     return [*lines, f"coverage_id: {scalar(test.coverage_id)}"] if test.coverage_id else lines
-
-
-def _expected(text: str) -> list[str]:
-    fits_a_line = text.isprintable() and not text.startswith(("|", ">", '"'))
-    return [f"expected: {spelling.harmless(text)}"] if fits_a_line else spelling.block("expected", text)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from gsd_tui.layouts.gsd.uat import UatFile
+from gsd_tui.layouts.gsd.uat import NAME_LENGTH, UatFile
 from gsd_tui.layouts.gsd.uat_lines import UatDocument, words
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
@@ -14,8 +14,6 @@ from gsd_tui.markdown.inline import plain
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.store.change import Change
-
-NAME_LENGTH = 80
 
 
 class Proposal(NamedTuple):

@@ -29,6 +29,11 @@ def block(key: str, text: str) -> list[str]:
     return [f"{key}: |", *(line.rstrip() for line in indented)]
 
 
+def expected_lines(text: str) -> list[str]:
+    fits_a_line = text.isprintable() and not text.startswith(("|", ">", '"'))
+    return [f"expected: {harmless(text)}"] if fits_a_line else block("expected", text)
+
+
 def edited(file: UatFile, splices: Sequence[Splice]) -> UatFile:
     return UatFile(file.document.edited(splices).text) if splices else file
 

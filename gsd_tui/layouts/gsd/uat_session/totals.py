@@ -22,7 +22,7 @@ _CURRENT_KEYS = ("number", "name", "expected", "awaiting")
 _STATE_LINE = re.compile(r"\[[^\]]*\]|(?:awaiting|testing (?:complete|paused))\b.{0,60}|none\.?", re.IGNORECASE)
 
 
-def with_standing(file: UatFile) -> UatFile:
+def with_totals(file: UatFile) -> UatFile:
     file = _with_summary(_with_current_test(file))
     document = with_key(file.document, "status", _status(file))
     return UatFile(with_key(document, "updated", spelling.now()).text)

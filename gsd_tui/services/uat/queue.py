@@ -4,12 +4,13 @@ import difflib
 import time
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.uat_session.acceptance import accept
-from gsd_tui.layouts.gsd.uat_session.new_file import create_session, extend_session
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.text import one_line
 from gsd_tui.model.uat import Answer, Card, same_test
-from gsd_tui.services.uat.onward import Onward, onward
+from gsd_tui.model.uat_words import look_of
+from gsd_tui.services.dialog import Line
+from gsd_tui.services.uat.progress import UatProgress, uat_progress
 from gsd_tui.services.uat.sheets import (
     ChangedOnDisk,
     Sheet,
@@ -26,20 +27,20 @@ from gsd_tui.services.workspace import Workspace
 NOTICING_SECONDS = 3.0
 
 
-class Stop(NamedTuple):
+class QueuedTest(NamedTuple):
     sheet: Sheet
     card: Card
 
 
-class Walk:
-    """`at` is an index into `stops`. One past the last stop is the wrap-up, where no answer lands."""
+class UatQueue:
+    """`at` is an index into `entries`. One past the last entry is the wrap-up, where no answer lands."""
 
     def __init__(self, workspace: Workspace, phase: str | None = None, path: str | None = None) -> None:
         self._workspace, self._phase, self._path = workspace, phase, path
         self.with_archived = False
         self.phases: list[Phase] = []
         self.sheets: list[Sheet] = []
-        self.stops: list[Stop] = []
+        self.entries: list[QueuedTest] = []
         self.at = 0
         # The test at `at` as the user came upon it. None for one that they have had no time to see.
         self._seen: Card | None = None
@@ -47,12 +48,12 @@ class Walk:
         self._answers: list[tuple[Sheet, Written]] = []
 
     @property
-    def is_queue(self) -> bool:
+    def spans_phases(self) -> bool:
         return self._phase is None
 
     @property
-    def here(self) -> Stop | None:
-        return self.stops[self.at] if self.at < len(self.stops) else None
+    def here(self) -> QueuedTest | None:
+        return self.entries[self.at] if self.at < len(self.entries) else None
 
     @property
     def has_changed(self) -> bool:
@@ -69,10 +70,10 @@ class Walk:
         """Starts at the first open test. With none, a phase starts at an issue, which may be up for a retest."""
         self.reload()
         self._news.clear()
-        own = [at for at, stop in enumerate(self.stops) if self._path in (None, stop.sheet.path)]
-        waiting = [at for at in own if self.stops[at].card.test.is_open]
-        issues = [at for at in own if self.stops[at].card.test.is_unresolved_issue and not self.is_queue]
-        self.go_to(next(iter(waiting + issues), len(self.stops)))
+        own = [at for at, entry in enumerate(self.entries) if self._path in (None, entry.sheet.path)]
+        waiting = [at for at in own if self.entries[at].card.test.is_open]
+        issues = [at for at in own if self.entries[at].card.test.is_unresolved_issue and not self.spans_phases]
+        self.go_to(next(iter(waiting + issues), len(self.entries)))
 
     def queue_all(self, *, archived: bool) -> None:
         """The cursor stays on its test if that is in the queue."""
@@ -83,12 +84,12 @@ class Walk:
             self.go_to(found)
 
     def go_to(self, at: int) -> None:
-        self.at = max(0, min(at, len(self.stops)))
+        self.at = max(0, min(at, len(self.entries)))
         self.acknowledge()
 
     def go_to_open(self) -> bool:
         """The next open test, going round. False if there is none."""
-        waiting = [at for at, stop in enumerate(self.stops) if stop.card.test.is_open]
+        waiting = [at for at, entry in enumerate(self.entries) if entry.card.test.is_open]
         if waiting:
             self.go_to(next((at for at in waiting if at > self.at), waiting[0]))
         return bool(waiting)
@@ -109,8 +110,8 @@ class Walk:
             self._read_again(sheet)
         if written.before != written.after:
             self._answers.append((sheet, written))
-        below = range(self.at + 1, len(self.stops))
-        self.go_to(next((at for at in below if self.stops[at].card.test.is_open), len(self.stops)))
+        below = range(self.at + 1, len(self.entries))
+        self.go_to(next((at for at in below if self.entries[at].card.test.is_open), len(self.entries)))
         if self.here and self._news.get((self.here.sheet.path, self.here.card.source), 0) > time.monotonic():
             self._seen = None
         return card
@@ -128,24 +129,19 @@ class Walk:
         finally:
             self._read_again(sheet)
         self._answers.pop()
-        found = self._index_of(Stop(sheet, written.earlier))
+        found = self._index_of(QueuedTest(sheet, written.earlier))
         self.go_to(self.at if found is None else found)
         return written.earlier
 
-    def wrap_up(self) -> list[Onward]:
+    def wrap_up(self) -> list[UatProgress]:
         self.reload()
-        return [onward(self._workspace, phase) for phase in self.phases]
+        project = self._workspace.project()
+        return [uat_progress(self._workspace, project, phase) for phase in self.phases]
 
-    def carry_out(self, step: Onward) -> bool:
-        """Starts or accepts the step's phase. False for any other step, which is a command for the caller to run."""
-        workspace, phase = self._workspace, step.phase
-        if step.words[:2] == ("uat", "accept"):
-            workspace.commit(f"accept phase {phase.id}", lambda change: accept(change, workspace.layout.root, phase))
-        elif step.words[:2] == ("uat", "start"):
-            build = extend_session if phase.uat else create_session
-            self._path = workspace.commit(f"start UAT of phase {phase.id}", lambda change: build(change, phase))
-            self.open()
-        return step.words[0] == "uat"
+    def answers_given(self) -> list[Line]:
+        """The last answer to each test that was answered here."""
+        latest = {(sheet.path, written.card.label): (sheet, written.card) for sheet, written in self._answers}
+        return [_answer_line(sheet, card) for sheet, card in latest.values()]
 
     def reload(self) -> None:
         if self._phase is not None:
@@ -168,18 +164,24 @@ class Walk:
     def _show(self, sheets: list[Sheet]) -> None:
         """The cursor stays on its test, wherever that now is."""
         here = self.here
-        known = {(stop.sheet.path, stop.card.source) for stop in self.stops}
+        known = {(entry.sheet.path, entry.card.source) for entry in self.entries}
         self.sheets = sheets
-        self.stops = [Stop(sheet, card) for sheet in sheets for card in sheet.cards]
-        news = {(stop.sheet.path, stop.card.source) for stop in self.stops} - known
+        self.entries = [QueuedTest(sheet, card) for sheet in sheets for card in sheet.cards]
+        news = {(entry.sheet.path, entry.card.source) for entry in self.entries} - known
         self._news |= dict.fromkeys(news, time.monotonic() + NOTICING_SECONDS)
-        found = self._index_of(here) if here else len(self.stops)
-        self.at = min(self.at, len(self.stops)) if found is None else found
+        found = self._index_of(here) if here else len(self.entries)
+        self.at = min(self.at, len(self.entries)) if found is None else found
 
-    def _index_of(self, stop: Stop) -> int | None:
-        own = [at for at, other in enumerate(self.stops) if other.sheet.path == stop.sheet.path]
-        found = same_test([self.stops[at].card for at in own], stop.card)
+    def _index_of(self, entry: QueuedTest) -> int | None:
+        own = [at for at, other in enumerate(self.entries) if other.sheet.path == entry.sheet.path]
+        found = same_test([self.entries[at].card for at in own], entry.card)
         return None if found is None else own[found]
+
+
+def _answer_line(sheet: Sheet, card: Card) -> Line:
+    look, note = look_of(card.test), one_line(card.answer.note)
+    text = f"{look.glyph} {look.word}  {sheet.phase.id}.{card.label}  {card.test.name}" + f": {note}" * bool(note)
+    return Line(text, sheet.path, card.test.line, look.tone)
 
 
 def _waits_for_a_person(phase: Phase) -> bool:
