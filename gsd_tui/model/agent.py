@@ -6,7 +6,11 @@ from enum import StrEnum
 
 @dataclass(frozen=True)
 class Agent:
-    """`environment` is added to the user's, and `mode` is the session mode in which the agent asks before it acts."""
+    """`environment` is added to the user's. An empty `mode`, `model` or `effort` leaves the agent's own.
+
+    `unsandboxed_mode` is for where the sandbox of `mode` cannot start. `interactive` opens the agent's own screen, with
+    `{prompt}` for the first message, and `slash` is what it puts before the name of one of GSD's commands.
+    """
 
     name: str
     title: str
@@ -14,6 +18,11 @@ class Agent:
     installed: bool
     environment: tuple[tuple[str, str], ...] = ()
     mode: str = ""
+    unsandboxed_mode: str = ""
+    model: str = ""
+    effort: str = ""
+    interactive: tuple[str, ...] = ()
+    slash: str = "/"
 
 
 class UpdateKind(StrEnum):

@@ -1,12 +1,14 @@
 """The user's own settings, and the choices that we remember for them. Neither is ever read from a project."""
 
 import os
+import re
 import shlex
+import sys
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.store import records
@@ -14,30 +16,42 @@ from gsd_tui.store.state import config_folder
 
 ToolKind = Literal["read", "edit", "delete", "move", "search", "execute", "think", "fetch", "switch_mode", "other"]
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+_WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\")
+
+
+def _words(command: object) -> object:
+    """Split as a POSIX shell would, but for the backslashes of Windows paths, which stand for themselves."""
+    if not isinstance(command, str):
+        return command
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32" or _WINDOWS_PATH.search(command):
+        lexer.escape = ""
+    return list(lexer)
+
+
+def _outside_the_project(command: tuple[str, ...]) -> tuple[str, ...]:
+    if not command:
+        raise ValueError("it is empty")
+    program = os.path.expanduser(command[0])
+    if os.path.dirname(program) and not os.path.isabs(program):
+        raise ValueError("a relative path would name a program in the project; give the whole path")
+    return (program, *command[1:])
+
+
+_Argv = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_outside_the_project)]
 
 
 class AgentSettings(BaseModel):
-    """With no `command`, the entry adds its `env` to the preset of the same name."""
+    """With no `command`, the entry changes the preset of the same name."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    command: tuple[str, ...] = ()
+    command: _Argv = ()
     env: dict[str, str] = {}
-
-    @field_validator("command", mode="before")
-    @classmethod
-    def _split(cls, command: object) -> object:
-        return shlex.split(command) if isinstance(command, str) else command
-
-    @field_validator("command")
-    @classmethod
-    def _outside_the_project(cls, command: tuple[str, ...]) -> tuple[str, ...]:
-        if not command:
-            raise ValueError("it is empty")
-        program = os.path.expanduser(command[0])
-        if os.path.dirname(program) and not os.path.isabs(program):
-            raise ValueError("a relative path would name a program in the project; give the whole path")
-        return (program, *command[1:])
+    mode: str = ""
+    model: str = ""
+    effort: str = ""
 
 
 class Settings(BaseModel):
@@ -48,6 +62,9 @@ class Settings(BaseModel):
     test_time_limit: _Seconds = 900
     agent_silence_limit: _Seconds = 600
     agent_permissions: tuple[ToolKind, ...] = ()
+    # A shell command, as `--exec` is. The news reaches it in variables and on stdin, never as part of its text.
+    notify_command: str = ""
+    own_agent: _Argv = ()
 
     @field_validator("agents", mode="before")
     @classmethod
@@ -78,7 +95,8 @@ def load_settings() -> Settings:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {_reason(fault['msg'])}" for fault in error.errors())
         raise UsageError(f"{path}: {faults}", "Correct the setting, or remove it.") from error
     except ValueError as error:
-        raise UsageError(f"{path} is not valid TOML in UTF-8: {error}", "Correct the file, or remove it.") from error
+        hint = "Correct the file, or remove it. A path with backslashes needs 'single quotes'."
+        raise UsageError(f"{path} is not valid TOML in UTF-8: {error}", hint) from error
 
 
 def _reason(message: str) -> str:

@@ -20,21 +20,42 @@ RESULTS = {
 
 def command(*steps, on="session/prompt"):
     """The argv of an agent that takes these steps."""
-    return (sys.executable, "-I", __file__, json.dumps({on: steps}))
+    return scripted({on: steps})
+
+
+def scripted(script):
+    return (sys.executable, "-I", __file__, json.dumps(script))
 
 
 class Peer:
     def __init__(self):
         self.received = []
         self.answer = {}
+        self.kept = 0
+        self.has_been_here = False
 
     def serve(self, script):
         while message := self.receive():
             if "method" in message and "id" in message:
                 self.answer = {"result": RESULTS.get(message["method"], {})}
-                for name, *arguments in script.get(message["method"], ()):
-                    getattr(self, name)(*arguments)
+                self.take(script.get(message["method"], ()))
                 self.send({"id": message["id"], **self.answer})
+
+    def take(self, steps):
+        for name, *arguments in steps:
+            getattr(self, name)(*arguments)
+
+    def first_time(self, steps):
+        self.take(() if self.has_been_here else steps)
+        self.has_been_here = True
+
+    def keep_received(self):
+        with open("received", "a") as file:
+            file.writelines(f"{json.dumps(message)}\n" for message in self.received[self.kept :])
+        self.kept = len(self.received)
+
+    def answer_next(self, result):
+        self.send({"id": self.receive()["id"], "result": result})
 
     def receive(self):
         if line := sys.stdin.readline():
@@ -69,8 +90,7 @@ class Peer:
         )
         chosen = answer["result"]["outcome"].get("optionId", "cancelled")
         self.say(chosen)
-        for name, *arguments in steps_if_allowed if chosen == "id-allow_once" else ():
-            getattr(self, name)(*arguments)
+        self.take(steps_if_allowed if chosen == "id-allow_once" else ())
 
     def call(self, method, params):
         self.say(json.dumps(self.request(method, params)))
@@ -89,8 +109,8 @@ class Peer:
     def noise(self, stream, text, times=1):
         print(text * times, file=getattr(sys, stream), flush=True)
 
-    def fail(self, code, message):
-        self.answer = {"error": {"code": code, "message": message}}
+    def fail(self, code, message, data=None):
+        self.answer = {"error": {"code": code, "message": message, "data": data}}
 
     def reply(self, result):
         self.answer = {"result": result}

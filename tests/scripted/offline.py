@@ -15,20 +15,17 @@ from pathlib import Path
 
 from tests.support import NODE, REPOSITORY, TOOLS, write_files
 
-AGENTS = ("opencode", "claude")
+AGENTS = ("opencode", "claude", "codex")
 BWRAP = TOOLS / "conda" / "bin" / "bwrap"
 _PACKAGES = TOOLS / "npm-agents" / "node_modules"
 _PROGRAMS = {
     "opencode": {"opencode": _PACKAGES / "opencode-linux-x64" / "bin" / "opencode"},
     "claude": {"claude-agent-acp": _PACKAGES / ".bin" / "claude-agent-acp", "node": NODE},
+    "codex": {"codex-acp": TOOLS / "npm-codex" / "node_modules" / ".bin" / "codex-acp", "node": NODE},
 }
 _UTILITIES = (
     "bash sh env git rg cat chmod cp echo false grep head ln ls mkdir mv rm sed setsid sleep tail test touch true"
 )
-_TOOLS = {
-    "opencode": {"write": ("write", "filePath"), "read": ("read", "filePath"), "shell": ("bash", None)},
-    "claude": {"write": ("Write", "file_path"), "read": ("Read", "file_path"), "shell": ("Bash", None)},
-}
 
 
 def write(path, content):
@@ -41,11 +38,16 @@ def read(path):
 
 
 def shell(command):
-    return {"do": "shell", "command": command, "description": "Run it"}
+    return {"do": "bash", "command": command, "description": "Run it"}
 
 
 def http_error(status):
     return {"http_status": status}
+
+
+def pause(seconds):
+    """The model thinks before its next step."""
+    return {"pause": seconds}
 
 
 @dataclass
@@ -59,18 +61,19 @@ class OfflineRun:
     survivors: list
 
 
-def run_offline(agent, script, argv, cwd, *, bubblewrap, home, settings=None):
+def run_offline(agents, script, argv, cwd, *, bubblewrap, home, settings=None, terminal=False):
     """The model takes one step of `script` for each request: `write`, `read`, `shell`, or a text, which ends the turn.
 
-    Pass the same `home` again to continue a run. `settings` is the text of gsd-tui's config.toml. PATH holds the agent,
-    this Python as `python`, a few utilities and, if asked for, bubblewrap.
+    Pass the same `home` again to continue a run. `settings` is the text of gsd-tui's config.toml. PATH holds `agents`
+    (one name or several), `python`, `gsd-tui`, a few utilities and, if asked for, bubblewrap. With `terminal`, the
+    command has ours, and as long as it likes.
     """
     _prepare_home(home, settings)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _link_programs(folder / "bin", agent, bubblewrap)
-        steps = [_in_dialect(agent, step) for step in script]
-        job = {"agent": agent, "script": steps, "argv": list(map(str, argv)), "cwd": str(cwd), "home": str(home)}
+        _link_programs(folder / "bin", [agents] if isinstance(agents, str) else agents, bubblewrap)
+        job = {"script": script, "argv": list(map(str, argv)), "cwd": str(cwd), "home": str(home)}
+        job["environment"] = {"TERM": "xterm-256color", "COLORTERM": "truecolor"} if terminal else {}
         (folder / "job.json").write_text(json.dumps(job))
         unshare = [shutil.which("unshare"), "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
         inside = [sys.executable, "-m", "tests.scripted.namespace", name]
@@ -78,20 +81,11 @@ def run_offline(agent, script, argv, cwd, *, bubblewrap, home, settings=None):
             [*unshare, *(["--map-root-user"] if os.getuid() else []), *inside],
             cwd=REPOSITORY,
             env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
             encoding="utf-8",
-            timeout=300,
+            **({} if terminal else {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 600}),
         )
         assert result.returncode == 0, result.stderr
         return OfflineRun(stdout=result.stdout, stderr=result.stderr, **json.loads((folder / "seen.json").read_text()))
-
-
-def _in_dialect(agent, step):
-    if isinstance(step, str) or "do" not in step:
-        return step
-    tool, path_key = _TOOLS[agent][step["do"]]
-    return {"tool": tool, "input": {path_key if key == "path" else key: step[key] for key in step if key != "do"}}
 
 
 def _prepare_home(home, settings):
@@ -103,13 +97,15 @@ def _prepare_home(home, settings):
         write_files(home, {".config/gsd-tui/config.toml": settings})
 
 
-def _link_programs(folder, agent, bubblewrap):
+def _link_programs(folder, agents, bubblewrap):
     programs = {name: shutil.which(name, path=f"{NODE.parent}:{os.defpath}") for name in _UTILITIES.split()}
-    programs |= _PROGRAMS[agent] | ({"bwrap": BWRAP} if bubblewrap else {})
+    programs |= {name: target for agent in agents for name, target in _PROGRAMS[agent].items()}
+    programs |= {"bwrap": BWRAP} if bubblewrap else {}
     folder.mkdir()
     for name, target in programs.items():
         assert target and os.path.exists(target), f"{name} is not installed; see .ci/run"
         (folder / name).symlink_to(target)
     # Through a link, Python would not find its virtualenv.
-    (folder / "python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
-    (folder / "python").chmod(0o755)
+    for name, arguments in (("python", ""), ("gsd-tui", "-m gsd_tui")):
+        (folder / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" {arguments} "$@"\n')
+        (folder / name).chmod(0o755)

@@ -1,42 +1,42 @@
-"""Gives an agent one fenced turn on the project in the current folder, and prints what came of it as JSON."""
+"""Gives an agent fenced turns on the project in the current folder, and prints what came of them as JSON."""
 
 import json
 import sys
-import threading
 from dataclasses import asdict
 from pathlib import Path
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.runners.agents.catalog import agents
-from gsd_tui.runners.agents.session import run_agent
 from gsd_tui.runners.fence import Fence
 from gsd_tui.runners.scratch import Scratch
-from gsd_tui.store.settings import load_settings
+from gsd_tui.services.implementers import choose_implementer
 from gsd_tui.store.state import state_folder
+from tests.services.dialogs import ScriptedDialog
 
 
-def main(name, *also):
-    root, settings = Path.cwd(), load_settings()
-    (agent,) = [agent for agent in agents(settings) if agent.name == name]
+def main(name, *also, follow_ups=(), words=(), **choices):
+    """`words` are said as soon as the agent has started a tool."""
+    root, dialog = Path.cwd(), ScriptedDialog()
+    implementer = choose_implementer(name, None, **choices)
     scratch = Scratch.create(root, state_folder(root) / "scratch", also=also)
-    seen = {"updates": [], "requests": [], "error": None}
+    seen = {"updates": [], "requests": [], "states": [], "outcomes": [], "error": None}
+    dialog.emit = lambda update: seen["updates"].append(asdict(update))
+    unsaid = list(words)
 
     def decide(request):
         seen["requests"].append(asdict(request))
-        return request.kind in (*settings.agent_permissions, "configuration")
+        return request.kind == "configuration"
 
-    with Fence(root, scratch) as fence:
+    def said():
+        return [unsaid.pop(0)] if unsaid and any(update["kind"] == "tool" for update in seen["updates"]) else []
+
+    hooks = {"on_permission": decide, "on_state": lambda state: seen["states"].append(asdict(state)), "words": said}
+    with (
+        Fence(root, scratch) as fence,
+        implementer.session(fence, dialog, log=scratch.folder / "log", **hooks) as session,
+    ):
         try:
-            run_agent(
-                agent,
-                "Do the task.",
-                fence=fence,
-                on_update=lambda update: seen["updates"].append(asdict(update)),
-                on_permission=decide,
-                cancel=threading.Event(),
-                silence_limit=settings.agent_silence_limit,
-                log=state_folder(root) / "agent.log",
-            )
+            for follow_up in ("", *follow_ups):
+                seen["outcomes"].append(asdict(session.turn("Do the task.", follow_up)))
         except GsdError as error:
             seen["error"] = f"{error.message}\n{error.hint}"
     changes = {path: scratch.refusal(path) for path in scratch.changes()}
@@ -44,4 +44,4 @@ def main(name, *also):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*sys.argv[2:], **json.loads(sys.argv[1]))

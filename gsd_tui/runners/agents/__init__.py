@@ -1,1 +1,1 @@
-"""Coding agents: which there are, and one turn with one of them over the Agent Client Protocol."""
+"""Coding agents: which there are, and a session with one of them over the Agent Client Protocol."""

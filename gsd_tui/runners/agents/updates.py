@@ -15,6 +15,7 @@ from gsd_tui.store.change import FileEdit, unified_diff
 MAX_SHOWN_CHARACTERS = 2_000_000
 _MAX_OPEN_CALLS = 32
 _MAX_TITLE = 300
+_MAX_LAST_MESSAGE = 20_000
 _PLAN_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _PATH_KEYS = ("file_path", "filePath", "filepath", "path", "parentDir", "workdir", "cwd")
 
@@ -29,6 +30,13 @@ class Transcript:
         self._last: AgentUpdate | None = None
         self._calls: dict[str, schema.ToolCallUpdate] = {}
         self._room = MAX_SHOWN_CHARACTERS
+        self._message = ""
+        self._message_id: str | None = None
+
+    @property
+    def last_message(self) -> str:
+        """What the agent has said since its last tool call."""
+        return self._message.strip()
 
     def shown(self, update: object) -> AgentUpdate | None:
         """None for the kinds that we do not show, and for everything once the limit is reached."""
@@ -43,7 +51,9 @@ class Transcript:
 
     def _described(self, update: object) -> AgentUpdate | None:
         match update:
-            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text), message_id=message_id):
+                so_far = self._message if message_id == self._message_id else ""
+                self._message, self._message_id = (so_far + printable(text))[-_MAX_LAST_MESSAGE:], message_id
                 return AgentUpdate(UpdateKind.MESSAGE, printable(text))
             case schema.AgentThoughtChunk(content=schema.TextContentBlock(text=text)):
                 return AgentUpdate(UpdateKind.THOUGHT, printable(text))
@@ -51,6 +61,8 @@ class Transcript:
                 lines = (f"{_PLAN_MARKS[entry.status]} {one_line(entry.content)}" for entry in entries)
                 return AgentUpdate(UpdateKind.PLAN, "\n".join(lines), key="plan")
             case schema.ToolCallStart() | schema.ToolCallProgress():
+                if isinstance(update, schema.ToolCallStart):
+                    self._message = ""
                 call = self._merged(update)
                 return AgentUpdate(
                     UpdateKind.TOOL, self._title(call), f"tool:{call.tool_call_id}", call.status or "pending"

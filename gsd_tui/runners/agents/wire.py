@@ -7,8 +7,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from itertools import count
 from queue import SimpleQueue
 from typing import IO, Any
+
+from acp import RequestError
 
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
 MAX_LOG_BYTES = 2 * 1024 * 1024
@@ -19,11 +22,19 @@ Message = dict[str, Any]
 
 
 class Wire:
-    """The protocol package's `Transport`. Threads work the pipes, so no blocked pipe can hold up a cancellation."""
+    """The protocol package's `Transport`. Threads work the pipes, so no blocked pipe can hold up a cancellation.
+
+    The package drops what its release of the protocol does not know, such as a prompt's tokens and the older way to
+    choose a model. `results` has the last whole answer to each method, and `request` sends any method.
+    """
 
     def __init__(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
         assert process.stdin and process.stdout and process.stderr
         self.fault = ""
+        self.results: dict[str, Message] = {}
+        self._methods: dict[object, str] = {}
+        self._own_requests: dict[object, asyncio.Future[Message]] = {}
+        self._own_ids = (f"own-{number}" for number in count())
         self._loop = asyncio.get_running_loop()
         self._log = log
         self._logged = 0
@@ -37,10 +48,29 @@ class Wire:
     async def send(self, message: Message) -> None:
         if self._outgoing.qsize() > _MAX_UNSENT:
             self.fault = "does not read the answers to its requests"
+        if "method" in message and "id" in message:
+            self._methods[message["id"]] = message["method"]
         self._outgoing.put(json.dumps(message).encode() + b"\n")
 
     async def receive(self) -> Message | None:
-        return await self._incoming.get()
+        while message := await self._incoming.get():
+            if "method" in message or not isinstance(request_id := message.get("id"), int | str):
+                return message
+            result = message.get("result")
+            self.results[self._methods.pop(request_id, "")] = result if isinstance(result, dict) else {}
+            if (answer := self._own_requests.pop(request_id, None)) is None:
+                return message
+            if not answer.done():
+                answer.set_result(message)
+        return None
+
+    async def request(self, method: str, params: Message) -> Message:
+        request_id = next(self._own_ids)
+        answer = self._own_requests[request_id] = self._loop.create_future()
+        await self.send({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
+        if isinstance(error := (await answer).get("error"), dict):
+            raise RequestError(error.get("code", 0), str(error.get("message")), error.get("data"))
+        return self.results[method]
 
     async def close(self) -> None:
         self._outgoing.put(None)

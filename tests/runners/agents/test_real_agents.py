@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.runners.repositories import git, repository
+from tests.scripted.model_server import TOKENS_IN, TOKENS_OUT
 from tests.scripted.offline import AGENTS, http_error, read, run_offline, shell, write
 from tests.support import read_files, write_files
 
@@ -20,8 +21,8 @@ def root(tmp_path):
     return write_files(repository(tmp_path / "top" / "project", files), {PLAN: "plan\n", ".env": "KEY=private\n"})
 
 
-def turn(agent, root, script, *also, bubblewrap=True, allowed=("edit", "execute", "read", "other")):
-    argv = [sys.executable, "-m", "tests.scripted.one_turn", agent, ".planning", *also]
+def turn(agent, root, script, *also, bubblewrap=True, allowed=("edit", "execute", "read", "other"), **options):
+    argv = [sys.executable, "-m", "tests.scripted.one_turn", json.dumps(options), agent, ".planning", *also]
     settings = f"agent_permissions = {json.dumps(allowed)}"
     run = run_offline(
         agent, script, argv, root, bubblewrap=bubblewrap, home=root.parents[1] / "home", settings=settings
@@ -132,6 +133,34 @@ def test_the_same_configuration_does_run_commands_when_nothing_switches_it_off(a
 
 
 def test_a_bad_key_is_a_clear_error(agent, root):
-    error = turn(agent, root, [http_error(401)] * 5)["error"]
-    assert "The key is wrong" in error or "not logged in" in error
-    assert "log" in error.lower()
+    assert turn(agent, root, [http_error(401)] * 5)["outcomes"][0]["ending"] == "login"
+
+
+@pytest.mark.parametrize("status", [429, 500])
+def test_a_rate_limit_or_a_server_error_is_waited_out(agent, root, status):
+    seen = turn(agent, root, [write("b.txt", "b"), http_error(status), write("c.txt", "c")], patience=60)
+    assert (seen["outcomes"][0]["ending"], list(seen["changes"])) == ("finished", ["b.txt", "c.txt"])
+
+
+def test_a_reply_goes_into_the_loaded_session_and_both_turns_are_counted(agent, root):
+    seen = turn(agent, root, ["Which colour?", "Blue it is."], follow_ups=["Make it blue."])
+    assert [(each["ending"], each["last_message"]) for each in seen["outcomes"]] == [
+        ("question", "Which colour?"),
+        ("finished", "Blue it is."),
+    ]
+    last_request = json.dumps(json.loads(seen["model_saw"])[-1])
+    assert (last_request.count("Do the task."), "Which colour?" in last_request) == (1, True)
+    usage = seen["states"][-1]["usage"]
+    assert usage["tokens"] == 2 * (TOKENS_IN + TOKENS_OUT)
+    assert (usage["cost"] is None) == (agent == "codex")
+
+
+def test_words_said_during_a_turn_reach_the_model(agent, root):
+    seen = turn(agent, root, [shell("sleep 2"), shell("true"), "Done."], words=["Use tabs."])
+    assert json.dumps(json.loads(seen["model_saw"])[-1]).count("Use tabs.") == 1
+
+
+def test_the_chosen_model_is_the_one_asked(agent, root):
+    model = {"opencode": "small", "claude": "haiku", "codex": "gpt-5.6-luna"}[agent]
+    seen = turn(agent, root, ["Done."], model=model)
+    assert model in json.loads(seen["model_saw"])[0]["model"]
