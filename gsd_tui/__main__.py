@@ -47,6 +47,10 @@ def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> N
     require_home()
     if not arguments.words:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
+    elif arguments.words[0] == "completion":
+        from gsd_tui.cli.completion import print_completion
+
+        print_completion(arguments.words[1:])
     elif arguments.words[0].removeprefix("/") != "demo":
         collect_rarely()
         from gsd_tui.cli.main import run

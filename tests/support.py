@@ -9,13 +9,18 @@ import tempfile
 import time
 from pathlib import Path
 
+import pytest
+
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
 # .ci/run installs Node and other programs into `conda/`, and npm packages into `npm/`.
 TOOLS = Path(os.environ.get("GSD_TUI_TEST_TOOLS", REPOSITORY / ".ci" / "tools"))
 NODE = TOOLS / "conda" / "bin" / "node"
 GSD_TOOLS = TOOLS / "npm" / "node_modules" / "@opengsd" / "gsd-core" / "gsd-core" / "bin" / "gsd-tools.cjs"
-CORPUS = sorted(path.parent.name for path in SHARED.glob("corpus/*/.planning"))
+HAS_CORPUS = any(SHARED.glob("corpus/*/.planning"))
+NO_CORPUS = "the public corpus is not in ../shared/corpus; CONTRIBUTING.md says how to get it"
+# Without the corpus it holds one name, so that each test is still collected and says why it is skipped.
+CORPUS = sorted(path.parent.name for path in SHARED.glob("corpus/*/.planning")) or ["absent"]
 GSD_TUI = [sys.executable, "-m", "gsd_tui"]
 
 
@@ -56,6 +61,8 @@ def wait_until(condition, seconds=30):
 
 def copy_corpus(name, folder):
     """A writable copy of the corpus project whose folder name ends in `name`, with one mtime on every file."""
+    if not HAS_CORPUS:
+        pytest.skip(NO_CORPUS)
     (source,) = SHARED.glob(f"corpus/*{name}")
     root = folder / source.name
     shutil.copytree(source, root, copy_function=shutil.copyfile)

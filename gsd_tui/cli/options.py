@@ -9,6 +9,11 @@ from gsd_tui import __version__
 from gsd_tui.commands.usage import Parser
 
 _GLOBAL_OPTIONS = ("-C", "--layout", "--workstream")
+# These need no project, and the app has no use for them.
+SHELL_ONLY = {
+    "demo": "Open the app on a temporary copy of a small project",
+    "completion": "Print a script that completes commands and options in your shell",
+}
 
 
 class Arguments(NamedTuple):
@@ -22,8 +27,7 @@ class _GlobalParser(Parser):
     def format_help(self) -> str:
         from gsd_tui.commands.table import COMMANDS
 
-        listed = {"demo": "Open the app on a temporary copy of a small project"}
-        listed |= {name: command.help for name, command in COMMANDS.items()}
+        listed = SHELL_ONLY | {name: command.help for name, command in COMMANDS.items()}
         width = max(map(len, listed))
         return (
             super().format_help()
@@ -38,12 +42,20 @@ def _parser() -> Parser:
         usage="gsd-tui [-C DIR] [--layout gsd|dalton] [--workstream W] [COMMAND ...]",
         description="A workbench for projects planned with GSD Core or Dalton. With no command, it opens the app.",
     )
-    parser.add_argument("-C", dest="folder", metavar="DIR", default=".", help="DIR or a parent holds the project")
+    add_global_options(parser)
+    parser.add_argument("words", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    return parser
+
+
+def add_global_options(parser: argparse.ArgumentParser) -> argparse.Action:
+    """Gives the option that names a folder."""
+    folder = parser.add_argument(
+        "-C", dest="folder", metavar="DIR", default=".", help="DIR or a parent holds the project"
+    )
     parser.add_argument("--layout", choices=("gsd", "dalton"), help="for a folder with both layouts or neither")
     parser.add_argument("--workstream", metavar="W", help="the GSD workstream to open")
     parser.add_argument("--version", action="version", version=f"gsd-tui {__version__}")
-    parser.add_argument("words", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
-    return parser
+    return folder
 
 
 def split_arguments(argv: Sequence[str]) -> Arguments:

@@ -1,5 +1,6 @@
 """From words to a Call, for the shell and for the app's command bar alike."""
 
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
@@ -55,13 +56,17 @@ def joined(command: Command, arguments: Sequence[str]) -> list[str]:
 
 def parser_for(command: Command) -> Parser:
     parser = Parser(prog=f"gsd-tui {command.name}", description=command.help, add_help=False)
-    for param in command.params:
-        if param.kind is not ParamKind.RAW:
-            _add(parser, param)
+    add_params(parser, command)
     return parser
 
 
-def _add(parser: Parser, param: Param) -> None:
+def add_params(parser: ArgumentParser, command: Command) -> None:
+    for param in command.params:
+        if param.kind is not ParamKind.RAW:
+            _add(parser, param)
+
+
+def _add(parser: ArgumentParser, param: Param) -> None:
     options: dict[str, Any] = {"help": param.help, "default": param.unset}
     if param.kind is ParamKind.FLAG:
         parser.add_argument(param.spelling, dest=param.name, action="store_true", **options)

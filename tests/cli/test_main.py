@@ -112,9 +112,20 @@ def test_advice_names_the_workstream_that_was_asked_for_and_quotations_stay(tmp_
         "workstreams/roof/phases/01-tiles/01-01-PLAN.md": plan(),
     }
     root = gsd_project(tmp_path, PLANNED | roof)
-    assert "`gsd-tui record-done 01-01`" in run_cli(root, "verify-phase", "1").stderr
+    assert ": gsd-tui uat start 1\n" in run_cli(root, "uat", "accept", "1").stderr
     assert (
-        "`gsd-tui --workstream roof record-done 01-01`"
-        in run_cli(root, "--workstream", "roof", "verify-phase", "1").stderr
+        ": gsd-tui --workstream roof uat start 1\n"
+        in run_cli(root, "--workstream", "roof", "uat", "accept", "1").stderr
     )
     assert quoted in run_cli(root, "--workstream", "roof", "search", "daily").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"), [("do-n", "do-next-task"), ("uat ans", "answer"), ("status --js", "--json"), ("de", "demo")]
+)
+def test_bash_completes_commands_and_options(tmp_path, line, offered):
+    words = ["gsd-tui", *line.split()]
+    script = run_cli(tmp_path, "completion", "bash").stdout
+    script += f"\nCOMP_WORDS=({' '.join(words)}); COMP_CWORD={len(words) - 1}; _shtab_gsd_tui; echo ${{COMPREPLY[@]}}"
+    (tmp_path / "try.sh").write_text(script)
+    assert subprocess.run(["bash", "try.sh"], cwd=tmp_path, capture_output=True, text=True).stdout.split() == [offered]
