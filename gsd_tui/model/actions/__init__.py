@@ -63,6 +63,7 @@ class Retry(Action):
     fix: bool = False
     force: bool = False
     gaps: bool = False
+    go_on: bool = False
     guidance: str | None = None
     model: str | None = None
     no_commit: bool = False
