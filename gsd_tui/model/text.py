@@ -43,3 +43,16 @@ def shortened(text: str, limit: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes}:{seconds:02}" if minutes else f"{seconds} s"
+
+
+def ago(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3_600)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return f"{int(seconds // 60)} min ago" if seconds >= 60 else "just now"

@@ -36,11 +36,4 @@ class GsdApp(BaseApp):
 
     def on_app_focus(self) -> None:
         """A run in another terminal, or an edit of the code, changes what we show but nothing that we watch."""
-        self.bench.reload()
-
-
-def run_app(workspace: Workspace) -> None:
-    """Until the entry point imports `startup` itself."""
-    from gsd_tui.ui import startup
-
-    startup.run_app(workspace)
+        self.bench.state.reload()

@@ -19,6 +19,7 @@ class BaseApp(App[bool]):
     """A screen with `async def press(event) -> bool` gets every key first, and False leaves the key to Textual."""
 
     ENABLE_COMMAND_PALETTE = False
+    last_key = ""
     _span_styles: tuple[str, SpanStyles] | None = None
 
     @property
@@ -38,7 +39,7 @@ class BaseApp(App[bool]):
             if not self.screen_stack or self.return_code is not None:
                 # It was typed while the app was closing.
                 return
-            self.app_focus = True
+            self.app_focus, self.last_key = True, event.key
             press = getattr(self.screen, "press", None)
             if (press and await press(event)) or await self._edit_field(event):
                 return

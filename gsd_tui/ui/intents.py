@@ -1,30 +1,35 @@
-"""What an action would do in the present situation, or why it cannot."""
+"""What a key would do in the present situation, or why it cannot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from gsd_tui.commands.spec import Call
+from gsd_tui.model.actions import ASK, Action, Remedy
+from gsd_tui.model.actions.insight import Search
+from gsd_tui.model.actions.loop import CommitTask, RunTask
+from gsd_tui.model.actions.phases import AddTask, SetTask
+from gsd_tui.model.actions.reviews import OpenUat, StartUat
+from gsd_tui.model.actions.status import Recover, Undo
 from gsd_tui.model.inbox import InboxItem
-from gsd_tui.model.next_step import Action as Step
+from gsd_tui.model.next_step import StepKind, next_task
 from gsd_tui.model.phase import Phase, PhaseState
-from gsd_tui.model.selection import chosen_task, ready_tasks
+from gsd_tui.model.project import Feature
+from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.services.details import is_addressable, next_in_phase
-from gsd_tui.services.status import Next, Status
+from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.ui.pages.inbox import DISMISSED_KEY, LEFTOVERS_KEY
 from gsd_tui.ui.pages.node import Node, NodeKind
-from gsd_tui.ui.pages.parts import step_words
-
-OPEN_UAT = ("uat", "open")
 
 
 class Intent(NamedTuple):
-    """With a `label` it is worth a place in the footer. `words` are the command that it runs, if it runs one."""
+    """With a `label` it is worth a place in the footer. `action` is what it launches, if it launches one."""
 
     label: str = ""
-    words: Sequence[str] = ()
+    action: Action | None = None
     why_not: str = ""
 
 
@@ -34,15 +39,21 @@ def refused(reason: str) -> Intent:
 
 @dataclass
 class Situation:
-    """`pane` is the id of the active pane, and `running` the title of the command that is under way, if any."""
+    """`pane` is the id of the active pane, and `offers` are the ways on that the last command named."""
 
     view: View
     status: Status
     node: Node | None
     pane: str
-    running: str = ""
+    running: Sequence[Call] = ()
+    offers: Sequence[Remedy] = ()
     can_go_back: bool = False
-    just_completed: bool = False
+
+    @property
+    def remedies(self) -> Sequence[Remedy]:
+        """The selected row's, and the offers. Their keys come before all others."""
+        own = self.node.remedies if self.node else ()
+        return [*own, *(offer for offer in self.offers if all(offer.key != remedy.key for remedy in own))]
 
     @cached_property
     def phase(self) -> Phase | None:
@@ -61,18 +72,25 @@ class Situation:
             return self.task
         if self.phase and self.phase.counts and not self.phase.claimed and (ready := ready_tasks([self.phase])):
             return ready[0]
-        project, step = self.status.project, self.status.next.step if self.status.next else None
-        task = chosen_task(project, step.task if step and step.action is Step.RUN else None)
-        return task if task and (not project.position.binding or task.phase == project.position.phase) else None
+        return next_task(self.status.project)
+
+
+def must_wait(call: Call, running: Sequence[Call]) -> str:
+    """Commands run side by side. But none runs twice at once, and no write is taken back under one."""
+    takes_back = call.command.service.action in (Undo, Recover)
+    for other in running:
+        if takes_back or (other.command is call.command and other.values.get("task") == call.values.get("task")):
+            return f"Wait for {other.command.name} to end, or cancel it with Ctrl+C."
+    return ""
 
 
 def do_next(now: Situation) -> Intent:
     if now.status.interrupted:
-        return Intent("recover the interrupted write", ["recover"])
-    upcoming = now.status.next
-    if upcoming is None:
+        return Intent("recover the interrupted write", Recover())
+    if now.status.next is None:
         return refused(now.status.idle_reason)
-    return Intent("" if upcoming.words == run(now).words else step_words(upcoming), _words_of(upcoming))
+    label, action, _ = now.status.next.remedy
+    return Intent("" if action == run(now).action else label, action)
 
 
 def do_next_in_phase(now: Situation) -> Intent:
@@ -82,16 +100,11 @@ def do_next_in_phase(now: Situation) -> Intent:
     if upcoming is None:
         is_under_way = now.phase.state in (PhaseState.IN_PROGRESS, PhaseState.PLANNED)
         return refused(f"Phase {now.phase.id} has no {'task that can start' if is_under_way else 'step left'}.")
-    is_offered = upcoming.step.action is Step.RUN or (now.status.next and upcoming.words == now.status.next.words)
-    return Intent("" if is_offered else step_words(upcoming), _words_of(upcoming))
+    label, action, _ = upcoming.remedy
+    return Intent("" if upcoming.step.kind is StepKind.RUN or action == do_next(now).action else label, action)
 
 
-def _words_of(upcoming: Next) -> Sequence[str]:
-    """Where the shell can only list a phase's tests, the app opens them."""
-    return (*OPEN_UAT, upcoming.step.phase or "") if upcoming.words == ["uat", "list"] else upcoming.words
-
-
-def run(now: Situation, *flags: str, label: str = "") -> Intent:
+def run(now: Situation) -> Intent:
     task = now.task_to_run
     if task is None:
         return refused(
@@ -102,44 +115,44 @@ def run(now: Situation, *flags: str, label: str = "") -> Intent:
         instead = f" {ready[0].id} can: select it." if ready else ""
         return refused(f"{task.id} cannot start: {task.reason or task.state}.{instead}")
     verb = "continue" if task.state is TaskState.IN_PROGRESS else "run"
-    return Intent(label if flags else f"{verb} {task.id}", ["do-next-task", task.id, *flags])
+    return Intent(f"{verb} {task.id}", RunTask(task.id))
 
 
 def dry_run(now: Situation) -> Intent:
-    return run(now, "--dry-run")
+    task = now.task_to_run
+    return Intent("", RunTask(task.id, dry_run=True)) if task and run(now).action else run(now)
 
 
 def run_with_agent(now: Situation) -> Intent:
-    intent = run(now)
-    return intent._replace(label="agent") if not intent.why_not else intent
+    return run(now)._replace(label="agent")
 
 
 def run_phase(now: Situation) -> Intent:
-    return run(now, "--all")
+    return run(now)._replace(label="")
 
 
-def always(now: Situation) -> Intent:
-    return Intent()
+def undo(now: Situation) -> Intent:
+    return Intent("", Undo())
 
 
 def commit(now: Situation) -> Intent:
-    return Intent("commit" if now.just_completed else "")
+    is_done = now.task and now.task.state is TaskState.COMPLETED
+    return Intent("commit", CommitTask(now.task.id)) if now.task and is_done else Intent("", CommitTask())
 
 
 def search(now: Situation) -> Intent:
-    return Intent("search")
+    return Intent("" if now.pane == "log" else "search", Search(ASK))
 
 
 def uat(now: Situation) -> Intent:
     phase, project = now.node.phase if now.node else None, now.status.project
-    if not project.verifies:
+    if not project.has(Feature.UAT):
         return refused(f"The {project.layout} layout has no UAT.")
     if phase and phase.uat:
-        path = [] if now.phase else [phase.uat[0].path]
-        return Intent("UAT", [*OPEN_UAT, phase.id, *path])
+        return Intent("UAT", OpenUat(phase.id, None if now.phase else phase.uat[0].path))
     if now.phase and now.phase.tasks and not now.phase.open_tasks:
-        return Intent("" if now.phase.is_done else "start UAT", ["uat", "start", now.phase.id])
-    return Intent("UAT" if any(phase.has_open_uat for phase in project.live_phases) else "", OPEN_UAT)
+        return Intent("" if now.phase.is_done else "start UAT", StartUat(now.phase.id))
+    return Intent("UAT" if any(phase.has_open_uat for phase in project.live_phases) else "", OpenUat())
 
 
 def set_status(now: Situation) -> Intent:
@@ -151,11 +164,11 @@ def set_priority(now: Situation) -> Intent:
 
 
 def _set_task(now: Situation, field: str) -> Intent:
-    return Intent(field, ["set-task", now.task.id]) if now.task else Intent("", ["set-task"], "Select a task.")
+    return Intent(field, SetTask(now.task.id)) if now.task else Intent("", SetTask(ASK), "Select a task.")
 
 
 def add_task(now: Situation) -> Intent:
-    return Intent("add task" if now.phase else "")
+    return Intent("add task" if now.phase else "", AddTask(ASK, ASK))
 
 
 def cancel(now: Situation) -> Intent:
@@ -164,6 +177,8 @@ def cancel(now: Situation) -> Intent:
 
 def enter(now: Situation) -> Intent:
     node = now.node
+    if now.pane == "log":
+        return Intent("fold")
     if node is None or now.pane not in ("roadmap", "inbox"):
         return refused("Select a row of the roadmap or the inbox.")
     return Intent("read" if node.kind in (NodeKind.TASK, NodeKind.DOCUMENT, NodeKind.PROBLEM) else "")
@@ -174,7 +189,7 @@ def read(now: Situation) -> Intent:
 
 
 def edit(now: Situation) -> Intent:
-    return Intent("edit") if now.node and now.node.place else refused("This row has no file of its own.")
+    return read(now)._replace(label="" if now.pane == "log" else "edit")
 
 
 def edit_source(now: Situation) -> Intent:
@@ -186,7 +201,7 @@ def copy(now: Situation) -> Intent:
 
 
 def find(now: Situation) -> Intent:
-    return Intent("find" if now.pane == "detail" else "filter")
+    return Intent("filter" if now.pane in ("roadmap", "inbox") else "find")
 
 
 def back(now: Situation) -> Intent:

@@ -7,25 +7,27 @@ from gsd_tui.commands.spec import Command
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services.details import next_in_phase, task_details
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.actions import GENERAL, READING, WELCOME, WORK, Action
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.intents import Situation
+from gsd_tui.ui.keymap import GENERAL, READING, WELCOME, WORK, Shortcut
 from gsd_tui.ui.modals.picker import Choice
+from gsd_tui.ui.pages.log import LogEntry, MarkerLine
+from gsd_tui.ui.remedy_keys import command_line
 
 T = TypeVar("T")
 BY_HAND = ""
 
 
-def palette(workspace: Workspace, now: Situation | None) -> list[Choice[Action | Command]]:
+def palette(workspace: Workspace, now: Situation | None) -> list[Choice[Shortcut | Command]]:
     """An action that is just a command is listed once, as that command with the action's key."""
     keys = {action.command: action.keys[0] for action in (*WORK, *READING)}
 
-    def of_actions(*actions: Action) -> Iterator[Choice[Action | Command]]:
+    def of_actions(*actions: Shortcut) -> Iterator[Choice[Shortcut | Command]]:
         for action in actions:
             if not action.command and action.name not in ("palette", "back"):
                 yield Choice(action, action.title, key=action.keys[0], why_not=action.weigh(now).why_not)
 
-    def of_command(command: Command) -> Choice[Action | Command]:
+    def of_command(command: Command) -> Choice[Shortcut | Command]:
         lacks_project = "There is no project here yet." if command.needs_project and now is None else ""
         why_not = command.unavailable(workspace) or lacks_project
         return Choice(command, command.title, f"{command.name}: {command.help}", keys.get(command.name, ""), why_not)
@@ -48,11 +50,21 @@ def copies(now: Situation, place: Place | None) -> Iterator[Choice[str]]:
     yield Choice(str(workspace.root), "The project's folder", str(workspace.root), "f")
     own = next_in_phase(workspace, project, now.phase) if now.phase else None
     if upcoming := now.status.next:
-        yield Choice(upcoming.command, "The next command", upcoming.command, "c")
+        line = command_line(workspace, upcoming.remedy.action)
+        yield Choice(line, "The next command", line, "c")
         if upcoming.slash_command:
             yield Choice(upcoming.slash_command, "Its slash command", upcoming.slash_command, "s")
     if own and own.slash_command and own != upcoming:
         yield Choice(own.slash_command, "This phase's slash command", own.slash_command, "S")
+
+
+def log_copies(entry: LogEntry, line: str) -> list[Choice[str]]:
+    markers = [block.text for block in entry.blocks() if isinstance(block, MarkerLine)]
+    return [
+        Choice(line, "This line", line, "y"),
+        Choice("\n".join(markers), "This command's markers", key="m", why_not="" if markers else "It printed none."),
+        Choice("\n".join(block.text for block in entry.blocks()), "All that this command printed", key="a"),
+    ]
 
 
 def agents(*, by_hand: bool) -> tuple[list[Choice[str]], int]:

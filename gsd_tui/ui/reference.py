@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable
 
 from gsd_tui.model.words import PHASE_LOOKS, TASK_LOOKS, Look
-from gsd_tui.ui.actions import GROUPS, WELCOME, Action
 from gsd_tui.ui.draw.blocks import Block, paragraph, section
 from gsd_tui.ui.intents import Situation
+from gsd_tui.ui.keymap import GROUPS, WELCOME, Shortcut
 from gsd_tui.ui.panes.bar import key_label
 
 _POPUP_KEYS = {
@@ -33,7 +33,7 @@ def help_blocks(now: Situation | None) -> list[Block]:
     ]
 
 
-def _row(action: Action, now: Situation | None) -> Block:
+def _row(action: Shortcut, now: Situation | None) -> Block:
     why_not = action.weigh(now).why_not
     keys = [(f"{' '.join(map(key_label, action.keys)):<13}", "muted" if why_not else "key")]
     return paragraph(
@@ -50,7 +50,7 @@ def key_page() -> str:
     lines = [
         "# Keys",
         "",
-        "<!-- Made by `python -m gsd_tui.ui.reference > docs/keys.md`. Edit gsd_tui/ui/actions.py, not this file. -->",
+        "<!-- Made by `python -m gsd_tui.ui.reference > docs/keys.md`. Edit gsd_tui/ui/keymap.py, not this file. -->",
         "",
         "`?` shows this list in the app, with the reason for any action that cannot be done now. While an inbox item",
         "is selected, the keys that its page lists come first. The UAT screen has [its own keys](uat.md). Rows, links",

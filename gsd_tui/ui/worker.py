@@ -1,6 +1,7 @@
 """Work that would hold up the screen, done beside it."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -13,29 +14,29 @@ T = TypeVar("T")
 class SerialWorker:
     """Does one job at a time in a thread, so no old result arrives after a newer one.
 
-    Of the jobs that wait, only the newest is done. Results and exceptions come back on the owner's own turn.
+    Of the jobs that wait, it `skips` all but the newest. Results and exceptions come back on the owner's own turn.
     """
 
-    def __init__(self, owner: MessagePump, failed: Callable[[BaseException], None]) -> None:
+    def __init__(self, owner: MessagePump, failed: Callable[[BaseException], None], *, skips: bool = True) -> None:
         self._owner = owner
         self._failed = failed
         self._thread = ThreadPoolExecutor(1, "gsd-tui")
-        self._waiting: tuple[Callable[[], Any], Callable[[Any], None]] | None = None
+        self._waiting: deque[tuple[Callable[[], Any], Callable[[Any], None]]] = deque(maxlen=1 if skips else None)
         self.busy = False
 
     def submit(self, job: Callable[[], T], done: Callable[[T], None]) -> None:
-        self._waiting = job, done
+        self._waiting.append((job, done))
         if not self.busy:
             self._start()
 
     def close(self) -> None:
         """Returns once the job that is under way has ended."""
-        self._waiting = None
+        self._waiting.clear()
         self._thread.shutdown()
 
     def _start(self) -> None:
         if self._waiting:
-            (job, done), self._waiting, self.busy = self._waiting, None, True
+            (job, done), self.busy = self._waiting.popleft(), True
             self._thread.submit(job).add_done_callback(lambda ended: self._owner.call_later(self._finish, ended, done))
 
     def _finish(self, ended: Future[T], done: Callable[[T], None]) -> None:

@@ -82,7 +82,7 @@ class User:
         await self.pilot.pause(0)
         await self.until(self._is_idle)
 
-    async def until(self, condition, seconds=60):
+    async def until(self, condition, seconds=30):
         deadline = time.monotonic() + seconds
         while True:
             await self._drain()
@@ -106,8 +106,9 @@ class User:
         return next(line for line in self.text().split("\n") if "▌" in line).partition("▌")[2].partition("┃")[0].strip()
 
     def logged(self):
-        """Every line of the log, on screen or not."""
-        return [block.text for block in self.bench.grid.log_pane.blocks]
+        """Every line of the log, folded or not."""
+        entries = self.bench.grid.log_pane.entries
+        return [text for entry in entries for text in (entry.title, *(block.text for block in entry.blocks()))]
 
     async def _drain(self):
         taken = asyncio.Event()
@@ -123,4 +124,5 @@ class User:
             return screen.is_armed
         if isinstance(screen, ReportPopup) and "Esc go on" in self.text():
             return True
-        return not (self.bench.running or self.bench.is_reading or self.app.workers)
+        state = self.bench.state
+        return not (state.under_way or state.is_loading or self.bench.selection.is_behind or self.app.workers)

@@ -21,7 +21,7 @@ async def test_it_opens_on_the_next_task_and_writes_nothing(tmp_path):
     async with drive(tmp_path) as user:
         assert "01-02 List the tools" in user.selected()
         assert "Shed  v1.0" in user.text("header")
-        assert "0/2 phases   Next: run 01-02 (r)" in user.text("header")
+        assert "0/2 phases   Next: run 01-02 (n)" in user.text("header")
         for text in ("ready", "It works", "app.py", "$ grep -q done app.py"):
             assert text in user.text("detail")
         await user.press("G", "g", "enter", "?", "escape")
@@ -52,7 +52,14 @@ async def test_a_phase_shows_its_evidence_with_unverified_truths_apart(tmp_path)
     async with drive(three_tasks(tmp_path, files), size=(120, 60)) as user:
         await user.press("k")
         page = user.text("detail")
-        for text in ("Catalog works", "wave 3", "✓ passed", "Stale", "1 truth present", "≈ Loans survive a restart"):
+        for text in (
+            "Catalog works",
+            "wave 3",
+            "✓ passed",
+            "Stale",
+            "The code for 1 goal is there",
+            "≈ Loans survive a restart",
+        ):
             assert text in page
         assert "1/2 passed" in page
         await user.click("01-UAT.md")
@@ -166,7 +173,7 @@ async def test_text_from_a_project_is_neither_markup_nor_an_escape_sequence(tmp_
 @story
 async def test_a_small_terminal_has_one_column_and_every_pane(tmp_path):
     async with drive(three_tasks(tmp_path, {f"{PHASE}/01-UAT.md": uat("[pending]")}), size=(60, 20)) as user:
-        for text in ("Next: run 01-02 (r)", "1 needs you", "01-03 Lend a tool", "Task 01-02", "r run 01-02", "q quit"):
+        for text in ("Next: run 01-02 (n)", "1 needs you", "01-03 Lend a tool", "Task 01-02", "r run 01-02", "q quit"):
             assert text in user.text()
         await user.press("2")
         assert "$ grep -q done app.py" in user.text()
@@ -258,4 +265,4 @@ def test_the_key_page_is_current():
 async def test_a_job_that_is_next_leaves_the_cursor_to_a_ready_task(tmp_path):
     async with drive(job_project(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan("Lend")})) as user:
         assert "02-01 Lend" in user.selected()
-        assert "r run 02-01  n settle job 01-01" in user.text("footer")
+        assert "r run 02-01  n check the job" in user.text("footer")

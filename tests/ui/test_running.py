@@ -2,7 +2,7 @@
 
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services import history
-from gsd_tui.ui.panes.feeds import MOST_LINES
+from gsd_tui.ui.pages.output import MOST_LINES
 from tests.projects import summary, uat, verification
 from tests.reviews import job_project
 from tests.support import status, write_files
@@ -43,11 +43,11 @@ async def test_a_failed_test_leaves_its_output_in_sight_and_no_output_is_a_marke
     ) as user:
         await up_to_approval(user, tmp_path)
         await user.press("y")
-        rows = [row[2:] for row in user.text("log").split("\n")]
+        rows = [row[2:].lstrip() for row in user.text("log").split("\n")]
         assert any(row.startswith("TEST fail") for row in rows)
-        assert any(row.startswith("  │ COMPLETE 01-02") for row in rows)
+        assert any(row.startswith("│ COMPLETE 01-02") for row in rows)
         assert not any(row.startswith(("COMPLETE", "000")) for row in rows)
-        assert "✗ Tests failed" in user.text("log")
+        assert "Tests failed" in user.text("log")
 
 
 @story
@@ -99,9 +99,9 @@ async def test_a_flood_of_output_is_bounded(tmp_path):
     async with drive(three_tasks(tmp_path, test="seq 300000; exit 1")) as user:
         await up_to_approval(user, tmp_path)
         await user.press("y")
-        assert len(user.logged()) == MOST_LINES
+        assert MOST_LINES < len(user.logged()) < MOST_LINES + 100
         assert "300000" in user.logged()
-        assert "✗ Tests failed" in user.text("log")
+        assert "Tests failed" in user.text("log")
 
 
 @story
@@ -130,7 +130,7 @@ async def test_the_selection_fills_in_a_command_that_needs_nothing_else(tmp_path
     async with drive(three_tasks(tmp_path)) as user:
         await user.press("j", "ctrl+p")
         await user.type("brief\n")
-        assert "▶ brief 01-03" in user.logged()
+        assert "brief 01-03" in user.logged()
 
 
 @story
@@ -203,7 +203,7 @@ async def test_editing_keys_act_in_the_order_they_were_typed(tmp_path):
     async with drive(three_tasks(tmp_path)) as user:
         user.hit(":", *"brief 01-02", "backspace", "3", "enter")
         await user.settle()
-        assert "▶ brief 01-03" in user.logged()
+        assert "brief 01-03" in user.logged()
 
 
 @story

@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from gsd_tui.commands.table import COMMANDS
-from gsd_tui.ui.advice import hint_after, in_app
 from tests.projects import roadmap, state, summary, verification
 from tests.reviews import job_project
 from tests.support import read_files, status, write_files
@@ -126,7 +124,7 @@ async def test_an_interrupted_write_is_the_next_step(tmp_path):
     async with drive(tmp_path, size=(60, 20)) as user:
         assert "Next: recover a write (n)" in user.text("header")
         await user.press("!", "j")
-        assert "was interrupted; n or" in user.text("detail")
+        assert "was interrupted; recover" in user.text("detail")
         await user.press("n")
         assert "Next: run 01-02" in user.text("header")
     assert status(tmp_path)["problems"] == []
@@ -178,12 +176,3 @@ async def test_a_tiny_terminal_breaks_no_screen(tmp_path, size):
         await user.pilot.resize_terminal(120, 40)
         await user.see("01-03 Lend a tool")
         assert "01-03" in user.selected()
-
-
-def test_advice_keeps_what_is_not_about_the_shell():
-    assert in_app("Next: gsd-tui --workstream roof jobs abort 1 (or skip)") == "Next: `:jobs abort 1` (or skip)"
-    assert in_app("gsd-tui reads it. Run `pytest --yes`.") == "gsd-tui reads it. Run `pytest --yes`."
-    hint = "Read a.md first.\nAdd --acknowledge once you have."
-    assert (
-        hint_after(COMMANDS["plan-phase"], hint, declined=True) == "Read a.md first.\nRun it again to be asked again."
-    )

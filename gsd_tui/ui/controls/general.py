@@ -1,38 +1,29 @@
 """The actions that are about the app itself."""
 
-from gsd_tui.commands.spec import Call, Command
+from functools import partial
+
+from gsd_tui.commands.spec import Call
 from gsd_tui.services.appearance import remember_theme
 from gsd_tui.services.dialog import NO, Option, Question
-from gsd_tui.ui.actions import Action
 from gsd_tui.ui.controls.handlers import Handlers
 from gsd_tui.ui.themes import DARK, LIGHT
 
 
 class General(Handlers):
-    async def do_palette(self) -> None:
-        from gsd_tui.ui.menus import palette
-
-        async def do(entry: Action | Command) -> None:
-            controls = self.bench.controls
-            await (controls.perform(entry) if isinstance(entry, Action) else controls.launcher.fill_in(entry, {}))
-
-        await self.pick("Commands", palette(self.bench.view.workspace, self.bench.situation), do, typed=True)
-
     async def do_command_bar(self) -> None:
         from gsd_tui.ui.modals.command_bar import CommandBar
 
         def run(call: Call | None) -> None:
             if call:
-                self.bench.controls.launcher.start(call)
+                self.launcher.start(call)
 
-        await self.bench.app.push_screen(CommandBar(self.bench.controls.launcher.history), run)
+        await self.app.push_screen(CommandBar(self.launcher.history), run)
 
     async def do_workstream(self) -> None:
         from gsd_tui.ui.menus import numbered
 
         async def switch(name: str) -> None:
-            self.bench.live.switch(name)
-            self.bench.reload()
+            self.state.switch_workstream(name)
 
         project = self.now.status.project
         names = project.workstreams
@@ -43,31 +34,32 @@ class General(Handlers):
     async def do_theme(self) -> None:
         from gsd_tui.ui.menus import numbered
 
-        app = self.bench.gsd_app
+        app = self.app
 
         async def use(name: str) -> None:
             app.theme = name
-            remember_theme(name)
+            self.state.write(partial(remember_theme, name))
 
         names = list(dict.fromkeys([DARK.name, LIGHT.name, *app.usable_themes]))
         await self.pick("Theme", numbered({name: name for name in names}), use, start=names.index(app.theme))
 
     def do_reload(self) -> None:
-        self.bench.reload(everything=True)
+        self.state.reload(everything=True)
 
     async def do_help(self) -> None:
         from gsd_tui.ui.modals.report import HelpPopup
         from gsd_tui.ui.reference import help_blocks
 
-        await self.bench.app.push_screen(HelpPopup(help_blocks(self.bench.situation)))
+        await self.app.push_screen(HelpPopup(help_blocks(self.selection.situation)))
 
     async def do_quit(self) -> None:
-        app = self.bench.app
-        if not self.bench.running:
+        app = self.app
+        if not self.state.under_way:
             app.exit()
             return
         from gsd_tui.ui.modals.question import QuestionPopup
 
-        body = f"{self.bench.running} is still running. Quitting cancels it, and ends what it started."
+        name = self.state.under_way[-1].call.command.name
+        body = f"{name} is still running. Quitting cancels it, and ends what it started."
         question = Question("Quit", body, (Option("y", "Cancel it and quit"), NO))
         await app.push_screen(QuestionPopup(question), lambda key: app.exit() if key == "y" else None)

@@ -3,24 +3,36 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from gsd_tui.ui.base_app import BaseApp, app_of
 from gsd_tui.ui.intents import Situation
+from gsd_tui.ui.selection import Selection
 
 if TYPE_CHECKING:
     from gsd_tui.ui.modals.picker import Choice
-    from gsd_tui.ui.workbench import Workbench
+    from gsd_tui.ui.running.launcher import Launcher
 
 T = TypeVar("T")
 
 
 class Handlers:
-    def __init__(self, bench: "Workbench") -> None:
-        self.bench = bench
-        self.grid = bench.grid
+    def __init__(self, selection: Selection, launcher: "Callable[[], Launcher]") -> None:
+        """The launcher is made when it is first needed, which keeps it off the first frame."""
+        self.selection = selection
+        self.state, self.grid = selection.state, selection.grid
+        self._launcher = launcher
+
+    @property
+    def app(self) -> BaseApp:
+        return app_of(self.grid)
+
+    @property
+    def launcher(self) -> "Launcher":
+        return self._launcher()
 
     @property
     def now(self) -> Situation:
-        """For an action with an intent, which is refused where there is no project."""
-        situation = self.bench.situation
+        """For a key with an intent, which is refused where there is no project."""
+        situation = self.selection.situation
         assert situation is not None
         return situation
 
@@ -37,7 +49,7 @@ class Handlers:
 
         async def picked(value: T | None) -> None:
             if value is not None:
-                with self.bench.errors_shown():
+                with self.launcher.errors_shown():
                     await then(value)
 
-        await self.bench.app.push_screen(Picker(title, choices, start=start, typed=typed), picked)
+        await self.app.push_screen(Picker(title, choices, start=start, typed=typed), picked)

@@ -1,8 +1,10 @@
 """The actions that need a choice before their command can run, and those of the inbox and the first screen."""
 
-from collections.abc import Sequence
+from functools import partial
 
 from gsd_tui.commands.table import COMMANDS
+from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions.phases import SetTask
 from gsd_tui.services import dismissals
 from gsd_tui.ui import intents
 from gsd_tui.ui.controls.handlers import Handlers
@@ -10,21 +12,22 @@ from gsd_tui.ui.controls.handlers import Handlers
 
 class Working(Handlers):
     async def do_run_with_agent(self) -> None:
-        await self._with_agent("Run with an agent", intents.run(self.now).words, by_hand=False)
+        await self._with_agent("Run with an agent", whole_phase=False)
 
     async def do_run_phase(self) -> None:
-        await self._with_agent("Who works on the phase?", intents.run_phase(self.now).words, by_hand=True)
+        await self._with_agent("Who works on the phase?", whole_phase=True)
 
     def do_cancel(self) -> None:
-        self.bench.controls.launcher.runner.cancel()
+        self.launcher.runners[-1].cancel()
 
     def do_dismiss(self) -> None:
         now = self.now
         items = intents.selected_items(now)
-        is_dismissed = items[0] in now.status.dismissed
-        (dismissals.restore if is_dismissed else dismissals.dismiss)(now.view.workspace, items)
-        self.bench.reload()
-        self.bench.tell("Restored." if is_dismissed else "Dismissed until its source changes.", "good")
+        if items[0] in now.status.dismissed:
+            self.state.write(partial(dismissals.restore, now.view.workspace, items), "Restored.")
+        else:
+            told = "Dismissed until its source changes."
+            self.state.write(partial(dismissals.dismiss, now.view.workspace, items), told)
 
     async def do_set_status(self) -> None:
         await self._set_task("status")
@@ -39,32 +42,35 @@ class Working(Handlers):
         await self._start_with("synthesize-roadmap", "dalton")
 
     def do_demo(self) -> None:
-        self.bench.gsd_app.exit(result=True)
+        self.app.exit(result=True)
 
     async def _start_with(self, command: str, layout: str) -> None:
-        workspace = self.bench.view.workspace.reopened(layout=layout)
-        await self.bench.controls.launcher.fill_in(COMMANDS[command], {}, workspace)
+        await self.launcher.fill_in(COMMANDS[command], {}, self.state.workspace.reopened(layout=layout))
 
-    async def _with_agent(self, title: str, words: Sequence[str], *, by_hand: bool) -> None:
+    async def _with_agent(self, title: str, *, whole_phase: bool) -> None:
         from gsd_tui.services.implementers import remember_agent
         from gsd_tui.ui.menus import agents
 
+        task = self.now.task_to_run
+
         async def run(agent: str) -> None:
             if agent:
-                remember_agent(agent)
-            await self.bench.controls.launcher.launch([*words, *(["--agent", agent] if agent else [])])
+                self.state.write(partial(remember_agent, agent))
+            await self.launcher.launch(RunTask(task.id if task else None, whole_phase=whole_phase, agent=agent or None))
 
-        choices, start = agents(by_hand=by_hand)
+        choices, start = agents(by_hand=whole_phase)
         await self.pick(title, choices, run, start=start)
 
     async def _set_task(self, field: str) -> None:
         from gsd_tui.ui.menus import numbered
 
-        words = intents.set_status(self.now).words
-        param = next(param for param in COMMANDS["set-task"].params if param.spelling == f"--{field}")
+        task = self.now.task
+        assert task is not None
+        param = next(param for param in COMMANDS["set-task"].params if param.name == field)
 
         async def write(value: str) -> None:
-            await self.bench.controls.launcher.launch([*words, param.spelling, value])
+            await self.launcher.launch(SetTask(task.id, **{field: value}))
 
-        choices = numbered({choice.replace("_", " "): choice for choice in param.choices})
-        await self.pick(f"The {field} of {words[1]}", choices, write)
+        # In a file, a task that is ready is called pending.
+        titles = {choice.replace("_", " ").replace("pending", "ready"): choice for choice in param.choices}
+        await self.pick(f"The {field} of {task.id}", numbered(titles), write)

@@ -98,14 +98,18 @@ def plain_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
     return [paragraph((line, roles), first=first) for line in printable(text).split("\n")] if text else []
 
 
-def keyed(text: str, roles: str = "") -> list[Span]:
-    """What stands between backticks is something to press or type."""
-    pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
-    return [(piece, "key" if at % 2 else roles) for at, piece in enumerate(pieces)]
+def indented(block: Block, cells: int) -> Block:
+    lead = (" " * cells, "")
+
+    def draw(width: int) -> list[Spans]:
+        return [[lead, *spans] for spans in block.rows(max(width - cells, 2))]
+
+    return Block(draw, block.text, place=block.place, key=block.key)
 
 
-def advice_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
-    return [paragraph(*keyed(line, roles), first=first) for line in printable(text).split("\n")] if text else []
+def key_row(keys: Iterable[tuple[str, str]]) -> Block:
+    """No-break spaces keep each key with its words."""
+    return paragraph(*(span for key, label in keys for span in keycap(key, label.replace(" ", "\xa0") + "   ")))
 
 
 def keycap(key: str, label: str, roles: str = "") -> list[Span]:

@@ -2,22 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.command_risks import risks
 from gsd_tui.model.text import revealed
+from gsd_tui.services.consent import ALSO_ON_OLD_CODE
 from gsd_tui.services.dialog import Approval, Offer, Prompt
-from gsd_tui.ui.draw.blocks import Block, gap, paragraph, verbatim
+from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines, verbatim
+from gsd_tui.ui.draw.code import SHELL, Source
+from gsd_tui.ui.draw.lines import chop, marked
 from gsd_tui.ui.modals.popup import Guarded, whole_title
 from gsd_tui.ui.modals.reading import READ_ON, Reading
 from gsd_tui.ui.panes.bar import Chip, key_chip
+
+# It shows that a row belongs to the text, whatever the row looks like.
+_EDGE = [("   │ ", "faint")]
 
 
 class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
     """Only `y` approves, and only once every row has been on screen."""
 
     def __init__(self, approval: Approval) -> None:
-        self._reading = Reading(self.show_keys)
-        super().__init__(approval.title, self._reading, classes="-wide -warn")
+        self._reading, warning = Reading(self.show_keys), approval.warning
+        super().__init__(approval.title, self._reading, classes=f"-wide {'-bad' if warning else '-warn'}")
+        self._warning = plain_lines(warning, "bold bad", [("⚠ ", "bad")])
         self._title = whole_title(approval.title)
         self._offers = list(approval.offers)
         self._editable = approval.editable
@@ -25,15 +34,17 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
         self._current = next((at for at, offer in enumerate(self._offers) if offer.optional), 0)
         self._texts = [list(_text_blocks(offer)) for offer in self._offers]
         self._reading.show(self._blocks())
-        self._reading.require([block for blocks in self._texts for block in blocks])
+        self._reading.require([*self._warning, *(block for blocks in self._texts for block in blocks)])
 
     def keys(self) -> Iterator[Chip]:
         count = sum(self._picked)
         label = {0: "run none", 1: "run it"}.get(count, f"run all {count}" if all(self._picked) else f"run {count}")
         yield key_chip("y", label, enabled=self.is_armed) if self._reading.is_read else READ_ON
-        yield key_chip("n", "no", enabled=self.is_armed)
+        yield key_chip("escape", "no", enabled=self.is_armed)
         if self._offers[self._current].optional:
             yield key_chip("p", "leave out" if self._picked[self._current] else "pick", enabled=self.is_armed)
+        if (on_old_code := self._offers[self._current].command.on_old_code) is not None:
+            yield key_chip("o", "not on the old code" if on_old_code else "on the old code too", enabled=self.is_armed)
         if self._editable:
             yield key_chip("e", "edit", enabled=self.is_armed)
         if len(self._offers) > 1:
@@ -43,7 +54,7 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
         if key == "y" and self._reading.is_read:
             pairs = zip(self._offers, self._picked, strict=True)
             self.dismiss([offer.command if picked else None for offer, picked in pairs])
-        elif key == "n":
+        elif self.declines(key):
             self.dismiss(None)
         elif key == "space":
             self._reading.read_on()
@@ -51,6 +62,8 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
             await self._edit()
         elif key in ("tab", "shift+tab"):
             self._point_at((self._current + (1 if key == "tab" else -1)) % len(self._offers))
+        elif key == "o":
+            self._switch_old_code()
         elif key == "p":
             self._point_at(self._current, toggle=True)
         elif key.isdecimal() and 0 < int(key) <= len(self._offers):
@@ -69,6 +82,13 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
         if (heading, 0) not in self._reading.visible_rows():
             self._reading.show(blocks, heading)
         self.show_keys()
+
+    def _switch_old_code(self) -> None:
+        offer = self._offers[self._current]
+        if offer.command.on_old_code is not None:
+            command = replace(offer.command, on_old_code=not offer.command.on_old_code)
+            self._offers[self._current] = offer._replace(command=command)
+            self._point_at(self._current)
 
     async def _edit(self) -> None:
         from gsd_tui.ui.modals.prompt import PromptPopup
@@ -96,20 +116,32 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
             number = f"{'▶' if is_current else ' '} {at + 1}. " if len(self._offers) > 1 else ""
             pick = ("  ✓ picked", "good") if self._picked[at] else ("  ○ not run unless picked", "muted")
             title = [(number, "key"), (offer.command.purpose.capitalize(), "bold"), *([pick] if offer.optional else [])]
+            title += [("  – not on the old code", "warn")] if offer.command.on_old_code is False else []
             blocks += [gap(), paragraph(*title), *self._texts[at]]
-        return [self._title, *blocks[1:]]
+        if any(offer.command.on_old_code for offer in self._offers):
+            blocks += [gap(), paragraph((ALSO_ON_OLD_CODE, "muted"))]
+        return [self._title, *self._warning, *(blocks if self._warning else blocks[1:])]
 
 
 def _text_blocks(offer: Offer) -> Iterator[Block]:
     command = offer.command
-    parts = (
-        ("from ", command.source, "active"),
-        ("   $ ", command.text, "bold code"),
-        (" was ", offer.original, "muted"),
-        ("note ", command.note, "muted"),
-    )
-    for label, text, roles in parts:
-        for at, line in enumerate(revealed(text).split("\n") if text or roles == "active" else ()):
-            # The edge shows that a row belongs to the text, whatever the row looks like.
-            edge = [("   │ ", "faint")]
-            yield verbatim(line, roles, edge if at else [(label, "muted")], edge)
+    yield from _labelled("from ", command.source or " ", "active")
+    lines = revealed(command.text).split("\n")
+    source, found = Source(lines, SHELL), [risks(line) for line in lines]
+    for at, line in enumerate(lines):
+        spans = [(text, f"bold {roles}") for text, roles in source.spans(at)]
+        for risk in found[at]:
+            spans = list(marked(spans, risk.start, risk.end, "danger"))
+        yield Block(partial(chop, spans, first=_EDGE if at else [("   $ ", "muted")], rest=_EDGE), line)
+    words: dict[str, dict[str, None]] = {}
+    for line, risk in ((line, risk) for line, of_line in zip(lines, found, strict=True) for risk in of_line):
+        words.setdefault(risk.does, {})[line[risk.start : risk.end]] = None
+    for does, named in words.items():
+        yield paragraph((f"It {does}: ", "bold bad"), (", ".join(named), "bad"), first=[("   ⚠ ", "bad")])
+    yield from _labelled(" was ", offer.original, "muted")
+    yield from _labelled("note ", command.note, "muted")
+
+
+def _labelled(label: str, text: str, roles: str) -> Iterator[Block]:
+    for at, line in enumerate(revealed(text).split("\n") if text else ()):
+        yield verbatim(line, roles, _EDGE if at else [(label, "muted")], _EDGE)

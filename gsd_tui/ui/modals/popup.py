@@ -53,6 +53,9 @@ class Popup(ModalScreen[T | None]):
         super().__init__(classes=classes)
         # What Ctrl+C does besides closing it.
         self.interrupt: Callable[[], None] = lambda: None
+        # The key that started what led to it. That key never declines it.
+        self.opened_by = ""
+        self._is_withdrawn = False
         self.key_bar = Bar(id="keys")
         self.box = Widget(*body, self.key_bar, id="box")
         self.box.border_title = literal(title)
@@ -82,6 +85,19 @@ class Popup(ModalScreen[T | None]):
 
     def on_resize(self) -> None:
         self.fit_box()
+
+    def withdraw(self) -> None:
+        """Closes it with no answer: at once, or when what covers it has closed."""
+        self._is_withdrawn = True
+        if self.app.screen is self:
+            self.dismiss(None)
+
+    def on_screen_resume(self) -> None:
+        if self._is_withdrawn:
+            self.withdraw()
+
+    def declines(self, key: str) -> bool:
+        return key == "escape" or (key == "n" and self.opened_by != "n")
 
     async def press(self, event: events.Key) -> bool:
         """False leaves the key to the focused field."""

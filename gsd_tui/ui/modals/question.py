@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gsd_tui.services.dialog import Question
+from gsd_tui.services.dialog import NO, Question
 from gsd_tui.ui.draw.blocks import gap, plain_lines
 from gsd_tui.ui.draw.diff import diff_blocks
 from gsd_tui.ui.modals.popup import Guarded, whole_title
@@ -26,8 +26,9 @@ class QuestionPopup(Guarded[str]):
     def keys(self) -> Iterator[Chip]:
         yield from [] if self._reading.is_read else [READ_ON]
         for option in self._options:
-            yield key_chip(option.key, option.label, enabled=self.is_armed and self._may_answer(option.key))
-        if all(option.key != "n" for option in self._options):
+            key = "escape" if option.key == NO.key else option.key
+            yield key_chip(key, option.label, enabled=self.is_armed and self._may_answer(option.key))
+        if all(option.key != NO.key for option in self._options):
             yield key_chip("escape", "not now", enabled=self.is_armed)
         if self._has_diff and self._reading.is_read:
             yield key_chip("space", "scroll", enabled=self.is_armed)
@@ -36,10 +37,11 @@ class QuestionPopup(Guarded[str]):
         if key == "space":
             self._reading.read_on()
             return True
-        is_answer = any(option.key == key for option in self._options) and self._may_answer(key)
+        answer = NO.key if self.declines(key) else "" if key == NO.key else key
+        is_answer = any(option.key == answer for option in self._options) and self._may_answer(answer)
         if is_answer:
-            self.dismiss(key)
+            self.dismiss(answer)
         return is_answer
 
     def _may_answer(self, key: str) -> bool:
-        return self._reading.is_read or key == "n"
+        return self._reading.is_read or key == NO.key

@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from gsd_tui.model.actions import Action, Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Line, Report
-from gsd_tui.ui.advice import in_app
-from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, plain_lines
+from gsd_tui.ui.draw.blocks import Block, Place, gap, paragraph, plain_lines
+from gsd_tui.ui.draw.code import JSON, code_blocks
 from gsd_tui.ui.modals.popup import Guarded, Popup
 from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.bar import Chip, key_chip
 from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.chooser import Chooser
 from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.remedy_keys import with_keys
 
 
-class ReportPopup(Popup[int]):
-    """Answers with the number of the line to go to. Its caller asks the questions that are `held_back` meanwhile."""
+class ReportPopup(Popup[int | Action]):
+    """Answers with the number of the line to go to, or a remedy's action.
+
+    Its caller asks the questions that are `held_back` meanwhile.
+    """
 
     def __init__(
         self, report: Report, held_back: list[Callable[[], None]], start: int | None = None, sought: str = ""
@@ -32,8 +37,16 @@ class ReportPopup(Popup[int]):
         self._held_back = held_back
         self._name_place()
 
+    @property
+    def _remedies(self) -> list[Remedy]:
+        """Those of the line under the cursor, and after them those that are about no one place."""
+        here = self._lines[self._list.cursor].remedies if self.pager is self._list else ()
+        return with_keys([*here, *(remedy for line in self._lines if not line.path for remedy in line.remedies)])
+
     def keys(self) -> Iterator[Chip]:
-        yield from [key_chip("enter", "go to the line")] if self.pager is self._list else []
+        yield from (key_chip(remedy.key, remedy.label) for remedy in self._remedies)
+        is_at_place = self.pager is self._list and self._lines[self._list.cursor].path
+        yield from [key_chip("enter", "go to the line")] if is_at_place else []
         yield key_chip("y", "copied" if self._copied else "copy")
         yield key_chip("escape", "go on" if self._held_back else "close")
 
@@ -46,7 +59,9 @@ class ReportPopup(Popup[int]):
         self._go()
 
     async def take(self, key: str) -> bool:
-        if key == "enter" and self.pager is self._list:
+        if remedy := next((remedy for remedy in self._remedies if remedy.key == key), None):
+            self.dismiss(remedy.action)
+        elif key == "enter" and self.pager is self._list:
             self._go()
         elif key in MOTION_BY_KEY and self.pager is self._list:
             self._move(MOTION_BY_KEY[key])
@@ -65,6 +80,7 @@ class ReportPopup(Popup[int]):
         if not self._lines[self._list.cursor].text.strip():
             self._list.move("up" if motion.endswith("up") else "down")
         self._name_place()
+        self.show_keys()
 
     def _name_place(self) -> None:
         line = self._lines[self._list.cursor] if self.pager is self._list else None
@@ -87,18 +103,42 @@ def _block(line: Line) -> Block:
     return block.at(Place(line.path, line.line))
 
 
-class ErrorPopup(Guarded[None]):
-    def __init__(self, error: GsdError) -> None:
-        hint = [gap(), *advice_lines(in_app(error.hint))] if error.hint else []
+class ErrorPopup(Guarded[Action]):
+    """Answers with the action of one of `remedies`, each of which has its key."""
+
+    def __init__(self, error: GsdError, remedies: Sequence[Remedy] = ()) -> None:
+        hint = [gap(), *plain_lines(error.hint)] if error.hint else []
         super().__init__(error.title, Pager([*plain_lines(error.message, "bold"), *hint]), classes="-bad")
+        self._remedies = {remedy.key: remedy for remedy in remedies}
 
     def keys(self) -> Iterator[Chip]:
+        yield from (key_chip(key, remedy.label, enabled=self.is_armed) for key, remedy in self._remedies.items())
         yield key_chip("escape", "close", enabled=self.is_armed)
 
     async def take(self, key: str) -> bool:
-        if key in ("enter", "q"):
+        if key not in ("enter", "q", *self._remedies):
+            return False
+        self.dismiss(self._remedies[key].action if key in self._remedies else None)
+        return True
+
+
+class JsonPopup(Popup[None]):
+    def __init__(self, text: str) -> None:
+        super().__init__("JSON", Pager(code_blocks(text, JSON)), classes="-wide")
+        self._text = text
+        self._copied = False
+
+    def keys(self) -> Iterator[Chip]:
+        yield from (key_chip("y", "copied" if self._copied else "copy"), key_chip("escape", "close"))
+
+    async def take(self, key: str) -> bool:
+        if key == "y":
+            self.app.copy_to_clipboard(self._text)
+            self._copied = True
+            self.show_keys()
+        elif key == "q":
             self.dismiss(None)
-        return key in ("enter", "q")
+        return key in ("y", "q")
 
 
 class HelpPopup(Popup[None]):

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from gsd_tui.model.inbox import InboxItem, InboxKind
+from gsd_tui.model.remedies import remedies
 from gsd_tui.model.words import Look
-from gsd_tui.services.remedies import remedies
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.blocks import Place, keycap
 from gsd_tui.ui.draw.lines import Span
 from gsd_tui.ui.pages.node import Node, NodeKind
+from gsd_tui.ui.remedy_keys import with_keys
 
 LEFTOVERS_KEY, DISMISSED_KEY = "leftovers", "dismissed"
 ITEM_LOOKS = {
@@ -50,7 +51,7 @@ def _items(status: Status, items: Sequence[InboxItem]) -> list[Node]:
 
 
 def _item(status: Status, item: InboxItem) -> Node:
-    first = next(iter(remedies(status, item)), None)
+    keyed = with_keys(remedies(status.project, item))
     phase = status.project.find_phase(item.phase) if item.phase else None
     if phase and item.leftover and not phase.shipped and item.kind is not InboxKind.BLOCKER:
         # The item is of a shipped phase, whose id a live one has taken since.
@@ -61,9 +62,10 @@ def _item(status: Status, item: InboxItem) -> Node:
         key,
         NodeKind.ITEM,
         item_label(item),
-        keycap(first.key, first.label, "muted") if first else keycap("e", "edit", "muted"),
+        keycap(" ", keyed[0].label, "muted") if keyed else (),
         place=Place(item.path, item.line),
         phase=phase,
         task=next((task for task in phase.tasks if task.id == item.task), None) if phase else None,
         item=item,
+        remedies=keyed,
     )

@@ -1,10 +1,11 @@
 """A row of the roadmap or the inbox, and what it stands for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
+from gsd_tui.model.actions import Remedy
 from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
@@ -35,6 +36,8 @@ class Node:
     phase: Phase | None = None
     task: Task | None = None
     item: InboxItem | None = None
+    # What deals with it, each under the key that does so while the row is selected.
+    remedies: Sequence[Remedy] = ()
     expand: "Callable[[], list[Node]] | None" = None
     starts_open: bool = False
     # What a filter looks through in place of its children, where those would be slow to list or found twice.

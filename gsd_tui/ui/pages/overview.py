@@ -1,10 +1,9 @@
 """The page of the whole project."""
 
-from pathlib import Path
-
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.words import PHASE_LOOKS, task_progress
 from gsd_tui.services.status import Status
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Block, Place, gap, paragraph, row, section
 from gsd_tui.ui.pages.inbox import item_label
 from gsd_tui.ui.pages.parts import Page, next_blocks, progress_bar
@@ -13,13 +12,13 @@ _MOST_ITEMS = 8
 _LAYOUTS = {"gsd": "A GSD project", "dalton": "A Dalton project"}
 
 
-def overview_page(status: Status, root: Path) -> Page:
+def overview_page(workspace: Workspace, status: Status) -> Page:
     project = status.project
     name = next((milestone.name for milestone in project.milestones if milestone.version == project.milestone), "")
     needs = [row(item_label(item)).at(Place(item.path, item.line)) for item in status.inbox[:_MOST_ITEMS]]
     if more := len(status.inbox[_MOST_ITEMS:]):
         needs.append(paragraph((f"and {more} more in the inbox", "muted")))
-    upcoming = next_blocks(status.next, "n") if status.next else [paragraph((status.idle_reason, ""))]
+    upcoming = next_blocks(workspace, status.next, "n") if status.next else [paragraph((status.idle_reason, ""))]
     blocks = [
         paragraph((project.name, "title")),
         paragraph((" ".join(filter(None, (project.milestone, name))) or _LAYOUTS.get(project.layout, ""), "muted")),
@@ -27,7 +26,7 @@ def overview_page(status: Status, root: Path) -> Page:
         *section("Next", upcoming),
         *section("Needs you", needs or [paragraph(("Nothing.", "muted"))]),
         *section("Phases", _phases(status)),
-        *section("Folder", [paragraph((str(root), "muted"))]),
+        *section("Folder", [paragraph((str(workspace.root), "muted"))]),
     ]
     return Page("Overview", blocks)
 

@@ -4,14 +4,12 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.services.details import jobs_of, next_in_phase, phase_details, task_details
+from gsd_tui.services.details import jobs_of, phase_details, task_details
 from gsd_tui.services.documents import read_document
-from gsd_tui.services.remedies import remedies
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.advice import in_app
-from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, gap, paragraph, prose, row, ruled, shown_at
+from gsd_tui.ui.draw.blocks import Block, Place, gap, key_row, paragraph, plain_lines, prose, row, ruled, shown_at
 from gsd_tui.ui.draw.lines import text_of
 from gsd_tui.ui.pages.inbox import ITEM_LOOKS
 from gsd_tui.ui.pages.node import Node, NodeKind
@@ -24,24 +22,23 @@ from gsd_tui.ui.pages.task import task_page
 def page_of(view: View, status: Status, node: Node, *, full: bool) -> Page:
     workspace, project = view.workspace, status.project
     if node.kind is NodeKind.PROJECT:
-        return overview_page(status, workspace.root)
+        return overview_page(workspace, status)
     if node.kind is NodeKind.TASK and node.phase and node.task:
         preview = task_details(workspace, node.phase, node.task) if full else None
         return task_page(node.phase, node.task, jobs_of(project, node.phase, node.task), preview)
     if node.kind is NodeKind.PHASE and node.phase:
         if not full:
             return phase_outline(node.phase)
-        details = phase_details(workspace, node.phase)
-        return phase_page(details, next_in_phase(workspace, project, node.phase), verifies=project.verifies)
+        return phase_page(workspace, project, phase_details(workspace, node.phase))
     if node.kind is NodeKind.GROUP or node.place is None:
         return _group_page(node, node.children if full else [])
     if node.kind is NodeKind.PROBLEM and node.place.path == workspace.layout.root:
-        return Page("Problem", advice_lines(in_app(node.about), "warn"))
+        return Page("Problem", plain_lines(node.about, "warn"))
     blocks = _document(workspace, node.place.path) if full else []
     start = shown_at(blocks, bisect_right(blocks, node.place.line, key=_line_of) - 1)
     if node.kind is NodeKind.DOCUMENT:
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
-    title, head = _item_head(status, node) if node.item else ("Problem", advice_lines(in_app(node.about), "warn"))
+    title, head = _item_head(status, node) if node.item else ("Problem", plain_lines(node.about, "warn"))
     return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])
 
 
@@ -59,12 +56,10 @@ def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:
     assert node.item is not None
     look = ITEM_LOOKS[node.item.kind]
     is_dismissed = node.item in status.dismissed
-    keys = [(remedy.key, remedy.label) for remedy in remedies(status, node.item)]
+    keys = [(remedy.key, remedy.label) for remedy in node.remedies]
     keys += [("e", "edit"), ("x", "restore" if is_dismissed else "dismiss")]
     about = f"phase {node.phase.id} {node.phase.title}" if node.phase else ""
-    # No-break spaces keep a key with its words.
-    spans = [span for key, label in keys for span in ((key, "key"), (f" {label}".replace(" ", "\xa0") + "   ", ""))]
-    return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), gap(), paragraph(*spans)]
+    return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), gap(), key_row(keys)]
 
 
 def _source_rule(place: Place) -> Block:

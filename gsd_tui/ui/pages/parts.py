@@ -3,25 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gsd_tui.model.next_step import Action, NextStep
 from gsd_tui.model.words import Look
 from gsd_tui.services.status import Next
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Block, Place, keycap, paragraph
 from gsd_tui.ui.draw.lines import Span
-
-_STEP_WORDS = {
-    Action.RESUME: "resume phase {phase}",
-    Action.RECONCILE: "settle job {task}",
-    Action.RUN: "run {task}",
-    Action.VERIFY: "verify phase {phase}",
-    Action.UAT: "UAT of phase {phase}",
-    Action.FIX_GAPS: "fix gaps in {phase}",
-    Action.COMPLETE_PHASE: "complete phase {phase}",
-    Action.DISCUSS: "discuss phase {phase}",
-    Action.PLAN: "plan phase {phase}",
-    Action.COMPLETE_MILESTONE: "complete milestone",
-    Action.NEW_MILESTONE: "new milestone",
-}
+from gsd_tui.ui.remedy_keys import command_line
 
 
 class Page(NamedTuple):
@@ -33,16 +20,10 @@ class Page(NamedTuple):
     file: str | None = None
 
 
-def step_words(upcoming: Next) -> str:
-    step: NextStep = upcoming.step
-    if upcoming.words == ["synthesize-roadmap"]:
-        return "draft the roadmap"
-    return _STEP_WORDS[step.action].format(phase=step.phase or "", task=step.task or "").strip()
-
-
-def next_blocks(upcoming: Next, key: str) -> list[Block]:
-    blocks = [paragraph((upcoming.step.reason, "")), paragraph(*keycap(key, step_words(upcoming), "bold"))]
-    blocks.append(paragraph((upcoming.command, "code"), first=[("  in a shell   ", "muted")]))
+def next_blocks(workspace: Workspace, upcoming: Next, key: str) -> list[Block]:
+    label, action, _ = upcoming.remedy
+    blocks = [paragraph((upcoming.step.reason, "")), paragraph(*keycap(key, label, "bold"))]
+    blocks.append(paragraph((command_line(workspace, action), "code"), first=[("  in a shell   ", "muted")]))
     if upcoming.slash_command:
         blocks.append(paragraph((upcoming.slash_command, "code"), first=[("  in an agent  ", "muted")]))
     return blocks

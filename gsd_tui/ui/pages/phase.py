@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.text import counted
 from gsd_tui.model.uat import Outcome, UatTest, uat_counts
 from gsd_tui.model.words import PHASE_LOOKS, Look, task_progress
-from gsd_tui.services.details import PhaseDetails
-from gsd_tui.services.status import Next
+from gsd_tui.services.details import PhaseDetails, next_in_phase
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, paragraph, prose, row, section
 from gsd_tui.ui.pages.parts import Page, badge, facts, link, next_blocks
 from gsd_tui.ui.pages.waves import wave_picture
@@ -40,15 +41,16 @@ def phase_outline(phase: Phase) -> Page:
     return Page(f"Phase {phase.id}", blocks + section("Tasks", wave_picture(phase.tasks)))
 
 
-def phase_page(details: PhaseDetails, upcoming: Next | None, *, verifies: bool) -> Page:
+def phase_page(workspace: Workspace, project: Project, details: PhaseDetails) -> Page:
     phase = details.phase
-    page = phase_outline(phase)
+    page, upcoming = phase_outline(phase), next_in_phase(workspace, project, phase)
+    is_verified = project.has(Feature.VERIFICATION) and (phase.tasks or phase.verification.path)
     blocks = [
         *page.blocks,
-        *section("Next", next_blocks(upcoming, "N") if upcoming else []),
+        *section("Next", next_blocks(workspace, upcoming, "N") if upcoming else []),
         *section("Success criteria", bullets(phase.criteria)),
         *section("Requirements", [paragraph((", ".join(phase.requirements), "code"))] if phase.requirements else []),
-        *(_verification(phase) if verifies and (phase.tasks or phase.verification.path) else []),
+        *(_verification(phase) if is_verified else []),
         *_uat(phase),
         *section("Documents", (link(Place(path), path.rpartition("/")[2]) for path in details.documents)),
     ]
@@ -63,8 +65,8 @@ def _verification(phase: Phase) -> list[Block]:
         body.append(paragraph(("Stale: what it covers has changed since it was written.", "warn")))
     body += bullets(report.gaps, ("✗ ", "bad"))
     if report.behavior_unverified:
-        count = counted(report.behavior_unverified, "truth")
-        body.append(paragraph((f"{count} present, with behaviour unverified (outside the score)", "warn")))
+        count = counted(report.behavior_unverified, "goal")
+        body.append(paragraph((f"The code for {count} is there, but no test has shown it working:", "warn")))
         body += bullets(report.unverified_truths, ("≈ ", "warn"))
     if report.human_checks:
         mark = ("• ", "muted") if report.written is Verdict.PASSED else ("? ", "warn")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.next_step import Action
+from gsd_tui.model.next_step import StepKind
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Note, Problem, Project
 from gsd_tui.model.selection import chosen_task
@@ -42,7 +42,7 @@ def starting_key(status: Status) -> str:
     project, step = status.project, status.next.step if status.next else None
     if step is None:
         return PROJECT_KEY
-    ready = chosen_task(project, None) if step.action in (Action.RECONCILE, Action.RESUME) else None
+    ready = chosen_task(project, None) if step.kind in (StepKind.RECONCILE, StepKind.RESUME) else None
     phase = project.find_phase(ready.phase if ready else step.phase)
     return row_key(project, phase, ready.id if ready else step.task) if phase else PROJECT_KEY
 

@@ -9,8 +9,7 @@ from gsd_tui.model.selection import doubt_about
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import revealed
 from gsd_tui.model.words import task_look
-from gsd_tui.ui.advice import in_app
-from gsd_tui.ui.draw.blocks import Block, Place, advice_lines, bullets, gap, paragraph, prose, section
+from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, key_row, paragraph, plain_lines, prose, section
 from gsd_tui.ui.draw.code import SHELL, code_blocks
 from gsd_tui.ui.pages.parts import Page, badge, facts, link
 
@@ -28,7 +27,7 @@ def task_page(phase: Phase, task: Task, jobs: Sequence[Job], preview: "TaskPrevi
         f"after {', '.join(task.depends_on)}" if task.depends_on else "",
         ", ".join(task.requirements),
     )
-    blocks = [paragraph((task.title, "title")), facts(badge(task_look(task)), words), *_standing(phase, task)]
+    blocks = [paragraph((task.title, "title")), facts(badge(task_look(task)), words), *_state_note(phase, task)]
     for job in jobs:
         blocks += section("Job", _job(job), [(job.status or "unusable", "warn" if not job.fault else "bad")])
     if preview:
@@ -39,7 +38,7 @@ def task_page(phase: Phase, task: Task, jobs: Sequence[Job], preview: "TaskPrevi
     return Page(f"Task {task.id}", blocks)
 
 
-def _standing(phase: Phase, task: Task) -> list[Block]:
+def _state_note(phase: Phase, task: Task) -> list[Block]:
     if task.reason and task.is_open:
         tone = "bad" if task.state is TaskState.BLOCKED and not task.awaits else "warn"
         return [gap(), paragraph(("It cannot start: ", f"bold {tone}"), (task.reason, tone))]
@@ -48,7 +47,7 @@ def _standing(phase: Phase, task: Task) -> list[Block]:
     if task.state is TaskState.IN_PROGRESS:
         return [
             gap(),
-            *advice_lines("`o` edits its files, `y` copies its brief, and `r` goes on to test it.", "active"),
+            key_row([("o", "edit its files"), ("y", "copy its brief"), ("r", "go on and test it")]),
         ]
     return []
 
@@ -73,11 +72,7 @@ def _work(task: Task, preview: "TaskPreview") -> list[Block]:
     missing = [paragraph(("None, so the task cannot be run.", "bad"))] if task.is_open and not error else []
     checkpoints = [part.name or part.checkpoint for part in spec.parts if part.checkpoint]
     return [
-        *(
-            [gap(), paragraph((f"{error.title}: {error.message}", "bad")), *advice_lines(in_app(error.hint))]
-            if error
-            else []
-        ),
+        *([gap(), paragraph((f"{error.title}: {error.message}", "bad")), *plain_lines(error.hint)] if error else []),
         *([gap(), prose(objective)] if objective.rstrip(".") not in ("", task.title) else []),
         *section("Acceptance", list(bullets(spec.acceptance)) or missing),
         *([] if error else _files(task, preview)),

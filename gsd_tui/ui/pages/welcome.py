@@ -1,15 +1,23 @@
 """The page of a folder that has no project."""
 
 from pathlib import Path
+from typing import NamedTuple
 
-from gsd_tui.ui.actions import WELCOME
 from gsd_tui.ui.draw.blocks import Block, gap, keycap, paragraph
 
-_ABOUT = {
-    "new_project": "A short form, and then .planning/ with a roadmap.",
-    "new_roadmap": "List the phases, and review the draft in planning/.",
-    "demo": "A temporary project with a task to finish in a minute.",
-}
+
+class Start(NamedTuple):
+    name: str
+    key: str
+    title: str
+    about: str
+
+
+STARTS = (
+    Start("new_project", "n", "Start a GSD project", "A short form, and then .planning/ with a roadmap."),
+    Start("new_roadmap", "r", "Start a Dalton roadmap", "List the phases, and review the draft in planning/."),
+    Start("demo", "d", "Try the demo", "A temporary project with a task to finish in a minute."),
+)
 
 
 def welcome_blocks(root: Path) -> list[Block]:
@@ -18,7 +26,7 @@ def welcome_blocks(root: Path) -> list[Block]:
         paragraph(("Neither .planning/ (GSD Core) nor planning/ (Dalton) is in this folder or above it:", "")),
         paragraph((str(root), "muted")),
     ]
-    for action in WELCOME:
-        title = paragraph(*keycap(action.keys[0], f" {action.title}", "bold"))
-        blocks += [gap(), title, paragraph((_ABOUT[action.name], "muted"), first=[("   ", "")])]
+    for start in STARTS:
+        title = paragraph(*keycap(start.key, f" {start.title}", "bold"))
+        blocks += [gap(), title, paragraph((start.about, "muted"), first=[("   ", "")])]
     return [*blocks, gap(), paragraph(("This turns into the project as soon as one appears.", "muted"))]

@@ -51,6 +51,9 @@ class Chooser(Pager):
         ends = {"top": 0, "bottom": len(self.blocks)}
         self.choose(ends[motion] if motion in ends else self._shifted_cursor(self._distance(motion)))
 
+    def reveal_match(self, index: int) -> None:
+        self.choose(index)
+
     def resized(self) -> None:
         self._reveal(self.area.height // 3 if self.top == (0, 0) else 0)
 

@@ -6,17 +6,17 @@ from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Progress
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.lines import Span, fit, wrap
-from gsd_tui.ui.pages.parts import progress_bar, step_words
+from gsd_tui.ui.pages.parts import progress_bar
 from gsd_tui.ui.panes.bar import Chip, Rows, chips_width, key_chip
 
 _SHORTEST_NAME = 14
 
 
-def header_rows(status: Status | None, next_key: str, width: int) -> Rows:
+def header_rows(status: Status | None, width: int) -> Rows:
     if status is None:
         return [[Chip([(" gsd-tui", "title")])]]
     for brevity in range(4):
-        middle, right = [*_standing(status, brevity), _next(status, next_key)], _counts(status, brevity)
+        middle, right = [*_progress(status, brevity), _next(status)], _counts(status, brevity)
         room = width - chips_width(middle + right) - 1
         if room >= min(len(status.project.name), _SHORTEST_NAME):
             break
@@ -24,7 +24,7 @@ def header_rows(status: Status | None, next_key: str, width: int) -> Rows:
     return [[*left, Chip([(" " * (width - chips_width(left + right)), "")]), *right]]
 
 
-def _standing(status: Status, brevity: int) -> list[Chip]:
+def _progress(status: Status, brevity: int) -> list[Chip]:
     project = status.project
     phases = project.current_phases
     done = sum(phase.is_done for phase in phases)
@@ -39,12 +39,13 @@ def _standing(status: Status, brevity: int) -> list[Chip]:
     return chips
 
 
-def _next(status: Status, key: str) -> Chip:
+def _next(status: Status) -> Chip:
+    key = "n"
     if status.interrupted:
         return Chip([("   Next: ", "muted"), ("recover a write", "bold bad"), *_bracketed(key)], key)
     if status.next is None:
         return Chip([("   Next: ", "muted"), ("nothing can start ", "warn")], key)
-    return Chip([("   Next: ", "muted"), (step_words(status.next), "bold"), *_bracketed(key)], key)
+    return Chip([("   Next: ", "muted"), (status.next.remedy.label, "bold"), *_bracketed(key)], key)
 
 
 def _bracketed(key: str) -> list[Span]:
@@ -74,11 +75,13 @@ def notice_rows(notice: Span, width: int) -> Rows:
     return [[Chip(spans)] for spans in wrap([notice], width - 1, [(" ", "")])[:4]]
 
 
-def running_rows(progress: Progress, width: int) -> Rows:
-    keys = [key_chip("ctrl+c", "cancel"), key_chip("?", "help")]
+def running_row(running: Sequence[Progress], width: int) -> list[Chip]:
+    """About the newest command, which is the one that Ctrl+C cancels."""
+    *others, progress = running
     bar = [(" ", ""), *progress_bar(progress.done, progress.total, 10), (f" {progress.done}/{progress.total}", "")]
-    tail = [Chip([*(bar if progress.total else []), (" ", "")]), *keys]
-    return [[Chip(fit([(" ◐ ", "active"), (f"{progress.label}…", "bold")], width - chips_width(tail))), *tail]]
+    more = [(f" and {len(others)} more", "muted")] if others else []
+    tail = [Chip([*(bar if progress.total else []), *more, (" ", "")]), key_chip("ctrl+c", "cancel")]
+    return [Chip(fit([(" ◐ ", "active"), (f"{progress.label}…", "bold")], width - chips_width(tail))), *tail]
 
 
 def tab_rows(tabs: Sequence[tuple[str, str, bool]], width: int) -> Rows:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gsd_tui.services.watching import View
-from gsd_tui.ui.draw.blocks import Place, shown_at
-from gsd_tui.ui.draw.lines import text_of
+from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.pages.page import page_of
 from gsd_tui.ui.pages.parts import Page
@@ -21,8 +20,6 @@ class Detail(Pager):
         # The node whose page is on screen, and the one whose page is on its way.
         self._node: Node | None = None
         self._wanted: Node | None = None
-        # The block that is marked, and the one that matched, which may have been joined to it.
-        self._found = self._match = -1
 
     @property
     def busy(self) -> bool:
@@ -56,30 +53,6 @@ class Detail(Pager):
     def forget(self) -> None:
         """The next page starts afresh, even if it is this one."""
         self._node = None
-
-    def find(self, text: str, step: int = 0) -> str:
-        """Goes to the first match from the top, or with a `step` to the next or the one before. Says which it is."""
-        self.sought, needle = text, text.casefold()
-        matches = [at for at, block in enumerate(self.blocks) if needle and needle in block.text.casefold()]
-        if not matches:
-            self._found = self._match = -1
-            self.redraw()
-            return "no match" if text else ""
-        if step and self._match in matches:
-            number = (matches.index(self._match) + step) % len(matches)
-        else:
-            number = next((number for number, at in enumerate(matches) if at >= self.top[0]), 0)
-        self._match = matches[number]
-        self._found = shown_at(self.blocks, self._match)
-        rows = self.blocks[self._found].rows(self.text_width)
-        row = next((row for row, spans in enumerate(rows) if needle in text_of(spans).casefold()), 0)
-        if (self._found, row) not in self.visible_rows():
-            self.go_to((self._found, row), rows_above=self.area.height // 3)
-        self.redraw()
-        return f"{number + 1} of {len(matches)}"
-
-    def under(self, index: int) -> str:
-        return "resting" if index == self._found and (index or self.sought) else ""
 
     def on_unmount(self) -> None:
         self._worker.close()

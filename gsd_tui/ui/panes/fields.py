@@ -3,9 +3,6 @@
 from textual.widgets import Input
 
 from gsd_tui.model.text import single_line
-from gsd_tui.ui.worker import caught_up
-
-__all__ = ["caught_up", "line_field"]
 
 
 def line_field(text: str = "", placeholder: str = "") -> Input:

@@ -35,30 +35,22 @@ class Finder(Widget):
         if self._field is None:
             self._field = line_field()
             await self.mount(self._field, self._keys)
-        if not isinstance(self._grid.active, Outline):
-            self._grid.activate(self._grid.detail)
         self._field.value = self._applied = self._grid.active.sought
         self._field.cursor_position = len(self._applied)
-        self._field.placeholder = "Filter the list" if self._grid.active is self._grid.source else "Find in the page"
+        self._field.placeholder = "Filter the list" if isinstance(self._grid.active, Outline) else "Find in this pane"
         self.add_class("-open")
         self.screen.set_focus(self._field)
         self._report("")
 
     def close(self) -> None:
-        self.screen.set_focus(None)
-        self.remove_class("-open")
-        self._on_change()
+        if self.is_open:
+            self.screen.set_focus(None)
+            self.remove_class("-open")
+            self._on_change()
 
     def apply(self, text: str, step: int = 0) -> None:
-        self._applied, pane = text, self._grid.active
-        if not isinstance(pane, Outline):
-            self._report(self._grid.detail.find(text, step))
-            return
-        if step:
-            pane.move("down" if step > 0 else "up")
-        else:
-            pane.filter(text)
-        self._report("")
+        self._applied = text
+        self._report(self._grid.active.find(text, step))
 
     async def take(self, key: str) -> bool:
         """False leaves the key to the field."""

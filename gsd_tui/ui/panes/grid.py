@@ -8,14 +8,16 @@ from textual.widget import Widget
 
 from gsd_tui.services.watching import View
 from gsd_tui.ui.pages.inbox import inbox_nodes
+from gsd_tui.ui.pages.log import LogEntry
 from gsd_tui.ui.pages.roadmap import roadmap_nodes, starting_key
 from gsd_tui.ui.pages.welcome import welcome_blocks
 from gsd_tui.ui.panes.bar import Bar
 from gsd_tui.ui.panes.chrome import tab_rows
 from gsd_tui.ui.panes.detail import Detail
-from gsd_tui.ui.panes.feeds import AgentPane, Feed, Log
+from gsd_tui.ui.panes.log import Log
 from gsd_tui.ui.panes.outline import Outline
 from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.panes.transcript import Transcript
 
 NARROWEST_FOR_COLUMNS = 90
 _LISTS_PERCENT, _WIDEST_LISTS = 38, 68
@@ -30,8 +32,8 @@ class PaneGrid(Widget):
         self.roadmap = Outline(id="roadmap")
         self.detail = Detail(failed)
         self.inbox = Outline(id="inbox", when_empty="Nothing needs you.")
-        self.log_pane = Log(id="log")
-        self.agent = AgentPane()
+        self.log_pane = Log()
+        self.agent = Transcript()
         self.welcome = Pager(id="welcome")
         self.tabs = Bar(id="tabs")
         self._lists = Vertical(self.roadmap, self.inbox, id="lists")
@@ -45,14 +47,13 @@ class PaneGrid(Widget):
         self.watching = False
         self._planted = ""
         self._is_vacant = False
-        self.log_pane.name_pane("4 Log")
-        self.log_pane.placeholder = "A command's markers and output appear here."
+        self.agent.name_pane("5 Agent")
 
     @property
-    def panes(self) -> dict[str, Pager]:
-        """In the order of their digits."""
-        panes = {"Roadmap": self.roadmap, "Detail": self.detail, "Inbox": self.inbox, "Log": self.log_pane}
-        return panes | {"Agent": self.agent} if self.agent.blocks else panes
+    def panes(self) -> dict[int, tuple[str, Pager]]:
+        """Each with its title, by its digit."""
+        always = [("Roadmap", self.roadmap), ("Detail", self.detail), ("Inbox", self.inbox), ("Log", self.log_pane)]
+        return dict(enumerate([*always, *([("Agent", self.agent)] if self.agent.blocks else [])], 1))
 
     @property
     def is_narrow(self) -> bool:
@@ -80,14 +81,15 @@ class PaneGrid(Widget):
         self.lay_out()
         return is_new
 
-    def begin(self, title: str) -> None:
+    def begin(self, title: str) -> LogEntry:
         """The last command's agent gives its room back."""
-        self.log_pane.begin(title)
+        entry = self.log_pane.begin(title)
         self.agent.clear()
         self.activate(self.source if self.active is self.agent else self.active)
+        return entry
 
     def watch_feeds(self) -> None:
-        self.watching, self.zoomed = True, self.zoomed and isinstance(self.active, Feed)
+        self.watching, self.zoomed = True, self.zoomed and self.active in (self.log_pane, self.agent)
         self.lay_out()
 
     def activate(self, pane: Pager) -> None:
@@ -104,13 +106,16 @@ class PaneGrid(Widget):
         for outline, title in ((self.roadmap, "1 Roadmap"), (self.inbox, "3 Inbox")):
             outline.name_pane(title, outline.sought and f"/{outline.sought}")
             outline.take_part(has_keys=outline is self.active, is_source=outline is self.source)
+        self.log_pane.has_keys = self.active is self.log_pane
+        self.log_pane.name_pane("4 Log", self.log_pane.sought and f"/{self.log_pane.sought}")
+        self.log_pane.redraw()
         self._lists.display = any(isinstance(pane, Outline) for pane in shown)
         self._pages.display = not all(isinstance(pane, Outline) for pane in shown)
         is_single_column = self.zoomed or self.is_narrow
         self.set_class(is_single_column, "-single-column")
         self._size_panes(is_single_column)
         self.tabs.display = is_single_column and not self._is_vacant
-        tabs = [(str(at), title, pane is self.active) for at, (title, pane) in enumerate(self.panes.items(), 1)]
+        tabs = [(str(at), title, pane is self.active) for at, (title, pane) in self.panes.items()]
         self.tabs.show(partial(tab_rows, tabs))
 
     def _shown(self) -> list[Pager]:

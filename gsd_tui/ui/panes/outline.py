@@ -42,9 +42,7 @@ class Outline(Chooser):
         self.revise(self._flattened())
 
     def take_part(self, *, has_keys: bool, is_source: bool) -> None:
-        self.has_keys, was_source, self.is_source = has_keys, self.is_source, is_source
-        if was_source != is_source and not self.sought:
-            self.update(self._roots)
+        self.has_keys, self.is_source = has_keys, is_source
         self.redraw()
 
     def select(self, key: str) -> None:
@@ -64,6 +62,13 @@ class Outline(Chooser):
         elif self.sought:
             self.select(self.node.key if self.node else "")
 
+    def find(self, text: str, step: int = 0) -> str:
+        if step:
+            self.move("down" if step > 0 else "up")
+        else:
+            self.filter(text)
+        return ""
+
     def fold(self, *, opened: bool | None = None) -> None:
         """Closing a row that is closed goes to its parent, and opening one that is open to its first child."""
         if not self._rows:
@@ -80,6 +85,14 @@ class Outline(Chooser):
             above = (at for at in range(self.cursor, -1, -1) if self._rows[at].depth < row.depth)
             self.choose(next(above, self.cursor))
 
+    def rows_of(self, index: int) -> list[Spans]:
+        """A row shows its key only under the cursor, which is where that key works."""
+        node = self._rows[index].node
+        if node.item and node.remedies and index == self.cursor and self.is_source:
+            first = node.remedies[0]
+            return _two_rows(node.label, [(first.key, "key"), *node.aside[1:]], self.text_width)
+        return super().rows_of(index)
+
     def under(self, index: int) -> str:
         return super().under(index) if self.is_source else ""
 
@@ -90,7 +103,7 @@ class Outline(Chooser):
         words = self.sought.casefold().split()
         self._rows = list(_matching(self._roots, words, 0) if words else self._unfolded(self._roots, 0))
         self.placeholder = "Nothing matches." if words else self._when_empty
-        return [_block(row, self.is_source) for row in self._rows]
+        return [_block(row) for row in self._rows]
 
     def _unfolded(self, nodes: Sequence[Node], depth: int) -> Iterator[_Row]:
         for node in nodes:
@@ -118,12 +131,12 @@ def _ancestors(nodes: Sequence[Node], key: str) -> list[Node] | None:
     return None
 
 
-def _block(row: _Row, keys_work: bool) -> Block:
+def _block(row: _Row) -> Block:
     node = row.node
 
     def draw(width: int) -> list[Spans]:
         if node.item:
-            return _two_rows(node.label, node.aside if keys_work else [(text_of(node.aside), "muted")], width)
+            return _two_rows(node.label, node.aside, width)
         arrow = ("▾ " if row.is_open else "▸ ") if node.expand else "  "
         return [spread([(" " * row.depth + arrow, "muted"), *node.label], node.aside, width)]
 

@@ -15,8 +15,8 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 
-from gsd_tui.ui.draw.blocks import Block, Place
-from gsd_tui.ui.draw.lines import Spans, fit, highlighted, padded
+from gsd_tui.ui.draw.blocks import Block, Place, shown_at
+from gsd_tui.ui.draw.lines import Spans, fit, highlighted, padded, text_of
 from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.panes.canvas import Canvas
 
@@ -52,6 +52,8 @@ class Pager(Canvas):
         self.area = Size(0, 0)
         # What the user put at the top, kept while a reload has it missing.
         self._anchor: tuple[str, Position] | None = None
+        # The block that is marked, and the one that matched, which may have been joined to it.
+        self._found = self._match = -1
         self._weights: list[int] = []
         self._view: list[_Row] = []
         self._strips: dict[int, Strip] = {}
@@ -82,6 +84,34 @@ class Pager(Canvas):
 
     def go_to(self, position: Position, rows_above: int = 0) -> None:
         self._go(self._shifted(position, -rows_above))
+
+    def scroll_to_end(self) -> None:
+        self._go((len(self.blocks), 0))
+
+    def find(self, text: str, step: int = 0) -> str:
+        """Goes to the first match, or with a `step` to the next or the one before. Says which it is."""
+        self.sought, needle = text, text.casefold()
+        matches = [at for at, block in enumerate(self.blocks) if needle and needle in block.text.casefold()]
+        if not matches:
+            self._found = self._match = -1
+            self.redraw()
+            return "no match" if text else ""
+        goes_on = step and self._match in matches
+        number = (matches.index(self._match) + step) % len(matches) if goes_on else self.first_match(matches)
+        self._match = matches[number]
+        self._found = shown_at(self.blocks, self._match)
+        self.reveal_match(self._found)
+        return f"{number + 1} of {len(matches)}"
+
+    def first_match(self, matches: Sequence[int]) -> int:
+        return next((number for number, at in enumerate(matches) if at >= self.top[0]), 0)
+
+    def reveal_match(self, index: int) -> None:
+        rows, needle = self.blocks[index].rows(self.text_width), self.sought.casefold()
+        row = next((row for row, spans in enumerate(rows) if needle in text_of(spans).casefold()), 0)
+        if (index, row) not in self.visible_rows():
+            self.go_to((index, row), rows_above=self.area.height // 3)
+        self.redraw()
 
     def visible_rows(self) -> list[Position]:
         return list(islice(self._rows_from(self._clamped(self.top)), self.area.height))
@@ -133,12 +163,16 @@ class Pager(Canvas):
     def scrolled(self) -> None:
         """Called after the view has been moved."""
 
+    def rows_of(self, index: int) -> list[Spans]:
+        """They may differ from the block's own, but not in number."""
+        return self.blocks[index].rows(self.text_width)
+
     def sought_words(self) -> list[str]:
         return [self.sought] if self.sought else []
 
     def under(self, index: int) -> str:
         """The roles that lie under the whole of a block."""
-        return ""
+        return "resting" if index == self._found and (index or self.sought) else ""
 
     def clicked(self, index: int | None, event: events.Click) -> None:
         self.post_message(self.Touched(self, None if index is None else self.blocks[index].place))
@@ -216,7 +250,7 @@ class Pager(Canvas):
         thumb = self._thumb(rows)
         view, sought = [], self.sought_words()
         for y, (index, offset) in enumerate(rows):
-            spans = self.blocks[index].rows(self.text_width)[offset]
+            spans = self.rows_of(index)[offset]
             view.append(_Row(highlighted(spans, sought) if sought else spans, self.under(index), y in thumb))
         return view
 

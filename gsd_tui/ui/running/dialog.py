@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
+from gsd_tui.model.run_events import RunEvent
 from gsd_tui.services.dialog import NO, Approval, Confirmation, Event, Hint, Marker, Option, Output, Prompt, Question
 from gsd_tui.ui.base_app import BaseApp
 from gsd_tui.ui.modals.approval import ApprovalPopup
@@ -34,6 +35,7 @@ class AppDialog:
         # Whether the last thing that happened is that the user turned a question down.
         self.declined = False
         self._app = app
+        self._started_by = app.last_key
         self._asks = asks
         self._show = show
         self._changed = threading.Condition()
@@ -42,7 +44,7 @@ class AppDialog:
         self._popups: list[Popup[Any]] = []
 
     def emit(self, event: Event) -> None:
-        self.declined = self.declined and isinstance(event, Hint | Marker)
+        self.declined = self.declined and isinstance(event, Hint | Marker | RunEvent)
         with self._changed:
             self._changed.wait_for(lambda: len(self._events) < MOST_WAITING_EVENTS or self.cancel.is_set())
             if not self._events:
@@ -97,13 +99,13 @@ class AppDialog:
     def withdraw_questions(self) -> None:
         """An agent may end while its request is still on screen."""
         self.stop()
-        while any(popup in self._app.screen_stack for popup in self._popups):
-            self._app.pop_screen()
+        for popup in self._popups:
+            popup.withdraw()
 
     def _answer_to(self, make_popup: Callable[[], Popup[T]]) -> T | None:
         def open_popup(answer: Callable[[T | None], None]) -> None:
             popup = make_popup()
-            popup.interrupt = self.stop
+            popup.interrupt, popup.opened_by = self.stop, self._started_by
             self._popups = [*(other for other in self._popups if other.is_attached), popup]
             self._asks(True)
             self._app.push_screen(popup, answer)

@@ -1,89 +1,110 @@
 """From a key, a palette entry or a remedy to a command that is running, by way of its form if it needs one."""
 
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gsd_tui.commands.parsing import find_command, parser_for
+from textual.screen import Screen
+
 from gsd_tui.commands.spec import AGENT, Call, Command, Param, ParamKind
+from gsd_tui.commands.table import call_for
+from gsd_tui.model.actions import Action, ScreenAction, Unanswered
+from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.errors import GsdError, UsageError
+from gsd_tui.services.dialog import Hint, Line
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.intents import OPEN_UAT
-from gsd_tui.ui.pages.roadmap import row_key
+from gsd_tui.ui.faults import as_error
+from gsd_tui.ui.intents import must_wait
+from gsd_tui.ui.modals.report import ErrorPopup
+from gsd_tui.ui.remedy_keys import with_keys
+from gsd_tui.ui.running.reports import Reports
 from gsd_tui.ui.running.runner import Runner
-
-if TYPE_CHECKING:
-    from gsd_tui.ui.workbench import Workbench
+from gsd_tui.ui.running.screens import screen_for
+from gsd_tui.ui.selection import Selection
 
 _FROM_SELECTION = (ParamKind.PHASE, ParamKind.TASK)
 
 
 class Launcher:
-    def __init__(self, bench: "Workbench") -> None:
-        self._bench = bench
-        self.runner = Runner(bench)
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._state = selection.state
+        self._app = selection.grid.app
+        self.reports = Reports(selection, self.launch)
+        self.runners: list[Runner] = []
         # By command: what was typed into its form, until it has succeeded.
         self._typed: dict[str, dict[str, Any]] = {}
         # The commands that were run, as the command bar would take them.
         self.history: list[str] = []
 
-    async def launch(self, words: Sequence[str], workspace: Workspace | None = None) -> None:
+    async def launch(self, action: Action | None) -> None:
         """Asks only for what the command cannot do without, or for prose such as a draft's guidance."""
-        if tuple(words[:2]) == OPEN_UAT:
-            self._open_uat(*words[2:])
-            return
-        command, arguments = find_command(words)
-        lenient = command._replace(params=tuple(param._replace(required=False) for param in command.params))
-        parsed = vars(parser_for(lenient).parse_intermixed_args(arguments))
-        given = {
-            param.name: parsed[param.name]
-            for param in command.params
-            if parsed.get(param.name, param.unset) != param.unset
-        }
-        wanted = (
-            param for param in command.params if param.required or (param.in_form and param.kind is ParamKind.LONG_TEXT)
-        )
-        if any(param.name not in given for param in wanted):
-            await self.fill_in(command, given, workspace)
-        else:
-            self.start(Call(command, given, shlex.join(arguments)), workspace)
+        if isinstance(action, ScreenAction):
+            with self.errors_shown():
+                self._open(screen_for(self._state.workspace, action))
+        elif action and (call := call_for(action)):
+            lacking = call.unanswered
+            prose = [param for param in call.command.params if param.in_form and param.kind is ParamKind.LONG_TEXT]
+            given = {name: value for name, value in call.values.items() if not _is_unanswered(value)}
+            if any(not param.in_form for param in lacking):
+                await self._open_form(call.command, lacking, given, None)
+            elif lacking or (any(param.name not in given for param in prose) and not given.get("apply")):
+                await self.fill_in(call.command, given)
+            else:
+                self.start(call)
 
     async def fill_in(self, command: Command, given: Mapping[str, Any], workspace: Workspace | None = None) -> None:
         """Runs the command at once if the selection answers all that its form would ask."""
         values = {**self._typed.get(command.name, {}), **self._selected(command), **given}
         params = [param for param in command.params if param.in_form and param.kind is not ParamKind.RAW]
         if all(param.kind in _FROM_SELECTION and param.name in values for param in params):
-            self.start(_call(command, values), workspace)
+            self.start(Call.of(command, values), workspace)
         else:
             await self._open_form(command, params, values, workspace)
 
     def start(self, call: Call, workspace: Workspace | None = None, form: Sequence[Param] = ()) -> None:
-        if self._bench.running:
-            self._bench.tell(f"Wait for {self._bench.running} to end, or cancel it with Ctrl+C.", "warn")
-        else:
-            self._point_at_task(call)
-            self._remember(call)
-            ending = partial(self._ended, call, workspace, form)
-            self.runner.start(call, workspace or self._bench.view.workspace, ending)
+        if reason := must_wait(call, [runner.call for runner in self.runners]):
+            self._state.tell(reason, "warn")
+            return
+        self._point_at_task(call)
+        self._remember(call)
+        runner = Runner(self._selection, self.reports, call, partial(self._ended, workspace, form))
+        self.runners.append(runner)
+        runner.start(workspace or self._state.workspace)
+
+    def show_error(self, error: GsdError, stopped: Call | None = None) -> None:
+        self._app.push_screen(ErrorPopup(error, with_keys(error.remedies, stopped)), self.launch)
+
+    @contextmanager
+    def errors_shown(self) -> Iterator[None]:
+        try:
+            yield
+        except (GsdError, OSError) as error:
+            self.show_error(as_error(error))
+
+    def close(self) -> None:
+        """Returns when every command has ended its child processes."""
+        for runner in self.runners:
+            runner.close()
 
     def _remember(self, call: Call) -> None:
         """The bar has one line, so a text of several is left out."""
         if "\n" in call.raw:
-            call = _call(call.command, {name: value for name, value in call.values.items() if "\n" not in str(value)})
+            call = Call.of(call.command, {name: value for name, value in call.values.items() if "\n" not in str(value)})
         line = f"{call.command.name} {call.raw}".strip()
         self.history += [line] if self.history[-1:] != [line] else []
 
     def _point_at_task(self, call: Call) -> None:
         """So that its page is at hand, and the same key goes on with it."""
-        bench, status = self._bench, self._bench.view.status
+        status = self._state.view.status
         found = status.project.find_task(call.values.get("task")) if status else None
-        if status and found and call.command.name == "do-next-task":
-            bench.grid.roadmap.select(row_key(status.project, found[0], found[1].id))
-            bench.activate(bench.grid.roadmap)
+        if found and call.command.service.action is RunTask:
+            self._selection.point_at(found[0], found[1].id)
 
     def _selected(self, command: Command) -> dict[str, str]:
-        now = self._bench.situation
+        now = self._selection.situation
         phase, task = (now.phase, now.task or now.task_to_run) if now else (None, None)
         found = {ParamKind.PHASE: phase and phase.id, ParamKind.TASK: task and task.id}
         # An option such as --after names some other phase, on purpose.
@@ -104,38 +125,55 @@ class Launcher:
             if typed is not None:
                 self._typed[command.name] = typed
                 self._remember_agent(typed)
-                self.start(_call(command, {**values, **typed}), workspace, params)
+                self.start(Call.of(command, {**values, **typed}), workspace, params)
 
-        await self._bench.app.push_screen(Form(command, [*_with_agents(params)], values, fault), submitted)
+        await self._app.push_screen(Form(command, [*_with_agents(params)], values, fault), submitted)
 
     def _remember_agent(self, typed: Mapping[str, Any]) -> None:
         if agent := typed.get(AGENT.name):
             from gsd_tui.services.implementers import remember_agent
 
-            with self._bench.errors_shown():
-                remember_agent(agent)
+            self._state.write(partial(remember_agent, agent))
 
-    def _ended(self, call: Call, workspace: Workspace | None, form: Sequence[Param], error: GsdError | None) -> bool:
+    def _ended(
+        self, workspace: Workspace | None, form: Sequence[Param], runner: Runner, error: GsdError | None, is_told: bool
+    ) -> None:
+        self.runners.remove(runner)
+        call = runner.call
         if error is None:
             self._typed.pop(call.command.name, None)
-            if call.command.name == "uat start":
-                self._open_uat(call.values["phase"])
+            if call.command.service.action is StartUat:
+                self._app.call_later(self.launch, OpenUat(call.values["phase"]))
         elif form and isinstance(error, UsageError):
             fault = f"{error.message}. {error.hint}"
-            self._bench.app.call_later(self._open_form, call.command, form, call.values, workspace, fault)
-            return True
-        return False
+            self._app.call_later(self._open_form, call.command, form, call.values, workspace, fault)
+        elif not is_told:
+            self.show_error(error, call)
 
-    def _open_uat(self, phase: str | None = None, path: str | None = None) -> None:
-        from gsd_tui.ui.uat.screen import UatScreen
+    def _open(self, screen: Screen[Any]) -> None:
+        async def closed(action: Action | None) -> None:
+            self._state.reload(everything=True)
+            self._log_recap(getattr(screen, "recap", ()))
+            await self.launch(action)
 
-        async def closed(words: list[str] | None) -> None:
-            self._bench.reload(everything=True)
-            if words:
-                with self._bench.errors_shown():
-                    await self.launch(words)
+        self._app.push_screen(screen, closed)
 
-        self._bench.app.push_screen(UatScreen(self._bench.view.workspace, phase=phase, path=path), closed)
+    def _log_recap(self, recap: Sequence[Line | Hint]) -> None:
+        """What was done on a screen, and what it offered next, outlast that screen."""
+        if recap:
+            grid = self._selection.grid
+            entry = grid.begin("UAT")
+            for event in recap:
+                entry.record(event)
+            entry.conclude(None)
+            self._state.offer(with_keys(remedy for event in recap for remedy in event.remedies))
+            entry.parts += self._state.offers
+            grid.log_pane.update()
+            grid.lay_out()
+
+
+def _is_unanswered(value: object) -> bool:
+    return any(isinstance(each, Unanswered) for each in (value if isinstance(value, list | tuple) else [value]))
 
 
 def _with_agents(params: Sequence[Param]) -> list[Param]:
@@ -151,14 +189,3 @@ def _with_agents(params: Sequence[Param]) -> list[Param]:
         for param in params
         if names or param.name != AGENT.name
     ]
-
-
-def _call(command: Command, values: Mapping[str, Any]) -> Call:
-    """With the argument text that says the same in a shell."""
-    words: list[str] = []
-    for param in command.params:
-        value = values.get(param.name, param.unset)
-        for each in () if value == param.unset else value if param.kind is ParamKind.MANY else [value]:
-            words += [] if param.is_positional else [param.spelling]
-            words += [] if param.kind is ParamKind.FLAG else [str(each)]
-    return Call(command, values, shlex.join(words))

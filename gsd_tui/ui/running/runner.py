@@ -1,147 +1,130 @@
-"""Running one command at a time, and showing what it says."""
+"""Running a command in a thread of its own, and showing what it says."""
 
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from gsd_tui.commands.spec import Call
+from gsd_tui.model.actions import Remedy
 from gsd_tui.model.agent import AgentUpdate
 from gsd_tui.model.errors import Cancelled, CheckFailed, GsdError, IoViolation, SpecGap, Waiting
+from gsd_tui.model.run_events import RunEvent
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.services.dialog import Data, Diff, Event, Hint, Line, Marker, Output, Progress, Report
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.ui.advice import hint_after, in_app
+from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.faults import as_error
+from gsd_tui.ui.modals.report import JsonPopup
+from gsd_tui.ui.remedy_keys import command_line, with_keys
 from gsd_tui.ui.running.dialog import AppDialog
+from gsd_tui.ui.running.reports import Reports
+from gsd_tui.ui.selection import Selection
+from gsd_tui.ui.state import UnderWay
 from gsd_tui.ui.worker import SerialWorker
 
-if TYPE_CHECKING:
-    from gsd_tui.ui.workbench import Workbench
-
 _LONGEST_TITLE = 80
-# Told how the command ended, and says whether it has dealt with the error.
-Ending = Callable[[GsdError | None], bool]
+# Told how the command ended, and whether the log has made that plain enough already.
+Ending = Callable[["Runner", GsdError | None, bool], None]
 
 
 class Runner:
-    def __init__(self, bench: "Workbench") -> None:
-        self._bench = bench
-        self._worker = SerialWorker(bench, self._failed)
-        self._dialog: AppDialog | None = None
-        self._call: Call | None = None
-        self._ending: Ending | None = None
+    """One for each command that is started."""
+
+    def __init__(self, selection: Selection, reports: Reports, call: Call, ending: Ending) -> None:
+        self.call = call
+        self._state, self._grid = selection.state, selection.grid
+        self._reports = reports
+        self._ending = ending
+        self._app = app_of(self._grid)
+        self._worker = SerialWorker(self._app, lambda fault: self._end(as_error(fault)))
+        self._dialog = AppDialog(self._app, self._show, self._asks)
+        self._progress = Progress(call.command.title)
+        self._under_way = UnderWay(call, self._progress)
+        self._entry = self._grid.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
         # A small terminal turns to the log for a command that has much to say, and else tells its first line.
         self._has_spoken = False
         self._first_words = ""
-        self._progress = Progress("")
+        self._remedies: list[Remedy] = []
 
-    def start(self, call: Call, workspace: Workspace, ending: Ending) -> None:
-        bench = self._bench
-        self._dialog, self._ending = AppDialog(bench.gsd_app, partial(self._show, call), self._asks), ending
-        self._call, self._has_spoken, self._first_words = call, False, ""
-        bench.running, self._progress = call.command.name, Progress(call.command.title)
-        bench.progress = self._progress
-        bench.just_completed = False
-        bench.grid.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
-        bench.show_keys()
-        self._worker.submit(partial(call.run, workspace, self._dialog), self._end)
+    def start(self, workspace: Workspace) -> None:
+        self._state.under_way.append(self._under_way)
+        self._state.offers = ()
+        self._state.changed()
+        self._worker.submit(partial(self.call.run, workspace, self._dialog), self._end)
 
     def cancel(self) -> None:
-        if self._dialog:
-            self._dialog.stop()
-            self._show_progress(Progress("Cancelling"))
-
-    def wait_for_user(self, label: str) -> None:
-        self._show_progress(self._progress._replace(label=label))
+        self._dialog.stop()
+        self._show_progress(Progress("Cancelling"))
 
     def close(self) -> None:
         """Returns when the command has ended its child processes."""
-        if self._dialog:
-            self._dialog.stop()
+        self._dialog.stop()
         self._worker.close()
 
     def _asks(self, is_asking: bool) -> None:
+        self._under_way.is_asking = is_asking
         if is_asking:
-            self.wait_for_user("Waiting for your answer")
-        elif self._dialog:
+            self._show_progress(self._progress._replace(label="Waiting for your answer"))
+        else:
             self._show_progress(Progress("Cancelling") if self._dialog.cancel.is_set() else self._progress)
 
     def _show_progress(self, progress: Progress) -> None:
-        self._bench.progress = progress
-        self._bench.show_keys()
+        self._under_way.progress = progress
+        self._state.changed()
 
-    def _show(self, call: Call, events: Sequence[Event]) -> None:
-        grid = self._bench.grid
-        grid.log_pane.record(events)
+    def _show(self, events: Sequence[Event]) -> None:
+        grid = self._grid
+        for event in events:
+            self._entry.record(event)
+            self._note(event)
+        grid.log_pane.update()
         if updates := [event for event in events if isinstance(event, AgentUpdate)]:
             is_first = not grid.agent.blocks
             grid.agent.record(updates)
             if is_first:
                 grid.watch_feeds()
                 # The task is in progress now, which no file that we watch may say.
-                self._bench.reload()
-        # No marker is printed during an agent's turn.
-        if isinstance(next((e for e in reversed(events) if isinstance(e, Marker | AgentUpdate)), None), Marker):
-            grid.agent.finish()
-        if not self._has_spoken and any(isinstance(event, Marker | Output | Diff) for event in events):
+                self._state.reload()
+        if not self._has_spoken and any(isinstance(event, Marker | RunEvent | Output | Diff) for event in events):
             self._has_spoken = True
             grid.watch_feeds()
-        for event in events:
-            self._note(call, event)
 
-    def _note(self, call: Call, event: Event) -> None:
-        bench = self._bench
+    def _note(self, event: Event) -> None:
         match event:
             case Progress():
                 # The steps of one task do not hide how far its phase is.
                 self._progress = event if event.total else self._progress._replace(label=event.label)
                 self._show_progress(self._progress)
-            case Marker(text) if text.startswith("SELECT "):
-                bench.grid.agent.turn_to(text.removeprefix("SELECT "))
-            case Marker(text) if text.startswith("COMPLETE "):
-                bench.just_completed = True
-            case Line(text) | Hint(text):
-                self._first_words = self._first_words or in_app(text)
-            case Report() if call.command.quotes:
-                bench.controls.browsing.show_report(event, call.values.get("text", ""))
-            case Report(title, lines):
-                reworded = [line._replace(text=in_app(line.text)) for line in lines]
-                bench.controls.browsing.show_report(Report(title, reworded))
+            case Line(text, remedies=remedies) | Hint(text, remedies):
+                self._first_words = self._first_words or text
+                # The latest advice comes first.
+                self._remedies[:0] = remedies
+            case Report():
+                self._reports.show(event, self.call)
             case Data(value):
-                rows = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
-                bench.controls.browsing.show_report(Report("JSON", [Line(row) for row in rows]))
-
-    def _failed(self, fault: BaseException) -> None:
-        assert self._call and self._dialog
-        error = as_error(fault)
-        error.hint = hint_after(self._call.command, error.hint, declined=self._dialog.declined)
-        self._end(error)
+                as_typed = partial(command_line, self._state.workspace)
+                self._app.push_screen(JsonPopup(json.dumps(value, indent=2, ensure_ascii=False, default=as_typed)))
 
     def _end(self, error: GsdError | None) -> None:
-        bench, dialog, ending = self._bench, self._dialog, self._ending
-        assert dialog and ending
+        state, dialog = self._state, self._dialog
         dialog.withdraw_questions()
         dialog.flush()
-        self._dialog, bench.running = None, ""
-        bench.controls.browsing.forget_questions()
-        bench.grid.agent.finish()
-        bench.reload(everything=True)
-        if error:
-            bench.grid.log_pane.conclude(error)
-        bench.show_keys()
-        with bench.errors_shown():
-            if not ending(error):
-                self._present(error, declined=dialog.declined)
-
-    def _present(self, error: GsdError | None, *, declined: bool) -> None:
-        bench = self._bench
-        if error is None and self._first_words and not bench.grid.log_pane.display:
-            bench.tell(self._first_words, "good")
-        elif error is None or isinstance(error, Cancelled):
-            return
-        elif isinstance(error, Waiting | CheckFailed) or (declined and isinstance(error, SpecGap | IoViolation)):
-            # What explains it is in the log, which a popup would cover; and a popup is no answer to a no.
-            bench.grid.watch_feeds()
-        else:
-            bench.show_error(error)
+        self._worker.close()
+        state.under_way.remove(self._under_way)
+        self._reports.forget_questions()
+        state.reload(everything=True)
+        self._entry.conclude(error)
+        # What explains these is in the log, which a popup would cover; and a popup is no answer to a no.
+        was_declined = dialog.declined and isinstance(error, SpecGap | IoViolation)
+        is_told = error is None or isinstance(error, Waiting | CheckFailed) or was_declined
+        if is_told:
+            state.offers = with_keys([*(error.remedies if error else ()), *self._remedies], self.call)
+            self._entry.parts += state.offers
+        self._grid.log_pane.update()
+        if error is None and self._first_words and not self._grid.log_pane.display:
+            state.tell(self._first_words, "good")
+        elif error and is_told and not isinstance(error, Cancelled):
+            self._grid.watch_feeds()
+        self._grid.lay_out()
+        state.changed()
+        self._ending(self, error, is_told)
