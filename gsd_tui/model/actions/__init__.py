@@ -73,6 +73,7 @@ class Retry(Action):
     permit: Sequence[str] = ()
     prior_work: bool = False
     test: Sequence[str] = ()
+    with_my_edits: bool = False
     yes: bool = False
 
 
