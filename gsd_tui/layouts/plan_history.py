@@ -36,7 +36,8 @@ def _named(history: Sequence[Commit], tasks: Sequence[Task]) -> dict[Task, list[
     """Each task's commits and what reverts them, oldest first. A revert of its whole phase is among them."""
     by_scope: dict[str, list[Task]] = {}
     for task in tasks:
-        by_scope.setdefault(scope_key(task.id), []).append(task)
+        for key in {scope_key(task.id), scope_key(f"{task.phase}-{task.number}")}:
+            by_scope.setdefault(key, []).append(task)
     named: dict[Task, list[Commit]] = {}
     for commit in reversed(history):
         scope = commit._replace(subject=commit.subject.removeprefix('Revert "')).scope

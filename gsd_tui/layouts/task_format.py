@@ -1,11 +1,14 @@
 """What the task loop asks of a layout."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
+from gsd_tui.model.commits import Commit, CommitPolicy
+from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
-from gsd_tui.model.work import AntiPattern, Evidence, Step, TaskContext, TaskSpec
+from gsd_tui.model.work import AntiPattern, Evidence, Step, TaskContext, TaskResult, TaskSpec, WorkSettings
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
@@ -46,3 +49,33 @@ class TaskFormat(Protocol):
 
     def is_record(self, path: str) -> bool:
         """Whether the file says what is planned or done, so that no implementer's copy of it may come back."""
+
+    def settings(self, files: ProjectFiles) -> WorkSettings:
+        """What the project's configuration says about running its tasks."""
+        return WorkSettings()
+
+    def commit_policy(
+        self, files: ProjectFiles, project: Project, phase: Phase | None, task: Task | None
+    ) -> CommitPolicy:
+        """A quick task has no phase. Without a task, it is for a planning write."""
+        return CommitPolicy(task.id if task else "")
+
+    def name_commits(self, change: Change, task: Task, commits: Sequence[Commit]) -> None:
+        """Adds the commits of a completed task's work to its record, if the record has a place for them."""
+        return
+
+    def result(self, files: ProjectFiles, task: Task) -> TaskResult:
+        """What the record of a completed task says."""
+        return TaskResult()
+
+    def quick(self, files: ProjectFiles, text: str) -> tuple[Task, TaskSpec]:
+        """A small task outside the roadmap. Nothing is written until it is complete."""
+        raise SpecGap("this layout has no quick tasks", "Add the task to a phase.")
+
+    def complete_quick(self, change: Change, task: Task, evidence: Evidence) -> None:
+        """Records a task that `quick` gave."""
+        raise SpecGap("this layout has no quick tasks")
+
+    def reopen(self, change: Change, phase: Phase | None, task: Task) -> None:
+        """Takes back the record of a completed task. A quick task has no phase."""
+        raise SpecGap(f"task {task.id} cannot be opened again", "Move it back to the open tasks by hand.")

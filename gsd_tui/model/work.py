@@ -1,11 +1,14 @@
 """What the loop needs to know about one task, and the evidence that it hands back."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from gsd_tui.model.commits import Commit
+from gsd_tui.model.must_haves import MustHaves
 from gsd_tui.model.project import Problem
+from gsd_tui.model.proof import Proof
 
 MAX_RESOLVED_FILES = 40
 
@@ -53,6 +56,8 @@ class TaskSpec:
     verification: str = ""
     decisions: tuple[str, ...] = ()
     truths: tuple[str, ...] = ()
+    must_haves: MustHaves = field(default_factory=MustHaves)
+    success_criteria: tuple[str, ...] = ()
     # The plan's own word for its kind of work, such as "execute" or "tdd".
     kind: str = ""
     references: tuple[str, ...] = ()
@@ -60,6 +65,8 @@ class TaskSpec:
     mitigations: tuple[str, ...] = ()
     # What only the owner can set up, such as an account or a key.
     user_setup: tuple[str, ...] = ()
+    # By task id, what each task that this one depends on says that it provides.
+    provided: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @property
     def preconditions(self) -> tuple[str, ...]:
@@ -77,6 +84,10 @@ class WorkSettings:
 
     test_command: str = ""
     build_command: str = ""
+    # Whether a task must also leave the project's whole suite as it found it.
+    runs_suite: bool = False
+    # Whether a file list is a forecast, so that an ordinary unlisted file may land unattended.
+    lists_loosely: bool = False
     # How many tasks may run at once, where the project sets a limit.
     max_jobs: int | None = None
     model_profile: str = ""
@@ -84,6 +95,10 @@ class WorkSettings:
     sub_repos: tuple[str, ...] = ()
     runtime: str = ""
     response_language: str = ""
+    tests_first: bool = False
+    # Where the project keeps more instructions for agents, and folders of skills.
+    instructions_path: str = ""
+    skill_folders: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +138,8 @@ class Coverage(NamedTuple):
     tests: tuple[str, ...] = ()
     requirement: str = ""
     kind: str = ""
+    # Why a person must look at it all the same, if the implementer says so.
+    needs_judgment: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,18 +159,11 @@ class ImplementerReport:
     subsystem: str = ""
     deviations: tuple[str, ...] = ()
     issues: tuple[str, ...] = ()
+    readiness: tuple[str, ...] = ()
     coverage: tuple[Coverage, ...] = ()
     # The whole report, or the last message where that stands in for one.
     text: str = ""
     is_last_message: bool = False
-
-
-class PartResult(NamedTuple):
-    """The verdict on one piece of a task, by its place in `TaskSpec.parts`."""
-
-    part: int
-    verdict: str
-    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,15 +181,23 @@ class Evidence:
     deviations: tuple[str, ...] = ()
     changed_tests: tuple[str, ...] = ()
     report: ImplementerReport | None = None
-    # "proven", "checked" or "held", and the reasons for it in plain words. Empty where no experiment ran.
-    verdict: str = ""
-    reasons: tuple[str, ...] = ()
-    parts: tuple[PartResult, ...] = ()
-    # Those of the report's named tests that were seen to run and pass.
-    passed_tests: tuple[str, ...] = ()
+    proof: Proof | None = None
+    # The commands that the owner typed. They may hold a password, so no record quotes them.
+    private_commands: tuple[str, ...] = ()
     # The files that the owner changed after an agent had worked on the task.
     by_hand: tuple[str, ...] = ()
-    # The commits that hold the work already, each as its short hash and subject.
-    commits: tuple[tuple[str, str], ...] = ()
+    # The commits that hold the work already.
+    commits: tuple[Commit, ...] = ()
     # The one line that someone who worked by hand may give.
     note: str = ""
+
+
+class TaskResult(NamedTuple):
+    """What a done task's record says. `verdict` is empty unless gsd-tui ran its experiments."""
+
+    one_liner: str = ""
+    verdict: str = ""
+    reasons: tuple[str, ...] = ()
+    completed: date | None = None
+    # The hashes that it names as its commits, as written.
+    commits: tuple[str, ...] = ()

@@ -250,8 +250,14 @@ def call(root: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | 
     return os.fsdecode(call_bytes(root, *arguments, stdin=os.fsencode(stdin), env=env))
 
 
-def call_bytes(root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-    result = run(root, *arguments, stdin=stdin, env=env)
+def call_bytes(
+    root: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    time_limit: float = _TIME_LIMIT_SECONDS,
+) -> bytes:
+    result = run(root, *arguments, stdin=stdin, env=env, time_limit=time_limit)
     if result.returncode:
         reason, _, advice = os.fsdecode(result.stderr).strip().partition("\n")
         raise GitFailed(f"git failed: {reason}", advice.strip())

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from gsd_tui.layouts.gsd.must_haves import must_haves
 from gsd_tui.layouts.gsd.plan_files import deleted_files, files_in_prose, listed_files
+from gsd_tui.layouts.gsd.plan_setup import user_setup
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.tables import tables
 from gsd_tui.markdown.tags import Tag, tag_text, tags
 from gsd_tui.model.work import Part, TaskSpec
 
@@ -53,6 +56,7 @@ class Plan:
         blocks = tags(self._body, "task") or tags(self._body, "feature")
         parts = tuple(map(_part, blocks))
         named = [path for part in parts for path in part.files]
+        outside = _without(self._body, blocks)
         return TaskSpec(
             acceptance=_acceptance(self._body) or tuple(self.truths),
             objective=tag_text(self._body, "objective"),
@@ -61,7 +65,13 @@ class Plan:
             parts=parts or tuple(self._headed_parts()) or (self._whole_part(),),
             verification=tag_text(self._body, "verification"),
             truths=tuple(self.truths),
+            success_criteria=tuple(_statements(tag_text(self._body, "success_criteria"))),
+            must_haves=must_haves(self.frontmatter),
             kind=self.frontmatter.text("type").lower(),
+            references=tuple(dict.fromkeys(_references(outside))),
+            interfaces="\n\n".join(tag.text for tag in tags(self._body, "interfaces")),
+            mitigations=tuple(_mitigations(tag_text(self._body, "threat_model"))),
+            user_setup=tuple(user_setup(self.frontmatter)),
         )
 
     def _headed_parts(self) -> Iterator[Part]:
@@ -101,9 +111,35 @@ def _commands(text: str) -> tuple[str, ...]:
 def _check(text: str) -> str:
     """What `<verify>` says besides its commands."""
     prose = tag_text(text, "verify")
-    for tag in reversed(tags(prose, "automated")):
-        prose = prose[: tag.start] + prose[tag.end :]
-    return re.sub(r"</?(?:manual|human-check|human)>", "", prose).strip()
+    return re.sub(r"</?(?:manual|human-check|human)>", "", _without(prose, tags(prose, "automated"))).strip()
+
+
+def _without(text: str, blocks: list[Tag]) -> str:
+    starts = [0, *(block.end for block in blocks)]
+    ends = [*(block.start for block in blocks), len(text)]
+    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+def _references(text: str) -> Iterator[str]:
+    """The files that the plan as a whole says to read. Those in a home folder are GSD's own prompts."""
+    for block in tags(text, "context"):
+        yield from re.findall(
+            r"^[ \t-]*@(?![~$])(\S.*?)\s*$", _without(block.body, tags(block.body, "interfaces")), re.M
+        )
+    for block in tags(text, "read_first"):
+        yield from _statements(block.text)
+
+
+def _mitigations(threat_model: str) -> Iterator[str]:
+    """Threats that the plan accepts or leaves to others ask for no work."""
+    found = [table for table in tables(Document(threat_model)) if table.column("mitigation") is not None]
+    for table in found:
+        for row in table.rows:
+            if not re.match("accept|transfer|n/a", plain(row.cell(table.column("disposition"))), re.IGNORECASE):
+                threat = " ".join(filter(None, (row.cell(0), row.cell(table.column("component|threat$")))))
+                yield f"{threat}: {row.cell(table.column('mitigation'))}"
+    if not found:
+        yield from _statements(threat_model)
 
 
 def _statements(text: str) -> list[str]:

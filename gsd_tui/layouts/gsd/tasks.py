@@ -1,24 +1,42 @@
 """The task loop on `.planning/`, where a task is a plan."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
+from gsd_tui.layouts.gsd.config import read_config
+from gsd_tui.layouts.gsd.config_rules import commit_policy, work_settings
 from gsd_tui.layouts.gsd.context import context_path, decisions
-from gsd_tui.layouts.gsd.continue_here import blocking_patterns
-from gsd_tui.layouts.gsd.edits.completion import complete_plan
+from gsd_tui.layouts.gsd.edits import quick, summary
+from gsd_tui.layouts.gsd.edits.completion import complete_plan, reopen_plan
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.names import FOLDER
+from gsd_tui.layouts.gsd.pause_note import blocking_patterns
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_files import in_project
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.reader import read_project
+from gsd_tui.layouts.gsd.summary_facts import provided_to, task_result
 from gsd_tui.layouts.reading import Reading
+from gsd_tui.layouts.task_format import TaskFormat
+from gsd_tui.model.commits import Commit, CommitPolicy
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import is_glob, is_under, matches
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.surfaces import BUILT_IN_SURFACES
 from gsd_tui.model.task import Task
-from gsd_tui.model.work import MAX_RESOLVED_FILES, AntiPattern, Evidence, Step, TaskContext, TaskSpec
+from gsd_tui.model.work import (
+    MAX_RESOLVED_FILES,
+    AntiPattern,
+    Evidence,
+    Step,
+    TaskContext,
+    TaskResult,
+    TaskSpec,
+    WorkSettings,
+)
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
@@ -27,12 +45,12 @@ _RECORD = re.compile(r"(?:^|[-_/])(?:PLAN|SUMMARY|VERIFICATION|UAT)(?:-[^/]*)?\.
 _PLANNING = (FOLDER, f"{FOLDER}/**")
 
 
-class GsdTasks:
+class GsdTasks(TaskFormat):
     def __init__(self, root: str) -> None:
         self._root = root
 
     def guard(self, step: Step, phase: Phase | None) -> Guard:
-        folder = (f"{phase.path}/**",) if phase and phase.path else ()
+        folder = (f"{phase.path}/**",) if phase and phase.path else () if phase else (f"{self._root}/quick/**",)
         match step:
             # Which phase is active depends on the evidence in every one of them.
             case Step.RESOLVER:
@@ -63,7 +81,12 @@ class GsdTasks:
         path = context_path(files, phase.path) if phase.path else None
         locked = files.parsed(path, decisions) if path else None
         deleted = files.parsed(task.summary_path, _recorded_deletions) if task.summary_path else None
-        return replace(plan.spec, decisions=tuple(locked or ()), deletes=(*plan.spec.deletes, *(deleted or ())))
+        return replace(
+            plan.spec,
+            decisions=tuple(locked or ()),
+            deletes=(*plan.spec.deletes, *(deleted or ())),
+            provided=provided_to(files, phase, task),
+        )
 
     def anti_patterns(self, files: ProjectFiles, phase: Phase) -> list[AntiPattern]:
         return blocking_patterns(files, self._root, phase.path)
@@ -106,6 +129,38 @@ class GsdTasks:
 
     def is_record(self, path: str) -> bool:
         return is_under(path.lower(), FOLDER) and bool(_RECORD.search(path))
+
+    def settings(self, files: ProjectFiles) -> WorkSettings:
+        return work_settings(read_config(files, self._root))
+
+    def commit_policy(
+        self, files: ProjectFiles, project: Project, phase: Phase | None, task: Task | None
+    ) -> CommitPolicy:
+        return commit_policy(read_config(files, self._root), project, phase, task)
+
+    def name_commits(self, change: Change, task: Task, commits: Sequence[Commit]) -> None:
+        path = task.summary_path or summary.summary_path(task)
+        # A summary that changes makes the verification beside it stale.
+        if not any(entry.name.endswith("VERIFICATION.md") for entry in change.files.entries(path.rpartition("/")[0])):
+            rewrite(change, path, lambda text: summary.with_commits(text, commits), ours=[summary.NO_COMMIT])
+        if quick.is_quick(task):
+            rewrite(change, f"{self._root}/STATE.md", lambda text: quick.with_commit_in_row(text, task, commits[-1]))
+
+    def result(self, files: ProjectFiles, task: Task) -> TaskResult:
+        return files.parsed(task.summary_path or summary.summary_path(task), task_result) or TaskResult()
+
+    def quick(self, files: ProjectFiles, text: str) -> tuple[Task, TaskSpec]:
+        task = quick.new_quick_task(files, self._root, text, datetime.now())
+        return task, quick.quick_spec(task)
+
+    def complete_quick(self, change: Change, task: Task, evidence: Evidence) -> None:
+        quick.complete_quick_task(change, self._root, task, evidence)
+
+    def reopen(self, change: Change, phase: Phase | None, task: Task) -> None:
+        if phase is None:
+            quick.remove_quick_task(change, self._root, task)
+        else:
+            reopen_plan(change, self._root, phase, task)
 
 
 def _recorded_deletions(summary: str) -> list[str]:

@@ -4,15 +4,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits import requirements, state, summary
-from gsd_tui.layouts.gsd.edits.outlook import project_after, rewrite, same_phase
+from gsd_tui.layouts.gsd.edits.pending import project_after, same_phase
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import edit_roadmap
-from gsd_tui.layouts.gsd.edits.state_fields import with_metric
-from gsd_tui.layouts.gsd.plan_head import head_of, listed
+from gsd_tui.layouts.gsd.edits.state_fields import with_metric, with_note
+from gsd_tui.layouts.gsd.edits.summary_keys import duration
+from gsd_tui.layouts.gsd.plan import Plan
+from gsd_tui.layouts.gsd.plan_head import listed
+from gsd_tui.layouts.gsd.summary_facts import provided_to
 from gsd_tui.layouts.gsd.uat_session.gaps import resolve_gaps
 from gsd_tui.markdown.blocks import file_text
 from gsd_tui.markdown.document import Document
-from gsd_tui.markdown.inline import as_cell
-from gsd_tui.markdown.tags import tags
+from gsd_tui.markdown.inline import as_cell, as_text
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task, TaskState
@@ -23,11 +26,13 @@ from gsd_tui.store.change import Change
 def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence: Evidence) -> None:
     now = datetime.now(UTC)
     phase, task = _still_open(change, root, phase, task)
-    plan, name = change.read(task.path) or "", task.path.rpartition("/")[2]
-    steps = len(tags(plan, "task"))
+    plan, name = Plan(change.read(task.path) or ""), task.path.rpartition("/")[2]
+    spec = replace(plan.spec, provided=provided_to(change.files, phase, task))
     if phase.path:
-        resolve_gaps(change, phase.path, listed(head_of(plan)[0], "gap_ids"), name)
-    path, text = _write_summary(change, task, summary.completed_summary(phase, task, steps, evidence, now))
+        resolve_gaps(change, phase.path, listed(plan.frontmatter, "gap_ids"), name)
+    path = _summary_path(task)
+    text = file_text(summary.completed_summary(phase, task, spec, evidence, now, change.read(path) or ""))
+    change.write(path, text)
     phase = record_plans(change, root, phase, f"Completed {name}")
     still_owed = {requirement for other in phase.open_tasks for requirement in other.requirements}
     if not phase.shipped:
@@ -37,12 +42,18 @@ def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence:
         )
     cells = [
         as_cell(f"Phase {phase.id} P{task.id.rpartition('-')[2]}"),
-        summary.duration(evidence, now),
-        f"{steps} tasks",
+        duration(evidence, now),
+        f"{len(spec.parts)} tasks",
         f"{len(evidence.created) + len(evidence.modified) + len(evidence.deleted)} files",
     ]
-    columns = ("Plan", "Duration", "Tasks", "Files")
-    rewrite(change, f"{root}/STATE.md", lambda old: with_metric(Document(old), "Per-Plan Metrics", columns, cells).text)
+
+    def noted(old: str) -> str:
+        document = with_metric(Document(old), "Per-Plan Metrics", ("Plan", "Duration", "Tasks", "Files"), cells)
+        for decision in evidence.report.decisions if evidence.report else ():
+            document = with_note(document, "Decisions", as_text(f"[Phase {phase.id}]: {decision}"))
+        return document.text
+
+    rewrite(change, f"{root}/STATE.md", noted)
     # Written again so that it lands last: it is the file that means "done".
     change.write(path, text)
 
@@ -50,9 +61,20 @@ def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence:
 def halt_plan(change: Change, root: str, phase: Phase, task: Task, reason: str) -> None:
     """A deliberate stop: neither the plan nor anything that depends on it runs."""
     phase, task = _still_open(change, root, phase, task)
-    path, text = _write_summary(change, task, summary.halted_summary(phase, task, reason, datetime.now(UTC)))
+    path = _summary_path(task)
+    text = file_text(summary.halted_summary(phase, task, reason, datetime.now(UTC), change.read(path) or ""))
+    change.write(path, text)
     record_plans(change, root, phase, f"Halted {task.path.rpartition('/')[2]}")
     change.write(path, text)
+
+
+def reopen_plan(change: Change, root: str, phase: Phase, task: Task) -> None:
+    """For a plan whose work has been taken back. Its summary goes, and what it ticked is open again."""
+    change.delete(_summary_path(task))
+    record_plans(change, root, phase, f"Reverted {task.path.rpartition('/')[2]}")
+    rewrite(
+        change, f"{root}/REQUIREMENTS.md", lambda old: requirements.with_status(old, set(task.requirements), "Pending")
+    )
 
 
 def record_plans(change: Change, root: str, phase: Phase, activity: str) -> Phase:
@@ -86,10 +108,5 @@ def _still_open(change: Change, root: str, phase: Phase, task: Task) -> tuple[Ph
     return phase, replace(found, title=task.title)
 
 
-def _write_summary(change: Change, task: Task, lines: list[str]) -> tuple[str, str]:
-    path = task.summary_path or summary.summary_path(task)
-    if (earlier := change.read(path)) and earlier.strip():
-        lines = [*lines, *summary.earlier_attempt(earlier)]
-    text = file_text(lines)
-    change.write(path, text)
-    return path, text
+def _summary_path(task: Task) -> str:
+    return task.summary_path or summary.summary_path(task)

@@ -1,16 +1,29 @@
-"""The SUMMARY that records how a plan ended."""
+"""The SUMMARY that records how a plan ended.
+
+What the implementer said is written as its claim. Files, commands, results and the verdict are ours.
+"""
 
 import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from gsd_tui.layouts.gsd.edits.dates import day
-from gsd_tui.markdown.frontmatter import flow_list, scalar
+from gsd_tui.layouts.gsd.edits.summary_keys import completed_keys
+from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.frontmatter import scalar
 from gsd_tui.markdown.inline import as_text, fenced
+from gsd_tui.model.commits import Commit
+from gsd_tui.model.ids import padded
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.proof import ProofVerdict
+from gsd_tui.model.run import OWNER
 from gsd_tui.model.task import Task
-from gsd_tui.model.text import printable
-from gsd_tui.model.work import Evidence
+from gsd_tui.model.text import counted, printable, shortened
+from gsd_tui.model.work import CheckResult, Evidence, ImplementerReport, TaskSpec
+
+COMMITS, VERDICT = "Task Commits", "Verdict"
+NO_COMMIT = "- None when this was written."
+_MAX_QUOTED_CHARACTERS = 4000
 
 
 def summary_path(task: Task) -> str:
@@ -19,75 +32,158 @@ def summary_path(task: Task) -> str:
     return f"{folder}/" + re.sub(r"plan(?=(?:-\d.*)?\.md$)", "SUMMARY", name, count=1, flags=re.IGNORECASE)
 
 
-def duration(evidence: Evidence, now: datetime) -> str:
-    if evidence.started_at is None:
-        return "-"
-    return f"{max(1, round((now.timestamp() - evidence.started_at.timestamp()) / 60))}min"
-
-
-def completed_summary(phase: Phase, task: Task, steps: int, evidence: Evidence, now: datetime) -> list[str]:
-    keys = [
-        f"requirements-completed: {flow_list(task.requirements)}",
-        "key-files:",
-        f"  created: {flow_list(evidence.created)}",
-        f"  modified: {flow_list(evidence.modified)}",
-        *([f"  deleted: {flow_list(evidence.deleted)}"] if evidence.deleted else []),
-        *([f"duration: {duration(evidence, now)}"] if evidence.started_at else []),
-        f"completed: {day(now)}",
-    ]
+def completed_summary(
+    phase: Phase | None, task: Task, spec: TaskSpec, evidence: Evidence, now: datetime, earlier: str = ""
+) -> list[str]:
+    """A quick task has no phase. `earlier` is the text of a summary that this one replaces."""
+    report = evidence.report or ImplementerReport()
+    dependents = [other.id for other in phase.tasks if task.id in other.depends_on] if phase else []
+    keys = completed_keys(task, spec, evidence, now, subject=phase.title if phase else "quick", dependents=dependents)
     files = {"Created": evidence.created, "Modified": evidence.modified, "Deleted": evidence.deleted}
     return [
-        *_head(phase, task, "complete", keys),
-        *["", f"**Tasks:** {steps}"],
-        *_section("Accomplishments", [task.title]),
-        *_section(
-            "Files", [f"{verb}: {path}" for verb, paths in files.items() for path in paths] or ["None recorded."]
-        ),
-        *_evidence(evidence),
+        *_head(phase, task, "complete", keys, evidence.note or report.one_liner),
+        *["", _authorship(evidence)],
+        *_section(VERDICT, _verdict(evidence)),
+        *_section("Accomplishments", report.accomplishments or spec.truths or spec.acceptance),
+        *["", f"## {COMMITS}", "", *(_commit_lines(evidence.commits) or [NO_COMMIT])],
+        *_section("Files Created/Modified", [f"{verb}: {path}" for verb, paths in files.items() for path in paths]),
+        *_section("Decisions Made", report.decisions),
         *_section("Checkpoints", [f"{question} — {answer}" for question, answer in evidence.checkpoints]),
-        *_section("Deviations from Plan", evidence.deviations or ["None."]),
+        *_section("Deviations from Plan", _deviations(evidence)),
+        *_section("Issues Encountered", list(dict.fromkeys(filter(None, (report.blocked, *report.issues))))),
+        *_section("User Setup Required", spec.user_setup),
+        *_section("Next Phase Readiness", report.readiness),
+        *_own_words(report),
+        *_commands(evidence),
+        *_earlier_attempt(earlier),
+        *_self_check(spec, evidence),
     ]
 
 
-def halted_summary(phase: Phase, task: Task, reason: str, now: datetime) -> list[str]:
-    head = _head(phase, task, "halted", ["requirements-completed: []", f"halted: {day(now)}"])
-    return [*head, *_section("Why It Stopped", [reason])]
+def halted_summary(phase: Phase, task: Task, reason: str, now: datetime, earlier: str = "") -> list[str]:
+    keys = [f"subsystem: {scalar(phase.title)}", "tags: []", "requirements-completed: []", f"halted: {day(now)}"]
+    head = _head(phase, task, "halted", keys, "")
+    return [*head, *_section("Why It Stopped", [reason]), *_earlier_attempt(earlier)]
 
 
-def earlier_attempt(text: str) -> list[str]:
-    """The summary that this one replaces, kept where no reader takes it for structure."""
-    return ["", "## Earlier Attempt", "", *fenced(printable(text), "text")]
+def with_commits(text: str, commits: Sequence[Commit]) -> str:
+    """A summary without our section for them is returned as it is."""
+    document = Document(text)
+    section = document.section(COMMITS)
+    lines = _commit_lines([commit for commit in commits if commit.short not in text])
+    if section is None or not lines:
+        return text
+    end = document.content_end(section)
+    return document.replaced(end - (document.lines[end - 1] == NO_COMMIT), end, lines).text
 
 
-def _head(phase: Phase, task: Task, status: str, keys: Sequence[str]) -> list[str]:
-    number, title = task.id.rpartition("-")[2], as_text(task.title)
-    one_liner = title if status == "complete" else f"Halted: {title}"
+def _commit_lines(commits: Sequence[Commit]) -> list[str]:
+    return [
+        f"- `{commit.short}` {as_text(commit.subject)}" + (f" (in {commit.repository})" if commit.repository else "")
+        for commit in commits
+    ]
+
+
+def _head(phase: Phase | None, task: Task, status: str, keys: Sequence[str], one_liner: str) -> list[str]:
+    """The title stands once: in the heading, or as the one-liner where nobody gave a better one."""
+    number = padded(task.number)
+    place = f"Phase {phase.id} Plan {number}" if phase else f"Quick Task {task.id}"
+    name = task.title if one_liner else phase.title if phase else ""
+    one_liner = one_liner or (task.title if status == "complete" else f"Halted: {task.title}")
     return [
         "---",
-        f"phase: {scalar((phase.path or phase.id).rpartition('/')[2])}",
+        f"phase: {scalar((phase.path or phase.id).rpartition('/')[2] if phase else f'quick-{task.id}')}",
         f"plan: {scalar(number)}",
         f"status: {status}",
         *keys,
         "---",
         "",
-        f"# Phase {phase.id} Plan {as_text(number)}: {title} Summary",
+        f"# {as_text(f'{place}: {name}' if name else place)} Summary",
         "",
-        "**" + one_liner.replace("*", "\\*") + "**",
+        # GSD ends the one-liner at any star, escaped or not, and takes one that ends in a colon for a label.
+        "**" + as_text(one_liner.rstrip(": ").replace("*", "&#42;")).removeprefix("\\") + "**",
     ]
 
 
-def _evidence(evidence: Evidence) -> list[str]:
-    facts = [f"Implemented by: {'hand' if evidence.implementer == 'you' else evidence.implementer}"]
-    facts += [f"Test file changed by this plan: {path}" for path in evidence.changed_tests]
+def _authorship(evidence: Evidence) -> str:
+    who = "hand" if evidence.implementer == OWNER else as_text(evidence.implementer)
+    sentences = [f"Implemented by: {who}."]
+    if evidence.by_hand:
+        sentences.append(f"Then changed by hand: {as_text(', '.join(evidence.by_hand))}.")
+    if evidence.report and not evidence.report.is_last_message:
+        sentences.append("What was built, the decisions and the tests named under `coverage` are its own account.")
+    return " ".join(sentences)
+
+
+def _verdict(evidence: Evidence) -> list[str]:
+    lines = []
+    if proof := evidence.proof:
+        word = "Held, and accepted by the owner" if proof.verdict is ProofVerdict.HELD else proof.verdict.capitalize()
+        lines += [f"{word}: {reason.text}" for reason in proof.reasons] or [word]
+        lines += [f"Also: {remark.text}" for remark in proof.remarks]
     if evidence.attestation:
-        facts.append(f"Attested by the user: {evidence.attestation}")
-    if not evidence.checks:
-        return _section("Evidence", [*facts, "No test command was run."])
-    runs = (
-        ["", *fenced(printable(check.command), "sh"), "", f"Result: {as_text(check.result)}"]
-        for check in evidence.checks
-    )
-    return [*_section("Evidence", facts), *(line for run in runs for line in run)]
+        lines.append(f"Attested by the user: {evidence.attestation}")
+    if not _checks(evidence):
+        lines.append("No test command was run.")
+    return lines + [f"Test file changed by this plan: {path}" for path in evidence.changed_tests]
+
+
+def _deviations(evidence: Evidence) -> list[str]:
+    report = evidence.report
+    claimed = [f"The implementer reports: {text}" for text in (report.deviations if report else ())]
+    if found := [*claimed, *evidence.deviations]:
+        return found
+    if report and not report.is_last_message:
+        return ["None."]
+    return ["None in the files that were changed. No report was given."]
+
+
+def _own_words(report: ImplementerReport) -> list[str]:
+    """A message, or a report in no form that we know, is quoted so that nothing in it is lost."""
+    document = Document(report.text)
+    text = "\n".join(document.lines[document.body_start :]).strip()
+    if not text or (not report.is_last_message and (report.accomplishments or report.one_liner)):
+        return []
+    title = "The Implementer's Last Message" if report.is_last_message else "The Implementer's Report"
+    return ["", f"## {title}", "", *fenced(printable(shortened(text, _MAX_QUOTED_CHARACTERS)), "text")]
+
+
+def _checks(evidence: Evidence) -> list[CheckResult]:
+    results: dict[str, list[str]] = {}
+    for experiment in evidence.proof.experiments if evidence.proof else ():
+        results.setdefault(experiment.command, []).append(f"{experiment.result} on {experiment.setup}")
+    return [CheckResult(command, "; ".join(said)) for command, said in results.items()] or list(evidence.checks)
+
+
+def _commands(evidence: Evidence) -> list[str]:
+    lines = []
+    for check in _checks(evidence):
+        lines += ["", *fenced(printable(check.command), "sh"), "", f"Result: {as_text(check.result)}"]
+    return ["", "## Evidence", *lines] if lines else []
+
+
+def _earlier_attempt(text: str) -> list[str]:
+    """The summary that this one replaces, kept where no reader takes it for structure."""
+    return ["", "## Earlier Attempt", "", *fenced(printable(text), "text")] if text.strip() else []
+
+
+def _self_check(spec: TaskSpec, evidence: Evidence) -> list[str]:
+    """GSD takes any word such as "fail" below a Self-Check heading for a failure, so the criteria stand above it."""
+    verdicts = {part.part: part.verdict for part in evidence.proof.parts} if evidence.proof else {}
+    whole = evidence.proof.verdict if evidence.proof else None
+    criteria = [(text, verdicts.get(at)) for at, part in enumerate(spec.parts) for text in part.acceptance]
+    criteria = criteria or [(text, whole) for text in spec.acceptance]
+    untested = "on the owner's word" if evidence.attestation else "no command tells it from the start"
+    labels = {ProofVerdict.PROVEN: "proven", ProofVerdict.CHECKED: "checked"}
+    marked = [(text, labels.get(verdict, untested) if verdict else untested) for text, verdict in criteria]
+    counts = {label: sum(other == label for _, other in marked) for label in ("proven", "checked", untested)}
+    tally = ", ".join(f"{count} {label}" for label, count in counts.items() if count and label != untested)
+    has_passed = evidence.proof.completes if evidence.proof else bool(evidence.checks)
+    return [
+        *_section("Acceptance Criteria", [f"{text} — {label}" for text, label in marked]),
+        *["", f"## Self-Check: {'PASSED' if has_passed else 'ATTESTED'}", ""],
+        f"Of {counted(len(marked), 'acceptance point')}, {tally or 'none was shown'} by the commands of its task.",
+    ]
 
 
 def _section(title: str, bullets: Sequence[str]) -> list[str]:

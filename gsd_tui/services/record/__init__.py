@@ -1,0 +1,1 @@
+"""What goes to an implementer, what is written of its work, and how that reaches git."""

@@ -1,0 +1,260 @@
+"""Committing a task's work and its record, under the repository's own rules."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import filelock
+
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.record import CommitTask
+from gsd_tui.model.commits import Commit, CommitPolicy
+from gsd_tui.model.errors import GsdError, Waiting
+from gsd_tui.model.paths import is_under
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.task import Task
+from gsd_tui.model.text import without_escapes
+from gsd_tui.runners import git, git_commit, git_log
+from gsd_tui.runners.git_folder import git_folder
+from gsd_tui.runners.git_hooks import HookFailed
+from gsd_tui.runners.git_programs import commit_programs
+from gsd_tui.runners.git_staging import Edit, Entangled
+from gsd_tui.services.consent import Consent, approved_commands
+from gsd_tui.services.dialog import Approval, Dialog, Hint, Line, Offer, Output
+from gsd_tui.services.record.commit_drafts import (
+    CommitDraft,
+    RepositoryEdits,
+    by_repository,
+    commits_planning,
+    subject,
+    task_drafts,
+)
+from gsd_tui.services.record.completions import (
+    Completion,
+    forget_completion,
+    pending_completions,
+    save_completion,
+)
+from gsd_tui.services.record.history import plan_commits
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.change import Change, FileEdit
+from gsd_tui.store.state import make_private_folder, state_folder
+
+
+class CommitFailed(GsdError):
+    """The task stays done, and can be committed later. `output` is the end of what a hook printed."""
+
+    title = "Not committed"
+    output = ""
+
+
+@dataclass
+class CommitSession:
+    """The commits of one command. A hook is asked about once, unless its script changes meanwhile."""
+
+    workspace: Workspace
+    dialog: Dialog
+    consent: Consent
+    approved: set[str] = field(default_factory=set)
+
+    def approve(self, tops: Sequence[Path]) -> None:
+        offers = [offer for offer in _offers(self.workspace, tops) if offer.command.digest not in self.approved]
+        if offers:
+            approved_commands(self.dialog, Approval("What git runs for a commit", offers, editable=False), self.consent)
+            self.approved.update(offer.command.digest for offer in offers)
+
+    def commit(self, draft: CommitDraft) -> list[Commit]:
+        """One commit in each repository that the draft changes."""
+        made = []
+        for group in by_repository(self.workspace, draft.edits):
+            self.approve([group.top])
+            if commit := self._committer(group).commit(group.edits, draft.message):
+                made.append(commit._replace(repository=group.folder))
+                self.dialog.emit(Line(f"Committed {commit.short} {commit.subject}", tone="good"))
+                for path in git_log.changed_paths(self.workspace.root / group.folder, [commit])[commit]:
+                    self.dialog.emit(Line(f"  {group.folder}/{path}" if group.folder else f"  {path}"))
+        return made
+
+    def commit_task(self, task: Task, note: Completion, *, message: str = "", whole: bool = False) -> list[Commit]:
+        """`message` is for the work's commit. With `whole`, its files go in as they are, with the owner's edits."""
+        workspace = self.workspace
+        try:
+            enter_branch(workspace, self.dialog, None, task)
+            work, *record = drafts_of(workspace, task, note)
+            edits = [edit._replace(may_be_whole=whole) for edit in work.edits]
+            made = self.commit(work._replace(message=message or work.message, edits=edits))
+            if made:
+                note = _name_commits(workspace, task, note, made)
+                record = drafts_of(workspace, task, note)[1:]
+            made += [commit for draft in record for commit in self.commit(draft)]
+        except Waiting:
+            raise
+        except GsdError as error:
+            save_completion(workspace.root, note.model_copy(update={"refusal": error.message}))
+            raise _failure(task, error) from error
+        forget_completion(workspace.root, task.key)
+        return made
+
+    def _committer(self, group: RepositoryEdits) -> git_commit.Committer:
+        root = self.workspace.root
+        return git_commit.Committer(
+            group.top,
+            commit_programs(group.top, root),
+            on_output=lambda text: self.dialog.emit(Output(text)),
+            cancel=self.dialog.cancel,
+            on_rewrite=lambda edits: self._bring_back(group.top, edits),
+            on_made=lambda name: None,
+        )
+
+    def _bring_back(self, top: Path, edits: Sequence[Edit]) -> None:
+        """A hook that formats would have changed the project's files, so its changes are merged into them."""
+
+        def build(change: Change) -> list[str]:
+            for edit in edits:
+                with suppress(ValueError, GsdError):
+                    path = (top / edit.path).relative_to(self.workspace.root).as_posix()
+                    now = change.read_bytes(path)
+                    if now == edit.before:
+                        change.write_bytes(path, edit.after)
+                    elif now and edit.before and edit.after and (both := git.merged(edit.before, now, edit.after)):
+                        change.write_bytes(path, both)
+            return [edit.path for edit in change.edits]
+
+        if paths := self.workspace.commit("take a commit hook's changes", build):
+            self.dialog.emit(Hint(f"A commit hook changed {', '.join(paths)}."))
+
+
+def check_can_commit(workspace: Workspace) -> None:
+    """For a run that is to commit, before it starts."""
+    for top in repositories(workspace) or [workspace.root]:
+        git_commit.check_can_commit(top)
+
+
+def repositories(workspace: Workspace) -> list[Path]:
+    folders = ("", *workspace.layout.tasks.settings(workspace.files).sub_repos)
+    return list(dict.fromkeys(found.top for folder in folders if (found := git_folder(workspace.root / folder))))
+
+
+def commit_offers(workspace: Workspace) -> list[Offer]:
+    """The hooks, and the filters and signer that the repository itself sets up."""
+    return _offers(workspace, repositories(workspace))
+
+
+def signing_warning(workspace: Workspace) -> str:
+    if any(commit_programs(top, workspace.root).signs for top in repositories(workspace)):
+        return "Your commits are signed. If your key asks for a passphrase, unlock it first: a run has no terminal."
+    return ""
+
+
+def uncommitted_tasks(workspace: Workspace) -> list[str]:
+    """The ids of the tasks that were completed here and are still to be committed, oldest first."""
+    return [task.id for task, _ in pending_completions(workspace)]
+
+
+def commit_completed(workspace: Workspace, dialog: Dialog, task: Task, consent: Consent) -> list[Commit]:
+    """For a run. Nothing is shown first, and nothing happens if the task is committed already."""
+    session = CommitSession(workspace, dialog, consent)
+    with one_at_a_time(workspace):
+        queue = with_predecessors(pending_completions(workspace), task)
+        for earlier, note in queue[:-1]:
+            if note.refusal:
+                message = f"{task.id} is done but not committed: it builds on {earlier.id}, whose commit failed"
+                raise CommitFailed(message, note.refusal, Remedy("commit both", CommitTask(task.id), "c"))
+        return [commit for one, note in queue for commit in session.commit_task(one, note)]
+
+
+def commit_reverted(
+    workspace: Workspace, dialog: Dialog, task: Task, edits: Sequence[FileEdit], consent: Consent
+) -> list[Commit]:
+    """For the write that took a task's work and its record back. Its earlier commits then count no longer."""
+    with one_at_a_time(workspace):
+        forget_completion(workspace.root, task.key)
+        if not plan_commits(workspace, task):
+            return []
+        policy, folder = policy_for(workspace, task), workspace.layout.folder
+        kept = [edit for edit in edits if not is_under(edit.path, folder) or commits_planning(workspace, policy)]
+        taken = [
+            Edit(one.path, one.before, one.after, one.executable, False, is_under(one.path, folder)) for one in kept
+        ]
+        draft = CommitDraft(subject("revert", policy.scope, task.title), taken)
+        return CommitSession(workspace, dialog, consent).commit(draft)
+
+
+def with_predecessors(pending: Sequence[tuple[Task, Completion]], task: Task) -> list[tuple[Task, Completion]]:
+    """The task, after the uncommitted ones that it depends on or shares a file with. Without them it would not work."""
+    queue: list[tuple[Task, Completion]] = []
+    for other, note in reversed(pending):
+        paths = {edit.path for edit in note.work}
+        if other.key == task.key or any(
+            other.id in later.depends_on or paths.intersection(edit.path for edit in its.work) for later, its in queue
+        ):
+            queue.insert(0, (other, note))
+    return queue
+
+
+def drafts_of(workspace: Workspace, task: Task, note: Completion) -> list[CommitDraft]:
+    later = [other for _, other in pending_completions(workspace) if other.at > note.at]
+    return task_drafts(workspace, task, note, later, policy_for(workspace, task))
+
+
+def policy_for(workspace: Workspace, task: Task | None) -> CommitPolicy:
+    project = workspace.project()
+    phases = (phase for phase in project.phases for other in phase.tasks if task and other.key == task.key)
+    return workspace.layout.tasks.commit_policy(workspace.files, project, next(phases, None), task)
+
+
+def enter_branch(workspace: Workspace, dialog: Dialog, phase: Phase | None, task: Task | None = None) -> None:
+    """Goes to the branch that the project wants for the task or the phase. It never changes a file to do so."""
+    task = task or next(iter(phase.tasks if phase else ()), None)
+    name = policy_for(workspace, task).branch if task else ""
+    for top in repositories(workspace) if name else ():
+        if git_log.branch(top) != name:
+            git_commit.move_to_branch(top, name)
+            dialog.emit(Hint(f"Switched to the branch {name}, as config.json asks."))
+
+
+@contextmanager
+def one_at_a_time(workspace: Workspace) -> Iterator[None]:
+    """A lock of its own, since a hook may take minutes and other writes must go on meanwhile."""
+    folder = state_folder(workspace.root)
+    make_private_folder(folder)
+    with filelock.FileLock(folder / "commit.lock"):
+        yield
+
+
+def _offers(workspace: Workspace, tops: Sequence[Path]) -> list[Offer]:
+    commands = (command for top in tops for command in commit_programs(top, workspace.root).commands)
+    return [Offer(command) for command in dict.fromkeys(commands)]
+
+
+def _name_commits(workspace: Workspace, task: Task, note: Completion, commits: Sequence[Commit]) -> Completion:
+    """The record was written before the work had a commit."""
+
+    def build(change: Change) -> Change:
+        workspace.layout.tasks.name_commits(change, task, commits)
+        return change
+
+    named = {edit.path: edit for edit in workspace.commit(f"name the commit of {task.id}", build).edits}
+    record = []
+    for noted in note.record:
+        if (edit := named.get(noted.path)) and edit.before and edit.after and noted.after:
+            noted = noted.model_copy(update={"after": git.merged(edit.before, noted.after, edit.after) or edit.after})
+        record.append(noted)
+    # The work is in git now. Only the record is left, should its commit fail.
+    planning = [edit for edit in note.work if edit.path.startswith(f"{workspace.layout.folder}/")]
+    note = note.model_copy(update={"work": planning, "record": record})
+    save_completion(workspace.root, note)
+    return note
+
+
+def _failure(task: Task, error: GsdError) -> CommitFailed:
+    again = Remedy("commit it again", CommitTask(task.id), "c")
+    hint = error.hint
+    if isinstance(error, Entangled):
+        hint = "Your own edits there were not committed when the task began, and it changed the same lines."
+        again = Remedy("commit those files with your edits", CommitTask(task.id, with_my_edits=True), "c")
+    failure = CommitFailed(f"{task.id} is done but not committed: {error.message}", hint, again)
+    if isinstance(error, HookFailed):
+        failure.output = without_escapes(error.output)
+    return failure

@@ -1,0 +1,119 @@
+"""Recording a task as done, and remembering what its commits are to hold."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+
+from gsd_tui.model.actions import ASK, Remedy, Retry
+from gsd_tui.model.errors import SpecGap, Waiting
+from gsd_tui.model.paths import is_denied, is_glob, is_under, matches, normalised
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.task import Task
+from gsd_tui.model.text import one_line
+from gsd_tui.model.work import Evidence, Step
+from gsd_tui.runners import git_log
+from gsd_tui.services.dialog import Dialog, Marker, Prompt
+from gsd_tui.services.gates import require_no_job, require_still_open
+from gsd_tui.services.record.completions import Completion, NotedEdit, save_completion, uncommitted_paths
+from gsd_tui.services.record.history import plan_commits, start_commit, work_in_commits
+from gsd_tui.services.record.privacy import without_private_commands
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.change import Change, FileEdit
+
+
+def write_record(
+    workspace: Workspace, change: Change, phase: Phase | None, task: Task, evidence: Evidence
+) -> list[FileEdit]:
+    """Adds the record to a change that may hold the work already, and gives the record's edits."""
+    earlier = set(change.edits)
+    evidence = without_private_commands(evidence)
+    if phase is None:
+        workspace.layout.tasks.complete_quick(change, task, evidence)
+    else:
+        require_still_open(workspace, task)
+        evidence = replace(evidence, commits=tuple(plan_commits(workspace, task)))
+        workspace.layout.tasks.complete(change, phase, task, evidence)
+    return [edit for edit in change.edits if edit not in earlier]
+
+
+def note_completion(
+    workspace: Workspace, phase: Phase | None, task: Task, work: Iterable[FileEdit], record: Sequence[FileEdit]
+) -> None:
+    """It may be called before the record lands: the note counts only once the task is closed."""
+    _save(workspace, phase, task, noted_edits(work), record)
+
+
+def record_on_word(workspace: Workspace, dialog: Dialog, phase: Phase, task: Task, attest: str | None) -> None:
+    """For a task that was done elsewhere. No test is run."""
+    if not task.is_open:
+        raise SpecGap(f"task {task.id} already completed")
+    require_no_job(workspace.project(), task)
+    body = "No test is run. Say how you know that it is done; the record will quote you."
+    if not (word := (attest or dialog.ask(Prompt(f"Record {task.id} as done", body)) or "").strip()):
+        remedy = Remedy("give your word", Retry(attest=ASK))
+        raise Waiting(f"{task.id} is recorded as done only on your word", "", remedy)
+    uncommitted = open_files(workspace, phase, task)
+    evidence = _with_files(workspace, task, Evidence("someone outside gsd-tui", attestation=word), uncommitted)
+
+    def build(change: Change) -> None:
+        record = write_record(workspace, change, phase, task, evidence)
+        _save(workspace, phase, task, [NotedEdit(path=path, whole=True) for path in uncommitted], record)
+
+    workspace.commit(f"complete {task.id}", build, guard=workspace.layout.tasks.guard(Step.COMPLETE, phase))
+    dialog.emit(Marker(f"COMPLETE {task.id} date={date.today().isoformat()}"))
+
+
+def _with_files(workspace: Workspace, task: Task, evidence: Evidence, uncommitted: Sequence[str]) -> Evidence:
+    """Nobody saw the work, so it is taken to be the task's commits, and what is uncommitted among its files."""
+    paths = sorted({*uncommitted, *work_in_commits(workspace, task)})
+    start = start_commit(workspace, task) or "HEAD"
+    was_there = dict(zip(paths, git_log.holds(workspace.root, [(start, path) for path in paths]), strict=True))
+    present = [path for path in paths if workspace.files.exists(path)]
+    return replace(
+        evidence,
+        created=tuple(path for path in present if not was_there[path]),
+        modified=tuple(path for path in present if was_there[path]),
+        deleted=tuple(path for path in paths if path not in present and was_there[path]),
+    )
+
+
+def open_files(workspace: Workspace, phase: Phase, task: Task) -> list[str]:
+    """The uncommitted files that the task lists."""
+    named = workspace.layout.tasks.spec(workspace.files, phase, task).files
+    listed = [path for entry in named if (path := normalised(entry.removeprefix(f"{workspace.root.as_posix()}/")))]
+    return [
+        path
+        for path in sorted(uncommitted_paths(workspace))
+        if not is_denied(path, named=True)
+        and any(matches(path, entry) if is_glob(entry) and entry != path else is_under(path, entry) for entry in listed)
+    ]
+
+
+def noted_edits(edits: Iterable[FileEdit]) -> list[NotedEdit]:
+    return [
+        NotedEdit(path=edit.path, before=edit.before, after=edit.after, executable=edit.executable)
+        for edit in edits
+        if not is_denied(edit.path, named=True)
+    ]
+
+
+def ask_for_note(dialog: Dialog) -> str:
+    """For work by hand, which has no report."""
+    prompt = Prompt("One line for the record", "Say what now works, or what you decided. You may leave it empty.")
+    return one_line(dialog.ask(prompt) or "") if dialog.attended else ""
+
+
+def _save(
+    workspace: Workspace, phase: Phase | None, task: Task, work: list[NotedEdit], record: Sequence[FileEdit]
+) -> None:
+    completion = Completion(
+        task_key=task.key,
+        task_id=task.id,
+        title=task.title,
+        is_quick=phase is None,
+        at=time.time(),
+        work=work,
+        record=noted_edits(record),
+    )
+    save_completion(workspace.root, completion)
