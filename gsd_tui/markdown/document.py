@@ -5,6 +5,7 @@ and a heading below a `<details>` line or after a fence that never closes must s
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -113,6 +114,10 @@ class Document:
             headings.append(Heading(level, bare.rstrip() if bare.endswith(" ") else title, at, ends[level]))
             ends[level:] = [at] * (7 - level)
         return headings[::-1]
+
+    def heading_above(self, line: int) -> Heading | None:
+        above = bisect_left(self.headings, line, key=lambda heading: heading.line)
+        return self.headings[above - 1] if above else None
 
     def section(self, pattern: str) -> Heading | None:
         """The first heading whose words start with a match of `pattern`, in any letter case and after any symbol."""

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 PHASE_ID = r"\d{1,9}[A-Za-z]?(?:\.\d{1,9}){0,8}"
+# An id that carries its milestone, such as v1.0-01.
+VERSIONED_ID = r"v\d{1,4}(?:\.\d{1,4}){0,3}-\d{1,9}(?:\.\d{1,9})?"
 _PROJECT_CODE = re.compile(r"^[A-Z][A-Z0-9_]*-(?=\d)")
 _NUMBER = re.compile(r"\d{1,18}")
 

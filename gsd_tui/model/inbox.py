@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job, JobStatus
-from gsd_tui.model.next_step import Route, handoff_is_live
+from gsd_tui.model.next_step import Route
+from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Blocker, Feature, Project
 from gsd_tui.model.selection import doubt_about, open_jobs

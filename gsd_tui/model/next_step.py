@@ -1,13 +1,20 @@
-"""What the owner would do next. Sending them back to finished work is the worst mistake that this can make."""
+"""What the owner would do next. Sending them back to finished work is the worst mistake that this can make.
 
+`phase_step` is the rule for one phase, `Focus` says which phase, and `route` puts what interrupts ahead of both.
+"""
+
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from gsd_tui.model.ids import order, phase_id
+from gsd_tui.model.focus import Focus
+from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import JobStatus
+from gsd_tui.model.pauses import handoff_is_live as handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
-from gsd_tui.model.selection import chosen_task, doubt_about, open_jobs, ready_tasks
+from gsd_tui.model.run import OWNER
+from gsd_tui.model.selection import chosen_task, open_jobs, ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import NOT_PASSED
@@ -16,6 +23,7 @@ from gsd_tui.model.words import NOT_PASSED
 class StepKind(StrEnum):
     RESUME = "resume"
     RECONCILE = "reconcile"
+    REVIEW = "review"
     RUN = "run"
     VERIFY = "verify"
     UAT = "uat"
@@ -52,25 +60,13 @@ class Route(NamedTuple):
 
 
 def route(project: Project) -> Route:
-    passed_over = []
-    stuck = []
-    step = None
-    frontier, overtaken = _frontier(project), _overtaken(project)
-    for phase in project.current_phases:
-        if phase.claimed or _is_stray(phase):
-            continue
-        if _left_behind(project, phase, frontier, overtaken):
-            passed_over.append(phase)
-            continue
-        if not (step := phase_step(project, phase)):
-            stuck.append(phase)
-        if step or project.has(Feature.ACTIVE_PHASE):
-            break
-    held = [phase for phase in stuck if any(not doubt_about(phase, task) for task in phase.open_tasks)]
-    step = _handoff_step(project) or _job_step(project) or step or _unverified_step(project)
-    if step is None and held:
-        return Route(None, tuple(passed_over), _idle_reason(held[0]))
-    return Route(step or _closing_step(project, overtaken), tuple(passed_over))
+    if project.unreadable:
+        path, _, message = project.unreadable[0]
+        return Route(None, (), f"Repair {path} first: it {message}.")
+    found = _through_the_phases(project)
+    if first := _resume_step(project, found.step) or _job_step(project):
+        return Route(first, found.passed_over, second=found.step if first.kind is StepKind.RESUME else None)
+    return found
 
 
 def next_task(project: Project) -> Task | None:
@@ -78,8 +74,10 @@ def next_task(project: Project) -> Task | None:
     if project.has(Feature.ACTIVE_PHASE):
         active = project.find_phase(project.position.phase)
         return next(iter(ready_tasks([active] if active else [])), None)
-    step = route(project).step
-    return chosen_task(project, step.task if step else None)
+    step = _through_the_phases(project).step
+    phase = project.find_phase(step.phase) if step and step.task else None
+    named = next((task for task in phase.tasks if task.id == step.task), None) if step and phase else None
+    return named or chosen_task(project, None)
 
 
 def current_phase(project: Project) -> Phase | None:
@@ -98,57 +96,147 @@ def phase_to_plan(project: Project) -> Phase | None:
     )
 
 
-def _frontier(project: Project) -> Phase | None:
-    """The last phase in which a task is completed."""
-    worked_on = (phase for phase in reversed(project.current_phases) if phase.completed_tasks)
-    return next((phase for phase in worked_on if _has_a_place(phase)), None)
+def phase_step(project: Project, phase: Phase) -> NextStep | None:
+    """What the user would do next if this were the only phase. None if it is finished, or nothing in it can start."""
+    name, verdict = f"Phase {phase.id}", phase.verification.verdict
+    if phase.shipped or phase.second_folder or phase.unreadable or not phase.counts:
+        return None
+    if step := _task_step(project, phase):
+        return step
+    if phase.state in (PhaseState.IN_PROGRESS, PhaseState.PLANNED):
+        return None
+    if phase.has_gaps and phase.verification.fixes_landed and not phase.has_uat_gaps:
+        return NextStep(StepKind.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
+    if phase.has_gaps:
+        return NextStep(StepKind.FIX_GAPS, f"{name} has gaps to close.", phase.id)
+    if phase.has_open_uat or verdict is Verdict.HUMAN_NEEDED:
+        waiting = sum(test.is_open for test in phase.uat_tests)
+        need = f"has {counted(waiting, 'open UAT test')}" if waiting else "needs a person to finish its verification"
+        return NextStep(StepKind.UAT, f"{name} {need}.", phase.id)
+    if phase.open_tasks or phase.signed_off:
+        return None
+    if phase.is_built and project.has(Feature.VERIFICATION) and verdict is not Verdict.PASSED:
+        return NextStep(StepKind.VERIFY, f"{name} {NOT_PASSED[verdict]}.", phase.id)
+    if phase.claimed:
+        return None
+    if verdict is Verdict.PASSED:
+        return NextStep(StepKind.COMPLETE_PHASE, f"{name} passed verification and is not closed yet.", phase.id)
+    if phase.is_built:
+        return NextStep(StepKind.COMPLETE_PHASE, f"Every task of phase {phase.id} is closed.", phase.id)
+    if phase.discussed:
+        return NextStep(StepKind.PLAN, f"{name} has no tasks yet.", phase.id)
+    return NextStep(StepKind.DISCUSS, f"{name} has no decisions or plans yet.", phase.id)
 
 
-def _has_a_place(phase: Phase) -> bool:
-    """A folder such as `hotfixes` sorts last, but is not later than anything."""
-    return phase.id[:1].isdigit() or phase.roadmap_line is not None
-
-
-def _is_stray(phase: Phase) -> bool:
-    return not (phase.tasks or phase.discussed or _has_a_place(phase))
-
-
-def _overtaken(project: Project) -> set[str]:
-    """The keys of the phases whose milestone was put aside, and which later work has shipped beyond."""
-    last = next((phase for phase in reversed(project.phases) if phase.shipped and phase.counts), None)
-    return {
-        phase.key
-        for phase in project.current_phases
-        if last and phase.milestone and phase.milestone != project.milestone and phase.id != project.position.phase
-        if order(last.id) > order(phase.id) and order(last.milestone or "") > order(phase.milestone)
-    }
-
-
-def _left_behind(project: Project, phase: Phase, frontier: Phase | None, overtaken: set[str]) -> bool:
+def _task_step(project: Project, phase: Phase) -> NextStep | None:
+    """A run that waits for its owner comes before new work, and a task that an agent has is not offered again."""
+    for task in phase.open_tasks:
+        if task.run and task.run.needs_owner and task.run.implementer != OWNER:
+            why = task.run.reasons[0] if task.run.reasons else task.title
+            return NextStep(StepKind.REVIEW, f"{task.id} is {task.run.state}: {why}", phase.id, task.id)
+    free = [task for task in ready_tasks([phase]) if not task.is_with_agent]
     position = project.position
-    is_current = position.phase == phase.id
-    is_later = position.phase is not None and order(position.phase) > order(phase.id)
+    if task_at_rest := next((t for t in free if position.at_checkpoint and t.id == position.stopped_task), None):
+        return NextStep(StepKind.RUN, f"Work stopped at a checkpoint of {task_at_rest.id}.", phase.id, task_at_rest.id)
+    if not free:
+        return None
+    stage = "is under way" if free[0].state is TaskState.IN_PROGRESS else "is ready"
+    return NextStep(StepKind.RUN, f"{free[0].id} {stage}: {free[0].title}", phase.id, free[0].id)
+
+
+def _through_the_phases(project: Project) -> Route:
+    focus = Focus(project)
+    unfinished = [phase for phase in project.current_phases if not (phase.claimed or phase.is_stray)]
+    left = [phase for phase in unfinished if focus.has_left(phase)]
+    ahead = [phase for phase in unfinished if not any(phase is other for other in left)]
+    ahead = ahead[:1] if project.has(Feature.ACTIVE_PHASE) else ahead
+    steps = _steps(project, focus, ahead)
+    step = next(steps, None)
+    held = next((phase for phase in ahead if _is_held(phase)), None)
+    if held and (step is None or _must_wait_for(held, step)):
+        return Route(None, tuple(left), _idle_reason(held), step)
+    step = step or _closing_step(project, focus)
+    passed_over = tuple(phase for phase in left if phase.id != step.phase)
+    return Route(step, passed_over, second=_second_reading(project, focus, step, ahead, passed_over))
+
+
+def _steps(project: Project, focus: Focus, ahead: list[Phase]) -> Iterator[NextStep]:
+    """The likeliest first."""
+    unchecked = _just_built(project, focus)
+    is_due = unchecked is not None and (project.position.awaits_verification or unchecked.has_uat_gaps)
+    for phase in (focus.under_way(), unchecked if is_due else None, *ahead):
+        if phase and (step := phase_step(project, phase)):
+            yield step
+    # A roadmap may tick a phase as soon as its plans have run. With nothing else to do, that is not enough to ship it.
+    if unchecked and unchecked.state is PhaseState.DONE_UNVERIFIED and unchecked is focus.stated:
+        is_untried = unchecked.verification.verdict in (Verdict.MISSING, Verdict.HUMAN_NEEDED) and not unchecked.uat
+        if (is_untried or unchecked.has_open_uat) and (step := phase_step(project, unchecked)):
+            yield step
+
+
+def _just_built(project: Project, focus: Focus) -> Phase | None:
+    """The last phase that was built, if it is ticked and its owner has not turned to another."""
+    phase = project.frontier
+    if phase is None or not phase.claimed or not project.has(Feature.VERIFICATION):
+        return None
+    following = project.phase_after(phase)
+    return None if following and following.has_begun else phase
+
+
+def _second_reading(
+    project: Project, focus: Focus, step: NextStep, ahead: list[Phase], passed_over: tuple[Phase, ...]
+) -> NextStep | None:
+    """What the source that lost would have the owner do."""
     if project.has(Feature.ACTIVE_PHASE):
-        return is_later
-    left = is_later or position.milestone_complete or (is_current and position.phase_complete)
-    if phase.state is PhaseState.COMPLETE and left:
+        return None
+    later = [phase for phase in ahead if phase.id != step.phase]
+    closes = step.kind in (StepKind.VERIFY, StepKind.UAT, StepKind.FIX_GAPS, StepKind.COMPLETE_PHASE)
+    just_left = [phase for phase in passed_over[-1:] if project.phase_after(phase) is project.find_phase(step.phase)]
+    rivals = (
+        focus.stated if any(phase is focus.stated for phase in later) else None,
+        *(phase for phase in just_left if phase.state is not PhaseState.COMPLETE and not _has_results(project, step)),
+        _just_built(project, focus),
+        *(phase for phase in later[:1] if closes and phase.tasks),
+    )
+    steps = (phase_step(project, phase) for phase in rivals if phase and phase.id != step.phase)
+    return next(filter(None, steps), None)
+
+
+def _has_results(project: Project, step: NextStep) -> bool:
+    phase = project.find_phase(step.phase)
+    return phase is not None and phase.is_built
+
+
+def _is_held(phase: Phase) -> bool:
+    if phase.unreadable:
         return True
-    if any(task.state is TaskState.IN_PROGRESS for task in phase.tasks):
-        return False
-    return phase.key in overtaken or (frontier is not None and order(frontier.id) > order(phase.id) and not is_current)
+    is_open = phase.state in (PhaseState.IN_PROGRESS, PhaseState.PLANNED)
+    return is_open and any(not phase.doubt_about(task) for task in phase.open_tasks)
 
 
-def handoff_is_live(project: Project) -> bool:
-    phase = project.find_phase(project.handoff.phase) if project.handoff else None
-    frontier = _frontier(project)
-    return bool(phase and not phase.claimed and (frontier is None or order(frontier.id) <= order(phase.id)))
+def _must_wait_for(held: Phase, step: NextStep) -> bool:
+    """A file that cannot be read may hide a reason not to go on, and agents at work need no other step."""
+    is_beyond = order(step.phase or "") > order(held.id)
+    return is_beyond and (bool(held.unreadable) or any(task.is_with_agent for task in held.open_tasks))
 
 
-def _handoff_step(project: Project) -> NextStep | None:
-    if project.handoff and handoff_is_live(project):
-        phase = phase_id(project.handoff.phase or "")
-        return NextStep(StepKind.RESUME, f"Work on phase {phase} was paused.", phase)
-    return None
+def _idle_reason(phase: Phase) -> str:
+    if phase.unreadable:
+        return f"Repair {phase.unreadable[0].path} first: it {phase.unreadable[0].message}."
+    if at_work := [task.id for task in phase.open_tasks if task.is_with_agent]:
+        return f"Agents have {', '.join(at_work)} of phase {phase.id} in hand."
+    tasks = sorted(phase.open_tasks, key=lambda task: (task.wave, task.is_ready))
+    return f"Nothing can start in phase {phase.id}. {tasks[0].id}: {tasks[0].reason or tasks[0].state}."
+
+
+def _resume_step(project: Project, otherwise: NextStep | None) -> NextStep | None:
+    if project.handoff is None or not handoff_is_live(project):
+        return None
+    paused = project.find_phase(project.handoff.phase)
+    if paused and (not paused.is_done or phase_step(project, paused)):
+        return NextStep(StepKind.RESUME, f"Work on phase {paused.id} was paused.", paused.id)
+    reason = f"Work was paused after phase {paused.id}." if paused else "Work was paused."
+    return NextStep(StepKind.RESUME, reason, otherwise.phase if otherwise else None)
 
 
 def _job_step(project: Project) -> NextStep | None:
@@ -161,90 +249,12 @@ def _job_step(project: Project) -> NextStep | None:
     return NextStep(StepKind.RECONCILE, reason, found[0].id if found else None, job.plan_id)
 
 
-def phase_step(project: Project, phase: Phase) -> NextStep | None:
-    """What the user would do next if this were the only phase. None if it is finished, or nothing in it can start."""
-    name = f"Phase {phase.id}"
-    if phase.shipped or not phase.counts:
-        return None
-    if phase.claimed:
-        return _step_after_claim(project, phase)
-    match phase.state:
-        case PhaseState.IN_PROGRESS | PhaseState.PLANNED:
-            task = next(iter(ready_tasks([phase])), None)
-            if task is None:
-                return None
-            stage = "is under way" if task.state is TaskState.IN_PROGRESS else "is ready"
-            return NextStep(StepKind.RUN, f"{task.id} {stage}: {task.title}", phase.id, task.id)
-        case PhaseState.GAPS if _fixes_await_verification(phase):
-            return NextStep(StepKind.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
-        case PhaseState.GAPS:
-            return NextStep(StepKind.FIX_GAPS, f"{name} has gaps to close.", phase.id)
-        case PhaseState.NEEDS_REVIEW:
-            return _uat_step(phase)
-        case PhaseState.COMPLETE:
-            return NextStep(StepKind.COMPLETE_PHASE, f"{name} passed verification and is not closed yet.", phase.id)
-        case PhaseState.EXECUTED if project.has(Feature.VERIFICATION):
-            return _verify_step(phase)
-        case PhaseState.EXECUTED:
-            return NextStep(StepKind.COMPLETE_PHASE, f"Every task of phase {phase.id} is closed.", phase.id)
-    if phase.discussed:
-        return NextStep(StepKind.PLAN, f"{name} has no tasks yet.", phase.id)
-    return NextStep(StepKind.DISCUSS, f"{name} has no decisions or plans yet.", phase.id)
-
-
-def _fixes_await_verification(phase: Phase) -> bool:
-    return phase.verification.fixes_landed and not any(test.is_unresolved_issue for test in phase.uat_tests)
-
-
-def _uat_step(phase: Phase) -> NextStep:
-    waiting = sum(test.is_open for test in phase.uat_tests)
-    need = f"has {counted(waiting, 'open UAT test')}" if waiting else "needs a person to finish its verification"
-    return NextStep(StepKind.UAT, f"Phase {phase.id} {need}.", phase.id)
-
-
-def _verify_step(phase: Phase) -> NextStep:
-    return NextStep(StepKind.VERIFY, f"Phase {phase.id} {NOT_PASSED[phase.verification.verdict]}.", phase.id)
-
-
-def _step_after_claim(project: Project, phase: Phase) -> NextStep | None:
-    """The roadmap may tick a phase as soon as its plans have run, before anybody has checked it."""
-    verdict = phase.verification.verdict
-    if phase.has_gaps:
-        return NextStep(StepKind.FIX_GAPS, f"Phase {phase.id} has gaps to close.", phase.id)
-    if phase.has_open_uat or verdict is Verdict.HUMAN_NEEDED:
-        return _uat_step(phase)
-    is_verified = phase.verification.written is Verdict.PASSED or not project.has(Feature.VERIFICATION)
-    return None if is_verified else _verify_step(phase)
-
-
-def _unverified_step(project: Project) -> NextStep | None:
-    phase = project.find_phase(project.position.phase)
-    if (
-        not project.has(Feature.VERIFICATION)
-        or phase is None
-        or phase.shipped
-        or phase.state is not PhaseState.DONE_UNVERIFIED
-    ):
-        return None
-    if phase.has_open_uat or (phase.verification.verdict is Verdict.HUMAN_NEEDED and not phase.uat):
-        return _uat_step(phase)
-    return _verify_step(phase) if phase.verification.verdict is Verdict.MISSING else None
-
-
-def _idle_reason(phase: Phase) -> str:
-    tasks = sorted(phase.open_tasks, key=lambda task: (task.wave, task.is_ready))
-    return f"Nothing can start in phase {phase.id}. {tasks[0].id}: {tasks[0].reason or tasks[0].state}."
-
-
-def _closing_step(project: Project, overtaken: set[str]) -> NextStep:
-    left = any(phase.key not in overtaken and not _is_stray(phase) for phase in project.current_phases)
-    is_archived = any(known.shipped and known.version == project.milestone for known in project.milestones)
-    if project.has_shipped or (is_archived and not left):
+def _closing_step(project: Project, focus: Focus) -> NextStep:
+    if project.is_between_milestones:
         return NextStep(StepKind.NEW_MILESTONE, f"{project.milestone or 'The last milestone'} has shipped.")
-    if not left:
+    if not any(phase.key not in focus.overtaken and not phase.is_stray for phase in project.current_phases):
         return NextStep(StepKind.NEW_MILESTONE, "The roadmap has no phases yet.")
-    if not project.has(Feature.VERIFICATION):
+    if not project.has(Feature.MILESTONES):
         return NextStep(StepKind.NEW_MILESTONE, "The roadmap has no phase left to work on.")
-    return NextStep(
-        StepKind.COMPLETE_MILESTONE, f"No phase of {project.milestone or 'the milestone'} is left to work on."
-    )
+    name = project.milestone or "the milestone"
+    return NextStep(StepKind.COMPLETE_MILESTONE, f"No phase of {name} is left to work on.")

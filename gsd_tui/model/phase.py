@@ -1,11 +1,21 @@
 """A phase, with the claims made about it and the evidence for them."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.uat import UatSession, UatTest
+
+
+class Problem(NamedTuple):
+    """Something wrong with a file. `message` follows its name, as in "is empty"."""
+
+    path: str
+    line: int
+    message: str
 
 
 class PhaseState(StrEnum):
@@ -71,10 +81,18 @@ class Phase:
     archived: bool = False
     backlog: bool = False
     dropped: bool = False
+    # Another folder has its number, and is the roadmap's phase. This one is listed, and is no evidence for it.
+    second_folder: bool = False
     # Closed by a layout that keeps no verification reports.
     signed_off: bool = False
     discussed: bool = False
     summary_path: str | None = None
+    # Summaries whose plans are not there, since some projects keep plans out of the repository.
+    loose_summaries: tuple[str, ...] = ()
+    # Files that may hide a reason not to close it.
+    unreadable: tuple[Problem, ...] = ()
+    # The newest date in its summaries and its verification.
+    worked_at: datetime | None = None
 
     @property
     def key(self) -> str:
@@ -94,6 +112,45 @@ class Phase:
     def is_done(self) -> bool:
         return self.state in (PhaseState.COMPLETE, PhaseState.DONE_UNVERIFIED)
 
+    @property
+    def is_verified(self) -> bool:
+        return self.verification.written is Verdict.PASSED
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.completed_tasks or (self.loose_summaries and not self.tasks))
+
+    @property
+    def is_built(self) -> bool:
+        """Whether it has tasks, or their summaries, and none is open."""
+        return bool(self.tasks or self.loose_summaries) and not self.open_tasks
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.discussed or self.tasks or self.loose_summaries)
+
+    @property
+    def is_stray(self) -> bool:
+        """A folder with no number, no place in the roadmap and no work in it."""
+        return not (self.has_begun or self.id[:1].isdigit() or self.roadmap_line is not None)
+
+    @property
+    def awaits_a_person(self) -> bool:
+        return self.has_open_uat or self.verification.verdict is Verdict.HUMAN_NEEDED
+
+    def doubt_about(self, task: Task) -> str:
+        """Why an open task may be finished work all the same, or nothing."""
+        if not task.is_open or task.summary_path or task.run or task.state is TaskState.WAITING:
+            return ""
+        if task.ticked:
+            return "the roadmap ticks it"
+        # It was planned after the summary and the verification, to fix what is still wrong.
+        if task.added_later or (task.closes_gaps and self.has_gaps):
+            return ""
+        if self.summary_path:
+            return "the phase has a summary"
+        return "the phase passed verification" if self.is_verified else ""
+
     @cached_property
     def open_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.is_open]
@@ -111,9 +168,12 @@ class Phase:
         return any(test.is_open for test in self.uat_tests)
 
     @cached_property
+    def has_uat_gaps(self) -> bool:
+        return any(test.is_unresolved_issue for test in self.uat_tests)
+
+    @property
     def has_gaps(self) -> bool:
-        found = self.verification.written is Verdict.GAPS_FOUND
-        return found or any(test.is_unresolved_issue for test in self.uat_tests)
+        return self.verification.written is Verdict.GAPS_FOUND or self.has_uat_gaps
 
     @cached_property
     def state(self) -> PhaseState:
@@ -128,28 +188,30 @@ class Phase:
                 return PhaseState.CONFLICT
             verified = self.signed_off or self.verification.written is Verdict.PASSED
             return PhaseState.COMPLETE if verified else PhaseState.DONE_UNVERIFIED
-        if self.open_tasks:
+        if self.open_tasks and not (verdict is Verdict.PASSED and all(map(self.doubt_about, self.open_tasks))):
             begun = (TaskState.COMPLETED, TaskState.IN_PROGRESS, TaskState.WAITING)
-            has_begun = any(task.state in begun or task.summary_path for task in self.tasks)
+            has_begun = self.loose_summaries or any(task.state in begun or task.summary_path for task in self.tasks)
             return PhaseState.IN_PROGRESS if has_begun else PhaseState.PLANNED
         if self.has_gaps:
             return PhaseState.GAPS
-        if verdict is Verdict.HUMAN_NEEDED or self.has_open_uat:
+        if self.awaits_a_person or self.unreadable:
             return PhaseState.NEEDS_REVIEW
         if verdict is Verdict.PASSED:
             return PhaseState.COMPLETE
-        return PhaseState.EXECUTED if self.tasks else PhaseState.NOT_STARTED
+        return PhaseState.EXECUTED if self.is_built else PhaseState.NOT_STARTED
 
     @property
     def conflict(self) -> str:
         """The evidence against a claim that the phase is done, or nothing."""
         if self.shipped or self.signed_off or not self.claimed:
             return ""
+        if self.unreadable:
+            return f"{self.unreadable[0].path.rpartition('/')[2]} {self.unreadable[0].message}"
         if self.verification.written is Verdict.GAPS_FOUND:
             return "verification found gaps"
         if self.has_gaps:
             return "a UAT issue is unresolved"
-        uncovered = [task.id for task in self.open_tasks if not task.ticked]
-        if uncovered and self.verification.written is not Verdict.PASSED:
+        covered = self.is_verified
+        if uncovered := [t.id for t in self.open_tasks if not t.ticked and (t.added_later or not covered)]:
             return f"{', '.join(uncovered)} {'is' if len(uncovered) == 1 else 'are'} still open"
         return ""

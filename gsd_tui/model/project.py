@@ -1,6 +1,7 @@
 """Everything that one reading of a planning folder found."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import order, phase_id
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.phase import Problem as Problem
 from gsd_tui.model.task import Task
 
 
@@ -23,12 +25,6 @@ class Feature(Enum):
     TASK_STATUS = auto()
     # The roadmap points at one phase, and tasks are taken from no other.
     ACTIVE_PHASE = auto()
-
-
-class Problem(NamedTuple):
-    path: str
-    line: int
-    message: str
 
 
 class Milestone(NamedTuple):
@@ -47,6 +43,13 @@ class Position(NamedTuple):
     next_phase: str | None = None
     last_activity: str = ""
     stopped_at: str = ""
+    # What `stopped_at` or the resume file names.
+    stopped_phase: str | None = None
+    stopped_task: str | None = None
+    at_checkpoint: bool = False
+    awaits_verification: bool = False
+    resume_file: str = ""
+    updated_at: datetime | None = None
 
 
 class Blocker(NamedTuple):
@@ -58,9 +61,19 @@ class Blocker(NamedTuple):
 
 
 class Handoff(NamedTuple):
+    """Where work was paused, by HANDOFF.json or by a pause note alone."""
+
     path: str
     phase: str | None
     next_action: str = ""
+    written_at: datetime | None = None
+    # The phases that have had commits since.
+    committed_since: frozenset[str] = frozenset()
+    unreadable: bool = False
+
+    @property
+    def is_note(self) -> bool:
+        return self.path.endswith(".md")
 
 
 class Note(NamedTuple):
@@ -90,6 +103,8 @@ class Project:
     handoff: Handoff | None = None
     blockers: tuple[Blocker, ...] = ()
     problems: tuple[Problem, ...] = ()
+    # Those of the problems that leave the roadmap or STATE itself in doubt.
+    unreadable: tuple[Problem, ...] = ()
 
     def has(self, feature: Feature) -> bool:
         if not self.verifies:
@@ -103,7 +118,14 @@ class Project:
     @property
     def current_phases(self) -> list[Phase]:
         """The work of the milestones that have not shipped."""
-        return [phase for phase in self.phases if phase.counts and not phase.shipped]
+        return [phase for phase in self.phases if phase.counts and not (phase.shipped or phase.second_folder)]
+
+    @property
+    def frontier(self) -> Phase | None:
+        """The last phase in which work was finished. A folder that the roadmap lacks is not later work."""
+        phases = self.current_phases
+        listed = [phase for phase in phases if phase.roadmap_line is not None]
+        return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
 
     @property
     def has_shipped(self) -> bool:
@@ -127,7 +149,13 @@ class Project:
         return own or self.current_phases
 
     @property
+    def open_milestone(self) -> str | None:
+        """The one that a new phase joins."""
+        return None if self.is_between_milestones else self.milestone
+
+    @property
     def is_between_milestones(self) -> bool:
+        """Phases that were added since the last one shipped may be under way all the same."""
         return self.has_shipped or any(known.shipped for known in self.milestones if known.version == self.milestone)
 
     def may_work_in(self, phase_id: str) -> bool:
@@ -144,7 +172,7 @@ class Project:
         """Of several with one id, the one that is still being worked on."""
         wanted = phase_id(spelling or "")
         found = [phase for phase in self.phases if phase.id == wanted]
-        return min(found, key=lambda phase: (phase.archived, phase.shipped), default=None)
+        return min(found, key=lambda phase: (phase.archived, phase.shipped, phase.second_folder), default=None)
 
     def phase(self, spelling: str) -> Phase:
         phase = self.find_phase(spelling)
@@ -156,4 +184,4 @@ class Project:
     def find_task(self, task_id: str | None) -> tuple[Phase, Task] | None:
         """By exact id, among the phases that are not archived."""
         found = ((phase, task) for phase in self.live_phases for task in phase.tasks if task.id == task_id)
-        return min(found, key=lambda pair: (pair[0].shipped, not pair[1].is_open), default=None)
+        return min(found, key=lambda pair: (pair[0].shipped, pair[0].second_folder, not pair[1].is_open), default=None)

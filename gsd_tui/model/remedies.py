@@ -4,7 +4,7 @@ from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.drafts import DiscussPhase, PlanPhase, SynthesizeRoadmap
 from gsd_tui.model.actions.insight import VerifyPhase
 from gsd_tui.model.actions.lifecycle import CompleteMilestone, NewMilestone, Resume, Settle
-from gsd_tui.model.actions.loop import AbandonRun, RecordDone, RunTask
+from gsd_tui.model.actions.loop import AbandonRun, RecordDone, ReviewRuns, RunTask
 from gsd_tui.model.actions.phases import CompletePhase, SetTask
 from gsd_tui.model.actions.reviews import (
     AbortJob,
@@ -19,7 +19,8 @@ from gsd_tui.model.actions.reviews import (
 )
 from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.jobs import Job, JobStatus
-from gsd_tui.model.next_step import NextStep, StepKind, handoff_is_live
+from gsd_tui.model.next_step import NextStep, StepKind
+from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.selection import ready_tasks
@@ -35,6 +36,8 @@ def step_remedy(project: Project, step: NextStep) -> Remedy:
             return Remedy("resume", Resume(), "r")
         case StepKind.RECONCILE:
             return job_remedies(next(job for job in project.jobs if job.plan_id == step.task))[0]
+        case StepKind.REVIEW:
+            return Remedy(f"review {task}", ReviewRuns(task), "v")
         case StepKind.RUN:
             return Remedy(f"run {task}", RunTask(task), "r")
         case StepKind.UAT if project.phase(phase).uat:

@@ -4,28 +4,18 @@ from collections.abc import Iterable
 
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job
-from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Priority, Task, TaskState
 
 
 def doubt_about(phase: Phase, task: Task) -> str:
-    """Why an open task may be finished work all the same, or nothing."""
-    if not task.is_open or task.summary_path or task.state in (TaskState.IN_PROGRESS, TaskState.WAITING):
-        return ""
-    if task.ticked:
-        return "the roadmap ticks it"
-    # It was planned after the summary and the verification, to fix what is still wrong.
-    if task.closes_gaps and phase.has_gaps:
-        return ""
-    if phase.summary_path:
-        return "the phase has a summary"
-    return "the phase passed verification" if phase.verification.written is Verdict.PASSED else ""
+    return phase.doubt_about(task)
 
 
 def ready_tasks(phases: Iterable[Phase]) -> list[Task]:
     """The tasks that may be chosen for the user, the first choice first."""
-    tasks = [task for phase in phases for task in phase.tasks if task.is_ready and not doubt_about(phase, task)]
+    tasks = [task for phase in phases for task in phase.tasks if task.is_ready and not phase.doubt_about(task)]
     ranks = list(Priority)
     return sorted(
         tasks,
@@ -43,8 +33,12 @@ def chosen_task(project: Project, next_task: str | None) -> Task | None:
     """What a run takes when the user names nothing: the task under way, else the next step's, else the lowest."""
     ready = ready_tasks(phase for phase in project.current_phases if not phase.claimed)
     ready += ready_tasks(phase for phase in project.current_phases if phase.claimed)
-    started = [task for phase in project.live_phases for task in phase.tasks if task.state is TaskState.IN_PROGRESS]
+    started = [task for phase in project.live_phases for task in phase.open_tasks if _has_a_run(task)]
     return min(started or ready, key=lambda task: task.id != next_task, default=None)
+
+
+def _has_a_run(task: Task) -> bool:
+    return task.state is TaskState.IN_PROGRESS and (task.run is not None or not task.commits)
 
 
 def open_jobs(project: Project) -> list[Job]:

@@ -5,17 +5,20 @@ from dataclasses import replace
 
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
+from gsd_tui.model.run import RunState, RunSummary
 from gsd_tui.model.task import Task, TaskState
 
 
-def settled(project: Project, started: Collection[str] = ()) -> Project:
-    """`started` holds the keys of the tasks that have a run under way here."""
+def settled(project: Project, started: Collection[str] = (), runs: Mapping[str, RunSummary] | None = None) -> Project:
+    """`runs` holds each task's latest run by its key, and `started` the keys of those whose work has begun."""
     named_by_jobs = {job.plan_id for job in project.jobs}
     unfinished = {
         task.id for phase in project.live_phases if phase.counts and not phase.claimed for task in phase.open_tasks
     }
     phases = []
     for phase in project.phases:
+        if runs and any(task.key in runs for task in phase.tasks):
+            phase = replace(phase, tasks=tuple(_with_run(task, runs.get(task.key)) for task in phase.tasks))
         if phase.open_tasks:
             holding = _holding_up(phase)
             jobs = () if phase.archived else named_by_jobs
@@ -26,6 +29,12 @@ def settled(project: Project, started: Collection[str] = ()) -> Project:
             phase = replace(phase, tasks=tasks)
         phases.append(phase)
     return replace(project, phases=tuple(phases))
+
+
+def _with_run(task: Task, run: RunSummary | None) -> Task:
+    """A landed run says nothing of a task that was opened again, nor an unlanded one of a task that is closed."""
+    fits = run is not None and not run.discarded and task.is_open != (run.state is RunState.LANDED)
+    return replace(task, run=run) if fits or (run and run.state.is_active) else task
 
 
 def _holding_up(phase: Phase) -> dict[str, str]:
@@ -56,4 +65,5 @@ def _settled_task(
         return replace(
             task, state=TaskState.BLOCKED, awaits=awaits, reason=f"waits for {', '.join(awaits)}", retryable=False
         )
-    return replace(task, state=TaskState.IN_PROGRESS, reason="") if task.key in started else task
+    is_begun = task.key in started or (bool(task.commits) and task.state is TaskState.PENDING)
+    return replace(task, state=TaskState.IN_PROGRESS, reason="") if is_begun else task

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from gsd_tui.model.commits import Commit
+from gsd_tui.model.run import OWNER, RunState, RunSummary
+
 
 class TaskState(StrEnum):
     SKIPPED = "skipped"
@@ -41,9 +44,25 @@ class Task:
     summary_path: str | None = None
     ticked: bool = False
     halted: bool = False
+    # Its summary says that it waits for a person.
+    paused: bool = False
     closes_gaps: bool = False
     # Its last attempt ended blocked, so it may run again when the user names it.
     retryable: bool = False
+    # The roadmap lists it as still to do below plans that it ticks, so no earlier verification covers it.
+    added_later: bool = False
+    # What only the owner can do for it, such as making an account.
+    user_setup: tuple[str, ...] = ()
+    # Of an open task: the commits named for it, oldest first.
+    commits: tuple[Commit, ...] = ()
+    # Its latest run here, unless that was discarded.
+    run: RunSummary | None = None
+
+    @property
+    def is_with_agent(self) -> bool:
+        """Whether an agent is at work on it, or is about to be."""
+        run = self.run
+        return run is not None and run.implementer != OWNER and (run.state.is_active or run.state is RunState.QUEUED)
 
     @property
     def is_open(self) -> bool:

@@ -89,7 +89,7 @@ def _words(project: Project, step: NextStep) -> list[str]:
             if job.fault:
                 return ["jobs", "list"]
             return ["jobs", "verify" if job.status is JobStatus.FINISHED else "resume", task]
-        case Action.RUN:
+        case Action.RUN | Action.REVIEW:
             return ["do-next-task", task]
         case Action.UAT:
             return ["uat", "list"] if project.phase(phase).uat else ["uat", "start", phase]

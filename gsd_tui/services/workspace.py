@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from gsd_tui.layouts.detect import holds, open_layout
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.lifecycle import NewProject
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.project import Project
 from gsd_tui.model.states import settled
@@ -40,18 +42,15 @@ class Workspace:
 
     def require_project(self) -> None:
         if not self.exists:
-            hint = (
-                f"Neither .planning/ nor planning/ is in {self.root} or above it. "
-                "Start with `gsd-tui new-project`, or try `gsd-tui demo`."
-            )
-            raise SpecGap("missing Dalton project structure", hint)
+            hint = f"Neither .planning/ nor planning/ is in {self.root} or above it."
+            raise SpecGap("missing Dalton project structure", hint, Remedy("start a project", NewProject(), "n"))
 
     def project(
         self, *, archived: bool = False, changed: Collection[str] | None = None, runs: RunIndex | None = None
     ) -> Project:
         self.files.forget(changed or ())
         runs = runs or read_run_index(self.root)
-        return settled(self.layout.read(archived=archived, changed=changed), runs.started)
+        return settled(self.layout.read(archived=archived, changed=changed), runs.started, runs.runs)
 
     def commit(
         self,

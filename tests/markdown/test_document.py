@@ -5,6 +5,7 @@ from markdown_it import MarkdownIt
 
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Splice
+from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.inline import as_cell, as_text, fenced
 from gsd_tui.markdown.tables import tables
 from gsd_tui.markdown.tags import tag_text, tags
@@ -86,7 +87,7 @@ def test_a_cell_keeps_its_width_and_a_short_row_grows():
 
 @pytest.mark.parametrize("line", ["**Goal**: Ship", "**Goal:** Ship", "goal: Ship", "- **GOAL** (short): Ship"])
 def test_every_spelling_of_a_field(line):
-    assert lists.field(Document(line), "goal").value == "Ship"
+    assert field(Document(line), "goal").value == "Ship"
 
 
 @pytest.mark.parametrize("text", ["# Title", "```", "a <!-- b", "- [x] done", "</task>", "---", "a\n## b"])

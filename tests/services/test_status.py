@@ -66,7 +66,7 @@ def read(root, planning):
         (CLAIMED | OPEN, "conflict", ("discuss", "2"), ["conflict"]),
         (CLAIMED | OPEN | report("passed"), "complete", ("discuss", "2"), []),
         (CLAIMED | DONE | report("gaps_found"), "conflict", ("discuss", "2"), ["conflict"]),
-        (OPEN | report("passed"), "planned", ("discuss", "2"), ["conflict"]),
+        (OPEN | report("passed"), "complete", ("discuss", "2"), ["conflict"]),
         (
             OPEN | {"ROADMAP.md": roadmap("Catalog", "Loans") + "- [x] 01-01-PLAN.md\n"},
             "planned",

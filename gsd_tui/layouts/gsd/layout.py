@@ -1,14 +1,16 @@
 """`.planning/` behind the Layout interface. Opening one loads no parser: the app reads in a second process."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planning_root, workstreams
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
-from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Note, Project
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 _SLASH_COMMANDS = {
     StepKind.RESUME: "/gsd-resume-work",
     StepKind.RECONCILE: "/gsd-execute-phase {}",
+    StepKind.REVIEW: "/gsd-execute-phase {}",
     StepKind.RUN: "/gsd-execute-phase {}",
     StepKind.VERIFY: "/gsd-execute-phase {}",
     StepKind.UAT: "/gsd-verify-work {}",
@@ -46,7 +49,7 @@ class GsdLayout(Layout):
         self._folders: dict[str, Known] = {}
 
     def read(self, *, archived: bool = False, changed: Collection[str] | None = None) -> Project:
-        from gsd_tui.layouts.gsd.reader import read_project
+        from gsd_tui.layouts.gsd.reader import read_project, with_commits
 
         reading = Reading(self.files)
         # Only a caller that follows the changes may keep folders; any other must not use up what it was told.
@@ -54,6 +57,7 @@ class GsdLayout(Layout):
         project = read_project(reading, self.root, folders, archived=archived, skim=self.skims)
         if changed is not None:
             self._folders = folders
+        project = project if self.skims else with_commits(self.files, self.root, project)
         names = workstreams(reading)
         if names and self.files.exists(f"{FOLDER}/ROADMAP.md"):
             names.insert(0, TOP_LEVEL)
@@ -79,6 +83,8 @@ class GsdLayout(Layout):
 
     def slash_command(self, step: NextStep) -> str | None:
         command = _SLASH_COMMANDS[step.kind].format(step.phase or "").strip()
+        with suppress(UnreadableFile):
+            command = "$" + command[1:] if read_config(self.files, self.root).runtime == "codex" else command
         return f"{command} --ws {self.workstream}" if self.workstream else command
 
     def notes(self) -> list[Note]:
@@ -103,8 +109,6 @@ class GsdLayout(Layout):
         return replace(phase, verification=PhaseFolder(self.files, phase.path, phase.id).with_freshness(self.files))
 
     def root_to_lock(self) -> str:
-        from gsd_tui.layouts.gsd.config import read_config
-
         config = read_config(self.files, self.root)
         if config.phase_id_convention in ("milestone-prefixed", "bracket") or config.phase_naming == "custom":
             hint = "gsd-tui reads such a project, but writes only sequential phase ids. Use GSD's own commands."

@@ -6,7 +6,7 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
-from gsd_tui.model.ids import PHASE_ID, phase_id, without_project_code
+from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id, without_project_code
 
 FOLDER = ".planning"
 _FOLDER = re.compile(rf"(?:phase[-_ ]?)?({PHASE_ID})(?:[-_ .](.*))?", re.IGNORECASE | re.DOTALL)
@@ -14,6 +14,10 @@ _PREFIXED_FOLDER = re.compile(r"(\d+-\d+(?:\.\d+)*)(?:-(.*))?", re.DOTALL)
 _ARTIFACT = re.compile(r"(?:(.*)[-_])?(PLAN|SUMMARY)(?:-(\d.*))?\.md", re.IGNORECASE | re.DOTALL)
 _PHASE_TOKEN = re.compile(rf"({PHASE_ID})(?=-|$)")
 _PLAN_NUMBER = re.compile(r"P?(\d{1,9}[a-z]?(?:\.\d{1,9})?)(?=-|$)", re.IGNORECASE)
+_ARCHIVE = re.compile(
+    r"[_.]?(?:phases[-_])?(?:(?:archives?|archived|old|completed|shipped|milestone|v\d+(?:\.\d+)*)[-_]?){1,3}(?:phases)?",
+    re.IGNORECASE,
+)
 _UAT = re.compile(r"(?:.*-)?UAT(?:-.*)?\.md", re.IGNORECASE | re.DOTALL)
 # Chinese and Japanese have no spaces, so each character is a word. Wide ranges are slow to compile, so this waits.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{2,}"
@@ -36,6 +40,8 @@ class ArtifactName(NamedTuple):
 def folder_name(name: str, known_ids: Container[str] = ()) -> FolderName:
     """A folder with no number is still a phase, under its own name."""
     bare = without_project_code(name)
+    if versioned := re.fullmatch(rf"({VERSIONED_ID})(?:-(.*))?", name, re.DOTALL):
+        return FolderName(versioned[1], _as_title(versioned[2] or ""))
     lettered, _, rest = name.partition("-")
     if lettered in known_ids and not lettered[:1].isdigit():
         return FolderName(lettered, _as_title(rest))
@@ -57,12 +63,15 @@ def artifact_name(name: str, phase: str, folder_spelling: str) -> ArtifactName |
     match = _ARTIFACT.fullmatch(name)
     if not match or name.lower().endswith((".pre-bounce.md", "-outline.md")):
         return None
+    # GSD takes only a hyphen, so `ROLLOUT_PLAN.md` is a document; after a plan's numbers it is a slip.
+    if match[1] and name[match.end(1)] == "_" and not match[1][-1].isdigit():
+        return None
     stem = "-".join(part for part in (match[1], match[3]) if part)
     is_plan = match[2].upper() == "PLAN"
     # GSD takes only the upper-case word, so `test-plan.md` is a document; with a plan's numbers it is a slip.
     if not match[2].isupper() and not re.fullmatch(r"[\d.]*(-\d+)?", stem):
         return None
-    is_lettered = phase[:1].isalpha() and stem.partition("-")[0] == phase
+    is_lettered = phase[:1].isalpha() and f"{stem}-".startswith(f"{phase}-")
     bare = stem if is_lettered else without_project_code(stem)
     if not match[1]:
         bare = f"{folder_spelling}-{bare}".rstrip("-")
@@ -91,6 +100,23 @@ def numbered_alone(names: dict[str, ArtifactName], phase: str) -> dict[str, Arti
         file: name._replace(id=identifier, number=phase) if name.id in (own[0].id, identifier) else name
         for file, name in names.items()
     }
+
+
+def is_archive(name: str) -> bool:
+    """Whether a folder is named as one that holds the phases of finished work: `_archive`, `v1.0`, `old-phases`."""
+    return bool(_ARCHIVE.fullmatch(name))
+
+
+def name_in_own_folder(folder: str, name: str, folder_spelling: str) -> str:
+    """`02-login/PLAN.md` as it would be named beside the other plans. Nothing, where the folder has no number."""
+    numbers = re.match(rf"(?:plan[-_]?)?(?:{re.escape(folder_spelling)}-(?=\d))?(\d+[a-z]?)(?![\w.])", folder, re.I)
+    if numbers is None:
+        return name if folder == "plans" else ""
+    return f"{folder_spelling}-{numbers[1]}-{name}" if name.upper() in ("PLAN.MD", "SUMMARY.MD") else name
+
+
+def is_pause_note(name: str) -> bool:
+    return name.startswith(".continue-here") and name.endswith(".md")
 
 
 def is_uat(name: str) -> bool:

@@ -1,6 +1,6 @@
 """`.continue-here.md`, the note left at a pause, and the anti-patterns in it that gate further work."""
 
-from gsd_tui.layouts.gsd.names import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER, is_pause_note
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
@@ -12,7 +12,7 @@ def note_paths(files: ProjectFiles, root: str, phase_folder: str | None) -> list
     """The notes that speak for a phase: its own, and those of the whole project."""
     folders = dict.fromkeys(folder for folder in (phase_folder, root, FOLDER) if folder)
     entries = [entry for folder in folders for entry in files.entries(folder)]
-    return [entry.path for entry in entries if entry.name.startswith(".continue-here") and entry.name.endswith(".md")]
+    return [entry.path for entry in entries if is_pause_note(entry.name)]
 
 
 def blocking_patterns(files: ProjectFiles, root: str, phase_folder: str | None) -> list[AntiPattern]:

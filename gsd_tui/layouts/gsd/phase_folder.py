@@ -2,23 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
-from gsd_tui.layouts.gsd.names import ArtifactName, artifact_name, is_uat, numbered_alone
+from gsd_tui.layouts.gsd.names import (
+    ArtifactName,
+    artifact_name,
+    is_pause_note,
+    is_uat,
+    name_in_own_folder,
+    numbered_alone,
+)
 from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
-from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, encoding_fault, plan_head, summary_head
+from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, plan_head, summary_head, text_fault
 from gsd_tui.layouts.gsd.uat import uat_tests
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order, padded, without_project_code
+from gsd_tui.model.moments import newest
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.model.project import Problem
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.uat import UatSession, UatTest
-from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.files import Entry, ProjectFiles
 
 T = TypeVar("T")
 
@@ -32,24 +41,29 @@ class PhaseFolder:
         self.path = path
         self.phase = phase
         self.problems: list[Problem] = []
+        # Those of the problems that may hide a reason not to close the phase.
+        self.unreadable: list[Problem] = []
         self._files = files
-        names = self._names(path)
+        self._dates: list[datetime | None] = []
+        entries = self._entries(path)
+        self.pause_notes = [entry.path for entry in entries if is_pause_note(entry.name)]
+        self.names = names = [entry.name for entry in entries if not entry.name.startswith(".")]
         spelled = re.match(
             r"\d[^-]*(?:-\d+)?" if "-" in phase else r"\d[^-_ ]*", without_project_code(path.rpartition("/")[2])
         )
         self.prefix = spelled[0] if spelled and phase[:1].isdigit() else padded(phase)
-        nested = [f"plans/{name}" for name in self._names(f"{path}/plans")] if "plans" in names else []
-        named = ((name, artifact_name(name.rpartition("/")[2], phase, self.prefix)) for name in names + nested)
-        found = numbered_alone({f"{path}/{file}": name for file, name in named if name}, phase)
-        self.plans = {file: name for file, name in found.items() if name.is_plan}
+        found = numbered_alone(dict(self._artifacts(entries)), phase)
         self.summaries = {file: name for file, name in found.items() if not name.is_plan}
+        self.plans = {file: name for file, name in found.items() if name.is_plan and self._is_plan(file, name)}
         self.discussed = any(name.upper().endswith(("CONTEXT.MD", "RESEARCH.MD")) for name in names)
         self.phase_summary: str | None = None
+        self.loose_summaries: tuple[str, ...] = ()
         self.heads: dict[str, PlanHead | None] = {}
         self.tasks = self._tasks()
         self.uat = tuple(session for name in names if is_uat(name) and (session := self._session(f"{path}/{name}")))
         self.report: verification.Report | None = None
         self.verification = self._verification(verification.choose_report(names, phase))
+        self.worked_at = newest(self._dates)
 
     def with_freshness(self, files: ProjectFiles) -> Verification:
         """Worked out on request, since it reads source files or asks git."""
@@ -62,26 +76,52 @@ class PhaseFolder:
             return replace(found, fixes_landed=bool(verification.newer_than(files, path, fixes)))
         return replace(found, stale=verification.is_stale(files, path, self.report, [*self.plans], [*self.summaries]))
 
-    def _names(self, folder: str) -> list[str]:
+    def _entries(self, folder: str) -> list[Entry]:
         try:
-            return [entry.name for entry in self._files.entries(folder) if not entry.name.startswith(".")]
+            return self._files.entries(folder)
         except UnreadableFile as error:
             self.problems.append(Problem(folder, 1, error.reason))
             return []
+
+    def _artifacts(self, entries: list[Entry]) -> Iterator[tuple[str, ArtifactName]]:
+        """The plans and summaries, also in `plans/` or each in a folder of its own."""
+        for entry in entries:
+            named = [(entry.path, entry.name)]
+            if entry.is_folder and name_in_own_folder(entry.name, "PLAN.md", self.prefix):
+                inner = self._entries(entry.path)
+                named = [(file.path, name_in_own_folder(entry.name, file.name, self.prefix)) for file in inner]
+            for path, name in named:
+                if not name.startswith(".") and (found := artifact_name(name, self.phase, self.prefix)):
+                    yield path, found
+
+    def _is_plan(self, path: str, name: ArtifactName) -> bool:
+        """With a word in place of a number, as in `ROLLOUT-PLAN.md`, its contents or a summary must show it."""
+        if not (name.number or "0").replace("-", "").isalpha():
+            return True
+        if any(other.stem == name.stem for other in self.summaries.values()):
+            return True
+        try:
+            head = self._files.parsed(path, plan_head)
+        except UnreadableFile:
+            return True
+        return head is None or head.is_executable or bool(head.fault and head.fault.fatal)
 
     def _read(self, path: str, parse: Callable[[str], T]) -> T | None:
         try:
             parsed = self._files.parsed(path, parse)
         except UnreadableFile as error:
-            self.problems.append(Problem(path, 1, error.reason))
+            self._note(path, Fault(1, error.reason, fatal=True))
             return None
         if parsed is None:
-            self.problems.append(Problem(path, 1, "is gone, or is a link to nothing"))
+            self._note(path, Fault(1, "is gone, or is a link to nothing", fatal=True))
         return parsed
 
     def _note(self, path: str, fault: Fault | None) -> None:
         if fault:
             self.problems.append(Problem(path, fault.line, fault.message))
+            # A plan or a summary that cannot be read blocks its own task.
+            if fault.fatal and path not in self.plans and path not in self.summaries:
+                self.unreadable.append(self.problems[-1])
 
     def _pairs(self) -> dict[str, str]:
         """Each plan's summary: the one of the same name first, then one with the same number."""
@@ -104,6 +144,8 @@ class PhaseFolder:
         self.phase_summary = next((file for file, name in free.items() if name.number is None), None)
         if self.phase_summary and len(self.plans) == 1 and not pairs:
             pairs = dict.fromkeys(self.plans, self.phase_summary)
+        numbered = (file for file, name in free.items() if (name.number or "0")[0].isdigit())
+        self.loose_summaries = () if self.plans else tuple(numbered)
         return pairs
 
     def _tasks(self) -> tuple[Task, ...]:
@@ -151,7 +193,9 @@ class PhaseFolder:
             summary_path=summary,
             closes_gaps=bool(head and head.gap_closure),
             halted=outcome == "halted",
-            retryable=outcome == "blocked",
+            retryable=outcome in ("blocked", "paused"),
+            paused=outcome == "paused",
+            user_setup=head.user_setup if head else (),
         )
 
     def _recorded(self, head: PlanHead | None, summary_path: str | None) -> tuple[TaskState, str, str]:
@@ -164,8 +208,11 @@ class PhaseFolder:
             self._note(summary_path, summary.fault if summary else None)
             if summary is None or (summary.fault and summary.fault.fatal):
                 return TaskState.BLOCKED, "its summary cannot be read", ""
-            if summary.status not in ("halted", "blocked"):
+            self._dates.append(summary.completed_at)
+            if summary.status not in ("halted", "blocked", "paused"):
                 return TaskState.COMPLETED, "", ""
+            if readable and summary.status == "paused":
+                return TaskState.BLOCKED, "its summary says that it waits for a person", summary.status
             if readable:
                 return TaskState.BLOCKED, f"its summary says {summary.status}", summary.status
         if not readable:
@@ -187,8 +234,9 @@ class PhaseFolder:
         if self.report is None:
             return Verification(Verdict.UNKNOWN, path=path)
         self._note(path, self.report.fault)
+        self._dates.append(self.report.verified_at)
         return replace(self.report.verification, path=path)
 
 
 def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], Fault | None]:
-    return uat_tests(text), encoding_fault(text)
+    return uat_tests(text), text_fault(text)

@@ -1,20 +1,20 @@
-"""Which phases there are: the roadmap's entries joined to the folders, live and archived, with none lost or doubled."""
+"""Which phases there are, and the milestone of each: the roadmap's entries joined to the folders, live and archived.
 
-import re
+No folder is lost or doubled. Numbering may restart with a milestone while the old folders stay, so a number alone
+joins nothing: titles tell which folder is whose, and the copies in `milestones/` tell what has shipped.
+"""
+
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.names import folder_name, likeness, same_title
+from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
+from gsd_tui.layouts.gsd.names import folder_name, is_archive, likeness, same_title
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.layouts.reading import Reading
-from gsd_tui.markdown.document import Document
 from gsd_tui.model.ids import OrderKey, is_backlog, order
 from gsd_tui.model.project import Milestone, Position
-
-_OTHER_ARCHIVES = ("-quick", "-debug", "-todos", "-research")
 
 
 class Slot(NamedTuple):
@@ -26,30 +26,15 @@ class Slot(NamedTuple):
     shipped: bool
     archived: bool
     backlog: bool = False
+    second_folder: bool = False
 
 
 class PhaseIndex:
-    def __init__(self, reading: Reading, root: str, roadmap: Roadmap, current: str | None, position: Position) -> None:
+    def __init__(self, reading: Reading, roadmap: Roadmap, records: MilestoneRecords, position: Position) -> None:
         self._reading = reading
-        self._root = root
         self._roadmap = roadmap
-        self._current = current
+        self._records = records
         self._at_work_on = None if position.phase_complete or position.milestone_complete else position.phase
-        self._archives: dict[str, str] = {}
-        self._snapshots: dict[str, str] = {}
-        for found in reading.entries(f"{root}/milestones"):
-            if found.name.endswith("-ROADMAP.md"):
-                self._snapshots[found.name.removesuffix("-ROADMAP.md").lower()] = found.path
-            elif found.is_folder and not found.name.endswith(_OTHER_ARCHIVES):
-                nested = f"{found.path}/phases"
-                self._archives[found.name.removesuffix("-phases").lower()] = (
-                    nested if reading.files.is_folder(nested) else found.path
-                )
-        recorded = reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or ()
-        # Some projects keep the roadmap of the milestone under way beside the archived ones.
-        if (active := roadmap.scopes.active) and active not in (*recorded, *self._archives):
-            self._snapshots.pop(active, None)
-        self._closed = {*self._snapshots, *recorded}
         self._last_shipped: dict[str | None, OrderKey] = {}
         self._free: dict[str, list[RoadmapPhase]] = defaultdict(list)
         for entry in self._entries():
@@ -59,32 +44,36 @@ class PhaseIndex:
 
     @property
     def milestones(self) -> tuple[Milestone, ...]:
-        known = self._roadmap.scopes.milestones
-        versions = {slot.milestone for slot in self.slots if slot.milestone} | {*known, *self._closed}
-        versions |= {self._current} if self._current else set()
-        unfinished = {slot.milestone for slot in self.slots if not slot.shipped and not slot.backlog}
-        closed = {*self._closed, *self._archives, *(version for version in known if known[version].shipped)}
+        records, known = self._records, self._roadmap.scopes.milestones
+        versions = {slot.milestone for slot in self.slots} | {*known, *records.recorded, records.current}
+        unfinished = {slot.milestone for slot in self.slots if not slot.shipped} | {records.open}
         return tuple(
-            Milestone(version, known[version].name if version in known else "", version in closed - unfinished)
-            for version in sorted(versions, key=order)
+            Milestone(
+                version,
+                known[version].name if version in known else "",
+                version not in unfinished and (records.is_closed(version) or version in records.archived),
+            )
+            for version in sorted(filter(None, versions), key=order)
         )
 
     def _entries(self) -> list[RoadmapPhase]:
         """The roadmap's phases, with those taken out of a shipped milestone that only seem to belong to it."""
         entries = self._roadmap.phases
         restarted = not all(entry.ticked or entry.dropped for entry in entries if entry.by_range and entry.shipped)
-        return [
-            replace(entry, milestone=None, shipped=False)
-            if (restarted and self._is_renumbered(entry)) or self._was_appended(entry)
-            else entry
-            for entry in entries
-        ]
+        found = []
+        for entry in entries:
+            if entry.shipped and entry.milestone and entry.milestone == self._records.open:
+                entry = replace(entry, shipped=False, ticked=True)
+            elif (restarted and self._is_renumbered(entry)) or self._was_appended(entry):
+                entry = replace(entry, milestone=None, shipped=False)
+            found.append(entry)
+        return found
 
     def _was_appended(self, entry: RoadmapPhase) -> bool:
         """GSD adds a phase as a heading at the end of the file, which may lie under a milestone that has shipped."""
         if not entry.shipped or entry.ticked or entry.dropped or not all(seen.heading for seen in entry.mentions):
             return False
-        version = entry.milestone or max(self._snapshots, key=order, default=None)
+        version = entry.milestone or max(self._records.snapshots, key=order, default=None)
         if last := self._last_shipped_in(version):
             return order(entry.id)[:1] > last
         # A range alone may date from before the milestone grew.
@@ -93,10 +82,10 @@ class PhaseIndex:
     def _last_shipped_in(self, version: str | None) -> OrderKey:
         """By the copy of the roadmap that was kept, and the archived folders. Empty if the copy names no phase."""
         if version not in self._last_shipped:
-            snapshot = self._snapshot(version)
+            snapshot = self._records.snapshot(version)
             ids = [entry.id for entry in snapshot.phases] if snapshot else []
-            if ids and version in self._archives:
-                ids += [identifier for identifier, _, _ in self._folders(self._archives[version])]
+            for home in self._records.archives if ids else ():
+                ids += [identifier for identifier, _, _ in self._folders(home.path)] if home.version == version else []
             self._last_shipped[version] = max((order(id_)[:1] for id_ in ids if not is_backlog(id_)), default=())
         return self._last_shipped[version]
 
@@ -106,62 +95,70 @@ class PhaseIndex:
         return bool(old and not same_title(old.title, entry.title))
 
     def _folders(self, parent: str) -> list[tuple[str, str, str]]:
-        found = [entry for entry in self._reading.entries(parent) if entry.is_folder and not entry.name.startswith(".")]
-        return [(*folder_name(entry.name, self._free), entry.path) for entry in found]
+        return [
+            (*folder_name(entry.name, self._free), entry.path)
+            for entry in self._reading.entries(parent)
+            if entry.is_folder and not (entry.name.startswith((".", "_")) or entry.name == "phases")
+            if not is_archive(entry.name)
+        ]
 
     def _live_folders(self) -> list[Slot]:
         by_id: dict[str, dict[str, str]] = defaultdict(dict)
-        for identifier, title, path in self._folders(f"{self._root}/phases"):
-            by_id[identifier][path] = title
+        for parent in self._records.live:
+            for identifier, title, path in self._folders(parent):
+                if identifier[:1].isdigit() or parent.endswith("phases"):
+                    by_id[identifier][path] = title
         return [slot for identifier, titles in by_id.items() for slot in self._folders_of(identifier, titles)]
 
     def _folders_of(self, identifier: str, titles: dict[str, str]) -> list[Slot]:
-        """Numbering may restart while the old folders stay, so each folder takes the entry that is most like it."""
+        """Each entry takes the folder that is most like it. Of two that both fit, an empty one comes second."""
         slots: dict[str, Slot] = {}
         free = self._free[identifier]
+        empty = {path for path in titles if len(titles) > 1 and self._is_empty(path)}
         pairs = [(path, entry) for path in titles for entry in free[:64]]
-        for path, entry in sorted(pairs, key=lambda pair: self._distance(titles[pair[0]], pair[1])):
+        for path, entry in sorted(pairs, key=lambda pair: self._distance(titles[pair[0]], pair[0] in empty, pair[1])):
             title = titles[path]
             if path in slots or not any(entry is other for other in free[:64]):
                 continue
-            if same_title(entry.title, title) or not (
-                slots or self._is_archived(entry) or (not entry.shipped and self._shipped_as(identifier, title))
-            ):
+            if same_title(entry.title, title) or not (slots or self._is_archived(entry) or self._is_old(title, entry)):
                 free.remove(entry)
                 slots[path] = self._slot(identifier, title, path, entry)
         twin = next(iter(slots.values()), None)
         for path, title in titles.items():
             if path in slots:
                 continue
-            if twin and not self._shipped_as(identifier, title):
+            slots[path] = self._slot(identifier, title, path, None)
+            if twin and not (slots[path].shipped and not twin.shipped):
                 self._reading.report(path, 1, f"is a second folder for phase {identifier}, beside {twin.path}")
-                slots[path] = twin._replace(title=title or twin.title, path=path)
-            else:
-                slots[path] = self._slot(identifier, title, path, None)
-                twin = twin or slots[path]
+                slots[path] = twin._replace(title=title or twin.title, path=path, second_folder=True)
+            twin = twin or slots[path]
         return [slots[path] for path in titles]
 
-    def _distance(self, title: str, entry: RoadmapPhase) -> tuple[bool, bool, float, bool]:
-        return (
-            not same_title(entry.title, title),
-            self._is_archived(entry),
-            -likeness(entry.title, title),
-            entry.shipped,
-        )
+    def _is_empty(self, folder: str) -> bool:
+        return all(entry.name.startswith(".") for entry in self._reading.entries(folder))
 
-    def _shipped_as(self, identifier: str, title: str) -> bool:
-        """Whether a folder is that of a phase which shipped and was never moved to an archive."""
-        entries = (self._snapshot_entry(v, identifier) for v in self._snapshots if v not in self._archives)
-        return any(entry and likeness(entry.title, title) >= 0.5 for entry in entries)
+    def _distance(self, title: str, is_empty: bool, entry: RoadmapPhase) -> tuple[bool, bool, bool, float, bool]:
+        fits = same_title(entry.title, title)
+        return not fits, self._is_archived(entry), is_empty, -likeness(entry.title, title), entry.shipped
+
+    def _is_old(self, title: str, entry: RoadmapPhase) -> bool:
+        """Whether a folder whose title is not the open entry's is that of a phase which shipped and was never moved."""
+        if entry.shipped:
+            return False
+        records = self._records
+        kept = [self._snapshot_entry(v, entry.id) for v in records.snapshots if v not in records.archived]
+        if any(kept):
+            return any(old and likeness(old.title, title) >= 0.5 for old in kept)
+        return self._has_restarted and not entry.ticked and not likeness(entry.title, title)
 
     def _is_archived(self, entry: RoadmapPhase) -> bool:
-        return entry.shipped and entry.milestone in self._archives
+        return entry.shipped and entry.milestone in self._records.archived
 
     def _archived_folders(self) -> list[Slot]:
         slots = []
-        for version, parent in self._archives.items():
+        for parent, version in self._records.archives:
             for identifier, title, path in self._folders(parent):
-                if not (identifier[:1].isdigit() or parent.endswith("phases")):
+                if not (identifier[:1].isdigit() or identifier in self._free or parent.endswith("phases")):
                     continue
                 entry = next(
                     (e for e in self._free.get(identifier, ()) if self._was_archived_as(e, version, title)), None
@@ -169,48 +166,71 @@ class PhaseIndex:
                 if entry:
                     self._free[identifier].remove(entry)
                 name = (entry.title if entry else "") or title
-                slots.append(Slot(identifier, name, path, entry, version, True, True, is_backlog(identifier)))
+                milestone = version or (entry.milestone if entry and entry.shipped else None)
+                slots.append(Slot(identifier, name, path, entry, milestone, True, True, is_backlog(identifier)))
         return slots
 
-    def _was_archived_as(self, entry: RoadmapPhase, version: str, title: str) -> bool:
-        if entry.milestone == version:
-            return entry.shipped or entry.ticked or same_title(entry.title, title)
-        if entry.milestone is None:
-            return same_title(entry.title, title) and (
-                entry.ticked or entry.shipped or self._current in (version, None)
-            )
-        return (entry.shipped or entry.ticked) and bool(title) and same_title(entry.title, title)
+    def _was_archived_as(self, entry: RoadmapPhase, version: str | None, title: str) -> bool:
+        is_done = entry.shipped or entry.ticked
+        if version and entry.milestone == version:
+            return is_done or same_title(entry.title, title)
+        if version and entry.milestone is None:
+            return same_title(entry.title, title) and (is_done or self._records.current in (version, None))
+        return is_done and bool(title) and same_title(entry.title, title)
 
     def _without_folders(self) -> list[Slot]:
         return [self._slot(entry.id, "", None, entry) for entries in self._free.values() for entry in entries]
 
     def _slot(self, identifier: str, title: str, path: str | None, entry: RoadmapPhase | None) -> Slot:
         title = (entry.title if entry else "") or title
-        # GSD appends a new phase to the end of the file, which may be below the Backlog heading.
-        if is_backlog(identifier) or (
-            entry and entry.in_backlog and not path and order(identifier) < self._last_planned
-        ):
+        if is_backlog(identifier) or (entry and entry.in_backlog and not path and self._stays_in_backlog(identifier)):
             return Slot(identifier, title, path, entry, None, False, False, backlog=True)
-        scopes = self._roadmap.scopes
-        milestone = entry.milestone if entry else scopes.version_by_range(identifier)
-        shipped = entry.shipped if entry else scopes.is_shipped(milestone) and milestone not in self._archives
-        if not shipped:
-            unplaced = entry is None and milestone is None
-            milestone = milestone or self._current
-            versions = [milestone] if entry else sorted(self._snapshots, key=order)
-            if version := next((v for v in versions if v and self._shipped_in(v, identifier, title)), None):
-                milestone, shipped = version, True
-            elif unplaced and order(identifier) < self._first_open and self._closed - {*self._archives, self._current}:
-                # The roadmap was written anew for this milestone, and starts above the folders of the last.
-                milestone, shipped = None, True
+        milestone, shipped = self._listed_in(entry, title) if entry else self._unlisted_in(identifier, title)
         return Slot(identifier, title, path, entry, milestone, shipped, shipped and path is None)
+
+    def _stays_in_backlog(self, identifier: str) -> bool:
+        """GSD appends a new phase to the end of the file, below the Backlog heading, and may count on from 999."""
+        return not self._last_planned <= order(identifier) < order("999")
+
+    def _listed_in(self, entry: RoadmapPhase, title: str) -> tuple[str | None, bool]:
+        """The milestone of a phase that the roadmap has, and whether it has shipped with it."""
+        records = self._records
+        version = entry.milestone or records.current
+        if entry.shipped:
+            return entry.milestone, True
+        if version and version in records.recorded:
+            # Work that was added after its milestone shipped joins the next one.
+            return (version, True) if self._shipped_in(version, entry.id, title) else (records.open, False)
+        return entry.milestone or (None if self._roadmap.is_set_apart(entry, version) else records.open), False
+
+    def _unlisted_in(self, identifier: str, title: str) -> tuple[str | None, bool]:
+        """Likewise for a folder that the roadmap does not have."""
+        records = self._records
+        ranged = self._roadmap.scopes.version_by_range(identifier)
+        if ranged != records.open and self._roadmap.scopes.is_shipped(ranged) and ranged not in records.archived:
+            return ranged, True
+        for version in sorted(records.snapshots, key=order):
+            if self._shipped_in(version, identifier, title):
+                return version, True
+        # The roadmap was written anew for this milestone, and either starts above the old folders or at 1 again.
+        is_below = order(identifier) < self._first_open
+        if not ranged and records.left_folders and (is_below or (self._has_restarted and identifier[:1].isdigit())):
+            return None, True
+        return records.open if records.is_closed(ranged) else ranged or records.open, False
 
     @cached_property
     def _first_open(self) -> OrderKey:
-        return min(
-            (order(entry.id) for entry in self._roadmap.phases if not entry.shipped and not is_backlog(entry.id)),
-            default=(),
-        )
+        entries = (entry for entry in self._roadmap.phases if not is_backlog(entry.id))
+        is_open = self._records.open
+        return min((order(e.id) for e in entries if not e.shipped or (is_open and e.milestone == is_open)), default=())
+
+    @cached_property
+    def _has_restarted(self) -> bool:
+        """Whether the roadmap counts from 1 again over the folders of a shipped milestone."""
+        first = self._roadmap.phase("1")
+        kept = (self._snapshot_entry(version, "1") for version in self._records.snapshots)
+        is_same = first is not None and any(old and same_title(old.title, first.title) for old in kept)
+        return first is not None and not (first.shipped or is_same) and self._records.left_folders
 
     @cached_property
     def _last_planned(self) -> OrderKey:
@@ -219,22 +239,13 @@ class PhaseIndex:
 
     def _shipped_in(self, version: str, identifier: str, title: str) -> bool:
         """GSD's tool closes a milestone without touching the roadmap; the copy that it keeps says what was in it."""
-        if version not in self._snapshots:
-            return version in self._closed
+        if version not in self._records.snapshots:
+            entry = self._roadmap.phase(identifier)
+            return entry is not None and (entry.milestone == version or entry.ticked or version == self._records.stated)
         entry = self._snapshot_entry(version, identifier)
         return bool(entry and same_title(entry.title, title))
 
-    def _snapshot(self, version: str | None) -> Roadmap | None:
-        return self._reading.parsed(self._snapshots[version], Roadmap) if version in self._snapshots else None
-
     def _snapshot_entry(self, version: str | None, identifier: str) -> RoadmapPhase | None:
-        snapshot = self._snapshot(version)
+        snapshot = self._records.snapshot(version)
         entry = snapshot.phase(identifier) if snapshot else None
         return entry if entry and entry.milestone in (version, None) else None
-
-
-def _shipped_versions(text: str) -> list[str]:
-    titles = (
-        heading.title for heading in Document(text).headings if re.search(r"shipped\W+\d|✅", heading.title, re.I)
-    )
-    return [version[0].lower() for title in titles if (version := VERSION.search(title))]

@@ -1,15 +1,27 @@
 """What a listing needs from a PLAN and a SUMMARY, without reading their tasks."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.plan_setup import user_setup
+from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
+from gsd_tui.markdown.conflicts import conflict_line
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.moments import moment_in
 from gsd_tui.model.text import shortened
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 _OBJECTIVE = re.compile(r"<objective>\s*(.{1,600}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
+_PLAN_KEYS = {"plan", "wave", "depends_on", "files_modified", "must_haves", "gap_closure", "autonomous"}
+_PAUSED = re.compile(
+    r"\W*(?:paused|awaiting|waiting|pending|needs?[-_ ]|human[-_ ]|in[-_ ]progress|incomplete|failed"
+    r"|(?:at[-_ ]|stopped[-_ ]at[-_ ])?checkpoint(?![-_ ](?:approved|passed|resolved|cleared|complete)))",
+    re.IGNORECASE,
+)
 _FRONTMATTER_END = re.compile(r"\n---[ \t]*\r?\n")
 
 
@@ -30,26 +42,36 @@ class PlanHead(NamedTuple):
     requirements: tuple[str, ...]
     gap_closure: bool
     file_keys: Frontmatter
+    user_setup: tuple[str, ...]
+    # Whether it has what only a plan has. A document may be named like one.
+    is_executable: bool
     fault: Fault | None
 
 
 class SummaryHead(NamedTuple):
     status: str
+    completed_at: datetime | None
     fault: Fault | None
 
 
-def encoding_fault(text: str) -> Fault | None:
-    bad = None if text.isascii() else _UNDECODED.search(text)
-    if bad is None:
-        return None
+def text_fault(text: str) -> Fault | None:
+    """What is wrong with a file of any kind."""
     # Text that is merely Latin-1 still has its keys and tags; UTF-16 has nothing that we can read.
-    return Fault(text.count("\n", 0, bad.start()) + 1, "is not UTF-8 text; save it as UTF-8", fatal="\0" in text)
+    if text.count("\0", 0, 64) > 8 or text.startswith(_UTF16_MARKS):
+        return Fault(1, "is not UTF-8 text; save it as UTF-8", fatal=True)
+    if line := conflict_line(text):
+        return Fault(line, "has merge-conflict markers", fatal=True)
+    bad = None if text.isascii() else _UNDECODED.search(text)
+    return Fault(text.count("\n", 0, bad.start()) + 1, "is not UTF-8 text; save it as UTF-8") if bad else None
+
+
+encoding_fault = text_fault
 
 
 def head_of(text: str) -> tuple[Frontmatter, Fault | None]:
     end = _FRONTMATTER_END.search(text, 3) if text.startswith("---") else None
     keys = frontmatter(Document(text[: end.end()] if end else text))
-    fault = encoding_fault(text)
+    fault = text_fault(text)
     if not text or text.isspace():
         fault = Fault(1, "is empty", fatal=True)
     elif keys.error and not fault:
@@ -72,16 +94,26 @@ def plan_head(text: str) -> PlanHead:
         status=_status(keys),
         wave=keys.text("wave"),
         depends_on=listed(keys, "depends_on"),
-        requirements=listed(keys, "requirements"),
+        requirements=_requirements(keys),
         gap_closure=keys.text("gap_closure").lower() == "true",
         file_keys=Frontmatter({key: value for key, value in keys.data.items() if key.startswith("files_")}),
+        user_setup=tuple(user_setup(keys)),
+        is_executable=bool(keys.data.keys() & _PLAN_KEYS or re.search(r"<objective>|<task\b|## Task \d", text)),
         fault=fault,
     )
 
 
+def _requirements(keys: Frontmatter) -> tuple[str, ...]:
+    """An entry is an id of any form, or a range of them."""
+    entries = listed(keys, "requirements")
+    return tuple(dict.fromkeys(name for entry in entries for name in requirement_ids(entry) or (entry,)))
+
+
 def summary_head(text: str) -> SummaryHead:
     keys, fault = head_of(text)
-    return SummaryHead(_status(keys), fault)
+    dates = (found.text(key) for found in (keys, keys.nested("metrics")) for key in ("completed", "completed_date"))
+    status = "paused" if _PAUSED.match(keys.text("status")) else _status(keys)
+    return SummaryHead(status, moment_in(" ".join(dates)), fault)
 
 
 def _status(keys: Frontmatter) -> str:

@@ -1,15 +1,17 @@
 """A planning root as a Project."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.handoff_file import read_handoff
+from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
 from gsd_tui.layouts.gsd.names import FOLDER
+from gsd_tui.layouts.gsd.pause_finder import with_handoff
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
-from gsd_tui.layouts.gsd.plan_head import encoding_fault
+from gsd_tui.layouts.gsd.plan_commits import plan_commits
+from gsd_tui.layouts.gsd.plan_head import text_fault
 from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
@@ -17,10 +19,13 @@ from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.jobs import Job
-from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Handoff, Project
+from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import shortened
+from gsd_tui.store.files import ProjectFiles
+
+_CORE_FILES = ("ROADMAP.md", "STATE.md", "REQUIREMENTS.md", "PROJECT.md", "MILESTONES.md", "config.json")
 
 
 class Known(NamedTuple):
@@ -38,13 +43,11 @@ def read_project(
     roadmap_path, state_path = f"{root}/ROADMAP.md", f"{root}/STATE.md"
     roadmap = reading.parsed(roadmap_path, Roadmap) or Roadmap("")
     state = reading.parsed(state_path, State) or State("")
+    unreadable = tuple(_unreadable(reading, root))
     _report_core_files(reading, roadmap, roadmap_path, state, state_path)
-    milestone = state.milestone
-    # STATE often goes on naming a milestone that has shipped.
-    if milestone is None or roadmap.scopes.is_shipped(milestone):
-        milestone = roadmap.scopes.active or milestone
-    index = PhaseIndex(reading, root, roadmap, milestone, state.position)
-    phases = []
+    records = MilestoneRecords(reading, root, roadmap, state)
+    index = PhaseIndex(reading, roadmap, records, state.position)
+    phases, pause_notes = [], []
     for slot in index.slots:
         if slot.path is None or (slot.archived and not archived):
             phases.append(_phase(reading, roadmap, slot, None))
@@ -57,26 +60,51 @@ def read_project(
             found = known[slot.path] = Known(folder, sources, _phase(reading, roadmap, slot, folder))
         reading.problems += found.folder.problems
         phases.append(found.phase)
+        pause_notes += [] if slot.shipped else found.folder.pause_notes
     jobs = _jobs(reading, root, phases)
-    return Project(
+    project = Project(
         layout="gsd",
         name=_name(reading, root, roadmap),
         roadmap_path=roadmap_path,
         phases=tuple(phases),
-        milestone=milestone,
+        milestone=records.current,
         milestones=index.milestones,
         position=state.position,
         jobs=jobs,
-        handoff=_handoff(reading, root),
         blockers=tuple(state.blockers(state_path)),
-        problems=tuple(reading.problems),
+        unreadable=unreadable,
     )
+    project = with_handoff(reading, root, project, pause_notes)
+    return replace(project, problems=tuple(dict.fromkeys(reading.problems)))
+
+
+def with_commits(files: ProjectFiles, root: str, project: Project) -> Project:
+    """An open plan that has commits is under way."""
+    found = plan_commits(files, root, [task for phase in project.current_phases for task in phase.open_tasks])
+
+    def committed(phase: Phase) -> Phase:
+        if not any(task.key in found for task in phase.open_tasks):
+            return phase
+        return replace(phase, tasks=tuple(replace(t, commits=tuple(found.get(t.key, ()))) for t in phase.tasks))
+
+    return replace(project, phases=tuple(map(committed, project.phases))) if found else project
+
+
+def _unreadable(reading: Reading, root: str) -> Iterator[Problem]:
+    """Reports what is wrong with the text of the core files, and yields what leaves the project's state in doubt."""
+    for path in (f"{folder}/{name}" for folder in dict.fromkeys((root, FOLDER)) for name in _CORE_FILES):
+        is_ours = path in (f"{root}/ROADMAP.md", f"{root}/STATE.md", f"{root}/REQUIREMENTS.md")
+        try:
+            fault = reading.files.parsed(path, text_fault)
+        except UnreadableFile:
+            continue
+        if fault:
+            reading.report(path, fault.line, fault.message)
+        if fault and fault.fatal and is_ours:
+            yield reading.problems[-1]
 
 
 def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, state: State, state_path: str) -> None:
-    for path, document in ((roadmap_path, roadmap.document), (state_path, state.document)):
-        if fault := encoding_fault(document.text):
-            reading.report(path, fault.line, fault.message)
     for line, message in roadmap.problems:
         reading.report(roadmap_path, line + 1, message)
     if state.frontmatter.error:
@@ -98,25 +126,37 @@ def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder |
         shipped=slot.shipped,
         archived=slot.archived,
         backlog=slot.backlog,
+        second_folder=slot.second_folder,
         dropped=bool(entry and entry.dropped),
     )
     if folder is None:
         return phase
+    rows = [roadmap.plan_row(entry, task) if entry else None for task in folder.tasks]
+    tasks = [_task(phase, folder, task, row) for task, row in zip(folder.tasks, rows, strict=True)]
+    last_ticked = max((at for at, task in enumerate(tasks) if task.ticked), default=len(tasks))
+    for at in range(last_ticked + 1, len(tasks)):
+        tasks[at] = replace(
+            tasks[at], added_later=tasks[at].is_open and (rows[at] is not None or tasks[at].closes_gaps)
+        )
     return replace(
         phase,
-        tasks=tuple(
-            _task(phase, folder, task, roadmap.plan_row(entry, task) if entry else None) for task in folder.tasks
-        ),
+        tasks=tuple(tasks),
         verification=folder.verification if phase.claimed else folder.with_freshness(reading.files),
         uat=folder.uat,
         discussed=folder.discussed,
         summary_path=folder.phase_summary,
+        loose_summaries=folder.loose_summaries,
+        unreadable=tuple(folder.unreadable),
+        worked_at=folder.worked_at,
     )
 
 
 def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) -> Task:
     if task.is_open and not task.summary_path and phase.claimed and folder.phase_summary:
         task = replace(task, state=TaskState.COMPLETED, reason="", summary_path=folder.phase_summary)
+    # A person has had their say since: the summary was only not brought up to date.
+    if task.paused and (phase.shipped or folder.verification.written is Verdict.PASSED):
+        task = replace(task, state=TaskState.COMPLETED, reason="", paused=False, retryable=False)
     if row is None:
         return task
     head = folder.heads[task.path]
@@ -136,18 +176,6 @@ def _title(text: str) -> str:
 def _title_of(document: Document) -> str:
     title = next((plain(heading.title) for heading in document.headings if heading.level == 1), "")
     return re.sub(r"^(?:project|roadmap)(?:\.md)?(?: ?[:—–-] *|$)", "", title, flags=re.IGNORECASE)
-
-
-def _handoff(reading: Reading, root: str) -> Handoff | None:
-    path = next(filter(reading.files.exists, (f"{root}/HANDOFF.json", f"{FOLDER}/HANDOFF.json")), None)
-    if path is None:
-        return None
-    try:
-        found = read_handoff(reading.files.read_text(path) or "", path)
-        return Handoff(path, found.phase, found.action)
-    except UnreadableFile as error:
-        reading.report(path, 1, error.reason)
-        return Handoff(path, None)
 
 
 def _jobs(reading: Reading, root: str, phases: Collection[Phase]) -> tuple[Job, ...]:

@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import likeness, same_title
-from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention, mentions, says_done, says_dropped
+from gsd_tui.layouts.gsd.requirement_ids import REQUIREMENT_ID as REQUIREMENT_ID
+from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
+from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention, mentions, names_phases, says_done, says_dropped
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION, Scope, Scopes
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
@@ -17,7 +20,6 @@ from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
 from gsd_tui.model.task import Task
 
-REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b|\bREQ(?:-[a-z0-9]+){1,12}\b")
 _PLAN_ROW = re.compile(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
 _FILE_ROW = re.compile(r"([\w.-]{0,200}PLAN\.md)\W*(.*)")
 _LABEL = re.compile(r" {0,3}\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:)|Plans:")
@@ -82,10 +84,23 @@ class Roadmap:
     def plan_row(self, phase: RoadmapPhase, task: Task) -> PlanRow | None:
         """The checkbox of a plan: by its numbers, else by its file's name."""
         # Where its number is in use again, the rows outside the shipped part are the new phase's.
-        restarted = phase.shipped and not (self.phase(phase.id) or phase).shipped
-        parts = [True] if restarted else [True, False] if phase.shipped else [False]
+        parts = [True, False] if (self.phase(phase.id) or phase).shipped else [phase.shipped]
         rows = (self.plan_rows.get((phase.id, task.number, shipped)) for shipped in parts)
         return next(filter(None, rows), None) or self.rows_by_file(phase).get(task.path.rpartition("/")[2])
+
+    def is_set_apart(self, phase: RoadmapPhase, version: str | None) -> bool:
+        """Whether it is listed under a heading of its own, beside the milestone's list of phases."""
+        line = next((mention.line for mention in phase.mentions if mention.item), None)
+        if line is None or version not in self._with_checklist:
+            return False
+        heading = self.document.heading_above(line)
+        is_general = heading is None or heading.level == 1 or names_phases(heading.title)
+        return not is_general and self.scopes.at(line).version is None
+
+    @cached_property
+    def _with_checklist(self) -> set[str]:
+        lines = (mention.line for phase in self.phases for mention in phase.mentions if mention.item)
+        return {version for line in lines if (version := self.scopes.at(line).version)}
 
     def rows_by_file(self, phase: RoadmapPhase) -> dict[str, PlanRow]:
         """The checkboxes of its section that start with a file's name, which need not hold the phase's number."""
@@ -145,14 +160,15 @@ class Roadmap:
         start, end = heading.line + 1, min(heading.end, heading.line + 60)
         end = next((at for at in range(start, end) if document.prose[at].startswith("#")), end)
         if goal := labelled(document, "goal|ziel|objectif|objetivo|目标", start, end):
-            phase.goal = plain(self._with_list(goal, end))
+            phase.goal = plain(" ".join(self._with_list(goal, end)))
         if is_backlog(phase.id):
             return
         if status := labelled(document, "status", start, end):
             phase.ticked |= says_done(status.value)
             phase.dropped |= says_dropped(status.value)
         if requirements := labelled(document, "requirements?", start, end):
-            phase.requirements = tuple(dict.fromkeys(REQUIREMENT_ID.findall(self._with_list(requirements, end))))
+            named = (name for line in self._with_list(requirements, end) for name in requirement_ids(plain(line)))
+            phase.requirements = tuple(dict.fromkeys(named))
         if criteria := labelled(document, r"success criteria(?: \([^()]*\))?", start, end):
             stop = next((at for at in range(criteria.line + 1, end) if _LABEL.match(document.prose[at])), end)
             found = [item for item in lists.items(document, criteria.line + 1, stop) if not _PLAN_ROW.match(item.text)]
@@ -160,12 +176,12 @@ class Roadmap:
                 plain(lists.whole_text(document, item)) for item in found if item.indent <= found[0].indent
             )
 
-    def _with_list(self, found: Field, end: int) -> str:
+    def _with_list(self, found: Field, end: int) -> list[str]:
         """A label with nothing after it may head a list. Below a value, a bullet is a note."""
         if found.whole:
-            return found.whole
+            return [found.whole]
         below = takewhile(lambda line: line.strip() and not _LABEL.match(line), self.document.prose[found.end : end])
-        return " ".join(map(str.strip, below))
+        return [line.strip() for line in below]
 
     def _plan_rows(self) -> dict[tuple[str, str, bool], PlanRow]:
         rows: dict[tuple[str, str, bool], PlanRow] = {}

@@ -1,7 +1,7 @@
 """The three ways in which a roadmap names a phase: a heading, a checkbox and a row of a progress table."""
 
 import re
-from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,13 +9,17 @@ from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
 from gsd_tui.markdown.tables import Row, Table, tables
-from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, order, phase_id
 
 _LETTERED = r"[A-Z](?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})?)?"
-_ID = rf"(?:[A-Z][A-Z0-9_]{{0,20}}-)?(?:\d{{1,4}}-(?=\d+(?:\.\d+)*:))?{PHASE_ID}|{_LETTERED}"
+_ID = rf"{VERSIONED_ID}|(?:[A-Z][A-Z0-9_]{{0,20}}-)?(?:\d{{1,4}}-(?=\d+(?:\.\d+)*:))?{PHASE_ID}|{_LETTERED}"
 _WORD = r"(?i:phase|fase|faza|фаза|этап|阶段|階段|フェーズ|페이즈|단계)"
 _NAMED = re.compile(rf"[^\w(]{{0,8}}{_WORD} ?({_ID})( ?\([^()]*\))?(?: ?[:：]|\.? [—–-]|[—–]|\. |$) *(.*)")
 _CELL = re.compile(rf"\W{{0,4}}(?:{_WORD} ?)?({_ID})(?!\w| ?[-–] ?\d+\b|\.\d)[.:：)]? *(?:[—–-] ?)?(.*)")
+_ANY_WORD = re.compile(
+    rf"\W{{0,8}}(?!(?i:milestone|version|v|step|option|risk|decision|week|wave)\b)([^\W\d]{{1,20}}) ?({PHASE_ID})"
+    r"[^\W\d]{0,4}(?: ?[:：]|\.? [—–-]|[—–]|\. ) *(.*)"
+)
 DROPPED_WORDS = "cancell?ed|superseded|deferred|abandoned|aborted|shelved|dropped|skipped|removed"
 # What shows that a word is a tag, and no part of "Abandoned-cart emails", "Removed 40 files" or "(done, archived)".
 _TAG_END = r" ?(?:$|[)\];:.—–(])| -|,? \d{4}-|(?-i:(?<=[A-Z]),)"
@@ -68,12 +72,17 @@ def says_dropped(status: str) -> bool:
     return bool(_DROPPED_STATUS.match(plain(status)))
 
 
+def names_phases(title: str) -> bool:
+    return bool(re.search(_WORD, title))
+
+
 def mentions(document: Document, bullets: list[Item]) -> list[Mention]:
     """Checkboxes go first, since they say most surely whether a number belongs to old work or to new."""
     found = [*_item_mentions(bullets), *_row_mentions(document), *_heading_mentions(document)]
+    found = found or _unlabelled_headings(document) or _unlabelled_rows(document)
     # Below numbered phases, a `Phase A` is a step within one of them.
     if found and min(found, key=lambda mention: mention.line).id[0].isdigit():
-        return [mention for mention in found if mention.id[0].isdigit()]
+        return [mention for mention in found if not mention.id[0].isupper()]
     return found
 
 
@@ -107,16 +116,47 @@ def _row_mentions(document: Document) -> Iterator[Mention]:
         if status is None or not _lists_phases(table) or _is_about_coverage(document, table):
             continue
         names = table.column(r"name|title|phase name|nom(?:bre|e)?|名称" + ("|phase" if table.column("#") == 0 else ""))
-        versions = table.column("milestone|marco|hito|里程碑")
-        for row in table.rows:
-            if match := _CELL.match(plain(row.cell(0))):
-                cell = row.cell(status)
-                dropped = row.cell(0).startswith("~~") or says_dropped(cell)
-                title = _title(match[2] or plain(row.cell(names)))
-                version = plain(row.cell(versions))
-                yield Mention(
-                    phase_id(match[1]), title, row.line, says_done(cell), dropped, row=(table, row), version=version
-                )
+        yield from (mention for row in table.rows if (mention := _row_mention(table, row, status, names)))
+
+
+def _row_mention(table: Table, row: Row, status: int | None, names: int | None) -> Mention | None:
+    match = _CELL.match(plain(row.cell(0)))
+    if match is None:
+        return None
+    cell = row.cell(status)
+    dropped = row.cell(0).startswith("~~") or says_dropped(cell)
+    title = _title(match[2] or plain(row.cell(names if names != status else None)))
+    version = plain(row.cell(table.column("milestone|marco|hito|里程碑")))
+    return Mention(phase_id(match[1]), title, row.line, says_done(cell), dropped, row=(table, row), version=version)
+
+
+def _unlabelled_headings(document: Document) -> list[Mention]:
+    """In a language whose word for a phase we lack: the longest run of headings with one word before their numbers."""
+    by_word: dict[str, list[Mention]] = defaultdict(list)
+    for heading in document.headings:
+        if heading.level > 1 and (match := _ANY_WORD.match(plain(heading.title[:600]))):
+            done = bool(_DONE_TAG.search(match[0]))
+            mention = Mention(phase_id(match[2]), _title(match[3]), heading.line, done, False, heading=heading)
+            by_word[match[1].lower()].append(mention)
+    return max((found for found in by_word.values() if _counts_up(found)), key=len, default=[])
+
+
+def _unlabelled_rows(document: Document) -> list[Mention]:
+    """A roadmap that is only a table is known by its cells, since its headings may be in any language."""
+    for table in tables(document):
+        status = table.column(STATUS_COLUMN)
+        if status is None:
+            columns = range(1, len(table.header.spans))
+            status = next((at for at in columns if any(says_done(row.cell(at)) for row in table.rows)), None)
+        found = [mention for row in table.rows if (mention := _row_mention(table, row, status, 1))]
+        if 2 * len(found) > len(table.rows) and _counts_up(found) and not _is_about_coverage(document, table):
+            return found
+    return []
+
+
+def _counts_up(found: list[Mention]) -> bool:
+    keys = [order(mention.id) for mention in found]
+    return len(keys) > 1 and keys == sorted(set(keys)) and found[0].id[0].isdigit()
 
 
 def _lists_phases(table: Table) -> bool:
@@ -126,9 +166,8 @@ def _lists_phases(table: Table) -> bool:
 
 def _is_about_coverage(document: Document, table: Table) -> bool:
     """There a tick says that requirements have a phase, not that it is done."""
-    above = bisect_left(document.headings, table.header.line, key=lambda heading: heading.line)
-    title = document.headings[above - 1].title if above else ""
-    return bool(re.match(r"\W*(?:\S+ )?(?:coverage|traceability)\b", title, re.IGNORECASE))
+    above = document.heading_above(table.header.line)
+    return bool(above and re.match(r"\W*(?:\S+ )?(?:coverage|traceability)\b", above.title, re.IGNORECASE))
 
 
 def _is_struck(text: str) -> bool:

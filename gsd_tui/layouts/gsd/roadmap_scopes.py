@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.roadmap_mentions import DROPPED_WORDS
@@ -11,7 +12,10 @@ from gsd_tui.markdown.lists import Item
 from gsd_tui.model.ids import PHASE_ID, OrderKey, order
 from gsd_tui.model.project import Milestone
 
-VERSION = re.compile(r"(?<![\w./-])v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE)
+# Such as v1.0, v2-beta1 or hive-v1.1.
+VERSION = re.compile(
+    r"(?<![\w./-])(?:(?!(?:pre|post|non|mid)-)[a-z]{1,20}-)?v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE
+)
 _LEADING_VERSION = re.compile(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
 _NAMED_MILESTONE = re.compile(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
 # The first mark decides, since what follows it may speak of single phases.
@@ -31,6 +35,7 @@ _RANGES = re.compile(
 )
 # Every phase is held against each range, so their number needs a bound.
 _MAX_RANGES = 1000
+_PART = re.compile(r"(?:phases|phase details|progress)$", re.IGNORECASE)
 _SUMMARY = re.compile(r"<summary>(.*)", re.IGNORECASE)
 
 
@@ -45,11 +50,14 @@ class Scopes:
     def __init__(self, document: Document, bullets: list[Item], phase_headings: set[int]) -> None:
         self.milestones: dict[str, Milestone] = {}
         self.active: str | None = None
+        # Those whose mark is a word such as "shipped", and more than a tick.
+        self.called_shipped: set[str] = set()
         self._ranges: list[tuple[str, OrderKey, OrderKey]] = []
         self._starts = [0]
         self._scopes = [Scope()]
         self._read_list(document, bullets)
         self._read_sections(document, phase_headings)
+        self.titled = self._read_title(document)
 
     def at(self, line: int) -> Scope:
         return self._scopes[bisect_right(self._starts, line) - 1]
@@ -76,11 +84,26 @@ class Scopes:
         ]
         name = "" if re.match(r"milestone$|phase[sn]? \d", name, re.IGNORECASE) else name.strip(" —–-:+")
         self.milestones[version] = Milestone(version, known.name or name, known.shipped or closed)
+        if closed and re.search("shipped|archived|released", text, re.IGNORECASE):
+            self.called_shipped.add(version)
         if listed := _RANGES.search(text):
             spans = re.findall(_SPAN, listed["all"], re.IGNORECASE)
             self._ranges += [(version, order(low)[:1], order(high or low)[:1]) for low, high in spans]
         if not closed and self.active is None and _ACTIVE.search(text):
             self.active = version
+
+    def _read_title(self, document: Document) -> str | None:
+        """A first roadmap may name its version only there: "Roadmap: Apiary — First season (v1.0)"."""
+        title = next((plain(heading.title) for heading in document.headings if heading.level == 1), "")
+        found = list(VERSION.finditer(title))
+        if len(found) != 1:
+            return None
+        version, before, after = found[0][0].lower(), title[: found[0].start()], title[found[0].end() :]
+        known = self.milestones.get(version, Milestone(version, "", False))
+        name = re.split(r"[()\[\]]", after)[0].strip(" —–-:") or "".join(re.split(" [—–-] ", before)[1:][-1:])
+        name = re.sub(r"^(?:milestone|roadmap)\b|\b(?:milestone|roadmap)$", "", name.strip(" (["), flags=re.I)
+        self.milestones[version] = known._replace(name=known.name or name.strip(" —–-:"))
+        return version
 
     def _read_list(self, document: Document, bullets: list[Item]) -> None:
         section = document.section(r"milestones|meilensteine")
@@ -95,6 +118,7 @@ class Scopes:
         headings = {heading.line: heading for heading in document.headings}
         sections: list[tuple[int, Scope]] = [(0, Scope())]
         folds: list[Scope | None] = []
+        uses = Counter(heading.title for heading in document.headings)
         phase_level = 7
         for at, line in enumerate(document.prose):
             if at in phase_headings:
@@ -103,6 +127,9 @@ class Scopes:
                     sections.pop()
             elif at in headings and headings[at].level <= phase_level:
                 heading, phase_level = headings[at], 7
+                # Whole roadmaps set below each other repeat their parts, each at the level of its milestone's heading.
+                if heading.level == sections[-1][0] and uses[heading.title] > 1 and _PART.match(heading.title):
+                    continue
                 while sections[-1][0] >= heading.level:
                     sections.pop()
                 if scope := self._heading_scope(heading):
@@ -130,7 +157,8 @@ class Scopes:
         if re.match(r"\W*backlog\b", title, re.IGNORECASE):
             return Scope(backlog=True)
         if _SHIPPED_SECTION.match(title):
-            return Scope(closed=True)
+            named_one = VERSION.search(title)
+            return Scope(named_one[0].lower() if named_one else None, closed=True)
         if match := _LEADING_VERSION.match(title):
             return self._scope(match[1], title)
         version = VERSION.search(title)

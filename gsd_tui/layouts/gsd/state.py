@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.markdown import lists
@@ -9,12 +10,24 @@ from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.fields import Field, field
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
-from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id
+from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.model.project import Blocker, Position
 
-_PHASE_VALUE = re.compile(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({PHASE_ID})(?![\w])", re.IGNORECASE)
+_PHASE_VALUE = re.compile(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({VERSIONED_ID}|{PHASE_ID})(?![\w])", re.IGNORECASE)
 _PHASES_NAMED = re.compile(
     rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?|^\[({PHASE_ID})-\d", re.I
+)
+_WORK_NAMED = re.compile(
+    rf"(?<![\w.-])(?!\d{{4}}-)({PHASE_ID})-(\d\d[a-z]?)(?![\d.]*\d)"
+    rf"|\bphase ({PHASE_ID})(?![\w-])|(?:^|completed )({PHASE_ID})-[A-Z]",
+    re.I,
+)
+_AT_CHECKPOINT = re.compile(r"checkpoint|awaiting (?:the )?(?:human|user|operator|owner)|human \w+ pending", re.I)
+_PAST_CHECKPOINT = re.compile(
+    r"post-checkpoint|auto-checkpoint|checkpoint\S* (?:\w+ )?(?:approved|passed|resolved|cleared|complete|done)"
+    r"|(?:approved|passed|resolved|cleared) (?:\S+ ){0,2}checkpoint",
+    re.I,
 )
 _MILESTONE_DONE = re.compile(
     r"milestone[ _](?:\S+ )?(?:completed?|shipped)|all phases complete|awaiting next milestone|^(?:shipped|archived)$",
@@ -59,12 +72,15 @@ class State:
             return f"v{written}"
         return None if written.lower() in ("", "none", "milestone") else written
 
-    @property
+    @cached_property
     def position(self) -> Position:
         phase_line = self.field("(?:current )?phase")
         status = self.field("status") or self.frontmatter.text("status")
         named = _PHASE_VALUE.match(phase_line or self.frontmatter.text("current_phase") or self._focus())
         said = (phase_line, status, self.frontmatter.text("status"))
+        stopped_at, resume_file = self._said("stopped at", "stopped_at"), self._resume_file()
+        stopped_phase, stopped_task = _named_in(stopped_at) or _named_in(resume_file.rpartition("/")[2]) or (None, None)
+        dated = (self.frontmatter.text("last_updated"), self.field("last session"), self.field("last activity"))
         return Position(
             phase=phase_id(named[1]) if named else None,
             phase_complete=bool(
@@ -73,8 +89,18 @@ class State:
             ),
             milestone_complete=any(_MILESTONE_DONE.search(text) and not _GOES_ON.search(text) for text in said),
             last_activity=self._said("last activity", "last_activity"),
-            stopped_at=self._said("stopped at", "stopped_at"),
+            stopped_at=stopped_at,
+            stopped_phase=stopped_phase or (phase_id(named[1]) if named else None),
+            stopped_task=stopped_task,
+            at_checkpoint=bool(_AT_CHECKPOINT.search(stopped_at) and not _PAST_CHECKPOINT.search(stopped_at)),
+            awaits_verification=bool(re.search(r"(?:ready for|awaiting|pending) (?:\w+ )?(?:verif|UAT)", status, re.I)),
+            resume_file=resume_file,
+            updated_at=newest(map(moment_in, dated)),
         )
+
+    def _resume_file(self) -> str:
+        found = re.search(r"[\w./-]*\.md", self.field("resume file")[:400])
+        return found[0] if found else ""
 
     def _said(self, label: str, key: str) -> str:
         found = self.located(label)
@@ -107,6 +133,14 @@ class State:
             elif line[:1].strip():
                 settled = bool(re.match(r"\W*(?:resolved|closed|cleared)\b", line, re.IGNORECASE))
                 lead = subjects if any(subjects := _subjects(plain(line))) else lead
+
+
+def _named_in(text: str) -> tuple[str, str | None] | None:
+    """The first phase that the text names, with the plan if it names one: "Completed 03-02-PLAN.md"."""
+    found = _WORK_NAMED.search(text[:400])
+    if found is None:
+        return None
+    return phase_id(found[1] or found[3] or found[4]), f"{found[1]}-{found[2]}" if found[1] else None
 
 
 def _subjects(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:

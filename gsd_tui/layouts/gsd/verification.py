@@ -3,11 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.plan_head import Fault, head_of
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import phase_id, without_project_code
+from gsd_tui.model.moments import moment_in
 from gsd_tui.model.paths import normalised
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.store.files import ProjectFiles, encode
@@ -21,11 +23,14 @@ class Report(NamedTuple):
     verification: Verification
     covered: tuple[str, ...] | None
     digest: str
+    verified_at: datetime | None
     fault: Fault | None
 
 
 def choose_report(names: Iterable[str], phase: str) -> str | None:
     def rank(name: str) -> tuple[int, str] | None:
+        if "-" in phase and name.upper() == f"{phase}-VERIFICATION.MD".upper():
+            return 0, name
         match = re.fullmatch(r"(?:([^-]+)-(.*-)?)?VERIFICATION\.md", without_project_code(name), re.IGNORECASE)
         if not match or (match[1] and phase_id(match[1]) != phase.partition("-")[0]):
             return None
@@ -59,7 +64,11 @@ def report(text: str) -> Report:
     )
     by_digest = "covered_files" in keys.data or "covered_digest" in keys.data
     return Report(
-        verification, tuple(keys.texts("covered_files")) if by_digest else None, keys.text("covered_digest"), fault
+        verification,
+        tuple(keys.texts("covered_files")) if by_digest else None,
+        keys.text("covered_digest"),
+        moment_in(keys.text("verified")),
+        fault,
     )
 
 

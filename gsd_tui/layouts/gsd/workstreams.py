@@ -1,13 +1,18 @@
 """Which planning root to open."""
 
 import os
+from datetime import datetime
+from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UsageError
+from gsd_tui.model.moments import CHECKOUT_SECONDS, is_newer
 
 # What the app calls the roadmap at the top of `.planning/`, where there are workstreams too. No folder has this name.
 TOP_LEVEL = "."
+_POINTER = f"{FOLDER}/active-workstream"
+_FINISHED = ("complete", "completed", "shipped", "archived")
 
 
 def workstreams(reading: Reading) -> list[str]:
@@ -29,16 +34,42 @@ def chosen_workstream(reading: Reading, wanted: str | None) -> str | None:
         )
     if not names:
         return None
-    pointer = (reading.parsed(f"{FOLDER}/active-workstream", str) or "").removeprefix("\ufeff").strip()
-    if named := next((name for name in (wanted, os.environ.get("GSD_WORKSTREAM"), pointer) if name in names), None):
+    if named := next((name for name in (wanted, os.environ.get("GSD_WORKSTREAM")) if name in names), None):
         return named
-    if reading.files.exists(f"{FOLDER}/ROADMAP.md"):
-        return None
-    return max(names, key=lambda name: _updated(reading, f"{planning_root(name)}/STATE.md"))
+    pointer = (reading.parsed(_POINTER, str) or "").removeprefix("\ufeff").strip()
+    has_top = reading.files.exists(f"{FOLDER}/ROADMAP.md")
+    choices: list[str | None] = [*names, None] if has_top else [*names]
+    first = pointer if pointer in names else None
+    if first is None and not has_top:
+        return max(names, key=lambda name: _Age.of(reading, name).rank)
+    newest = max(choices, key=lambda name: _Age.of(reading, name).rank)
+    return newest if _was_left_for(reading, first, newest) else first
 
 
-def _updated(reading: Reading, path: str) -> tuple[str, float]:
-    from gsd_tui.layouts.gsd.state import State
+class _Age(NamedTuple):
+    """When a planning root's STATE says that it was written, when it was, and whether its work is over."""
 
-    state = reading.parsed(path, State)
-    return state.frontmatter.text("last_updated") if state else "", reading.files.modified_at(path) or 0
+    updated_at: datetime | None
+    modified_at: float
+    is_finished: bool
+
+    @staticmethod
+    def of(reading: Reading, workstream: str | None) -> "_Age":
+        from gsd_tui.layouts.gsd.state import State
+
+        path = f"{planning_root(workstream)}/STATE.md"
+        state = reading.parsed(path, State) or State("")
+        is_finished = state.position.milestone_complete or state.frontmatter.text("status") in _FINISHED
+        return _Age(state.position.updated_at, reading.files.modified_at(path) or 0, is_finished)
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.updated_at.timestamp() if self.updated_at else 0, self.modified_at
+
+
+def _was_left_for(reading: Reading, first: str | None, newest: str | None) -> bool:
+    """Nothing clears the pointer when its workstream ends, or when its owner goes back to the top."""
+    ours, theirs = _Age.of(reading, first), _Age.of(reading, newest)
+    was_just_chosen = first and (reading.files.modified_at(_POINTER) or 0) > theirs.modified_at + CHECKOUT_SECONDS
+    has_ended = ours.is_finished or (first is not None and newest is None)
+    return has_ended and not was_just_chosen and is_newer(theirs.updated_at, ours.updated_at)

@@ -1,0 +1,135 @@
+"""What a planning root keeps of its milestones besides the roadmap, and so which of them have shipped.
+
+A mark in the roadmap is a claim. The record of shipping is an entry in MILESTONES.md or a copy of the roadmap in
+`milestones/`. The milestone under way is decided here, once, from the roadmap, STATE and those records.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gsd_tui.layouts.gsd.names import is_archive
+from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
+from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.layouts.gsd.state import State
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown.document import Document
+from gsd_tui.model.ids import is_backlog, order
+from gsd_tui.store.files import Entry
+
+_OTHER_ARCHIVES = ("quick", "debug", "todos", "research")
+_MAX_DEPTH = 3
+
+
+class PhaseHome(NamedTuple):
+    """A folder that holds phase folders. `version` is None where its name gives none."""
+
+    path: str
+    version: str | None
+
+
+class MilestoneRecords:
+    def __init__(self, reading: Reading, root: str, roadmap: Roadmap, state: State) -> None:
+        self._reading = reading
+        self._roadmap = roadmap
+        kept = reading.entries(f"{root}/milestones")
+        self.snapshots = {
+            entry.name.removesuffix("-ROADMAP.md").lower(): entry.path
+            for entry in kept
+            if entry.name.endswith("-ROADMAP.md")
+        }
+        homes = [*self._homes(root, kept)]
+        listed = reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or ()
+        # Some projects keep the roadmap of the milestone under way beside the archived ones.
+        if (active := roadmap.scopes.active) and active not in (*listed, *(home.version for home in homes)):
+            self.snapshots.pop(active, None)
+        self.recorded = {*self.snapshots, *listed}
+        self.stated = state.milestone
+        self.current = self._current(state)
+        is_open = not self.is_closed(self.current) or self._awaits_archiving(root, homes)
+        # None between milestones, and where the project names none.
+        self.open = self.current if is_open else None
+        self.live = [f"{root}/phases", *(home.path for home in homes if self._is_live(home))]
+        self.archives = [home for home in homes if not self._is_live(home)]
+        self.archived = {home.version for home in self.archives if home.version}
+
+    def is_closed(self, version: str | None) -> bool:
+        return version in self.recorded or self._roadmap.scopes.is_shipped(version)
+
+    @property
+    def left_folders(self) -> bool:
+        """Whether a milestone has shipped without moving its phase folders away."""
+        closed = {version for version in (*self.recorded, *self._roadmap.scopes.milestones) if self.is_closed(version)}
+        return bool(closed - self.archived - {self.open})
+
+    def snapshot(self, version: str | None) -> Roadmap | None:
+        return self._reading.parsed(self.snapshots[version], Roadmap) if version in self.snapshots else None
+
+    def _current(self, state: State) -> str | None:
+        """STATE often goes on naming a milestone that has shipped, or that work has left."""
+        roadmap, said = self._roadmap, state.milestone
+        unfinished = [entry for entry in self._unshipped() if not (entry.ticked or entry.dropped)]
+        at_work_on = next((entry.milestone for entry in unfinished if entry.id == state.position.phase), None)
+        has_work_left = any(entry.milestone in (said, None) for entry in unfinished)
+        # After a milestone's last phase STATE moves on to the next number, although nothing has been shipped yet.
+        has_moved_on = at_work_on and not has_work_left and said != roadmap.scopes.active
+        titled = roadmap.scopes.titled
+        is_retitled = titled and said and said not in roadmap.scopes.milestones and order(titled) > order(said)
+        candidates = (
+            at_work_on if has_moved_on else titled if is_retitled else said,
+            roadmap.scopes.active,
+            titled,
+            at_work_on,
+            # One that was put aside before the stated one shipped is not taken up by itself.
+            *(entry.milestone for entry in unfinished if order(entry.milestone or "") > order(said or "")),
+        )
+        closed = max(filter(self.is_closed, (*self.recorded, *roadmap.scopes.milestones)), key=order, default=None)
+        return next((version for version in candidates if version and not self.is_closed(version)), said or closed)
+
+    def _unshipped(self) -> list[RoadmapPhase]:
+        phases = self._roadmap.phases
+        return [entry for entry in phases if not (entry.shipped or entry.in_backlog or is_backlog(entry.id))]
+
+    def _awaits_archiving(self, root: str, homes: list[PhaseHome]) -> bool:
+        """The roadmap marks the last milestone done, but nothing that shipping leaves behind is there."""
+        version = self.current
+        if version in self.recorded or version in (home.version for home in homes) or self._unshipped():
+            return False
+        has_folders = any(entry.is_folder for entry in self._reading.entries(f"{root}/phases"))
+        # Shipping deletes REQUIREMENTS.md.
+        only_marked = version not in self._roadmap.scopes.called_shipped
+        return has_folders and (only_marked or self._reading.files.exists(f"{root}/REQUIREMENTS.md"))
+
+    def _is_live(self, home: PhaseHome) -> bool:
+        """Some projects file the phases of the milestone under way where the shipped ones go."""
+        has_work = any(entry.milestone in (home.version, None) for entry in self._unshipped())
+        return home.version is not None and home.version == self.open and has_work
+
+    def _homes(self, root: str, kept: list[Entry]) -> Iterator[PhaseHome]:
+        for entry in kept:
+            if entry.is_folder:
+                yield from self._homes_in(entry, entry.name.removesuffix("-phases").lower(), 1)
+        for parent in (root, f"{root}/phases"):
+            for entry in self._reading.entries(parent):
+                if entry.is_folder and is_archive(entry.name):
+                    yield from self._homes_in(entry, _version_in(entry.name), 1)
+
+    def _homes_in(self, folder: Entry, version: str | None, depth: int) -> Iterator[PhaseHome]:
+        if folder.name.lower().endswith(_OTHER_ARCHIVES):
+            return
+        yield PhaseHome(folder.path, None if version and is_archive(version) and not _version_in(version) else version)
+        for entry in self._reading.entries(folder.path) if depth < _MAX_DEPTH else ():
+            if entry.is_folder and (entry.name == "phases" or is_archive(entry.name)):
+                yield from self._homes_in(entry, _version_in(entry.name) or version, depth + 1)
+
+
+def _version_in(name: str) -> str | None:
+    found = re.search(r"(?<![a-z\d])v\d+(?:\.\d+)*", name.lower())
+    return found[0] if found else None
+
+
+def _shipped_versions(text: str) -> list[str]:
+    titles = (
+        heading.title for heading in Document(text).headings if re.search(r"shipped\W+\d|✅", heading.title, re.I)
+    )
+    return [version[0].lower() for title in titles if (version := VERSION.search(title))]

@@ -1,0 +1,105 @@
+"""Where work was paused: HANDOFF.json, or else a pause note that nothing has outdated."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+
+from gsd_tui.layouts.gsd.handoff_file import read_handoff
+from gsd_tui.layouts.gsd.names import FOLDER, folder_name, is_pause_note
+from gsd_tui.layouts.gsd.plan_head import head_of
+from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown.tags import tag_text
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.moments import CHECKOUT_SECONDS, moment_in
+from gsd_tui.model.pauses import why_old
+from gsd_tui.model.project import Handoff, Project
+
+_TOP_NOTE = ".continue-here.md"
+# Where GSD leaves the note of work that belongs to no phase.
+_SIDE_WORK = ("spikes", "sketches", "deliberations")
+
+
+def with_handoff(reading: Reading, root: str, project: Project, phase_notes: list[str]) -> Project:
+    """An old HANDOFF.json is kept, since GSD would act on it. An old note is only a document."""
+    in_json = _handoff_file(reading, root, project)
+    notes = [note for path in (*phase_notes, *_other_notes(reading, root)) if (note := _note(reading, project, path))]
+    notes = [note for note in notes if not _was_resumed(reading, root, project, note)]
+    notes.sort(key=lambda note: note.written_at.timestamp() if note.written_at else 0, reverse=True)
+    for found in (in_json, *notes):
+        if found and not why_old(project, found):
+            found = _with_commits(reading, found)
+            if not why_old(project, found):
+                return replace(project, handoff=found)
+            in_json = in_json if found.is_note else found
+    return replace(project, handoff=in_json)
+
+
+def _handoff_file(reading: Reading, root: str, project: Project) -> Handoff | None:
+    path = next(filter(reading.files.exists, (f"{root}/HANDOFF.json", f"{FOLDER}/HANDOFF.json")), None)
+    if path is None:
+        return None
+    try:
+        found = read_handoff(reading.files.read_text(path) or "", path)
+    except UnreadableFile as error:
+        reading.report(path, 1, error.reason)
+        return Handoff(path, None, unreadable=True)
+    phase = _phase_named(project, found.phase or "")
+    return Handoff(path, phase, found.action, moment_in(found.timestamp))
+
+
+def _other_notes(reading: Reading, root: str) -> Iterator[str]:
+    # A step that may read only the planning folder has no use for a pause.
+    if reading.files.guard is None and reading.files.exists(_TOP_NOTE):
+        yield _TOP_NOTE
+    for base in dict.fromkeys((root, FOLDER)):
+        entries = reading.entries(base)
+        for side in (entry for entry in list(entries) if entry.is_folder and entry.name in _SIDE_WORK):
+            below = reading.entries(side.path)
+            entries += below + [inner for entry in below if entry.is_folder for inner in reading.entries(entry.path)]
+        yield from (entry.path for entry in entries if is_pause_note(entry.name))
+
+
+def _note(reading: Reading, project: Project, path: str) -> Handoff | None:
+    found = reading.parsed(path, _note_head)
+    if found is None:
+        return None
+    home = next((phase for phase in project.phases if phase.path == path.rpartition("/")[0]), None)
+    return found._replace(path=path, phase=home.id if home else _phase_named(project, found.phase or ""))
+
+
+def _note_head(text: str) -> Handoff | None:
+    keys, _ = head_of(text)
+    if re.match("complete|done|resumed|resolved|superseded", keys.text("status"), re.IGNORECASE):
+        return None
+    written_at = moment_in(keys.text("last_updated") or keys.text("paused_at") or keys.text("timestamp"))
+    return Handoff("", keys.text("phase"), " ".join(tag_text(text, "next_action").split()), written_at)
+
+
+def _phase_named(project: Project, spelling: str) -> str | None:
+    """`3`, `03-login` and `Phase 3` all name phase 3."""
+    if spelling.lower() in ("", "none", "null", "n/a"):
+        return None
+    return folder_name(spelling, {phase.id for phase in project.phases}).id
+
+
+def _was_resumed(reading: Reading, root: str, project: Project, note: Handoff) -> bool:
+    """Resuming leaves the note and rewrites STATE, so a STATE that was written later and does not name it ends it."""
+    position = project.position
+    if position.resume_file == note.path:
+        return False
+    slack = 0 if re.match(r"(?:session )?resumed", position.stopped_at, re.IGNORECASE) else CHECKOUT_SECONDS
+    return (reading.files.modified_at(f"{root}/STATE.md") or 0) > (reading.files.modified_at(note.path) or 0) + slack
+
+
+def _with_commits(reading: Reading, handoff: Handoff) -> Handoff:
+    from gsd_tui.runners.git_folder import git_folder
+
+    if handoff.written_at is None or git_folder(reading.files.root) is None:
+        return handoff
+    from gsd_tui.runners.git_log import recent
+
+    # A model's timestamp may be in local time or give only the day, and the pause has a commit of its own.
+    commits = recent(reading.files.root, (handoff.written_at + timedelta(days=1)).timestamp(), limit=200)
+    built = (commit.phase for commit in commits if commit.kind not in ("docs", "wip", "chore"))
+    return handoff._replace(committed_since=frozenset(filter(None, built)))

@@ -1,0 +1,99 @@
+"""Which phases the owner has left behind.
+
+The lowest unfinished phase is where work goes on, unless the files show that its owner has moved past it. Two things
+can show that: finished tasks in a later phase, and STATE. STATE is often stale, so it counts only while no later
+phase holds a newer record.
+"""
+
+from datetime import UTC, datetime
+
+from gsd_tui.model.ids import order
+from gsd_tui.model.moments import is_newer
+from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.project import Feature, Project
+from gsd_tui.model.selection import ready_tasks
+from gsd_tui.model.task import TaskState
+
+
+class Focus:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._frontier = project.frontier
+        self.stated = self._stated()
+        # The keys of the phases whose milestone was put aside, and which later work has shipped beyond.
+        self.overtaken = self._overtaken()
+
+    def under_way(self) -> Phase | None:
+        """A phase that was being built when work last stopped, and has a task to go on with."""
+        project = self._project
+        if project.has(Feature.ACTIVE_PHASE):
+            return None
+        stopped_in = self._current(project.position.stopped_phase)
+        if stopped_in and self._is_outdated(stopped_in):
+            stopped_in = None
+        if stopped_in and project.position.at_checkpoint and not stopped_in.is_verified:
+            return stopped_in
+        begun = (phase for phase in (stopped_in, self.stated) if phase and phase.completed_tasks)
+        return next((phase for phase in begun if ready_tasks([phase])), None)
+
+    def has_left(self, phase: Phase) -> bool:
+        project, position = self._project, self._project.position
+        if project.has(Feature.ACTIVE_PHASE):
+            return position.phase is not None and order(position.phase) > order(phase.id)
+        if self._is_being_built(phase):
+            return False
+        if phase.key in self.overtaken:
+            return True
+        if self._frontier and order(self._frontier.id) > order(phase.id):
+            # STATE lingers on a phase that only wants closing while the next one is being built.
+            return phase is not self.stated or (phase.is_built and not phase.open_tasks and not phase.has_gaps)
+        if self.stated and order(self.stated.id) > order(phase.id):
+            return self._is_skipped_for(phase, self.stated)
+        if phase.state is PhaseState.COMPLETE:
+            is_said = position.milestone_complete or (position.phase == phase.id and position.phase_complete)
+            is_later = position.phase is not None and order(position.phase) > order(phase.id)
+            following = project.phase_after(phase)
+            return is_said or is_later or bool(phase.open_tasks) or (following is not None and following.has_begun)
+        return False
+
+    def _is_skipped_for(self, phase: Phase, stated: Phase) -> bool:
+        """STATE is ahead of the evidence."""
+        if phase.state in (PhaseState.COMPLETE, PhaseState.NEEDS_REVIEW):
+            return True
+        if phase.state is PhaseState.NOT_STARTED:
+            # A phase that was inserted after STATE was written has its folder from the start.
+            return stated.has_begun or not phase.path
+        if phase.state is PhaseState.PLANNED:
+            return False
+        return bool(stated.tasks) or (phase.state is PhaseState.EXECUTED and stated.has_begun)
+
+    def _is_being_built(self, phase: Phase) -> bool:
+        """By a run of ours, or by commits that no later phase has outdated."""
+        latest = self._frontier.worked_at if self._frontier else None
+        return any(
+            task.run or not (task.commits and is_newer(latest, datetime.fromtimestamp(task.commits[-1].at, UTC)))
+            for task in phase.open_tasks
+            if task.state is TaskState.IN_PROGRESS
+        )
+
+    def _stated(self) -> Phase | None:
+        phase = self._current(self._project.position.phase)
+        return phase if phase and not self._is_outdated(phase) else None
+
+    def _current(self, phase_id: str | None) -> Phase | None:
+        phase = self._project.find_phase(phase_id)
+        return phase if phase and phase.counts and not phase.shipped else None
+
+    def _is_outdated(self, stated: Phase) -> bool:
+        later = (phase for phase in self._project.current_phases if order(phase.id) > order(stated.id))
+        return any(is_newer(phase.worked_at, self._project.position.updated_at) for phase in later)
+
+    def _overtaken(self) -> set[str]:
+        project = self._project
+        last = next((phase for phase in reversed(project.phases) if phase.shipped and phase.counts), None)
+        return {
+            phase.key
+            for phase in project.current_phases
+            if last and phase.milestone and phase.milestone != project.milestone and phase.id != project.position.phase
+            if order(last.id) > order(phase.id) and order(last.milestone or "") > order(phase.milestone)
+        }
