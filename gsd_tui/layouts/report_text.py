@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.text import one_line, shortened
@@ -62,8 +62,8 @@ def one_liner(document: Document) -> str:
 
 
 def _blocked(document: Document, keys: Frontmatter, issues: tuple[str, ...]) -> str:
-    field = lists.field(document, "status")
-    status = keys.text("status") or (plain(field.value) if field else "")
+    said = field(document, "status")
+    status = keys.text("status") or (plain(said.value) if said else "")
     if not _STOPPED.match(status):
         return ""
     reasons = _listed(keys, "reason", "blocked_by", "blocked_reason", "blocker") or [*issues, one_liner(document)]

@@ -1,6 +1,7 @@
 """What the task loop asks of a layout."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Protocol
 
 from gsd_tui.model.commits import Commit, CommitPolicy
@@ -67,6 +68,10 @@ class TaskFormat(Protocol):
     def result(self, files: ProjectFiles, task: Task) -> TaskResult:
         """What the record of a completed task says."""
         return TaskResult()
+
+    def completed_on(self, files: ProjectFiles, task: Task) -> date | None:
+        """The day that the record of a completed task gives. It is asked of every task, so it must be quick."""
+        return self.result(files, task).completed
 
     def quick(self, files: ProjectFiles, text: str) -> tuple[Task, TaskSpec]:
         """A small task outside the roadmap. Nothing is written until it is complete."""

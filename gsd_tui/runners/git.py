@@ -101,23 +101,18 @@ def _last_commit_times(root: Path, paths: set[str]) -> dict[str, float]:
 
 
 def uncommitted(root: Path) -> list[str]:
-    """Lines as `git status --porcelain -uall --no-renames` gives them, unquoted. Empty without a repository."""
-    found = listing(root)
-    if found is None:
+    """Lines as `git status --porcelain` gives them, unquoted and relative to root. Empty without a repository."""
+    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty", "--", ".")
+    try:
+        prefix = call(root, "rev-parse", "--show-prefix").rstrip("\n")
+        lines = records(root, *disarming_options(root), "status", *options)
+    except GitFailed:
         return []
-    head, index = _head(root), _index(root)
-    differing = _differing(root, {path: blob for path, blob in index.items() if blob.mode != _SUBMODULE_MODE})
-    modified = differing and differing & _modified(root)
-    lines = []
-    for path in sorted({*head, *found.tracked}):
-        staged = (
-            " " if head.get(path) == index.get(path) else "A" if path not in head else "M" if path in index else "D"
-        )
-        unstaged = " " if path not in modified else "M" if os.path.lexists(root / path) else "D"
-        conflicted = path not in index and path in found.tracked
-        if (code := "UU" if conflicted else staged + unstaged).strip():
-            lines.append(f"{code} {path}")
-    return lines + [f"?? {path}" for path in found.untracked]
+    return [line[:3] + line[3:].removeprefix(prefix).rstrip("/") for line in lines]
+
+
+def tracked_below(root: Path, folder: str) -> set[str]:
+    return set(answer(root, "--literal-pathspecs", "ls-files", "-z", "--", folder).split("\0")) - {""}
 
 
 def commit_files(root: Path, paths: Iterable[str], message: str) -> str:

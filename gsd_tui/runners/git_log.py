@@ -31,11 +31,16 @@ def changed_paths(root: Path, commits: Iterable[Commit]) -> dict[Commit, list[st
 
 def additions(root: Path, *arguments: str) -> dict[str, Commit]:
     """For each file that the chosen commits added, the last one that did."""
-    added: dict[str, Commit] = {}
-    for commit, paths in _read(root, "--diff-filter=A", "--name-only", "--relative", *arguments).items():
+    return last_changes(root, "--diff-filter=A", *arguments)
+
+
+def last_changes(root: Path, *arguments: str) -> dict[str, Commit]:
+    """For each file that the chosen commits changed, the last one that did."""
+    changed: dict[str, Commit] = {}
+    for commit, paths in _read(root, "--name-only", "--no-renames", "--relative", *arguments).items():
         for path in paths:
-            added.setdefault(path, commit)
-    return added
+            changed.setdefault(path, commit)
+    return changed
 
 
 def holds(root: Path, places: Sequence[tuple[str, str]]) -> list[bool]:
@@ -62,9 +67,8 @@ def branch(root: Path) -> str:
 def _read(root: Path, *arguments: str, stdin: str = "") -> dict[Commit, list[str]]:
     found: dict[Commit, list[str]] = {}
     paths: list[str] = []
-    for record in git.answer(root, "--literal-pathspecs", "log", "-z", _FORMAT, *_PLAIN, *arguments, stdin=stdin).split(
-        "\0"
-    ):
+    output = git.answer(root, "--literal-pathspecs", "log", "-z", _FORMAT, *_PLAIN, *arguments, stdin=stdin)
+    for record in output.split("\0"):
         if record.startswith("/"):
             name, seconds, subject = record[1:].split(" ", 2)
             paths = found.setdefault(Commit(name, float(seconds or 0), subject), [])

@@ -13,6 +13,8 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.work import TaskResult
 from gsd_tui.store.files import ProjectFiles
 
+_COMPLETED = re.compile(r"""\n {0,4}completed(?:[_-](?:date|at))?: *["']?(\d{4}-\d\d-\d\d)""")
+
 
 def provided_to(files: ProjectFiles, phase: Phase, task: Task) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """By id, what each finished plan that the task depends on has given it."""
@@ -38,12 +40,14 @@ def task_result(text: str) -> TaskResult:
         one_liner=keys.text("one_liner") or one_liner(document).replace("&#42;", "*").replace("&lt;", "<"),
         verdict=keys.text("proof"),
         reasons=tuple(item.text for item in reasons),
-        completed=_date(keys.text("completed") or keys.nested("metrics").text("completed")),
+        completed=completion_date(text),
         commits=tuple(dict.fromkeys(re.findall(r"\b[0-9a-f]{7,40}\b", named))),
     )
 
 
-def _date(text: str) -> date | None:
+def completion_date(text: str) -> date | None:
+    """The key stands at the top level or under `metrics`, and parsing all the YAML for it would be slow."""
     with suppress(ValueError):
-        return date.fromisoformat(text[:10])
+        if match := _COMPLETED.search(text):
+            return date.fromisoformat(match[1])
     return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.config_rules import commit_policy, work_settings
@@ -17,7 +17,7 @@ from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_files import in_project
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.reader import read_project
-from gsd_tui.layouts.gsd.summary_facts import provided_to, task_result
+from gsd_tui.layouts.gsd.summary_facts import completion_date, provided_to, task_result
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.layouts.task_format import TaskFormat
 from gsd_tui.model.commits import Commit, CommitPolicy
@@ -148,6 +148,9 @@ class GsdTasks(TaskFormat):
 
     def result(self, files: ProjectFiles, task: Task) -> TaskResult:
         return files.parsed(task.summary_path or summary.summary_path(task), task_result) or TaskResult()
+
+    def completed_on(self, files: ProjectFiles, task: Task) -> date | None:
+        return files.parsed(task.summary_path, completion_date) if task.summary_path else None
 
     def quick(self, files: ProjectFiles, text: str) -> tuple[Task, TaskSpec]:
         task = quick.new_quick_task(files, self._root, text, datetime.now())

@@ -19,3 +19,8 @@ class CommitPlanning(Action):
     dry_run: bool = False
     yes: bool = False
     confirm: Sequence[str] = ()
+
+
+class ShowActivity(Action):
+    since: str | None = None
+    as_json: bool = False

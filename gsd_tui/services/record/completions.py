@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from gsd_tui.model.errors import GsdError
+from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
 from gsd_tui.runners import git
 from gsd_tui.runners.git_staging import Edit
@@ -68,7 +69,7 @@ def forget_completion(root: Path, task_key: str) -> None:
     remove_file(_file(root, task_key))
 
 
-def pending_completions(workspace: Workspace) -> list[tuple[Task, Completion]]:
+def pending_completions(workspace: Workspace, project: Project | None = None) -> list[tuple[Task, Completion]]:
     """Oldest first. A note is left out while its task is open, as after an undo, or lies on another branch."""
     _migrate(workspace)
     notes: list[Completion] = []
@@ -77,7 +78,7 @@ def pending_completions(workspace: Workspace) -> list[tuple[Task, Completion]]:
             notes += filter(None, [records.load(path, Completion)])
     if not notes:
         return []
-    tasks = {task.key: task for phase in workspace.project().phases for task in phase.tasks}
+    tasks = {task.key: task for phase in (project or workspace.project()).phases for task in phase.tasks}
     changed = uncommitted_paths(workspace)
     pending = []
     for note in sorted(notes, key=lambda note: note.at):

@@ -1,0 +1,1 @@
+"""What has happened in a project, from git, the planning files and the runs."""

@@ -1,0 +1,200 @@
+"""What has happened since some time: commits under their plans, plans finished, verdicts, answers and runs."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from gsd_tui.model.commits import Commit, quick_scope, scope_key
+from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.paths import is_under
+from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.project import Project
+from gsd_tui.model.run import RunState
+from gsd_tui.model.task import Task
+from gsd_tui.model.text import counted
+from gsd_tui.model.uat import UatSession, uat_counts
+from gsd_tui.runners import git, git_log
+from gsd_tui.services.activity.finishing import finish_times
+from gsd_tui.services.activity.last_look import LastLook, item_name
+from gsd_tui.services.record.commit_drafts import commits_planning
+from gsd_tui.services.record.completions import pending_completions
+from gsd_tui.services.run_index import read_run_index
+from gsd_tui.services.status import Status
+from gsd_tui.services.workspace import Workspace
+
+MAX_COMMITS = 1000
+_VERDICTS = {
+    Verdict.PASSED: ("passed its verification", "good"),
+    Verdict.GAPS_FOUND: ("has gaps in its verification", "bad"),
+    Verdict.HUMAN_NEEDED: ("was verified, and waits for a person's checks", "warn"),
+}
+_RUN_TONES = {RunState.HELD: "warn", RunState.FAILED: "bad", RunState.LANDED: "good"}
+
+
+class HappeningKind(StrEnum):
+    COMMITS = "commits"
+    FINISHED = "finished"
+    VERIFICATION = "verification"
+    UAT = "uat"
+    RUN = "run"
+    INBOX = "inbox"
+
+
+class Happening(NamedTuple):
+    """`at` is in seconds since the epoch, and `commits` are newest first."""
+
+    kind: HappeningKind
+    at: float
+    text: str
+    task: str | None = None
+    phase: str | None = None
+    path: str | None = None
+    line: int = 1
+    tone: str = ""
+    commits: tuple[Commit, ...] = ()
+
+
+class Uncommitted(NamedTuple):
+    """`code` is the two letters of `git status --short`."""
+
+    code: str
+    path: str
+
+
+class Activity(NamedTuple):
+    """`happenings` are newest first. With `is_cut`, there were more commits than were read."""
+
+    since: float
+    branch: str
+    uncommitted: list[Uncommitted]
+    uncommitted_tasks: list[str]
+    can_commit_planning: bool
+    happenings: list[Happening]
+    is_cut: bool
+
+
+class _Clock:
+    """When a planning file last changed. A checkout gives every file a new time, so git's word comes first."""
+
+    def __init__(self, workspace: Workspace, since: float, uncommitted: Sequence[Uncommitted]) -> None:
+        folder = workspace.layout.folder
+        self._files = workspace.files
+        self._clean = git.tracked_below(workspace.root, folder) - {path for _, path in uncommitted}
+        self._committed = git_log.last_changes(workspace.root, f"--max-age={int(since)}", "--", folder)
+
+    def changed_at(self, path: str | None) -> float:
+        """0 for a file whose last commit is older than what was asked for."""
+        if path in self._clean:
+            return self._committed[path].at if path in self._committed else 0
+        return (path and self._files.modified_at(path)) or 0
+
+
+def read_activity(workspace: Workspace, status: Status, look: LastLook) -> Activity:
+    root, project, since = workspace.root, status.project, max(0, look.at)
+    uncommitted = [Uncommitted(line[:2], line[3:]) for line in git.uncommitted(root)]
+    commits = git_log.recent(root, since, MAX_COMMITS + 1)
+    clock = _Clock(workspace, since, uncommitted)
+    work = list(_work(workspace, project, commits[:MAX_COMMITS], since))
+    finished = {happening.task for happening in work if happening.kind is HappeningKind.FINISHED}
+    runs = [happening for happening in _runs(workspace) if happening.task not in finished]
+    reviews = [happening for phase in project.live_phases for happening in _reviews(phase, clock)]
+    happenings = [happening for happening in (*work, *runs, *reviews) if happening.at >= int(since)]
+    happenings += _new_items(status.inbox, look, clock, {happening.task for happening in runs})
+    policy = workspace.layout.tasks.commit_policy(workspace.files, project, None, None)
+    has_planning = any(is_under(path, workspace.layout.folder) for _, path in uncommitted)
+    return Activity(
+        since=since,
+        branch=git_log.branch(root),
+        uncommitted=uncommitted,
+        uncommitted_tasks=[task.id for task, _ in pending_completions(workspace, project)],
+        can_commit_planning=has_planning and commits_planning(workspace, policy),
+        happenings=sorted(happenings, key=lambda happening: -happening.at),
+        is_cut=len(commits) > MAX_COMMITS,
+    )
+
+
+def _work(workspace: Workspace, project: Project, commits: Sequence[Commit], since: float) -> Iterator[Happening]:
+    tasks = [task for phase in project.current_phases for task in phase.tasks]
+    by_task = _by_task(workspace, tasks, commits)
+    times = finish_times(workspace, project)
+    for task in tasks:
+        own = tuple(by_task.get(task.key, ()))
+        if times.get(task.key, -1) >= int(since):
+            result = workspace.layout.tasks.result(workspace.files, task)
+            verdict = {"held": ", accepted by you", "": ""}.get(result.verdict, f", {result.verdict}")
+            text = f"{task.id} finished{verdict}: {result.one_liner or task.title}"
+            path = task.summary_path or task.path
+            yield Happening(HappeningKind.FINISHED, times[task.key], text, task.id, task.phase, path, 1, "good", own)
+        elif own:
+            text = f"{task.id} {task.title}: {counted(len(own), 'commit')}"
+            yield Happening(HappeningKind.COMMITS, own[0].at, text, task.id, task.phase, task.path, task.line, "", own)
+    placed = {commit for own in by_task.values() for commit in own}
+    yield from _other_commits([commit for commit in commits if commit not in placed])
+
+
+def _by_task(workspace: Workspace, tasks: Sequence[Task], commits: Sequence[Commit]) -> dict[str, list[Commit]]:
+    """Milestones reuse numbers, so the plan must be there in the commit, or be unknown to git."""
+    by_scope = {key: task for task in tasks for key in (scope_key(task.id), scope_key(f"{task.phase}-{task.number}"))}
+    named = [(task, commit) for commit in commits if (task := by_scope.get(scope_key(commit.scope)))]
+    places = [(revision, task.path) for task, commit in named for revision in ("HEAD", commit.hash)]
+    is_there = git_log.holds(workspace.root, places) if places else []
+    by_task: dict[str, list[Commit]] = {}
+    for (task, commit), is_tracked, was_there in zip(named, is_there[::2], is_there[1::2], strict=True):
+        if was_there or not is_tracked:
+            by_task.setdefault(task.key, []).append(commit)
+    return by_task
+
+
+def _other_commits(commits: Sequence[Commit]) -> Iterator[Happening]:
+    """Those of one quick task stand together, and any other by itself."""
+    groups: dict[str, list[Commit]] = {}
+    for commit in commits:
+        groups.setdefault(commit.scope if commit.scope.startswith(quick_scope("")) else commit.hash, []).append(commit)
+    for group in groups.values():
+        yield Happening(HappeningKind.COMMITS, group[0].at, group[-1].subject, commits=tuple(group))
+
+
+def _reviews(phase: Phase, clock: _Clock) -> Iterator[Happening]:
+    report = phase.verification
+    if report.written in _VERDICTS and (at := clock.changed_at(report.path)):
+        words, tone = _VERDICTS[report.written]
+        text = f"Phase {phase.id} {words}" + (f" ({report.score})" if report.score else "")
+        yield Happening(HappeningKind.VERIFICATION, at, text, None, phase.id, report.path, tone=tone)
+    for session in phase.uat:
+        if session.tests and (at := clock.changed_at(session.path)):
+            tone = "good" if session.has_passed else "bad" if uat_counts(session.tests).issues else ""
+            text = f"UAT of phase {phase.id}: {_answers(session)}"
+            yield Happening(HappeningKind.UAT, at, text, None, phase.id, session.path, tone=tone)
+
+
+def _answers(session: UatSession) -> str:
+    counts = uat_counts(session.tests)
+    issues = "; ".join(test.name for test in session.tests if test.is_unresolved_issue)
+    said = [
+        (counts.passed, f"{counts.passed} passed"),
+        (counts.issues, counted(counts.issues, "issue") + (f" ({issues})" if issues else "")),
+        (counts.skipped, f"{counts.skipped} skipped"),
+        (counts.blocked, f"{counts.blocked} blocked"),
+        (counts.pending, f"{counts.pending} to go"),
+    ]
+    return ", ".join(words for count, words in said if count)
+
+
+def _runs(workspace: Workspace) -> Iterator[Happening]:
+    for run in read_run_index(workspace.root).runs.values():
+        if run.state is not RunState.QUEUED:
+            detail = next(iter(run.reasons), "") or run.doing or run.title
+            text = ": ".join(filter(None, (f"{run.task} {run.state}", detail)))
+            yield Happening(
+                HappeningKind.RUN, run.updated_at, text, run.task, run.phase, tone=_RUN_TONES.get(run.state, "")
+            )
+
+
+def _new_items(inbox: Sequence[InboxItem], look: LastLook, clock: _Clock, runs: set[str | None]) -> Iterator[Happening]:
+    """Where nobody knows what the inbox held, an item is new if its file has changed. A run speaks for its own item."""
+    for item in inbox:
+        at = clock.changed_at(item.path)
+        is_new = at >= max(1, int(look.at)) if look.inbox is None else item_name(item) not in look.inbox
+        if is_new and not (item.kind == "run" and item.task in runs):
+            at = max(at, look.at)
+            yield Happening(HappeningKind.INBOX, at, item.message, item.task, item.phase, item.path, item.line, "warn")
