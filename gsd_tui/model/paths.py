@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 _DENIED_FOLDERS = {".git", "node_modules", "secrets"}
 _ENV_TEMPLATES = {".env.example", ".env.sample", ".env.template"}
+PLANNING_FOLDERS = (".planning", "planning")
 _ROOTED = re.compile(r"/|~|[A-Za-z]:")
 
 
@@ -46,3 +48,16 @@ def matches(path: str, pattern: str) -> bool:
 
 def is_under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + "/")
+
+
+def is_planning(path: str) -> bool:
+    return path.partition("/")[0].lower() in PLANNING_FOLDERS
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the paths at any depth, without the root."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders

@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.paths import normalised
+from gsd_tui.model.paths import is_planning, normalised
 from gsd_tui.runners import git
 from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.spelling import Spelling, ignores_case
+from gsd_tui.store.stamps import is_executable, is_settled, stamp_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -30,7 +32,11 @@ LEFTOVERS = frozenset(
 # A folder that holds one of these is a virtualenv or a cache, such as cargo's `target`, whatever its name.
 LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
-_SECOND = 1_000_000_000
+_PASSING = re.compile(
+    r"\..+\.sw[a-p]|.+\.sw[po]|4913|.+~|\.#.+|#.+#|\.~lock\..+#|.+___jb_(tmp|old)___"
+    r"|.+\.(bak|orig|kate-swp|crswap|tmp\.\d+)"
+)
+_LOCK = re.compile(r"/(STATE\.md)?\.lock(\.stale-\d+)?$")
 
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
@@ -64,8 +70,8 @@ def snapshot(
         if known and known.stamp == stamp:
             states[path] = known
         elif digest := digest_of(prefix + path, status):
-            executable = stat.S_ISREG(status.st_mode) and bool(status.st_mode & stat.S_IXUSR)
-            states[path] = FileState(digest, executable, stamp if _is_settled(status, now) else "")
+            executable = stat.S_ISREG(status.st_mode) and is_executable(status.st_mode)
+            states[path] = FileState(digest, executable, stamp if is_settled(status, now) else "")
     return states
 
 
@@ -76,14 +82,14 @@ def changed(before: Mapping[str, FileState], after: Mapping[str, FileState]) -> 
     return sorted([*differing, *(before.keys() - after.keys())])
 
 
-def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}:{status.st_mode}"
+def is_passing(path: str) -> bool:
+    """Whether the file is an editor's swap or backup file, or a lock or temporary file of a write under way."""
+    return bool(_PASSING.fullmatch(path.rpartition("/")[2])) or (is_planning(path) and bool(_LOCK.search(path)))
 
 
-def _is_settled(status: os.stat_result, now: int) -> bool:
-    """A second write within one tick of the file system's clock would leave the same stamp."""
-    tick = _SECOND // 50 if status.st_ctime_ns % _SECOND else 2 * _SECOND
-    return max(status.st_ctime_ns, status.st_mtime_ns) < now - tick
+def is_leftover_folder(root: Path, folder: str) -> bool:
+    marks = (os.path.lexists(root / folder / mark) for mark in LEFTOVER_MARKS)
+    return folder.rpartition("/")[2] in LEFTOVERS or any(marks)
 
 
 def digest_of(path: str, status: os.stat_result) -> str | None:
@@ -134,9 +140,11 @@ def _listed(root: Path) -> Iterable[str]:
         return _walk(root)
     parts = (path.rpartition("/") for path in listing.untracked)
     marked = tuple(folder + "/" for folder, _, name in parts if name in LEFTOVER_MARKS)
-    paths = listing.tracked + [path for path in listing.untracked if not path.startswith(marked)]
+    paths = listing.tracked + [path for path in listing.untracked if not (path.startswith(marked) or is_passing(path))]
     # A crafted index can name any path.
-    return [path for path in paths if not {"", ".", ".."}.intersection(path.split("/"))]
+    paths = [path for path in paths if not {"", ".", ".."}.intersection(path.split("/"))]
+    # Git goes on listing a file under its old name when only the case of that has changed.
+    return map(Spelling(root).of, paths) if ignores_case(root) else paths
 
 
 def _walk(root: Path) -> Iterator[str]:
@@ -162,17 +170,20 @@ def _walk(root: Path) -> Iterator[str]:
                 continue
             if entries[name]:
                 folders.append((path, rules))
-            else:
+            elif not is_passing(path):
                 yield path
 
 
 def ignore_spec(files: ProjectFiles, path: str) -> "GitIgnoreSpec":
+    try:
+        return parsed_rules(files.read_text(path) or "")
+    except UnreadableFile:
+        return parsed_rules("")
+
+
+def parsed_rules(text: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    try:
-        text = files.read_text(path) or ""
-    except UnreadableFile:
-        text = ""
     patterns: list[Any] = []
     for line in text.removeprefix("\ufeff").splitlines():
         # Git skips a malformed pattern, and keeps the others.

@@ -2,13 +2,17 @@
 
 import os
 import secrets
-import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 RUN_ID_VARIABLE = "GSD_RUN_ID"
 _GRACE_SECONDS = 1.0
@@ -21,15 +25,73 @@ def run_token() -> str:
 
 
 def end_all(process_id: int, token: str) -> None:
-    """Asks the process group and every carrier of the token to end, then kills what is left. It reaps nothing."""
-    _signal_all(process_id, token, force=False)
-    deadline = time.monotonic() + _GRACE_SECONDS
-    while _carriers(token) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    # A process may fork between being found and being killed.
+    """Ends the command, which leads a session of its own, and all that it started. It reaps nothing."""
     deadline = time.monotonic() + _KILL_SECONDS
-    while _signal_all(process_id, token, force=True) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    # A process may fork between being found and being ended. What is still there afterwards gets no more grace.
+    grace = _GRACE_SECONDS
+    while (found := members(process_id, token)) and time.monotonic() < deadline:
+        end_these(found, grace)
+        grace = 0
+
+
+def members(process_id: int, token: str) -> set[int]:
+    """The processes that `end_all` would end now.
+
+    A Mac hides the environment of many programs, so the token is not enough. The session that the command leads holds
+    what only left its process group, and a process's children are found while it lives.
+    """
+    import psutil
+
+    found, children = set(), defaultdict(list)
+    for number in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(number)
+            if process.status() != psutil.STATUS_ZOMBIE and process.pid != os.getpid():
+                children[process.ppid()].append(process.pid)
+                if _session_of(process.pid) == process_id or process.environ().get(RUN_ID_VARIABLE) == token:
+                    found.add(process.pid)
+    # Windows keeps the number of a parent that has ended, and may have given that number to another process.
+    pending = [] if sys.platform == "win32" else list(found)
+    while pending:
+        below = children.pop(pending.pop(), [])
+        found.update(below)
+        pending += below
+    return found
+
+
+def _carriers(token: str) -> set[int]:
+    return members(-1, token)
+
+
+def _session_of(process_id: int) -> int | None:
+    return None if sys.platform == "win32" else os.getsid(process_id)
+
+
+def end_these(process_ids: Iterable[int], grace: float = _GRACE_SECONDS) -> None:
+    """Asks them to end, then kills those that are left."""
+    import psutil
+
+    processes = []
+    for process_id in process_ids:
+        with suppress(psutil.Error):
+            processes.append(psutil.Process(process_id))
+    for send, seconds in ((psutil.Process.terminate, grace), (psutil.Process.kill, _KILL_SECONDS)):
+        for process in processes:
+            with suppress(psutil.Error):
+                send(process)
+        deadline = time.monotonic() + seconds
+        while (processes := [each for each in processes if _is_at_work(each)]) and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+
+def _is_at_work(process: "Process") -> bool:
+    """Waiting for it would reap it, and its exit status belongs to whoever started it."""
+    import psutil
+
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 @contextmanager
@@ -63,31 +125,6 @@ def _start_watcher(process_id: int, token: str) -> subprocess.Popen[bytes]:
         env={name: value for name, value in os.environ.items() if name != RUN_ID_VARIABLE},
         start_new_session=True,
     )
-
-
-def _signal_all(process_id: int, token: str, *, force: bool) -> bool:
-    """Whether any process still carried the token."""
-    number = signal.SIGTERM
-    if sys.platform != "win32":
-        number = signal.SIGKILL if force else signal.SIGTERM
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process_id, number)
-    carriers = _carriers(token)
-    for carrier in carriers:
-        with suppress(OSError):
-            os.kill(carrier, number)
-    return bool(carriers)
-
-
-def _carriers(token: str) -> list[int]:
-    import psutil
-
-    found = []
-    for process_id in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            if psutil.Process(process_id).environ().get(RUN_ID_VARIABLE) == token:
-                found.append(process_id)
-    return found
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from gsd_tui.model.errors import IoViolation, UnreadableFile
 from gsd_tui.model.paths import is_denied, normalised
 from gsd_tui.store.guard import Guard
+from gsd_tui.store.stamps import stamp_of
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 20_000
@@ -123,17 +124,19 @@ class ProjectFiles:
         if self.guard:
             self.guard.check_read(path)
         try:
-            status = os.stat(self._prefix + path)
-            stamp: object = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+            stamp: object = stamp_of(os.stat(self._prefix + path))
         except (OSError, ValueError):
             stamp = object()
-        known = self._parsed.get(path, {}).get(parse)
+        # Threads share the cache without a lock. A result goes into the slot that was there before the file was read,
+        # so one that `forget` overtakes is dropped with that slot, and never passes for the file's new contents.
+        slot = self._parsed.setdefault(path, {})
+        known = slot.get(parse)
         if known is None or known[0] != stamp:
             text = self.read_text(path)
             if text is None:
                 self._parsed.pop(path, None)
                 return None
-            known = self._parsed.setdefault(path, {})[parse] = (stamp, parse(text))
+            known = slot[parse] = (stamp, parse(text))
         result: T = known[1]
         return result
 

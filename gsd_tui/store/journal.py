@@ -1,7 +1,10 @@
 """The record of the write that is under way, and the history of those that landed."""
 
+import hashlib
 import os
-from datetime import datetime
+import time
+from datetime import UTC, datetime
+from itertools import accumulate
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -43,7 +46,10 @@ class Step(BaseModel):
 
 
 class Write(BaseModel):
-    """`pid` names the temporaries. `old_folders` go if they end up empty. `undoes` is a number in the history."""
+    """`pid` names the temporaries. `old_folders` go if they end up empty. `undoes` is a number in the history.
+
+    The writes of one `group`, such as a task's work and its record, leave the history together.
+    """
 
     label: str
     at: datetime
@@ -53,6 +59,7 @@ class Write(BaseModel):
     new_folders: list[str]
     old_folders: list[str]
     undoes: int | None = None
+    group: str = ""
 
     @property
     def paths(self) -> list[str]:
@@ -60,12 +67,17 @@ class Write(BaseModel):
 
 
 class Journal:
-    """Change it only under our own lock."""
+    """Change it only under our own lock.
+
+    The history holds a file for each write, named `<number>.json`, or `<number>.<group>.json`. A write that was undone
+    moves to a folder beside it, under the time of its undoing.
+    """
 
     def __init__(self, root: Path) -> None:
         folder = state_folder(root)
         self._open = folder / "journal.json"
         self._history = folder / "history"
+        self._undone = folder / "undone"
 
     def begin(self, write: Write) -> None:
         save(self._open, write)
@@ -74,34 +86,53 @@ class Journal:
         return load(self._open, Write)
 
     def finish(self, write: Write) -> None:
-        """One rename or unlink decides that the write stands; `is_finished` tells whether that happened."""
+        """One rename decides that the write stands; `is_finished` tells whether that happened."""
+        entries = _numbered(self._history)
         if write.undoes is None:
             make_private_folder(self._history)
-            self._open.replace(self._entry(max(self._numbers(), default=0) + 1))
-        else:
-            remove_file(self._entry(write.undoes))
+            group = write.group and "." + hashlib.sha256(os.fsencode(write.group)).hexdigest()[:12]
+            self._open.replace(self._history / f"{max(entries, default=0) + 1}{group}.json")
+        elif write.undoes in entries:
+            make_private_folder(self._undone)
+            entries[write.undoes].replace(self._undone / f"{time.time_ns()}.json")
         sync_folder(self._history)
 
     def is_finished(self, write: Write) -> bool:
-        return not (self._open if write.undoes is None else self._entry(write.undoes)).exists()
+        return not self._open.exists() if write.undoes is None else write.undoes not in _numbered(self._history)
 
     def close(self) -> None:
-        """Drops the open record, its leftovers, and history past the limits. The newest write always stays."""
-        for path in [self._open, *self._open.parent.glob(f"{self._open.name}.tmp.*")]:
+        """Drops the open record, its leftovers, and history past the limits."""
+        leftovers = self._open.parent.glob(f"{self._open.name}.tmp.*")
+        for path in [self._open, *leftovers, *_past_the_limits(self._history), *_past_the_limits(self._undone)]:
             remove_file(path)
-        size = 0
-        for newer, number in enumerate(sorted(self._numbers(), reverse=True)):
-            size += self._entry(number).stat().st_size
-            if newer and (newer >= MAX_HISTORY_WRITES or size > MAX_HISTORY_BYTES):
-                remove_file(self._entry(number))
 
     def last(self) -> tuple[int, Write] | None:
-        number = max(self._numbers(), default=0)
-        write = load(self._entry(number), Write)
-        return (number, write) if write else None
+        entries = _numbered(self._history)
+        write = load(entries[max(entries)], Write) if entries else None
+        return (max(entries), write) if write else None
 
-    def _numbers(self) -> list[int]:
-        return [int(path.stem) for path in self._history.glob("*.json") if path.stem.isdecimal()]
+    def since(self, since_ns: int) -> list[Write]:
+        """The writes and undos from then on, oldest first, as far as the history reaches."""
+        since = datetime.fromtimestamp(since_ns / 1e9, UTC)
+        # A file's time is coarser than the clock.
+        recent = (path for path in _numbered(self._history).values() if path.stat().st_mtime_ns > since_ns - 3e9)
+        writes = [write for path in recent if (write := load(path, Write))]
+        for undone_ns, path in _numbered(self._undone).items():
+            if undone_ns >= since_ns and (write := load(path, Write)):
+                undo = {"at": datetime.fromtimestamp(undone_ns / 1e9, UTC), "steps": [s.inverse() for s in write.steps]}
+                writes += [write, write.model_copy(update=undo)]
+        return sorted((write for write in writes if write.at >= since), key=lambda write: write.at)
 
-    def _entry(self, number: int) -> Path:
-        return self._history / f"{number}.json"
+
+def _numbered(folder: Path) -> dict[int, Path]:
+    named = ((path.name.partition(".")[0], path) for path in folder.glob("*.json"))
+    return {int(number): path for number, path in named if number.isdecimal()}
+
+
+def _past_the_limits(folder: Path) -> list[Path]:
+    """The writes of a group go together, and the newest always stays."""
+    newest_first = [path for _, path in sorted(_numbered(folder).items(), reverse=True)]
+    groups = [path.stem.rpartition(".")[2] for path in newest_first]
+    sizes = accumulate(path.stat().st_size for path in newest_first)
+    past = {groups[at] for at, size in enumerate(sizes) if at >= MAX_HISTORY_WRITES or size > MAX_HISTORY_BYTES}
+    return [path for path, group in zip(newest_first, groups, strict=True) if group in past and group != groups[0]]

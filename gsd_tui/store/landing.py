@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError, IoViolation, SpecGap, UnreadableFile
+from gsd_tui.model.paths import folders_of
 from gsd_tui.store.disk import create_file, mode_of, remove_file, sync_folder, temporary_for
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.journal import Journal, Step, Version, Write
-from gsd_tui.store.state import writing
+from gsd_tui.store.state import DiskFull, writing
 
 
 class ChangedMeanwhile(SpecGap):
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 
 
 def folders_above(paths: Iterable[str]) -> list[str]:
-    return sorted({str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]})
+    return sorted(folders_of(paths))
 
 
 def holds(files: ProjectFiles, path: str, version: Version | None) -> bool:
@@ -145,7 +145,7 @@ class Landing:
                 self._journal.close()
         except GsdError as error:
             hint = f'"{self._write.label}" may be half written. Once this is fixed, the next write recovers it.'
-            raise GsdError(error.message, hint) from error
+            raise (DiskFull if isinstance(error, DiskFull) else GsdError)(error.message, hint) from error
         return changed
 
     def _roll_back(self, steps: list[Step]) -> list[str]:

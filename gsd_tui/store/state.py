@@ -1,5 +1,6 @@
 """Where our own state and settings live: with the user, never in a project."""
 
+import errno
 import hashlib
 import os
 import threading
@@ -13,6 +14,13 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.store.disk import replace_file, sync_folder
 
 _APPLICATION = "gsd-tui"
+_NO_SPACE = {errno.ENOSPC, errno.EDQUOT}
+
+
+class DiskFull(GsdError):
+    """Nothing is wrong with the work: it can go on once there is room."""
+
+    title = "Disk full"
 
 
 def state_home() -> Path:
@@ -22,6 +30,12 @@ def state_home() -> Path:
 def state_folder(root: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:24]
     return state_home() / "projects" / digest
+
+
+def copies_home() -> Path:
+    """Where copies of projects lie. A space in a path, as in a Mac's `Application Support`, breaks Makefiles."""
+    homes = (state_home(), platformdirs.user_cache_path(_APPLICATION, appauthor=False))
+    return next((home for home in homes if " " not in str(home)), homes[0])
 
 
 def config_folder() -> Path:
@@ -48,7 +62,7 @@ def writing(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise GsdError(
-            f"{path} cannot be written: {error.strerror or error}",
-            "Check the free space and the folder's permissions, then try again.",
-        ) from error
+        message = f"{path} cannot be written: {error.strerror or error}"
+        if error.errno in _NO_SPACE:
+            raise DiskFull(message, "Free some space, then try again.") from error
+        raise GsdError(message, "Check the folder's permissions, then try again.") from error

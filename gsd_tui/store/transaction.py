@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.paths import is_planning
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.disk import mode_of
 from gsd_tui.store.files import ProjectFiles
@@ -27,11 +28,13 @@ def commit(
     *,
     gsd_root: str | None = None,
     expected: Change | None = None,
+    group: str = "",
 ) -> T:
     """Lands the edits that `build` makes, and gives its result.
 
     `build` runs under the locks, and again if another program changes one of its files meanwhile. So it must be quick,
-    ask nothing and do nothing but edit its Change. `expected` is a Change that the user saw and approved.
+    ask nothing and do nothing but edit its Change. `expected` is a Change that the user saw and approved. The writes of
+    one `group` leave the undo history together.
     """
     session = Session(files)
     with own_lock(files.root):
@@ -39,10 +42,10 @@ def commit(
         with session.locked(label, gsd_root) as writer:
             for _ in range(MAX_TRIES - 1):
                 try:
-                    return _attempt(session, writer, Change(files), build, expected)
+                    return _attempt(session, writer, Change(files), build, expected, group)
                 except ChangedMeanwhile:
                     continue
-            return _attempt(session, writer, Change(files), build, expected)
+            return _attempt(session, writer, Change(files), build, expected, group)
 
 
 def recover(files: ProjectFiles) -> str | None:
@@ -54,7 +57,7 @@ def recover(files: ProjectFiles) -> str | None:
 
 
 def _attempt(
-    session: Session, writer: Writer, change: Change, build: Callable[[Change], T], expected: Change | None
+    session: Session, writer: Writer, change: Change, build: Callable[[Change], T], expected: Change | None, group: str
 ) -> T:
     for edit in expected.edits if expected else ():
         if change.read_bytes(edit.path) != edit.before:
@@ -62,24 +65,27 @@ def _attempt(
     result = build(change)
     if expected and (differing := {edit.path for edit in change.edits} ^ {edit.path for edit in expected.edits}):
         raise SpecGap(f"the files to change differ from the preview: {', '.join(sorted(differing))}", _PREVIEW_AGAIN)
-    write = _planned(change, writer)
+    write = _planned(change, writer, group)
     if write.steps:
         session.land(write)
     return result
 
 
-def _planned(change: Change, writer: Writer) -> Write:
+def _planned(change: Change, writer: Writer, group: str) -> Write:
     origins = {target: source for source, target in change.moves.items()}
     steps = [_step(change, edit, origins.get(edit.path)) for edit in change.edits]
     steps = [step for step in steps if step.before != step.after]
     needed = folders_above(step.path for step in steps if step.after)
+    # GSD expects its folders to stay. A folder of code goes with its last file, as it does in git.
+    deleted = [step.path for step in steps if step.after is None and not is_planning(step.path)]
     return Write(
         label=writer.label,
         at=datetime.now(UTC),
         gsd_root=writer.gsd_root,
         steps=steps,
         new_folders=[folder for folder in needed if folder in writer.spare_folders or not change.files.exists(folder)],
-        old_folders=folders_above(change.moves),
+        old_folders=folders_above([*change.moves, *deleted]),
+        group=group,
     )
 
 

@@ -7,6 +7,8 @@ import psutil
 import pytest
 
 from gsd_tui.runners.scratch import Scratch
+from gsd_tui.runners.trees.copy import WorkingCopy
+from gsd_tui.runners.trees.start import Start
 from gsd_tui.store.state import state_folder
 from tests.scripted.offline import BWRAP
 
@@ -15,6 +17,14 @@ PROTECTIONS = [pytest.param(False, id="watched"), pytest.param(True, id="bubblew
 
 def copy_of(root, *also):
     return Scratch.create(root, state_folder(root) / "scratch", also=also)
+
+
+def run_folder(root):
+    return state_folder(root) / "run"
+
+
+def working_copy(root, *also):
+    return WorkingCopy.create(Start.keep(root, run_folder(root), also))
 
 
 def offer_bubblewrap(monkeypatch, offered):

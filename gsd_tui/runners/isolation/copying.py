@@ -9,16 +9,21 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from gsd_tui.model.paths import folders_of as folders_of
 from gsd_tui.runners import contents
 from gsd_tui.runners.contents import FileState
 from gsd_tui.store.disk import PLAIN_FILE
+from gsd_tui.store.files import MAX_FILE_BYTES
+from gsd_tui.store.stamps import stamp_of
 
 _REMOVED = ".removed-scratch-"
+_MOST_REMOVED_AT_ONCE = 500
 _BY_DESCRIPTOR = os.utime in os.supports_fd
 _CHUNK_BYTES = 1 << 20
 _SETTLED_NANOSECONDS = 3_000_000_000
@@ -31,13 +36,16 @@ class Copied(NamedTuple):
     copy: FileState
 
 
-def folders_of(paths: Iterable[str]) -> set[str]:
-    """Every folder that holds one of the paths at any depth, without the root."""
-    folders: set[str] = set()
-    for path in paths:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
-    return folders
+def names_in(folder: Path) -> list[str]:
+    """Empty if it is no folder, or cannot be listed."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
 
 
 def is_below_link(root: Path, path: str) -> bool:
@@ -93,8 +101,8 @@ def _copy_bytes(reader: int, status: os.stat_result, target: str, latest: int) -
     finally:
         os.close(writer)
     held = (digest.hexdigest(), bool(status.st_mode & stat.S_IXUSR))
-    stamp = contents.stamp_of(status) if max(status.st_mtime_ns, status.st_ctime_ns) < latest else ""
-    return Copied(FileState(*held, stamp), FileState(*held, contents.stamp_of(written)))
+    stamp = stamp_of(status) if max(status.st_mtime_ns, status.st_ctime_ns) < latest else ""
+    return Copied(FileState(*held, stamp), FileState(*held, stamp_of(written)))
 
 
 def state_of(path: str, known: FileState | None = None) -> FileState | None:
@@ -105,7 +113,7 @@ def state_of(path: str, known: FileState | None = None) -> FileState | None:
         return None
     except OSError:
         return FileState("unreadable", executable=False)
-    if known and known.stamp == contents.stamp_of(status):
+    if known and known.stamp == stamp_of(status):
         return known
     if stat.S_ISDIR(status.st_mode):
         return None
@@ -131,6 +139,25 @@ def everything_in(root: Path, path: str, skipped: frozenset[str] = frozenset()) 
             continue
 
 
+def copy_file(source: Path, target: Path, adapt: Callable[[bytes], bytes]) -> None:
+    if source.stat().st_size > MAX_FILE_BYTES:
+        shutil.copy2(source, target)
+    else:
+        target.write_bytes(adapt(source.read_bytes()))
+        shutil.copystat(source, target)
+
+
+def make_link(place: Path, destination: str) -> bool:
+    """False where links may not be made, as on Windows without Developer Mode."""
+    try:
+        place.symlink_to(destination, target_is_directory=(place.parent / destination).is_dir())
+    except OSError:
+        if os.name != "nt":
+            raise
+        return False
+    return True
+
+
 def remove_tree(path: Path) -> None:
     """Removes a file, a link or a folder, even one that a tool left read-only."""
     if path.is_symlink() or not path.is_dir():
@@ -153,15 +180,16 @@ def remove_holder(folder: Path) -> None:
     (remove_in_background if any(folder.glob(_REMOVED + "*")) else remove_tree)(folder)
 
 
-def remove_in_background(folder: Path) -> None:
+def remove_in_background(folder: Path, beside: Path | None = None) -> None:
     """Frees the name at once. The removal outlives us, and takes along what an earlier one did not finish."""
-    if sys.platform == "win32" or not folder.exists():
+    if sys.platform == "win32" or next(islice(everything_in(folder, ""), _MOST_REMOVED_AT_ONCE, None), None) is None:
         remove_tree(folder)
         return
-    folder.rename(folder.with_name(f"{_REMOVED}{secrets.token_hex(8)}"))
+    holder = beside or folder.parent
+    folder.rename(holder / f"{_REMOVED}{secrets.token_hex(8)}")
     script = 'rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }'
     process = subprocess.Popen(
-        ["/bin/sh", "-c", script, "sh", *folder.parent.glob(_REMOVED + "*")],
+        ["/bin/sh", "-c", script, "sh", *holder.glob(_REMOVED + "*")],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -42,6 +42,9 @@ def make_repository(root: Path, repository: Repository | None, work: Path, secon
             git.call(work, "init", "--quiet", "--template=")
         return
     git.call(work, "init", "--quiet", "--template=", f"--object-format={repository.object_format}")
+    with open(work / ".git/config", "a", encoding="utf-8") as config:
+        config.write(_settings_for_files(root))
+    second_place.mkdir(exist_ok=True)
     places = (repository.common / "objects", second_place)
     (work / ".git/objects/info/alternates").write_bytes(b"".join(os.fsencode(place) + b"\n" for place in places))
     with suppress(FileNotFoundError):
@@ -53,6 +56,24 @@ def make_repository(root: Path, repository: Repository | None, work: Path, secon
             start = git.call(work, "commit-tree", "--no-gpg-sign", "-m", "Start", start.strip(), env=_IDENTITY)
         git.call(work, "update-ref", "HEAD", start.strip())
         git.call(work, "read-tree", "HEAD")
+        if not repository.prefix:
+            # Builds take their version from the nearest tag.
+            tags = git.call(root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+            (work / ".git/packed-refs").write_bytes(os.fsencode(tags))
+
+
+def _settings_for_files(root: Path) -> str:
+    """Without these every file may look modified. They are plain words, and name no command."""
+    lines = git.answer(root, "config", "--get-regexp", r"^core\.(autocrlf|eol|filemode|symlinks)$").splitlines()
+    settings = (line.removeprefix("core.").partition(" ") for line in lines)
+    return "[core]\n" + "".join(f"\t{name} = {value}\n" for name, _, value in settings if value.isalnum())
+
+
+def exclude(work: Path, patterns: Iterable[str]) -> None:
+    """Hides from `git status` in the copy what the project hides by its own list, or what we put there."""
+    if (work / ".git").is_dir():
+        (work / ".git/info").mkdir(exist_ok=True)
+        (work / ".git/info/exclude").write_bytes(os.fsencode("".join(f"{pattern}\n" for pattern in patterns)))
 
 
 def hide_absence(work: Path, paths: Iterable[str]) -> None:
