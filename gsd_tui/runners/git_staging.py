@@ -6,12 +6,13 @@ index plays no part. Filters run here, so the caller must have had them approved
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners import git
+from gsd_tui.runners.git_ignore import ignored_paths
 from gsd_tui.runners.line_merge import merged_closely
 
 _PLAIN, _EXECUTABLE, _LINK = "100644", "100755", "120000"
@@ -69,14 +70,6 @@ def staged(top: Path, parent: str, edits: Sequence[Edit]) -> Entries:
     if entangled:
         raise Entangled(entangled)
     return entries
-
-
-def ignored_paths(top: Path, paths: Iterable[str]) -> set[str]:
-    """Those that an ignore rule matches, tracked or not."""
-    # The prefix keeps a name that starts with a colon from being read as pathspec magic.
-    asked = git.nul_joined(f"./{path}" for path in paths)
-    found = git.answer(top, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked) if asked else ""
-    return {path.removeprefix("./") for path in found.split("\0") if path}
 
 
 def tree_entries(top: Path, revision: str) -> dict[str, Entry]:

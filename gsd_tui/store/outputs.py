@@ -3,6 +3,7 @@
 import os
 import stat
 import threading
+from collections.abc import Sequence
 from typing import BinaryIO
 
 from gsd_tui.model.errors import IoViolation
@@ -38,7 +39,7 @@ def open_log(files: ProjectFiles, path: str, *, append: bool) -> BinaryIO:
         return open(os.open(target, flags, 0o666), "ab" if append else "wb")
 
 
-def make_ignored_folder(files: ProjectFiles, folder: str) -> None:
+def make_ignored_folder(files: ProjectFiles, folder: str, patterns: Sequence[str] = ("*",)) -> None:
     """A folder that exists is the user's, and so is the choice of what git sees in it.
 
     The guard is not asked: it lists files, and applies to those that are then written into the folder.
@@ -52,7 +53,7 @@ def make_ignored_folder(files: ProjectFiles, folder: str) -> None:
                 return
             raise
         try:
-            create_file(target / ".gitignore", b"*\n")
+            create_file(target / ".gitignore", "".join(f"{pattern}\n" for pattern in patterns).encode())
         except OSError:
             # Left in place, the folder would pass for the user's and never be ignored.
             target.rmdir()

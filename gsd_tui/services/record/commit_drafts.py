@@ -12,7 +12,8 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.runners import git
 from gsd_tui.runners.git_folder import git_folder
-from gsd_tui.runners.git_staging import Edit, ignored_paths
+from gsd_tui.runners.git_ignore import ignored_paths
+from gsd_tui.runners.git_staging import Edit
 from gsd_tui.runners.line_merge import merged_closely
 from gsd_tui.services.record.completions import Completion
 from gsd_tui.services.workspace import Workspace

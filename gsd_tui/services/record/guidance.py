@@ -10,7 +10,7 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.model.paths import is_denied, normalised
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.work import WorkSettings
-from gsd_tui.runners.git_staging import ignored_paths
+from gsd_tui.runners.git_ignore import ignored_paths
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.files import ProjectFiles
 
