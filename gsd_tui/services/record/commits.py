@@ -38,6 +38,7 @@ from gsd_tui.services.record.completions import (
 )
 from gsd_tui.services.record.history import plan_commits
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store import ledger
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.state import make_private_folder, state_folder
 
@@ -104,7 +105,7 @@ class CommitSession:
             on_output=lambda text: self.dialog.emit(Output(text)),
             cancel=self.dialog.cancel,
             on_rewrite=lambda edits: self._bring_back(group.top, edits),
-            on_made=lambda name: None,
+            on_made=lambda name: ledger.note_commit(root, name),
         )
 
     def _bring_back(self, top: Path, edits: Sequence[Edit]) -> None:

@@ -1,7 +1,7 @@
 """Recording a task as done, and remembering what its commits are to hold."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -13,6 +13,7 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.text import one_line
 from gsd_tui.model.work import Evidence, Step
 from gsd_tui.runners import git_log
+from gsd_tui.runners.trees.work import FileChange, Work
 from gsd_tui.services.dialog import Dialog, Marker, Prompt
 from gsd_tui.services.gates import require_no_job, require_still_open
 from gsd_tui.services.record.completions import Completion, NotedEdit, save_completion, uncommitted_paths
@@ -38,10 +39,11 @@ def write_record(
 
 
 def note_completion(
-    workspace: Workspace, phase: Phase | None, task: Task, work: Iterable[FileEdit], record: Sequence[FileEdit]
+    workspace: Workspace, phase: Phase | None, task: Task, work: Work, record: Sequence[FileEdit]
 ) -> None:
     """It may be called before the record lands: the note counts only once the task is closed."""
-    _save(workspace, phase, task, noted_edits(work), record)
+    kept = [change for change in work if not (change.ignored or is_denied(change.path, named=True))]
+    _save(workspace, phase, task, list(map(_noted_change, kept)), record)
 
 
 def record_on_word(workspace: Workspace, dialog: Dialog, phase: Phase, task: Task, attest: str | None) -> None:
@@ -90,12 +92,15 @@ def open_files(workspace: Workspace, phase: Phase, task: Task) -> list[str]:
     ]
 
 
-def noted_edits(edits: Iterable[FileEdit]) -> list[NotedEdit]:
-    return [
-        NotedEdit(path=edit.path, before=edit.before, after=edit.after, executable=edit.executable)
-        for edit in edits
-        if not is_denied(edit.path, named=True)
-    ]
+def _noted_change(change: FileChange) -> NotedEdit:
+    """The bytes of a link or a huge file are not at hand, so it is committed as it then is."""
+    if any(version and version.data is None for version in (change.before, change.after)):
+        return NotedEdit(path=change.path, whole=True)
+    return _noted(change.edit)
+
+
+def _noted(edit: FileEdit) -> NotedEdit:
+    return NotedEdit(path=edit.path, before=edit.before, after=edit.after, executable=edit.executable)
 
 
 def ask_for_note(dialog: Dialog) -> str:
@@ -114,6 +119,6 @@ def _save(
         is_quick=phase is None,
         at=time.time(),
         work=work,
-        record=noted_edits(record),
+        record=list(map(_noted, record)),
     )
     save_completion(workspace.root, completion)
