@@ -8,12 +8,12 @@ from types import SimpleNamespace
 from typing import Self
 
 from gsd_tui.runners.isolation.history import repository_of
-from gsd_tui.runners.isolation.watching import Watch
 from gsd_tui.runners.scratch import Scratch
 from gsd_tui.runners.trees.comparing import REPORT_FOLDER
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.runners.trees.enclosure import Enclosure
 from gsd_tui.runners.trees.redirecting import Redirection
+from gsd_tui.runners.trees.watching import Watch
 from gsd_tui.store.state import state_home, write_atomically, writing
 
 WORK_IS_KEPT = "The work so far is kept in the copy."

@@ -14,7 +14,7 @@ from gsd_tui.runners.isolation import copying
 from gsd_tui.runners.isolation.agent_config import is_agent_config
 from gsd_tui.runners.isolation.baseline import RECORD, WORK, Baseline, is_withheld, make_copy, packed, unpacked
 from gsd_tui.runners.isolation.comparing import Comparison
-from gsd_tui.runners.trees.places import Site
+from gsd_tui.runners.isolation.places import Site
 from gsd_tui.store import records
 from gsd_tui.store.change import Change, FileEdit, unified_diff
 from gsd_tui.store.files import MAX_FILE_BYTES, ProjectFiles

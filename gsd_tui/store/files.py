@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from gsd_tui.model.errors import IoViolation, UnreadableFile
 from gsd_tui.model.paths import is_denied, normalised
 from gsd_tui.store.guard import Guard
+from gsd_tui.store.links import followed_target
 from gsd_tui.store.stamps import stamp_of
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -75,9 +76,12 @@ class ProjectFiles:
 
     def _followed(self, path: str, plain: str) -> str:
         real = os.path.realpath(self._prefix + plain)
-        if not os.path.join(real, "").startswith(self._prefix):
+        prefix = os.path.join(followed_target(self.root, plain.partition("/")[0]) or self.root, "")
+        if not os.path.join(real, "").startswith(prefix):
+            prefix = self._prefix
+        if not os.path.join(real, "").startswith(prefix):
             raise UnreadableFile(path, "is a link that leads outside the project")
-        if is_denied(real.removeprefix(self._prefix).replace(os.sep, "/")):
+        if is_denied(os.path.join(real, "").removeprefix(prefix).replace(os.sep, "/")):
             raise UnreadableFile(path, "is a link to a denied path")
         return real
 
@@ -179,7 +183,7 @@ class ProjectFiles:
                 yield from self.walk(entry.path, depth - 1)
 
     def writable(self, path: str) -> Path:
-        """Where a write to the path goes. Nothing is written through a link, even one that stays in the project."""
+        """Where a write to the path goes. The only link that it may go through is a followed planning folder."""
         if self.guard:
             self.guard.check_write(path)
         plain = _usable(path)
@@ -187,7 +191,8 @@ class ProjectFiles:
             raise IoViolation([path], "The path leads outside the project.")
         if ".git" in plain.lower().split("/"):
             raise IoViolation([path], "Nothing is written into git's own folder.")
-        target = self.root / plain
+        top, _, below = plain.partition("/")
+        target = (followed_target(self.root, top) or self.root / top) / below
         if Path(os.path.realpath(target)) != target or os.path.islink(target):
             raise IoViolation([path], "The path goes through a symbolic link, and nothing is written through one.")
         return target

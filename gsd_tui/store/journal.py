@@ -3,7 +3,9 @@
 import hashlib
 import os
 import time
+from collections import Counter
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
@@ -64,6 +66,11 @@ class Write(BaseModel):
     @property
     def paths(self) -> list[str]:
         return [step.path for step in self.steps]
+
+    @cached_property
+    def differing_in_case(self) -> set[str]:
+        counts = Counter(path.casefold() for path in self.paths)
+        return {path for path in self.paths if counts[path.casefold()] > 1}
 
 
 class Journal:

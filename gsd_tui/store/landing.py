@@ -10,6 +10,7 @@ from gsd_tui.model.paths import folders_of
 from gsd_tui.store.disk import create_file, mode_of, remove_file, sync_folder, temporary_for
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.journal import Journal, Step, Version, Write
+from gsd_tui.store.spelling import Spelling
 from gsd_tui.store.state import DiskFull, writing
 
 
@@ -35,11 +36,15 @@ def folders_above(paths: Iterable[str]) -> list[str]:
     return sorted(folders_of(paths))
 
 
-def holds(files: ProjectFiles, path: str, version: Version | None) -> bool:
+def holds(files: ProjectFiles, write: Write, path: str, version: Version | None) -> bool:
     """Whether the file has just these bytes, and no link has taken its place."""
     try:
         files.writable(path)
-        return files.read_bytes(path) == (version.data if version else None)
+        data = files.read_bytes(path)
+        # Where case is ignored, a file that the write renames to another case opens under both of its names.
+        if data is not None and path in write.differing_in_case and Spelling(files.root).of(path) != path:
+            data = None
+        return data == (version.data if version else None)
     except (IoViolation, UnreadableFile):
         return False
 
@@ -68,7 +73,7 @@ class Landing:
             for step in self._write.steps:
                 self._stage(step)
             for step in self._write.steps:
-                if not holds(self._files, step.path, step.before):
+                if not holds(self._files, self._write, step.path, step.before):
                     raise ChangedMeanwhile(step.path)
                 reached.append(step)
                 self._swap(step)
@@ -111,7 +116,7 @@ class Landing:
         only_mode = step.before and step.after and step.before.data == step.after.data
         if only_mode and version and mode_of(self._files.root / step.path) != version.mode:
             return False
-        return holds(self._files, step.path, version)
+        return holds(self._files, self._write, step.path, version)
 
     def _stage(self, step: Step) -> None:
         if step.after is None:

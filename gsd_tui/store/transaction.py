@@ -4,11 +4,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from gsd_tui.model.errors import SpecGap
+from gsd_tui.markdown.conflicts import conflict_line
+from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.paths import is_planning
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.disk import mode_of
-from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.files import ProjectFiles, decode
 from gsd_tui.store.journal import Step, Version, Write, Writer
 from gsd_tui.store.landing import ChangedMeanwhile, folders_above
 from gsd_tui.store.locks import own_lock
@@ -92,6 +93,8 @@ def _planned(change: Change, writer: Writer, group: str) -> Write:
 def _step(change: Change, edit: FileEdit, origin: str | None) -> Step:
     root = change.files.root
     before = after = None
+    if edit.before and edit.after is not None:
+        _require_editable(edit.path, edit.before)
     if edit.before is not None:
         moved = edit.after is None and edit.path in change.moves
         modified_ns = _modified_ns(change.files, edit.path) if moved else None
@@ -102,6 +105,17 @@ def _step(change: Change, edit: FileEdit, origin: str | None) -> Step:
         modified_ns = _modified_ns(change.files, origin) if origin and unedited else None
         after = Version(data=edit.after, mode=mode, modified_ns=modified_ns)
     return Step(path=edit.path, before=before, after=after)
+
+
+def _require_editable(path: str, data: bytes) -> None:
+    """An edit of a planning file that we cannot have read rightly would only make it harder to mend."""
+    if not (is_planning(path) and path.lower().endswith((".md", ".json"))):
+        return
+    if b"\0" in data:
+        raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8. Nothing was written.")
+    if line := conflict_line(decode(data)):
+        hint = "Resolve the merge first. Nothing was written."
+        raise UnreadableFile(path, f"has merge-conflict markers at line {line}", hint)
 
 
 def _modified_ns(files: ProjectFiles, path: str) -> int | None:

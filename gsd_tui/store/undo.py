@@ -19,8 +19,11 @@ def last_write(files: ProjectFiles) -> Write | None:
     return last[1] if last else None
 
 
-def undo(files: ProjectFiles) -> Write:
-    """Takes the last write back and gives it. If one of its files has changed since, nothing is touched."""
+def undo(files: ProjectFiles, expected: Write | None = None) -> Write:
+    """Takes the last write back and gives it. If one of its files has changed since, nothing is touched.
+
+    `expected` is the write that the user was asked about. A run may have landed another meanwhile.
+    """
     session = Session(files)
     with own_lock(files.root):
         session.recover(before_write=True)
@@ -28,8 +31,10 @@ def undo(files: ProjectFiles) -> Write:
         if last is None:
             raise SpecGap("nothing to undo", "Only what gsd-tui wrote to this project can be taken back.")
         number, write = last
+        if expected and write.at != expected.at:
+            raise SpecGap(f'"{write.label}" was written meanwhile', "Nothing was undone. It is the last write now.")
         with session.locked(f"undo {write.label}", write.gsd_root, write.new_folders) as writer:
-            if changed := [step.path for step in write.steps if not holds(session.files, step.path, step.after)]:
+            if changed := [step.path for step in write.steps if not holds(session.files, write, step.path, step.after)]:
                 raise SpecGap(
                     f'cannot undo "{write.label}": {", ".join(changed)} changed since',
                     "Nothing was touched, because undoing would lose that change.",

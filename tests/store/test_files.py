@@ -101,3 +101,16 @@ def test_a_preview_hides_no_edit(files):
     change.write("docs/a.md", "fresh\n")
     change.write("empty.md", "")
     assert {"+more", "+fresh", "file empty.md differs"} <= set(change.diff().splitlines())
+
+
+def test_a_reading_that_a_write_overtakes_is_not_remembered(tmp_path, monkeypatch):
+    monkeypatch.setattr("gsd_tui.store.files.stamp_of", lambda _: "one tick of the clock")
+    files = ProjectFiles(write_files(tmp_path, {"a.md": "old"}))
+
+    def parse(text):
+        if text == "old":
+            write_files(tmp_path, {"a.md": "new"})
+            files.forget(["a.md"])
+        return text
+
+    assert [files.parsed("a.md", parse) for _ in range(2)] == ["old", "new"]

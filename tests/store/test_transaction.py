@@ -51,14 +51,21 @@ def test_no_edit_means_no_trace(files):
 
 
 def test_a_move_keeps_mode_and_time_and_removes_only_what_it_emptied(files):
-    write_files(files.root, {"a/b/run.sh": "x", "todos/done.md": "x"})
+    write_files(files.root, {"a/b/run.sh": "x", ".planning/todos/done.md": "x", "old/gone.py": ""})
     (files.root / "empty").mkdir()
     (files.root / "a/b/run.sh").chmod(0o750)
     os.utime(files.root / "a/b/run.sh", (1000, 1000))
-    commit(files, "move", lambda change: (change.move("a/b/run.sh", "c/run.sh"), change.delete("todos/done.md")))
+
+    def build(change):
+        change.move("a/b/run.sh", "c/run.sh")
+        change.delete(".planning/todos/done.md")
+        change.delete("old/gone.py")
+
+    commit(files, "move", build)
     moved = (files.root / "c/run.sh").stat()
     assert (moved.st_mode & 0o777, moved.st_mtime) == (0o750, 1000)
-    assert sorted(os.listdir(files.root)) == [".planning", "c", "empty", "todos"]
+    assert sorted(os.listdir(files.root)) == [".planning", "c", "empty"]
+    assert (files.root / ".planning/todos").is_dir()
 
 
 def test_an_agents_edit_during_the_write_survives_with_ours(files):
@@ -176,3 +183,15 @@ def test_two_hundred_writes_at_once_lose_and_tear_nothing(files, with_gsd):
     text = files.read_text(STATE)
     assert [number for number in range(200) if text.count(f"choice {number};") != 1] == []
     assert not [path for path in read_files(files.root) if ".lock" in path or ".tmp." in path]
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [(b"a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> other\n", "markers at line 2"), ("a\n".encode("utf-16"), "not UTF-8")],
+)
+def test_a_planning_file_in_conflict_or_in_utf_16_is_moved_but_not_edited(files, data, reason):
+    write_files(files.root, {STATE: data})
+    with pytest.raises(SpecGap, match=reason):
+        commit(files, "edit", lambda change: change.write(STATE, change.read(STATE) + "more\n"))
+    commit(files, "move", lambda change: change.move(STATE, ".planning/old.md"))
+    assert (files.root / ".planning/old.md").read_bytes() == data

@@ -111,3 +111,28 @@ def test_history_is_bounded_and_always_holds_the_newest_write(files, monkeypatch
     while last_write(files):
         undo(files)
     assert files.read_text("a.md") == oldest
+
+
+def test_the_writes_of_a_group_leave_the_history_together(files, monkeypatch):
+    monkeypatch.setattr("gsd_tui.store.journal.MAX_HISTORY_BYTES", 10_000)
+    write_files(files.root, {"notes.txt": "mine" * 10_000})
+
+    def land():
+        commit(files, "work", lambda change: change.delete("notes.txt"), group="03-02")
+        commit(files, "record", lambda change: change.write("SUMMARY.md", "done"), group="03-02")
+
+    land()
+    assert [undo(files).label for _ in range(2)] == ["record", "work"]
+    land()
+    commit(files, "later", lambda change: change.write("later.md", ""))
+    undo(files)
+    assert last_write(files) is None
+
+
+def test_a_write_that_came_after_the_question_is_not_undone(files):
+    commit(files, "first", lambda change: change.write("a.md", ""))
+    asked_about = last_write(files)
+    commit(files, "a run's", lambda change: change.write("b.md", ""))
+    with pytest.raises(SpecGap, match="meanwhile"):
+        undo(files, asked_about)
+    assert last_write(files).label == "a run's"

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from gsd_tui.runners.isolation.history import Repository
+from gsd_tui.runners.isolation.places import Site
 from gsd_tui.runners.programs import find_program
-from gsd_tui.runners.trees.places import Site
 from gsd_tui.store.state import config_folder, copies_home, make_private_folder, state_home
 
 _PROBE_SECONDS = 20

@@ -20,6 +20,7 @@ from gsd_tui.runners import contents
 from gsd_tui.runners.contents import FileState
 from gsd_tui.store.disk import PLAIN_FILE
 from gsd_tui.store.files import MAX_FILE_BYTES
+from gsd_tui.store.links import followed_target
 from gsd_tui.store.stamps import stamp_of
 
 _REMOVED = ".removed-scratch-"
@@ -49,7 +50,9 @@ def is_real_folder(path: Path) -> bool:
 
 
 def is_below_link(root: Path, path: str) -> bool:
-    return any(os.path.islink(root / folder) for folder in ("", *folders_of([path])))
+    """A planning folder that is followed counts as a real one."""
+    above = ("", *folders_of([path]))
+    return any(os.path.islink(root / folder) and not followed_target(root, folder) for folder in above)
 
 
 def copy_files(source: Path, target: Path, paths: list[str]) -> dict[str, Copied]:

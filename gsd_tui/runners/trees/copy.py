@@ -13,9 +13,9 @@ from gsd_tui.model.paths import folders_of, is_denied, is_under
 from gsd_tui.runners.isolation import history
 from gsd_tui.runners.isolation.agent_config import is_agent_config
 from gsd_tui.runners.isolation.copying import is_below_link, is_real_folder, names_in, remove_tree
+from gsd_tui.runners.isolation.places import Site
 from gsd_tui.runners.trees import packages, placing
 from gsd_tui.runners.trees.comparing import REPORT_FOLDER, Comparison
-from gsd_tui.runners.trees.places import Site
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.store import records

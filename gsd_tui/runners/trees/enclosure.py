@@ -7,9 +7,9 @@ from pathlib import Path
 from gsd_tui.runners.isolation.bubblewrap import Bubblewrap, Unavailable
 from gsd_tui.runners.isolation.copying import is_below_link, is_real_folder, names_in, remove_tree
 from gsd_tui.runners.isolation.history import Repository
+from gsd_tui.runners.isolation.places import Site
 from gsd_tui.runners.programs import absolute_search_path
 from gsd_tui.runners.trees import packages
-from gsd_tui.runners.trees.places import Site
 from gsd_tui.runners.trees.redirecting import Redirection
 
 # Under bubblewrap no edit may reach the real project through a hard link. Nobody edits a binary of this size.

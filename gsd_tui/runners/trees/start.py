@@ -17,9 +17,9 @@ from gsd_tui.runners import git
 from gsd_tui.runners.isolation.agent_config import is_agent_config
 from gsd_tui.runners.isolation.copying import is_below_link
 from gsd_tui.runners.isolation.history import Repository, repository_of
+from gsd_tui.runners.isolation.places import remove_trees, start_folder
 from gsd_tui.runners.trees import past
 from gsd_tui.runners.trees.pack import Kept, Pack, version_at
-from gsd_tui.runners.trees.places import remove_trees, start_folder
 from gsd_tui.runners.trees.survey import Survey, listed_paths, named_paths, secrets_among
 from gsd_tui.runners.trees.work import FileChange, Version, Work, same
 from gsd_tui.store import ledger, records

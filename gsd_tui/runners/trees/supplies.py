@@ -9,7 +9,7 @@ from pathlib import Path
 from gsd_tui.model.paths import folders_of, is_denied
 from gsd_tui.runners import contents
 from gsd_tui.runners.isolation.copying import copy_file, everything_in, is_real_folder, make_link, names_in
-from gsd_tui.runners.trees.places import Site
+from gsd_tui.runners.isolation.places import Site
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.survey import own_folders
 

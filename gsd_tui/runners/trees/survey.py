@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from gsd_tui.model.paths import folders_of, is_denied, is_planning, is_under, normalised
+from gsd_tui.model.paths import PLANNING_FOLDERS, folders_of, is_denied, is_planning, is_under, normalised
 from gsd_tui.runners import contents
 from gsd_tui.runners.isolation import copying
 from gsd_tui.runners.isolation.history import Repository
 from gsd_tui.runners.trees.ignoring import IgnoreRules
 from gsd_tui.runners.trees.packages import is_package_folder
+from gsd_tui.store.links import followed_target
 from gsd_tui.store.spelling import Spelling
 from gsd_tui.store.state import copies_home, state_home
 
@@ -86,6 +87,11 @@ def listed_paths(root: Path, named: list[str]) -> list[str]:
         if (name not in visible or is_planning(name)) and not copying.is_below_link(root, name):
             found = (path for path, _ in copying.everything_in(root, name, contents.LEFTOVERS))
             paths.update(path for path in found if path == name or not contents.is_passing(path))
+    for name in PLANNING_FOLDERS:
+        # As a link, it would lead out of every tree.
+        if target := followed_target(root, name):
+            linked = (f"{name}/{path}" for path, _ in copying.everything_in(target, "", contents.LEFTOVERS))
+            paths = paths - {name} | {path for path in linked if not contents.is_passing(path)}
     for own in own_folders(root):
         paths = {path for path in paths if not is_under(path, own)}
     return sorted(paths)

@@ -18,12 +18,12 @@ from gsd_tui.model.paths import folders_of, is_denied
 from gsd_tui.runners import contents, shell
 from gsd_tui.runners.isolation import history
 from gsd_tui.runners.isolation.copying import is_real_folder, make_link, remove_tree
+from gsd_tui.runners.isolation.places import Site
 from gsd_tui.runners.programs import find_program
 from gsd_tui.runners.trees import packages, placing, supplies
 from gsd_tui.runners.trees.comparing import OUTPUT_FOLDERS
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.runners.trees.enclosure import Enclosure
-from gsd_tui.runners.trees.places import Site
 from gsd_tui.runners.trees.secrets import Blanking, LineFilter
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import FileChange
