@@ -71,7 +71,10 @@ def _add(parser: ArgumentParser, param: Param) -> None:
     if param.kind is ParamKind.FLAG:
         parser.add_argument(param.spelling, dest=param.name, action="store_true", **options)
         return
-    options |= {"choices": param.choices or None, "type": int if param.kind is ParamKind.NUMBER else str}
+    options |= {
+        "choices": (param.checks_choices and param.choices) or None,
+        "type": int if param.kind is ParamKind.NUMBER else str,
+    }
     if param.is_positional:
         one, several = (None, "+") if param.required else ("?", "*")
         count = several if param.kind in (ParamKind.MANY, ParamKind.WORDS) else one

@@ -7,8 +7,11 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from gsd_tui.model.actions import Action, Retry, Unanswered
+from gsd_tui.model.actions.links import FollowLink
+from gsd_tui.model.actions.status import ShowStatus
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.services.dialog import Dialog, Marker
+from gsd_tui.services.planning_link import require_followed
 from gsd_tui.services.workspace import Workspace
 
 A = TypeVar("A", bound=Action)
@@ -44,6 +47,8 @@ class Param(NamedTuple):
     metavar: str | None = None
     # Whether the app asks for it in the command's form. The command bar takes every parameter.
     in_form: bool = True
+    # False where the service refuses a bad value itself, after a marker that has to come first.
+    checks_choices: bool = True
 
     @property
     def is_positional(self) -> bool:
@@ -101,6 +106,10 @@ class Command(NamedTuple):
     # Whether its report is the project's own words, which a view must not take for advice and reword.
     quotes: bool = False
 
+    def announce(self, dialog: Dialog, raw: str) -> None:
+        if self.announces:
+            dialog.emit(Marker("ARGV " + json.dumps({"raw": raw}, ensure_ascii=False, separators=(",", ":"))))
+
     def unavailable(self, workspace: Workspace) -> str:
         """Why it cannot be run in this project at all, or nothing."""
         if workspace.layout.name not in self.layouts:
@@ -146,10 +155,12 @@ class Call(NamedTuple):
 
     def run(self, workspace: Workspace, dialog: Dialog) -> None:
         command = self.command
-        if command.announces:
-            dialog.emit(Marker("ARGV " + json.dumps({"raw": self.raw}, ensure_ascii=False, separators=(",", ":"))))
+        command.announce(dialog, self.raw)
         if reason := command.unavailable(workspace):
             raise SpecGap(reason)
+        # `status` reports a link that is not followed as a problem.
+        if command.service.action not in (FollowLink, ShowStatus) and require_followed(workspace, dialog):
+            workspace = workspace.reopened()
         if command.needs_project:
             workspace.require_project()
         values = {

@@ -1,12 +1,12 @@
 """Every command, in the order of the help."""
 
-from gsd_tui.commands import commits, drafts, insight, lifecycle, loop, phases, reviews, status, unattended
+from gsd_tui.commands import commits, drafts, insight, lifecycle, links, loop, phases, reviews, status, unattended
 from gsd_tui.commands.spec import Call, Command
 from gsd_tui.model.actions import Action, Retry, ScreenAction
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for area in (status, loop, unattended, commits, drafts, phases, reviews, lifecycle, insight)
+    for area in (status, loop, unattended, commits, drafts, phases, reviews, lifecycle, insight, links)
     for command in area.COMMANDS
 }
 _BY_ACTION = {command.service.action: command for command in COMMANDS.values()}

@@ -129,3 +129,8 @@ def test_bash_completes_commands_and_options(tmp_path, line, offered):
     script += f"\nCOMP_WORDS=({' '.join(words)}); COMP_CWORD={len(words) - 1}; _shtab_gsd_tui; echo ${{COMPREPLY[@]}}"
     (tmp_path / "try.sh").write_text(script)
     assert subprocess.run(["bash", "try.sh"], cwd=tmp_path, capture_output=True, text=True).stdout.split() == [offered]
+
+
+def test_argv_comes_first_even_when_its_values_are_refused(tmp_path):
+    result = run_cli(gsd_project(tmp_path), "plan-phase", "1", "--aply")
+    assert (result.returncode, result.stdout) == (2, 'ARGV {"raw":"1 --aply"}\n')
