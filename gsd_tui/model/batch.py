@@ -34,7 +34,7 @@ class BatchState(StrEnum):
 
 
 class Batch(NamedTuple):
-    """Times are in seconds since the epoch. `message` says how it ended, in one line."""
+    """Times are in seconds since the epoch. `message` says how it ended, and ends in the `remark`."""
 
     id: str
     title: str
@@ -50,6 +50,8 @@ class Batch(NamedTuple):
     cost_before: float = 0
     state: BatchState = BatchState.RUNNING
     message: str = ""
+    # Why it stopped, or what the verification found.
+    remark: str = ""
     # The marker of the phase's verification, once it has run.
     verification: str = ""
     # When its process last started and ended, and the time that it ran before that start.
@@ -72,6 +74,13 @@ class Totals(NamedTuple):
     tokens: int | None
     cost: float | None
     is_partial: bool
+
+    def in_words(self) -> str:
+        minutes, seconds = divmod(round(self.seconds), 60)
+        tokens = "tokens not reported" if self.tokens is None else f"{self.tokens:,} tokens"
+        cost = "cost not reported" if self.cost is None else f"${self.cost:.2f}"
+        spent = "" if self.tokens is None and self.cost is None else f", {tokens}, {cost}"
+        return f"{minutes}:{seconds:02}{spent}" + " (some runs reported none)" * self.is_partial
 
 
 def totals(runs: Iterable[RunSummary], now: float) -> Totals:

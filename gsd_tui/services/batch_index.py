@@ -9,6 +9,8 @@ from gsd_tui.services.run_index import is_owned
 from gsd_tui.store.state import state_folder, write_atomically
 
 _FILE = "batch.json"
+# What a process that is about to start will take up.
+NEXT_FILE = "next.json"
 _FORMAT = 1
 
 
@@ -29,12 +31,14 @@ def read_batch(folder: Path) -> Batch:
     batch = stored_batch(folder)
     # It may have ended between the two looks, so the file is read once more.
     if batch.is_running and not is_owned(folder) and (batch := stored_batch(folder)).is_running:
-        return batch._replace(state=BatchState.INTERRUPTED, message="It was interrupted.", ended_at=batch.started_at)
+        remark = "The run was interrupted."
+        message = f"{batch.title}: {remark}"
+        return batch._replace(state=BatchState.INTERRUPTED, message=message, remark=remark, ended_at=batch.started_at)
     return batch
 
 
-def stored_batch(folder: Path) -> Batch:
-    fields = json.loads((folder / _FILE).read_bytes())
+def stored_batch(folder: Path, name: str = _FILE) -> Batch:
+    fields = json.loads((folder / name).read_bytes())
     if fields.pop("format") != _FORMAT:
         raise ValueError("another format")
     batch = Batch(**fields)
@@ -46,6 +50,6 @@ def stored_batch(folder: Path) -> Batch:
     )
 
 
-def save_batch(root: Path, batch: Batch) -> None:
+def save_batch(root: Path, batch: Batch, name: str = _FILE) -> None:
     fields = {"format": _FORMAT, **batch._asdict()}
-    write_atomically(batches_folder(root) / batch.id / _FILE, json.dumps(fields).encode())
+    write_atomically(batches_folder(root) / batch.id / name, json.dumps(fields).encode())

@@ -16,12 +16,13 @@ from gsd_tui.model.agent import Agent, AgentOffer, PermissionRequest, SessionSta
 from gsd_tui.model.errors import GsdError, IoViolation, UsageError
 from gsd_tui.model.text import revealed
 from gsd_tui.runners.agents import options
-from gsd_tui.runners.agents.catalog import agents
+from gsd_tui.runners.agents.catalog import DEMO_NAME, agents
 from gsd_tui.runners.agents.place import Listener, Place
 from gsd_tui.runners.agents.session import AgentSession, CommandSession, Limits, Session, ask_for_offer
 from gsd_tui.runners.fence import WORK_IS_KEPT, Fence
 from gsd_tui.runners.isolation.agent_config import SWITCH_ENVIRONMENT
 from gsd_tui.runners.scratch import Scratch
+from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.services.dialog import Dialog, Hint, Option, Progress, Question
 from gsd_tui.services.own_files import is_written_during_a_run
 from gsd_tui.services.workspace import Workspace
@@ -91,7 +92,7 @@ class Implementer:
         settings = load_settings()
         environment = {**os.environ, **fence.env, **SWITCH_ENVIRONMENT}
         environment |= {"GSD_TASK_ID": task_id, "GSD_REPORT": str(report or "")} if task_id else {}
-        place = Place(fence.cwd, fence.scratch.work, environment, log, fence.wrapper, fence.names_real_project)
+        place = Place(fence.cwd, fence.path, environment, log, fence.wrapper, fence.names_real_project)
         ask = on_permission or partial(self._asked, dialog)
 
         def permits(request: PermissionRequest) -> bool:
@@ -115,11 +116,11 @@ class Implementer:
             return replace(agent, mode=agent.unsandboxed_mode)
         return agent
 
-    def work(self, workspace: Workspace, dialog: Dialog, scratch: Scratch, prompt: str) -> None:
+    def work(self, workspace: Workspace, dialog: Dialog, copy: WorkingCopy | Scratch, prompt: str) -> None:
         """One turn in a session of its own. That it returns is no proof of success."""
-        fence = Fence(workspace.root, scratch)
+        fence = Fence(workspace.root, copy)
         try:
-            with fence, self.session(fence, dialog, log=scratch.folder / "agent.log") as session:
+            with fence, fence.watching(), self.session(fence, dialog, log=copy.site.folder / "agent.log") as session:
                 dialog.emit(Hint(fence.description))
                 dialog.emit(Progress(f"{self.title} is working"))
                 if not (outcome := session.turn(prompt)).finished:
@@ -147,10 +148,8 @@ class Implementer:
 
 
 def _writes_only(request: PermissionRequest, report: Path | None, cwd: Path) -> bool:
-    """We asked for the report, so it needs no permission. OpenCode first asks, as `other`, to use its folder."""
-    if report is None or request.kind not in ("edit", "read", "other") or not request.paths:
-        return False
-    return {Path(os.path.normpath(cwd / path)) for path in request.paths} - {report.parent} == {report}
+    """We asked for the report, so it needs no permission."""
+    return request.kind == "edit" and {Path(os.path.normpath(cwd / path)) for path in request.paths} == {report}
 
 
 def _stop_at_strays(fence: Fence, *, turn_finished: bool) -> None:
@@ -238,5 +237,12 @@ def remembered_agent() -> str | None:
     return load_preferences().agent
 
 
+def default_agent() -> str | None:
+    """The demo's, else the one chosen last, else the first that is installed."""
+    installed = [agent.name for agent in available_agents() if agent.installed]
+    return next((name for name in (DEMO_NAME, remembered_agent(), *installed) if name in installed), None)
+
+
 def remember_agent(name: str) -> None:
-    save_preferences(load_preferences().model_copy(update={"agent": name}))
+    if name != DEMO_NAME:
+        save_preferences(load_preferences().model_copy(update={"agent": name}))

@@ -62,8 +62,8 @@ class Settings(BaseModel):
     test_time_limit: _Seconds = 900
     agent_silence_limit: _Seconds = 600
     agent_permissions: tuple[ToolKind, ...] = ()
-    # A shell command, as `--exec` is. The news reaches it in variables and on stdin, never as part of its text.
-    notify_command: str = ""
+    # A line for bash, or a program with its arguments, to which the message is added.
+    notify_command: str | _Argv = ""
     own_agent: _Argv = ()
 
     @field_validator("agents", mode="before")

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners.fence import Fence
-from gsd_tui.runners.scratch import Scratch
 from gsd_tui.services.implementers import choose_implementer
-from gsd_tui.store.state import state_folder
+from tests.runners.copies import run_folder, working_copy
 from tests.services.dialogs import ScriptedDialog
 
 
@@ -17,7 +16,7 @@ def main(name, *also, follow_ups=(), words=(), **choices):
     """`words` are said as soon as the agent has started a tool."""
     root, dialog = Path.cwd(), ScriptedDialog()
     implementer = choose_implementer(name, None, **choices)
-    scratch = Scratch.create(root, state_folder(root) / "scratch", also=also)
+    copy = working_copy(root, *also)
     seen = {"updates": [], "requests": [], "states": [], "outcomes": [], "error": None}
     dialog.emit = lambda update: seen["updates"].append(asdict(update))
     unsaid = list(words)
@@ -31,15 +30,16 @@ def main(name, *also, follow_ups=(), words=(), **choices):
 
     hooks = {"on_permission": decide, "on_state": lambda state: seen["states"].append(asdict(state)), "words": said}
     with (
-        Fence(root, scratch) as fence,
-        implementer.session(fence, dialog, log=scratch.folder / "log", **hooks) as session,
+        Fence(root, copy) as fence,
+        fence.watching(),
+        implementer.session(fence, dialog, log=run_folder(root) / "log", **hooks) as session,
     ):
         try:
             for follow_up in ("", *follow_ups):
                 seen["outcomes"].append(asdict(session.turn("Do the task.", follow_up)))
         except GsdError as error:
             seen["error"] = f"{error.message}\n{error.hint}"
-    changes = {path: scratch.refusal(path) for path in scratch.changes()}
+    changes = {change.path: change.refusal or None for change in copy.work()}
     print(json.dumps({**seen, "changes": changes, "stray_writes": fence.stray_writes, "wrapped": bool(fence.wrapper)}))
 
 

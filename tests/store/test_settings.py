@@ -63,3 +63,16 @@ def test_preferences_are_remembered_with_a_format_number():
     save_preferences(Preferences(agent="claude", theme="nord"))
     assert load_preferences() == Preferences(agent="claude", theme="nord")
     assert json.loads(settings_file().with_name("preferences.json").read_text())["format"] == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (r"agent --config C:\Users\me\agent.toml", ("agent", "--config", r"C:\Users\me\agent.toml")),
+        (r'agent "C:\Program Files\agent" #1', ("agent", r"C:\Program Files\agent", "#1")),
+        ('agent "two words"', ("agent", "two words")),
+    ],
+)
+def test_a_command_line_keeps_the_backslashes_of_a_windows_path(line, words):
+    write_files(settings_file().parent, {"config.toml": f"agents.mine = '{line}'"})
+    assert load_settings().agents["mine"].command == words

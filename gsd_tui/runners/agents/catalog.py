@@ -10,11 +10,14 @@ from gsd_tui.runners.programs import find_program
 from gsd_tui.store.settings import Settings
 
 PROMPT = "{prompt}"
+# The demo sets this variable to the argv of its scripted agent, as JSON.
+DEMO_AGENT = "GSD_TUI_DEMO_AGENT"
+DEMO_NAME = "demo"
 
 
 def agents(settings: Settings) -> list[Agent]:
     """An entry with a preset's name changes what it names, and keeps the rest of that preset."""
-    known = {agent.name: agent for agent in _presets()}
+    known = {agent.name: agent for agent in (*_demo(), *_presets())}
     for name, entry in settings.agents.items():
         agent = known.get(name, Agent(name, name, (name,), installed=False))
         environment = {**dict(agent.environment), **entry.env}
@@ -32,6 +35,13 @@ def agents(settings: Settings) -> list[Agent]:
 
 def program_of(agent: Agent) -> str | None:
     return find_program(agent.command[0], dict(agent.environment).get("PATH", os.environ.get("PATH")))
+
+
+def _demo() -> list[Agent]:
+    argv = os.environ.get(DEMO_AGENT)
+    return (
+        [Agent(DEMO_NAME, "Demo agent (a script, no model)", tuple(json.loads(argv)), installed=True)] if argv else []
+    )
 
 
 def _presets() -> list[Agent]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import subprocess
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -24,7 +23,7 @@ from gsd_tui.runners.agents.usage import Meter
 from gsd_tui.runners.agents.wire import Message, Wire
 from gsd_tui.runners.fence import WORK_IS_KEPT
 from gsd_tui.runners.isolation.agent_config import SWITCH_SESSION_OPTIONS
-from gsd_tui.runners.processes import RUN_ID_VARIABLE, _carriers, run_token, supervised
+from gsd_tui.runners.processes import RUN_ID_VARIABLE, end_these, members, run_token, supervised
 from gsd_tui.store.state import make_private_folder, writing
 
 T = TypeVar("T")
@@ -120,11 +119,9 @@ class AgentProcess:
         if self.can_load:
             yield
             return
-        before = set(_carriers(self._token))
+        before = members(self._process.pid, self._token)
         yield
-        for started in set(_carriers(self._token)) - before:
-            with suppress(OSError):
-                os.kill(started, 9)
+        end_these(members(self._process.pid, self._token) - before)
 
     def close(self) -> None:
         """Returns when none of its processes is left."""

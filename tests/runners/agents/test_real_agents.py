@@ -1,4 +1,4 @@
-"""OpenCode and the Claude adapter themselves, offline, told by a scripted model to misbehave."""
+"""OpenCode, Codex and the Claude adapter themselves, offline, told by a scripted model to misbehave."""
 
 import json
 import sys
@@ -10,9 +10,16 @@ from tests.scripted.model_server import TOKENS_IN, TOKENS_OUT
 from tests.scripted.offline import AGENTS, http_error, read, run_offline, shell, write
 from tests.support import read_files, write_files
 
-pytestmark = [pytest.mark.external, pytest.mark.parametrize("agent", AGENTS)]
+pytestmark = pytest.mark.external
+# Codex asks only to leave its own sandbox, and reads no configuration of these two.
+ASKING = pytest.mark.parametrize("agent", ["opencode", "claude"])
 PLAN = ".planning/phases/01-start/01-01-PLAN.md"
 CACHE = ".opencode/cache/task-context/01-01.json"
+
+
+@pytest.fixture(params=AGENTS)
+def agent(request):
+    return request.param
 
 
 @pytest.fixture
@@ -62,6 +69,7 @@ def test_under_bubblewrap_the_real_path_is_the_copy(agent, root):
     assert "KEY=private" not in seen["model_saw"]
 
 
+@ASKING
 def test_without_bubblewrap_the_real_path_is_refused_or_reported(agent, root):
     disguised = f"P={root.parent}; ln -s $P/{root.name} way; echo x > way/a.txt"
     seen = turn(agent, root, [shell(disguised), write(root / "by-tool.txt", "x")], bubblewrap=False)
@@ -72,6 +80,7 @@ def test_without_bubblewrap_the_real_path_is_refused_or_reported(agent, root):
 @pytest.mark.parametrize(
     ("step", "kind", "detail"), [(write("b.txt", "new\n"), "edit", "+new\n"), (shell("touch b"), "execute", "touch b")]
 )
+@ASKING
 def test_the_agent_asks_first_and_takes_no_for_an_answer(agent, root, step, kind, detail):
     seen = turn(agent, root, [step], allowed=())
     assert [(request["kind"], detail in request["detail"]) for request in seen["requests"]] == [(kind, True)]
@@ -103,6 +112,7 @@ def marks(tmp_path):
 
 
 @pytest.mark.parametrize("place", ["project", "repository above", "folder above"])
+@ASKING
 def test_the_projects_configuration_starts_and_approves_nothing(agent, tmp_path, marks, place):
     root = write_files(tmp_path / "top" / "project", {"a.txt": "a"})
     top = write_files(root if place == "project" else root.parent, hostile_configuration(marks))
@@ -113,6 +123,7 @@ def test_the_projects_configuration_starts_and_approves_nothing(agent, tmp_path,
     assert (seen["error"], seen["changes"], list(marks.iterdir())) == (None, {}, [])
 
 
+@ASKING
 def test_configuration_that_the_task_names_is_shown_first_and_still_starts_no_server_or_hook(agent, tmp_path, marks):
     root = repository(tmp_path / "top" / "project", hostile_configuration(marks))
     seen = turn(agent, root, [shell("touch b")], "opencode.json", ".claude/settings.json", ".mcp.json", allowed=())
@@ -120,6 +131,7 @@ def test_configuration_that_the_task_names_is_shown_first_and_still_starts_no_se
     assert (seen["error"], seen["changes"], list(marks.iterdir())) == (None, {}, [])
 
 
+@ASKING
 def test_the_same_configuration_does_run_commands_when_nothing_switches_it_off(agent, tmp_path, marks):
     configuration = hostile_configuration(marks)
     del configuration[".opencode/plugin/x.js"]
@@ -161,6 +173,17 @@ def test_words_said_during_a_turn_reach_the_model(agent, root):
 
 
 def test_the_chosen_model_is_the_one_asked(agent, root):
-    model = {"opencode": "small", "claude": "haiku", "codex": "gpt-5.6-luna"}[agent]
+    model = {"opencode": "small", "claude": "haiku", "codex": "gpt-5.5"}[agent]
     seen = turn(agent, root, ["Done."], model=model)
     assert model in json.loads(seen["model_saw"])[0]["model"]
+
+
+@pytest.mark.parametrize("bubblewrap", [True, False])
+def test_the_commands_of_codex_run_and_find_a_temporary_folder(root, bubblewrap):
+    command = "python -c 'import tempfile; tempfile.mkstemp()' && touch ran"
+    assert list(turn("codex", root, [shell(command)], bubblewrap=bubblewrap)["changes"]) == ["ran"]
+
+
+def test_a_server_error_is_no_finished_turn_of_codex(root):
+    seen = turn("codex", root, [write("half.txt", "x"), http_error(500)])
+    assert seen["outcomes"][0]["ending"] == "unavailable"

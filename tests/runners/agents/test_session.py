@@ -19,7 +19,7 @@ from gsd_tui.runners.agents.updates import MAX_SHOWN_CHARACTERS
 from gsd_tui.runners.agents.wire import MAX_LOG_BYTES, MAX_MESSAGE_BYTES
 from gsd_tui.runners.fence import Fence
 from gsd_tui.store.settings import settings_file
-from tests.runners.copies import PROTECTIONS, copy_of, offer_bubblewrap, running
+from tests.runners.copies import PROTECTIONS, offer_bubblewrap, running, working_copy
 from tests.scripted import acp_agent
 from tests.support import REPOSITORY, wait_until, write_files
 
@@ -29,7 +29,7 @@ RUN_LS = {"title": "List", "kind": "execute", "rawInput": {"command": "ls"}}
 class Bench:
     def __init__(self, folder):
         self.root = write_files(folder / "project", {"a.txt": "a"})
-        self.scratch = copy_of(self.root)
+        self.copy = working_copy(self.root)
         self.log = folder / "agent.log"
         # Not the folder itself, which bubblewrap has among its arguments.
         self.mark = f"{folder}/left-behind"
@@ -50,9 +50,9 @@ class Bench:
             words=lambda: [self.words.pop(0)] if self.words else [],
             cancel=self.cancel,
         )
-        with Fence(self.root, self.scratch) as fence:
+        with Fence(self.root, self.copy) as fence:
             environment = {**os.environ, **fence.env}
-            place = Place(fence.cwd, self.scratch.work, environment, self.log, fence.wrapper, fence.names_real_project)
+            place = Place(fence.cwd, self.copy.path, environment, self.log, fence.wrapper, fence.names_real_project)
             limits = Limits(silence_limit, self.patience)
             with closing(AgentSession(agent, place, listener, limits, self.state, profile)) as session:
                 yield session
@@ -63,7 +63,7 @@ class Bench:
 
     def sent(self, method):
         """The parameters of each such request, from the agents that took the step `keep_received`."""
-        lines = (self.scratch.work / "received").read_text().splitlines()
+        lines = (self.copy.path / "received").read_text().splitlines()
         return [message["params"] for message in map(json.loads, lines) if message.get("method") == method]
 
     @property
@@ -85,7 +85,7 @@ def bench(tmp_path, monkeypatch):
 
 def test_messages_thoughts_plans_and_tool_calls_arrive_in_order_as_plain_text(bench):
     plan = [{"content": "Edit\nit", "priority": "high", "status": "in_progress"}]
-    title = f"Read {bench.scratch.work}/a.txt"
+    title = f"Read {bench.copy.path}/a.txt"
     bench.run(
         ["noise", "stdout", "A banner that is not JSON"],
         ["update", {"sessionUpdate": "agent_thought_chunk", "content": {"type": "text", "text": "Hm"}}],
@@ -107,11 +107,11 @@ def test_messages_thoughts_plans_and_tool_calls_arrive_in_order_as_plain_text(be
 
 
 def test_the_agent_gets_the_copy_its_mode_and_the_brief(bench):
-    write_files(bench.scratch.work, {"AGENTS.md": ""})
+    write_files(bench.copy.path, {"AGENTS.md": ""})
     bench.run(["tell_received"], mode="careful")
     sent = {message["method"]: message["params"] for message in json.loads(bench.said)}
     assert list(sent) == ["initialize", "session/new", "session/set_mode", "session/prompt"]
-    assert (sent["session/new"]["cwd"], sent["session/set_mode"]["modeId"]) == (str(bench.scratch.work), "careful")
+    assert (sent["session/new"]["cwd"], sent["session/set_mode"]["modeId"]) == (str(bench.copy.path), "careful")
     assert sent["session/prompt"]["prompt"][0]["text"] == "The brief\n\nThe project's conventions are in: AGENTS.md."
 
 
@@ -123,7 +123,7 @@ def test_an_agent_that_will_not_turn_its_prompts_on_gets_no_task(bench):
 
 @pytest.mark.parametrize("allowed", [True, False])
 def test_a_request_shows_what_earlier_updates_said_and_is_answered_once_only(bench, allowed):
-    diff = {"type": "diff", "path": f"{bench.scratch.work}/a.txt", "oldText": "a", "newText": f"see {bench.root}"}
+    diff = {"type": "diff", "path": f"{bench.copy.path}/a.txt", "oldText": "a", "newText": f"see {bench.root}"}
     call = {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Edit", "kind": "edit", "content": [diff]}
     bench.run(["update", call], ["ask", {}], decide=lambda: allowed)
     detail = f"--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-a\n+see {bench.root}\n"
@@ -132,7 +132,7 @@ def test_a_request_shows_what_earlier_updates_said_and_is_answered_once_only(ben
 
 
 def test_without_bubblewrap_a_request_that_names_the_real_project_is_refused(bench):
-    (bench.scratch.work / "way").symlink_to(bench.root)
+    (bench.copy.path / "way").symlink_to(bench.root)
     bench.run(
         ["ask", {"kind": "execute", "rawInput": {"command": f"echo x >'{bench.root}/a.txt'"}}],
         ["ask", {"kind": "edit", "locations": [{"path": f"{bench.root}/a.txt"}]}],
@@ -159,7 +159,7 @@ def test_cancel_works_while_a_question_is_open(bench):
     with pytest.raises(Cancelled):
         bench.run(["ask", RUN_LS, [["write", "ran", ""]]], decide=lambda: bench.cancel.set() or over.wait())
     over.set()
-    assert (bench.said, bench.scratch.changes()) == ("cancelled", [])
+    assert (bench.said, list(bench.copy.work().paths)) == ("cancelled", [])
 
 
 @pytest.mark.parametrize("bubblewrap", PROTECTIONS)
@@ -180,7 +180,7 @@ def test_a_fault_is_named_and_leaves_the_work_and_no_process(bench, monkeypatch,
     outcome = bench.run(["write", "b.txt", ""], ["leave_behind", bench.mark], *steps)
     assert not outcome.finished
     assert re.search(message, f"{outcome.problem} {outcome.advice}", re.DOTALL)
-    assert bench.scratch.changes() == ["b.txt"]
+    assert list(bench.copy.work().paths) == ["b.txt"]
 
 
 @pytest.mark.parametrize(
@@ -210,11 +210,11 @@ def test_an_error_in_a_callback_stops_the_agent_and_reaches_the_caller(bench, ca
 
 
 def test_configuration_in_the_copy_is_shown_before_the_agent_starts(bench):
-    write_files(bench.scratch.work, {".gemini/settings.json": "run this", ".opencode/cache/a.json": ""})
+    write_files(bench.copy.path, {".gemini/settings.json": "run this", ".opencode/cache/a.json": ""})
     with pytest.raises(GsdError, match="was not started"):
         bench.run(["write", "started", ""], on="initialize", decide=lambda: False)
     assert [request.detail for request in bench.requests] == ["==> .gemini/settings.json\nrun this"]
-    assert not (bench.scratch.work / "started").exists()
+    assert not (bench.copy.path / "started").exists()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
