@@ -1,7 +1,7 @@
 """Commands about commits, and about what has happened."""
 
 from gsd_tui.commands.spec import CONFIRM, JSON, YES, Command, Param, ParamKind, wire
-from gsd_tui.model.actions.record import CommitPlanning, ShowActivity
+from gsd_tui.model.actions.record import CommitPlanning, CommitTask, ShowActivity
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace
 
@@ -10,6 +10,12 @@ _DRY_RUN = Param(
     "dry_run", "--dry-run", "Show the commits and their diffs, and make none", ParamKind.FLAG, in_form=False
 )
 _YES = YES._replace(help="Approve the repository's hooks, and commit without a question")
+
+
+def _commit_task(workspace: Workspace, dialog: Dialog, action: CommitTask) -> None:
+    from gsd_tui.services.record.commit_commands import commit_task
+
+    commit_task(workspace, dialog, action)
 
 
 def _commit_planning(workspace: Workspace, dialog: Dialog, action: CommitPlanning) -> None:
@@ -25,6 +31,26 @@ def _show_activity(workspace: Workspace, dialog: Dialog, action: ShowActivity) -
 
 
 COMMANDS = (
+    Command(
+        "commit-task",
+        "Commit the done tasks",
+        "Commit a done task's work, and then its record",
+        wire(CommitTask, _commit_task),
+        (
+            Param("task", "TASK_ID", "The task; by default each one that is waiting", in_form=False),
+            _MESSAGE,
+            Param(
+                "with_my_edits",
+                "--with-my-edits",
+                "Where your own edit cannot be told apart from the task's, commit both",
+                ParamKind.FLAG,
+                in_form=False,
+            ),
+            _DRY_RUN,
+            _YES,
+            CONFIRM,
+        ),
+    ),
     Command(
         "commit-planning",
         "Commit the planning files",

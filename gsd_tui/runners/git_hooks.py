@@ -18,6 +18,7 @@ from gsd_tui.runners import git, shell
 from gsd_tui.runners.git_programs import Hook
 
 HOOK_SECONDS = 600
+_CHECKOUT_SECONDS = 600
 
 
 class HookFailed(GsdError):
@@ -43,7 +44,7 @@ class HookTree:
         (own / "commondir").write_bytes(os.fsencode(common.absolute()) + b"\n")
         (own / "HEAD").write_bytes(os.fsencode(f"ref: {head}\n" if head.startswith("refs/") else f"{head}\n"))
         arguments = ("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", tree)
-        git.call_bytes(self.path, *arguments, env={"GIT_LFS_SKIP_SMUDGE": "1"}, time_limit=HOOK_SECONDS)
+        git.call_bytes(self.path, *arguments, env={"GIT_LFS_SKIP_SMUDGE": "1"}, time_limit=_CHECKOUT_SECONDS)
         ignored = git.records(self._top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         for name in sorted(name.rstrip("/") for name in ignored):
             link = self.path / name

@@ -132,12 +132,12 @@ def _references(text: str) -> Iterator[str]:
 
 def _mitigations(threat_model: str) -> Iterator[str]:
     """Threats that the plan accepts or leaves to others ask for no work."""
-    found = [table for table in tables(Document(threat_model)) if table.column("mitigation") is not None]
+    found = [table for table in tables(Document(threat_model)) if table.column("mitigation.*") is not None]
     for table in found:
         for row in table.rows:
             if not re.match("accept|transfer|n/a", plain(row.cell(table.column("disposition"))), re.IGNORECASE):
-                threat = " ".join(filter(None, (row.cell(0), row.cell(table.column("component|threat$")))))
-                yield f"{threat}: {row.cell(table.column('mitigation'))}"
+                threat = " ".join(filter(None, (row.cell(0), row.cell(table.column("component|threat")))))
+                yield f"{threat}: {row.cell(table.column('mitigation.*'))}"
     if not found:
         yield from _statements(threat_model)
 

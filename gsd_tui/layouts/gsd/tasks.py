@@ -144,7 +144,7 @@ class GsdTasks(TaskFormat):
         if not any(entry.name.endswith("VERIFICATION.md") for entry in change.files.entries(path.rpartition("/")[0])):
             rewrite(change, path, lambda text: summary.with_commits(text, commits), ours=[summary.NO_COMMIT])
         if quick.is_quick(task):
-            rewrite(change, f"{self._root}/STATE.md", lambda text: quick.with_commit_in_row(text, task, commits[-1]))
+            quick.name_commit_in_row(change, self._root, task, commits[-1])
 
     def result(self, files: ProjectFiles, task: Task) -> TaskResult:
         return files.parsed(task.summary_path or summary.summary_path(task), task_result) or TaskResult()

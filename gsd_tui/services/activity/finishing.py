@@ -1,5 +1,6 @@
 """When tasks were finished, and what came of each."""
 
+from collections.abc import Iterable
 from datetime import datetime, time
 from functools import lru_cache
 from itertools import groupby
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.commits import Commit
-from gsd_tui.model.project import Project
+from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import TaskResult
 from gsd_tui.runners import git_log
@@ -28,11 +29,11 @@ class TaskOutcome(NamedTuple):
     diff: str
 
 
-def finish_times(workspace: Workspace, project: Project) -> dict[str, float]:
-    """By task key, for the completed tasks of the work at hand. One that nothing dates is left out."""
+def finish_times(workspace: Workspace, phases: Iterable[Phase]) -> dict[str, float]:
+    """By task key, for their completed tasks. One that nothing dates is left out."""
     found = git_folder(workspace.root)
     added = _additions(workspace.root, workspace.layout.folder, found.head_stamp) if found else {}
-    tasks = (task for phase in project.current_phases for task in phase.completed_tasks)
+    tasks = (task for phase in phases for task in phase.completed_tasks)
     return {task.key: at for task in tasks if (at := _finish_time(workspace, task, added)) is not None}
 
 

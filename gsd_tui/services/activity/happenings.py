@@ -114,9 +114,9 @@ def read_activity(workspace: Workspace, status: Status, look: LastLook) -> Activ
 
 
 def _work(workspace: Workspace, project: Project, commits: Sequence[Commit], since: float) -> Iterator[Happening]:
-    tasks = [task for phase in project.current_phases for task in phase.tasks]
+    tasks = [task for phase in project.live_phases for task in phase.tasks]
     by_task = _by_task(workspace, tasks, commits)
-    times = finish_times(workspace, project)
+    times = finish_times(workspace, project.live_phases)
     for task in tasks:
         own = tuple(by_task.get(task.key, ()))
         if times.get(task.key, -1) >= int(since):

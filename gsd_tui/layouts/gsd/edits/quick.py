@@ -1,7 +1,7 @@
 """A quick task: small work outside the roadmap, which leaves a folder in `quick/` and a row in STATE."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits import state, summary
@@ -12,7 +12,7 @@ from gsd_tui.markdown.blocks import file_text, new_row, with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flow_list
 from gsd_tui.markdown.inline import as_cell, as_text
-from gsd_tui.markdown.tables import Table, row_line, tables
+from gsd_tui.markdown.tables import Row, Table, row_line, tables
 from gsd_tui.model.commits import Commit
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.task import Task
@@ -62,23 +62,26 @@ def complete_quick_task(change: Change, root: str, task: Task, evidence: Evidenc
 
 def remove_quick_task(change: Change, root: str, task: Task) -> None:
     """For one whose work has been taken back."""
-    path = f"{root}/STATE.md"
-    document = Document(change.read(path) or "")
-    table = _table(document)
-    if row := next((row for row in (table.rows if table else ()) if row.cell(0) == task.id), None):
-        rewrite(change, path, lambda _: document.replaced(row.line, row.line + 1, []).text, ours=[row.source])
+    _edit_row(change, root, task, lambda table, row: [])
     change.delete(task.path)
     change.delete(summary.summary_path(task))
 
 
-def with_commit_in_row(text: str, task: Task, commit: Commit) -> str:
-    document = Document(text)
+def name_commit_in_row(change: Change, root: str, task: Task, commit: Commit) -> None:
+    def named(table: Table, row: Row) -> list[str]:
+        column = table.column("commit")
+        return [row.source if column is None else row.with_cell(column, commit.short).source]
+
+    _edit_row(change, root, task, named)
+
+
+def _edit_row(change: Change, root: str, task: Task, edit: Callable[[Table, Row], list[str]]) -> None:
+    path = f"{root}/STATE.md"
+    document = Document(change.read(path) or "")
     table = _table(document)
-    column = table.column("commit") if table else None
-    for row in table.rows if table and column is not None else ():
-        if row.cell(0) == task.id and row.cell(column) == _NO_COMMIT and column is not None:
-            return document.with_line(row.line, row.with_cell(column, commit.short).source).text
-    return text
+    if table and (row := next((row for row in table.rows if row.cell(0) == task.id), None)):
+        text = document.replaced(row.line, row.line + 1, edit(table, row)).text
+        rewrite(change, path, lambda _: text, ours=[row.source])
 
 
 def _plan(task: Task, evidence: Evidence) -> list[str]:

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from gsd_tui.layouts.gsd.config import read_config
+from gsd_tui.layouts.gsd.config_rules import work_settings
+from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.store.files import ProjectFiles
+from tests.support import write_files
+
+
+def config(root, keys, workstream=None):
+    texts = {".planning/config.json": keys if isinstance(keys, str) else json.dumps(keys)}
+    texts |= {".planning/workstreams/a/config.json": json.dumps(workstream)} if workstream else {}
+    return read_config(ProjectFiles(write_files(root, texts)), ".planning/workstreams/a")
+
+
+@pytest.mark.parametrize(
+    "keys", [{"workflow": {"research": None}}, {"workflow": None}, {"workflow": []}, "", "\ufeff{}\r\n"]
+)
+def test_null_and_nothing_mean_the_default(tmp_path, keys):
+    assert config(tmp_path, keys).workflow.research
+
+
+def test_a_workstream_and_the_older_spelling_come_first(tmp_path):
+    keys = {"research": False, "workflow": {"research": True, "test_command": "make test", "pattern_mapper": False}}
+    found = config(tmp_path, keys, {"workflow": {"test_command": "make a"}})
+    assert (found.workflow.research, found.workflow.pattern_mapper) == (False, False)
+    assert work_settings(found).test_command == "make a"
+
+
+@pytest.mark.parametrize(
+    ("value", "jobs"),
+    [
+        (True, None),
+        (False, 1),
+        ({"enabled": False}, 1),
+        ({"enabled": True, "max_concurrent_agents": 2}, 2),
+        (None, None),
+    ],
+)
+def test_parallelization(tmp_path, value, jobs):
+    assert config(tmp_path, {"parallelization": value}).max_jobs == jobs
+
+
+def test_a_phase_may_be_committed_against_the_rule(tmp_path):
+    found = config(tmp_path, {"commit_docs": False, "phase_commit_docs": {"03": True}})
+    assert [found.commits_planning(phase) for phase in ("3", "4", None)] == [True, False, False]
+
+
+def test_no_sub_repository_lies_outside(tmp_path):
+    assert config(tmp_path, {"planning": {"sub_repos": ["api/", "../other", "/etc", "."]}}).sub_repos == ("api",)
+
+
+def test_a_fault_names_its_key_and_stops_only_what_needs_it(tmp_path):
+    found = config(tmp_path, {"commit_docs": "sometimes"})
+    assert found.workflow.research
+    with pytest.raises(UnreadableFile, match='commit_docs is "sometimes", but should be true or false'):
+        found.commits_planning(None)
+    with pytest.raises(UnreadableFile, match=r"config\.json: not valid JSON"):
+        config(tmp_path, "{")
