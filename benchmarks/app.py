@@ -1,6 +1,8 @@
 """The app against a bare Textual app, both on a pseudo-terminal of 120x40.
 
-usage: python -m benchmarks.app [--only first,change,keys,idle,reloads] PROJECT...      GSD projects; they are copied.
+usage: python -m benchmarks.app [--only first,early,change,keys,idle,reloads] PROJECT...
+
+The projects are GSD projects, and are copied.
 """
 
 import argparse
@@ -20,6 +22,7 @@ from gsd_tui.services.workspace import Workspace
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 STARTS, CHANGES, KEYS, RELOADS, IDLE_SECONDS = 9, 21, 100, 1000, 10
+EARLY_SECONDS = (0, 0.2, 0.6, 1.2)
 DOWN, UP = "\x1b[B", "\x1b[A"
 DOCUMENT_BYTES = 400_000
 
@@ -40,6 +43,18 @@ class Bench:
         runs = [(self._start(self.ours), self._start(BARE)) for _ in range(STARTS)]
         for at, name in enumerate(("first frame", "first frame, processor time")):
             yield name, *(statistics.median(run[side][at] for run in runs) * 1000 for side in (0, 1)), "ms"
+
+    def early(self):
+        """A change so long after the first frame, while the project is still being read in full."""
+        bare = statistics.median(self._start(BARE)[0] for _ in range(STARTS))
+        for seconds in EARLY_SECONDS:
+            delays = []
+            for _ in range(STARTS):
+                with Terminal(self.ours, self.home) as app:
+                    app.wait_for("Roadmap")
+                    time.sleep(seconds)
+                    delays.append(self._change(app, self.plan))
+            yield f"a change {seconds} s after the first frame", statistics.median(delays) * 1000, bare * 1000, "ms"
 
     def change(self):
         """The bare figure is its start-up."""
@@ -112,7 +127,7 @@ class Bench:
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("--only", default="first,change,keys,idle,reloads")
+    parser.add_argument("--only", default="first,early,change,keys,idle,reloads")
     parser.add_argument("projects", nargs="+", type=Path)
     arguments = parser.parse_args()
     for source in arguments.projects:

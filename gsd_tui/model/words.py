@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
+from gsd_tui.model.run import RunState, RunSummary
 from gsd_tui.model.task import Task, TaskState
 
 
@@ -35,6 +36,15 @@ TASK_LOOKS = {
     TaskState.IN_PROGRESS: Look("◐", "in progress", "active"),
     TaskState.PENDING: Look("●", "ready", "active"),
 }
+RUN_LOOKS = {
+    RunState.QUEUED: Look("○", "queued"),
+    RunState.WORKING: Look("◐", "working", "active"),
+    RunState.TESTING: Look("◑", "testing", "active"),
+    RunState.HELD: Look("?", "held", "warn"),
+    RunState.FAILED: Look("✗", "failed", "bad"),
+    RunState.STOPPED: Look("■", "stopped", "warn"),
+    RunState.LANDED: Look("✓", "landed", "good"),
+}
 # Why a verification does not let a phase count as done, in words that follow the phase's name.
 NOT_PASSED = {
     Verdict.MISSING: "has no verification",
@@ -47,6 +57,10 @@ NOT_PASSED = {
 
 def task_look(task: Task) -> Look:
     return Look("○", "waits") if task.awaits else TASK_LOOKS[task.state]
+
+
+def run_look(run: RunSummary) -> Look:
+    return Look("✓", "to review", "warn") if run.wants_review else RUN_LOOKS[run.state]
 
 
 def task_progress(phase: Phase) -> str:

@@ -1,5 +1,6 @@
 """What is worked out only when the user looks at one phase or task. Nothing here writes."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gsd_tui.model.errors import UnreadableFile
@@ -7,12 +8,15 @@ from gsd_tui.model.jobs import Job
 from gsd_tui.model.next_step import phase_step
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
+from gsd_tui.model.run import RunSummary
 from gsd_tui.model.task import Task
 from gsd_tui.services.documents import listing
 from gsd_tui.services.status import Next, next_for
 from gsd_tui.services.workspace import Workspace
 
 if TYPE_CHECKING:
+    from gsd_tui.model.receipt import Receipt
+    from gsd_tui.services.activity.finishing import TaskOutcome
     from gsd_tui.services.loop.preview import TaskPreview
 
 
@@ -38,6 +42,22 @@ def task_details(workspace: Workspace, phase: Phase, task: Task) -> "TaskPreview
     from gsd_tui.services.loop.preview import task_preview
 
     return task_preview(workspace, phase, task)
+
+
+def task_result(workspace: Workspace, task: Task) -> "TaskOutcome":
+    from gsd_tui.services.activity.finishing import task_outcome
+
+    return task_outcome(workspace, task)
+
+
+def run_receipt(workspace: Workspace, run: RunSummary) -> "Receipt | None":
+    return None
+
+
+def times_done(workspace: Workspace, phases: Sequence[Phase]) -> list[float]:
+    from gsd_tui.services.activity.finishing import finish_times
+
+    return sorted(finish_times(workspace, phases).values())
 
 
 def jobs_of(project: Project, phase: Phase, task: Task) -> list[Job]:

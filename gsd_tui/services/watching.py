@@ -2,15 +2,20 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from gsd_tui.layouts.detect import PLANNING_FOLDERS
 from gsd_tui.model.errors import UsageError
+from gsd_tui.model.paths import PLANNING_FOLDERS
 from gsd_tui.model.project import Note
+from gsd_tui.services.following import RunBoard, Runs, change_signal
 from gsd_tui.services.status import Status, read_status
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.state import make_private_folder
 
 if TYPE_CHECKING:
+    from gsd_tui.services.recent import Recent
+    from gsd_tui.store.file_watcher import FileWatcher
     from gsd_tui.store.watcher import Watcher
 
 
@@ -20,6 +25,9 @@ class View(NamedTuple):
     workspace: Workspace
     status: Status | None
     notes: list[Note]
+    board: RunBoard
+    # It is read after the rest, and until then is that of the view before.
+    recent: "Recent | None" = None
 
 
 class LiveProject:
@@ -30,12 +38,24 @@ class LiveProject:
         self._wanted_workstream: str | None = None
         self._changed: set[str] = set()
         self._lock = threading.Lock()
+        self._board = RunBoard()
         self._watcher: Watcher | None = None
+        self._git_watcher: FileWatcher | None = None
+        self._run_watcher: FileWatcher | None = None
 
-    def glance(self) -> View:
-        """For the first frame: without the archived phases' tasks, and without the notes."""
+    @property
+    def is_behind(self) -> bool:
+        """Whether something has changed since the last load began."""
+        return bool(self._changed)
+
+    def glance(self, status: Status | None = None) -> View:
+        """For the first frames: without the archived phases' tasks, and without the notes."""
         workspace = self._workspace
-        return View(workspace, read_status(workspace, changed=set()) if workspace.exists else None, [])
+        if status is None and workspace.exists:
+            status = read_status(workspace, changed=set())
+        tasks = (task for phase in status.project.live_phases for task in phase.tasks) if status else ()
+        self._board.runs = Runs({task.key: task.run for task in tasks if task.run}, [])
+        return View(workspace, status, [], self._board)
 
     def load(self) -> View:
         """Reads again only what has changed since the last load."""
@@ -46,8 +66,9 @@ class LiveProject:
         try:
             workspace = self._workspace = self._current(changed, workstream)
             if not workspace.exists:
-                return View(workspace, None, [])
-            view = View(workspace, read_status(workspace, archived=True, changed=changed), workspace.layout.notes())
+                return View(workspace, None, [], self._board)
+            status = read_status(workspace, archived=True, changed=changed)
+            view = View(workspace, status, workspace.layout.notes(), self._board)
             changed = set()
             return view
         finally:
@@ -64,8 +85,10 @@ class LiveProject:
         with self._lock:
             self._wanted_workstream = workstream
 
-    def watch(self, on_change: Callable[[], object]) -> None:
-        """`on_change` is called from another thread."""
+    def watch(self, on_change: Callable[[], object], on_runs: Callable[[], object]) -> None:
+        """Before each load. `on_change` is for the planning files and git, and both are called from other threads."""
+        from gsd_tui.services.activity.git_watch import git_paths
+        from gsd_tui.store.file_watcher import FileWatcher
         from gsd_tui.store.watcher import Watcher
 
         def report(changed: set[str] | None) -> None:
@@ -77,10 +100,20 @@ class LiveProject:
             self._watcher.start()
             # Nobody was watching between the first load and now.
             self.note(None)
+        if self._workspace.exists:
+            root = self._workspace.root
+            self._git_watcher = self._git_watcher or FileWatcher(on_change)
+            # Another branch has another file.
+            self._git_watcher.watch(git_paths(self._workspace))
+            self._run_watcher = self._run_watcher or FileWatcher(on_runs)
+            with suppress(OSError):
+                make_private_folder(change_signal(root).parent)
+            self._run_watcher.watch([change_signal(root)])
 
     def close(self) -> None:
-        if self._watcher:
-            self._watcher.stop()
+        for watcher in (self._watcher, self._git_watcher, self._run_watcher):
+            if watcher:
+                watcher.stop()
 
     def _current(self, changed: set[str], workstream: str | None) -> Workspace:
         """A project that appears may have either layout, and a checkout may bring other workstreams."""

@@ -13,6 +13,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.stamps import stamp_of
 
 QUIET_SECONDS = 0.005
 LONGEST_DELAY_SECONDS = 0.25
@@ -211,7 +212,6 @@ def _listed(folder: str) -> list[os.DirEntry[str]]:
 
 def _stamp(entry: os.DirEntry[str]) -> object:
     try:
-        status = entry.stat(follow_symlinks=False)
+        return stamp_of(entry.stat(follow_symlinks=False))
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

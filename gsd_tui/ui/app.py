@@ -3,7 +3,7 @@
 import gc
 
 from gsd_tui.services.appearance import remembered_theme
-from gsd_tui.services.status import Status
+from gsd_tui.services.preloading import QuickReading
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.base_app import BaseApp
 from gsd_tui.ui.themes import DARK, LIGHT, STYLES
@@ -16,10 +16,9 @@ class GsdApp(BaseApp):
     TITLE = "gsd-tui"
     CSS_PATH = STYLES / "app.tcss"
 
-    def __init__(self, workspace: Workspace, status: Status | None = None, *, watch: bool = True) -> None:
-        """`status` is for the first frame, if it has been read already."""
+    def __init__(self, workspace: Workspace, reading: QuickReading | None = None, *, watch: bool = True) -> None:
         super().__init__()
-        self.bench = Workbench(workspace, status, watch=watch)
+        self.bench = Workbench(workspace, reading, watch=watch)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         remembered = remembered_theme()
@@ -34,6 +33,10 @@ class GsdApp(BaseApp):
             gc.freeze()
             gc.enable()
 
+    def on_app_blur(self) -> None:
+        self.bench.state.write(self.bench.state.note_look)
+
     def on_app_focus(self) -> None:
         """A run in another terminal, or an edit of the code, changes what we show but nothing that we watch."""
         self.bench.state.reload()
+        self.bench.runs.look()

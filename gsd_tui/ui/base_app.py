@@ -1,5 +1,7 @@
 """What any of our screens and widgets may ask of the app: its styles, its keyboard and its terminal."""
 
+import os
+import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
@@ -11,8 +13,12 @@ from textual.app import App
 from textual.message_pump import MessagePump
 
 from gsd_tui.model.errors import GsdError
+from gsd_tui.model.text import one_line, shortened
 from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.worker import caught_up
+
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
+_LONGEST_NOTIFICATION = 200
 
 
 class BaseApp(App[bool]):
@@ -20,6 +26,8 @@ class BaseApp(App[bool]):
 
     ENABLE_COMMAND_PALETTE = False
     last_key = ""
+    last_key_at = 0.0
+    _window_title = ""
     _span_styles: tuple[str, SpanStyles] | None = None
 
     @property
@@ -39,11 +47,31 @@ class BaseApp(App[bool]):
             if not self.screen_stack or self.return_code is not None:
                 # It was typed while the app was closing.
                 return
-            self.app_focus, self.last_key = True, event.key
+            self.app_focus, self.last_key, self.last_key_at = True, event.key, time.monotonic()
             press = getattr(self.screen, "press", None)
             if (press and await press(event)) or await self._edit_field(event):
                 return
         await super().on_event(event)
+
+    def call_owner(self, message: str) -> None:
+        """With the bell, and with a notification where the terminal makes one."""
+        self.bell()
+        self._send(_notification(shortened(one_line(message), _LONGEST_NOTIFICATION)))
+
+    def name_window(self, title: str) -> None:
+        """The terminal keeps the title that it had, and gets it back at the end."""
+        if title != self._window_title:
+            self._send(f"{'' if self._window_title else _SAVE_TITLE}\x1b]2;{one_line(title)}\x07")
+            self._window_title = title
+
+    def on_unmount(self) -> None:
+        if self._window_title:
+            self._send(_RESTORE_TITLE)
+
+    def _send(self, sequence: str) -> None:
+        """Through the driver, so that it cannot fall into the middle of a frame."""
+        if self._driver:
+            self._driver.write(sequence)
 
     def lend_terminal(self, program: Callable[[], object]) -> None:
         """Leaves the terminal to an editor, a shell or the like, until `program` returns."""
@@ -54,6 +82,9 @@ class BaseApp(App[bool]):
                 program()
             except (GsdError, OSError) as error:
                 failure = error
+        # The program may have named the window after itself.
+        if self._window_title:
+            self._send(f"\x1b]2;{one_line(self._window_title)}\x07")
         if failure:
             raise failure
 
@@ -69,6 +100,13 @@ class BaseApp(App[bool]):
             return False
         await caught_up(self.focused)
         return await self.run_action(bound.binding.action, bound.node)
+
+
+def _notification(message: str) -> str:
+    """Terminals know one of two sequences, and some show both. tmux passes on only what is wrapped for it."""
+    knows_777 = "VTE_VERSION" in os.environ or os.environ.get("TERM", "").startswith(("foot", "rxvt"))
+    sequence = f"\x1b]777;notify;gsd-tui;{message}\x07" if knows_777 else f"\x1b]9;gsd-tui: {message}\x07"
+    return f"\x1bPtmux;\x1b{sequence}\x1b\\" if os.environ.get("TMUX") else sequence
 
 
 def app_of(part: MessagePump) -> BaseApp:

@@ -8,18 +8,21 @@ from typing import NamedTuple
 from gsd_tui.commands.spec import Call
 from gsd_tui.model.actions import ASK, Action, Remedy
 from gsd_tui.model.actions.insight import Search
-from gsd_tui.model.actions.loop import CommitTask, RunTask
+from gsd_tui.model.actions.loop import RunTask
 from gsd_tui.model.actions.phases import AddTask, SetTask
+from gsd_tui.model.actions.record import CommitPlanning, CommitTask
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.actions.status import Recover, Undo
 from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.next_step import StepKind, next_task
+from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Feature
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task, TaskState
+from gsd_tui.model.text import counted
 from gsd_tui.services.details import is_addressable, next_in_phase
-from gsd_tui.services.status import Status
+from gsd_tui.services.status import Next, Status
 from gsd_tui.services.watching import View
 from gsd_tui.ui.pages.inbox import DISMISSED_KEY, LEFTOVERS_KEY
 from gsd_tui.ui.pages.node import Node, NodeKind
@@ -104,6 +107,20 @@ def do_next_in_phase(now: Situation) -> Intent:
     return Intent("" if upcoming.step.kind is StepKind.RUN or action == do_next(now).action else label, action)
 
 
+def step_for_agent(now: Situation) -> Next | None:
+    """The selected phase's, if it has one left, or else the project's."""
+    own = next_in_phase(now.view.workspace, now.status.project, now.phase) if now.phase else None
+    return own or now.status.next
+
+
+def own_agent(now: Situation) -> Intent:
+    upcoming = step_for_agent(now)
+    if upcoming is None or upcoming.slash_command is None:
+        return refused("No slash command does the next step.")
+    is_conversation = upcoming.step.kind in (StepKind.DISCUSS, StepKind.PLAN, StepKind.FIX_GAPS, StepKind.NEW_MILESTONE)
+    return Intent("in your agent" if is_conversation else "")
+
+
 def run(now: Situation) -> Intent:
     task = now.task_to_run
     if task is None:
@@ -136,8 +153,36 @@ def undo(now: Situation) -> Intent:
 
 
 def commit(now: Situation) -> Intent:
+    recent = now.view.recent
+    if recent and not recent.has_repository:
+        return refused("This project is not in a git repository.")
+    waiting = recent.activity.uncommitted_tasks if recent else []
+    if now.task and now.task.id in waiting:
+        return Intent(f"commit {now.task.id}", CommitTask(now.task.id))
+    if waiting:
+        return Intent(f"commit {waiting[0] if len(waiting) == 1 else counted(len(waiting), 'task')}", CommitTask())
+    has_planning = bool(recent and recent.activity.can_commit_planning)
     is_done = now.task and now.task.state is TaskState.COMPLETED
-    return Intent("commit", CommitTask(now.task.id)) if now.task and is_done else Intent("", CommitTask())
+    if now.task and is_done and not (has_planning and _only_planning_differs(now)):
+        return Intent("", CommitTask(now.task.id))
+    return Intent("commit the plan", CommitPlanning()) if has_planning else Intent("", CommitTask())
+
+
+def _only_planning_differs(now: Situation) -> bool:
+    files = now.view.recent.activity.uncommitted if now.view.recent else []
+    return all(is_under(path, now.view.workspace.layout.folder) for _, path in files)
+
+
+def second_step(now: Situation) -> Intent:
+    second = now.status.second
+    return Intent("", second.remedy.action) if second else refused("The files point at one next step only.")
+
+
+def diff(now: Situation) -> Intent:
+    task = now.node.task if now.node else None
+    if task and (task.commits or task.state is TaskState.COMPLETED):
+        return Intent("diff")
+    return refused(f"{task.id} has no changes yet." if task else "Select a task.")
 
 
 def search(now: Situation) -> Intent:

@@ -38,12 +38,15 @@ class Shortcut(NamedTuple):
 WORK = (
     Shortcut("run", ("r",), "Run or continue the selected task, or the next one", intents.run),
     Shortcut("next", ("n",), "Do the project's next step", intents.do_next),
+    Shortcut("second", ("O",), "Do the other next step, where the overview names one", intents.second_step),
     Shortcut("next_in_phase", ("N",), "Do the selected phase's next step", intents.do_next_in_phase),
+    Shortcut("own_agent", ("i",), "Do that step in your own agent, with its slash command", intents.own_agent),
     Shortcut("run_with_agent", ("a",), "Run the task with an agent", intents.run_with_agent),
     Shortcut("run_phase", ("R",), "Run the phase's ready tasks in order", intents.run_phase),
+    Shortcut("diff", ("D",), "See the task's diff, or review what waits for you", intents.diff),
     Shortcut("dry_run", ("d",), "Dry run: prepare the task and stop", intents.dry_run),
     Shortcut("cancel", ("ctrl+c",), "Cancel the running command", intents.cancel),
-    Shortcut("commit", ("c",), "Commit the completed task", intents.commit, "commit-task"),
+    Shortcut("commit", ("c",), "Commit the done tasks, or else the planning files", intents.commit),
     Shortcut("undo", ("U",), "Undo the last write", intents.undo, "undo"),
     Shortcut("uat", ("u",), "UAT of the selected phase, or of all phases", intents.uat),
     Shortcut("dismiss", ("x",), "Dismiss the inbox item, or restore it", intents.dismiss),
@@ -73,7 +76,7 @@ PANES = (
     Shortcut("toggle", ("space",), "Fold or unfold; in a page, page down"),
     Shortcut("next_pane", ("tab",), "Next pane"),
     Shortcut("previous_pane", ("shift+tab",), "Previous pane"),
-    Shortcut("pane", ("1", "2", "3", "4", "5"), "Roadmap, detail, inbox, log, agent"),
+    Shortcut("pane", ("1", "2", "3", "4", "5", "6"), "Roadmap, detail, inbox, log, agent, activity"),
 )
 GENERAL = (
     Shortcut("palette", ("ctrl+p",), "Every command and action, by name"),

@@ -54,7 +54,11 @@ class Selection:
     def open(self, place: Place, *, of_row: bool = True) -> None:
         """Shows the document and leaves the cursor where it is. `of_row` keeps the keys of the row's phase and task."""
         behind, node = self.grid.source.node, document_node(place)
-        node.phase, node.task = (behind.phase, behind.task) if behind and of_row else (None, None)
+        if behind and of_row:
+            node.phase, node.task, node.run_key = behind.phase, behind.task, behind.run_key
+        self.open_node(node)
+
+    def open_node(self, node: Node) -> None:
         self.opened = node
         self.grid.detail.forget()
         self.activate(self.grid.detail)

@@ -3,17 +3,17 @@
 import gc
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.services.preloading import status_read_aside
+from gsd_tui.services.preloading import start_quick_reading
 from gsd_tui.services.workspace import Workspace
 
 
 def run_app(workspace: Workspace) -> None:
     # Starting makes much that lasts and little garbage. The app collects again once it is on screen.
     gc.disable()
-    status = status_read_aside(workspace)
+    reading = start_quick_reading(workspace)
     from gsd_tui.ui.app import GsdApp
 
-    app = GsdApp(workspace, status())
+    app = GsdApp(workspace, reading)
     wants_demo = app.run()
     if app.return_code:
         raise GsdError("the app ended with an error")

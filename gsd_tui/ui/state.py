@@ -1,9 +1,10 @@
 """What the app knows of one open project. It holds no widget, and another project gets another."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from textual.message_pump import MessagePump
 
@@ -11,6 +12,7 @@ from gsd_tui.commands.spec import Call
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Progress
+from gsd_tui.services.preloading import QuickReading
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import LiveProject, View
 from gsd_tui.services.workspace import Workspace
@@ -18,9 +20,16 @@ from gsd_tui.ui.draw.lines import Span
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.worker import SerialWorker
 
+if TYPE_CHECKING:
+    from gsd_tui.services.recent import Recent
+
 
 class StateListener(Protocol):
     def view_changed(self) -> None: ...
+
+    def recent_changed(self) -> None: ...
+
+    def runs_signalled(self) -> None: ...
 
     def keys_changed(self) -> None:
         """The header or the footer has something else to say."""
@@ -35,15 +44,24 @@ class UnderWay:
     call: Call
     progress: Progress
     is_asking: bool = False
+    # The task that it is running.
+    task: str = ""
 
 
 class ProjectState:
     def __init__(
-        self, workspace: Workspace, status: Status | None, pump: MessagePump, listener: StateListener, *, watch: bool
+        self,
+        workspace: Workspace,
+        reading: QuickReading | None,
+        pump: MessagePump,
+        listener: StateListener,
+        *,
+        watch: bool,
     ) -> None:
-        """`status` is for the first frame, if it has been read already. The listener is called on the pump's turn."""
+        """`reading` is shown until the first load is done. The listener is called on the pump's turn."""
         self._live = LiveProject(workspace)
-        self.view = View(workspace, status, []) if status else self._live.glance()
+        self.view = self._live.glance(reading.next_status() if reading else None)
+        self._quick = reading
         self.under_way: list[UnderWay] = []
         # What the footer says until the next key.
         self.notice: Span | None = None
@@ -53,6 +71,7 @@ class ProjectState:
         self._listener = listener
         self._loads = SerialWorker(pump, self.fail)
         self._writes = SerialWorker(pump, self.fail, skips=False)
+        self._recent = SerialWorker(pump, self.fail)
         self._watch_files = watch
         self._has_loaded = False
 
@@ -62,7 +81,30 @@ class ProjectState:
 
     @property
     def is_loading(self) -> bool:
-        return self._loads.busy or self._writes.busy or not self._has_loaded
+        return self._loads.busy or self._writes.busy or self._recent.busy or not self._has_loaded
+
+    def start(self) -> None:
+        """Once the first frame is on screen."""
+        if self._quick:
+            threading.Thread(target=self._follow_quick_reading, args=[self._quick], daemon=True).start()
+        self.reload()
+
+    def read_recent(self) -> None:
+        if self._has_loaded and (status := self.view.status):
+            self._recent.submit(partial(_read_recent, self.view, status), partial(self._recent_read, self.workspace))
+
+    def note_look(self) -> None:
+        """What has been on screen is no news next time."""
+        if self.view.status and self.view.recent:
+            from gsd_tui.services.activity.last_look import note_look
+
+            note_look(self.workspace, self.view.status.inbox)
+
+    def runs_changed(self, *, reload: bool) -> None:
+        """The tree shows it at once. The tasks' states, the inbox and the next step follow with the load."""
+        self._listener.view_changed()
+        if reload:
+            self.reload()
 
     def reload(self, *, everything: bool = False) -> None:
         if everything:
@@ -102,15 +144,51 @@ class ProjectState:
         self.tell(f"{error.title}: {error.message}", "bad")
 
     def close(self) -> None:
+        self._end_quick_reading()
         self._writes.close()
         self._loads.close()
+        self._recent.close()
+        self.note_look()
         self._live.close()
 
     def _load(self) -> View:
         if self._watch_files:
-            self._live.watch(partial(self._pump.call_later, self.reload))
-        return self._live.load()
+            later = self._pump.call_later
+            self._live.watch(partial(later, self.reload), partial(later, self._listener.runs_signalled))
+        view = self._live.load()
+        # The quick reading may have shown a change that this load began too early to see.
+        return self._live.load() if self._quick and self._live.is_behind else view
+
+    def _follow_quick_reading(self, reading: QuickReading) -> None:
+        while status := reading.next_status():
+            self._pump.call_later(self._glanced, status)
+
+    def _glanced(self, status: Status) -> None:
+        if self._quick:
+            self.view = self.view._replace(status=status)
+            self._listener.view_changed()
+
+    def _end_quick_reading(self) -> None:
+        if self._quick:
+            self._quick.close()
+            self._quick = None
 
     def _loaded(self, view: View) -> None:
-        self.view, self._has_loaded = view, True
+        self._end_quick_reading()
+        is_same_plan = view.workspace.layout.root == self.workspace.layout.root
+        self.view, self._has_loaded = view._replace(recent=self.view.recent if is_same_plan else None), True
         self._listener.view_changed()
+        self.read_recent()
+
+    def _recent_read(self, workspace: Workspace, recent: "Recent") -> None:
+        if workspace is self.workspace:
+            self.view = self.view._replace(recent=recent)
+            self._listener.recent_changed()
+
+
+def _read_recent(view: View, status: Status) -> "Recent":
+    """The last look is read once, since the app notes new ones while it is open."""
+    from gsd_tui.services.activity.last_look import last_look
+    from gsd_tui.services.recent import read_recent
+
+    return read_recent(view.workspace, status, view.recent.look if view.recent else last_look(view.workspace))

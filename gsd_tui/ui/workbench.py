@@ -7,34 +7,40 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.services.status import Status
+from gsd_tui.services.preloading import QuickReading
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.controls.dispatch import Controls
 from gsd_tui.ui.keymap import footer_keys
+from gsd_tui.ui.pages.node import NodeKind
 from gsd_tui.ui.panes.bar import Bar, key_name
 from gsd_tui.ui.panes.chooser import Chooser
-from gsd_tui.ui.panes.chrome import footer_rows, header_rows, notice_rows, running_row
+from gsd_tui.ui.panes.chrome import footer_rows, header_rows, notice_rows, running_row, window_title
 from gsd_tui.ui.panes.finder import Finder
 from gsd_tui.ui.panes.grid import PaneGrid
 from gsd_tui.ui.panes.pager import Pager
+from gsd_tui.ui.run_follower import RunFollower
 from gsd_tui.ui.selection import Selection
 from gsd_tui.ui.state import ProjectState
 
+_CLOCK_SECONDS = 60
 _LEAD_TO_ALL_KEYS = (("ctrl+p", "commands"), ("?", "help"), ("q", "quit"))
 
 
 class Workbench(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, workspace: Workspace, status: Status | None, *, watch: bool) -> None:
+    def __init__(self, workspace: Workspace, reading: QuickReading | None, *, watch: bool) -> None:
         super().__init__()
         self._watch_files = watch
-        self._build(workspace, status)
+        self._build(workspace, reading)
 
-    def _build(self, workspace: Workspace, status: Status | None) -> None:
-        self.state = ProjectState(workspace, status, self, self, watch=self._watch_files)
+    def _build(self, workspace: Workspace, reading: QuickReading | None) -> None:
+        self.state = ProjectState(workspace, reading, self, self, watch=self._watch_files)
         self.grid = PaneGrid(self.state.fail)
         self.selection = Selection(self.state, self.grid)
+        self._is_on_screen = False
+        self.runs = RunFollower(self.selection)
         self._finder = Finder(self.grid, self._found)
         self._controls = Controls(self.selection, self._finder)
         self._header, self._footer = Bar(id="header", under="shaded"), Bar(id="footer", under="shaded")
@@ -47,13 +53,17 @@ class Workbench(Screen[None]):
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._after_first_frame)
+        self.set_interval(_CLOCK_SECONDS, self._keep_time)
 
     def on_resize(self) -> None:
         self.grid.lay_out()
+        if self._is_on_screen:
+            self.recent_changed()
         self.keys_changed()
 
     def on_unmount(self) -> None:
         self._controls.close()
+        self.runs.close()
         self.state.close()
 
     async def press(self, event: events.Key) -> bool:
@@ -75,9 +85,21 @@ class Workbench(Screen[None]):
             if project_changed := getattr(screen, "project_changed", None):
                 project_changed()
 
+    def recent_changed(self) -> None:
+        self.grid.show_activity(self.state.view)
+        if (node := self.selection.node) and node.kind is NodeKind.PROJECT:
+            self.selection.show()
+        self.keys_changed()
+
+    def runs_signalled(self) -> None:
+        self.runs.look()
+
     def keys_changed(self) -> None:
         state, now = self.state, self.selection.situation
-        self._header.show(partial(header_rows, state.view.status))
+        self._header.show(partial(header_rows, state.view.status, state.view.board.runs))
+        if self._is_on_screen:
+            app_of(self).name_window(window_title(state.view.status, state.view.board.runs))
+            self.runs.follow_selection()
         self.grid.log_pane.show_offers(state.offers)
         always = _LEAD_TO_ALL_KEYS[1:] if self.grid.is_narrow else _LEAD_TO_ALL_KEYS
         last = partial(notice_rows, state.notice) if state.notice else partial(footer_rows, footer_keys(now), always)
@@ -105,8 +127,16 @@ class Workbench(Screen[None]):
             self.app.post_message(events.Key("enter", None))
 
     def _after_first_frame(self) -> None:
+        self._is_on_screen = True
         self.selection.show()
-        self.state.reload()
+        self.runs.look()
+        self.state.start()
+
+    def _keep_time(self) -> None:
+        """For "3 min ago", and for uncommitted files, which nothing watches."""
+        self.grid.roadmap.redraw()
+        self.grid.detail.redraw()
+        self.state.read_recent()
 
     def _found(self) -> None:
         self._footer.display = not self._finder.is_open

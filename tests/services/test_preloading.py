@@ -5,22 +5,30 @@ import pytest
 
 from tests.projects import gsd_project, plan
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reads aside")
-
-# In a process of its own, since one that has threads reads nothing aside.
+# In a process of its own, since one that has threads does not fork.
 SCRIPT = """
 import pathlib, sys
 from gsd_tui.services import preloading, status, workspace
 project = workspace.Workspace(pathlib.Path(sys.argv[1]))
-if sys.argv[2:]:
-    preloading.read_status = lambda project: 1 / 0
-aside = preloading.status_read_aside(project)()
-print(aside and aside == status.read_status(project))
+if sys.argv[3:]:
+    preloading.read_status = lambda *_, **__: 1 / 0
+reading = getattr(preloading, sys.argv[2])(project)
+if first := reading.next_status():
+    print(first == status.read_status(project))
+    for name in ("Barn", "Hut"):
+        (project.root / ".planning/PROJECT.md").write_text(f"# {name}")
+        while reading.next_status().project.name != name:
+            pass
+        print(name)
+reading.close()
+print(reading.next_status())
 """
 
 
-@pytest.mark.parametrize(("arguments", "printed"), [([], "True\n"), (["failing"], "None\n")])
-def test_the_status_is_the_same_and_a_failure_is_left_to_the_caller(tmp_path, arguments, printed):
+@pytest.mark.parametrize("start", ["start_quick_reading", "QuickReading"])
+@pytest.mark.parametrize(("arguments", "printed"), [([], "True Barn Hut None"), (["failing"], "None")])
+def test_it_follows_changes_until_closed_and_leaves_a_failure_to_the_caller(tmp_path, start, arguments, printed):
     gsd_project(tmp_path, {"phases/01-catalog/01-01-PLAN.md": plan()})
-    result = subprocess.run([sys.executable, "-c", SCRIPT, tmp_path, *arguments], capture_output=True, text=True)
-    assert (result.stdout, result.stderr) == (printed, "")
+    command = [sys.executable, "-c", SCRIPT, tmp_path, start, *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (result.stdout.split(), result.stderr) == (printed.split(), "")

@@ -125,4 +125,4 @@ class User:
         if isinstance(screen, ReportPopup) and "Esc go on" in self.text():
             return True
         state = self.bench.state
-        return not (state.under_way or state.is_loading or self.bench.selection.is_behind or self.app.workers)
+        return not (state.under_way or state.is_loading or self.bench.selection.is_behind or self.bench.runs.busy)

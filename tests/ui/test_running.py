@@ -31,7 +31,6 @@ async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, mon
         assert any(line.startswith("COMPLETE 01-02") for line in user.logged())
         assert "✓ 01-02" in user.selected()
         assert "r run 01-03" in user.text("footer")
-        assert "c commit" in user.text("footer")
         await user.press("U", "y")
     assert not (tmp_path / ".planning" / PHASE / "01-02-SUMMARY.md").exists()
 
@@ -192,7 +191,7 @@ async def test_the_inbox_gives_each_item_its_key_and_takes_a_dismissal_back(tmp_
 @story
 async def test_the_next_step_of_a_finished_job_shows_its_command_first(tmp_path):
     async with drive(job_project(tmp_path)) as user:
-        assert "completed-unverified" in user.text("detail")
+        assert "finished, not checked" in user.text("detail")
         await user.press("n")
         assert "from .planning/async-jobs/" in user.text()
         assert "e edit" not in user.text().split("y run it")[1].split("\n")[0]

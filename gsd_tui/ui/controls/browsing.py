@@ -1,14 +1,16 @@
 """Moving about, and reading."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gsd_tui.model.task import TaskState
 from gsd_tui.services.documents import location
+from gsd_tui.ui import intents
 from gsd_tui.ui.controls.handlers import Handlers
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.pages.node import NodeKind
-from gsd_tui.ui.pages.roadmap import PROBLEMS_KEY
+from gsd_tui.ui.pages.roadmap import PROBLEMS_KEY, PROJECT_KEY
 from gsd_tui.ui.panes.finder import Finder
 from gsd_tui.ui.panes.log import Log
 from gsd_tui.ui.panes.outline import Outline
@@ -16,6 +18,9 @@ from gsd_tui.ui.selection import Selection
 
 if TYPE_CHECKING:
     from gsd_tui.ui.running.launcher import Launcher
+
+# Where there is no room for it, the overview says the same.
+_ACTIVITY_PANE = 6
 
 
 class Browsing(Handlers):
@@ -26,6 +31,9 @@ class Browsing(Handlers):
     def go_to_pane(self, number: int) -> None:
         if number in self.grid.panes:
             self.selection.activate(self.grid.panes[number][1])
+        elif number == _ACTIVITY_PANE:
+            self.grid.roadmap.select(PROJECT_KEY)
+            self.selection.activate(self.grid.roadmap)
         else:
             self.state.tell("No agent has worked on the selected task.", "warn")
 
@@ -83,6 +91,13 @@ class Browsing(Handlers):
             self.selection.activate(self.grid.detail)
         else:
             self.do_read()
+
+    async def do_diff(self) -> None:
+        node, action = self.now.node, intents.diff(self.now).action
+        if action:
+            await self.launcher.launch(action)
+        elif node and node.task:
+            self.selection.open_node(replace(node, key=f"diff {node.task.key}", kind=NodeKind.DIFF))
 
     def do_read(self) -> None:
         if place := self._place():

@@ -1,5 +1,6 @@
 """The actions that need a choice before their command can run, and those of the inbox and the first screen."""
 
+import asyncio
 from functools import partial
 
 from gsd_tui.commands.table import COMMANDS
@@ -16,6 +17,20 @@ class Working(Handlers):
 
     async def do_run_phase(self) -> None:
         await self._with_agent("Who works on the phase?", whole_phase=True)
+
+    async def do_own_agent(self) -> None:
+        """Whatever it writes shows by itself, as any change to the files does."""
+        from gsd_tui.services.interactive import open_in_split, run_in_terminal
+        from gsd_tui.services.own_agent import own_agent_command
+
+        upcoming, root = intents.step_for_agent(self.now), self.state.workspace.root
+        assert upcoming and upcoming.slash_command
+        command = await asyncio.to_thread(own_agent_command, upcoming.slash_command)
+        if await asyncio.to_thread(open_in_split, command, root, side_by_side=self.grid.is_wide):
+            self.state.tell(f"Your agent is in a new tmux pane, with {upcoming.slash_command}.", "good")
+        else:
+            self.app.lend_terminal(partial(run_in_terminal, command, root))
+            self.state.reload(everything=True)
 
     def do_cancel(self) -> None:
         self.launcher.runners[-1].cancel()

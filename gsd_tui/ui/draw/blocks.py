@@ -42,6 +42,19 @@ class Block:
         return self
 
 
+class LiveBlock(Block):
+    """It is drawn anew each time, for what changes with the clock. Its number of rows must not depend on that."""
+
+    __slots__ = ()
+
+    def rows(self, width: int) -> list[Spans]:
+        return self._draw(width)
+
+
+def live_row(draw: Callable[[int], Spans]) -> Block:
+    return LiveBlock(lambda width: [draw(width)])
+
+
 def shown_at(blocks: Sequence[Block], index: int) -> int:
     """The block whose rows hold the text of this one."""
     while index > 0 and blocks[index].is_hidden:

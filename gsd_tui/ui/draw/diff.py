@@ -17,14 +17,18 @@ _NARROWEST_FOR_NUMBERS = 50
 
 
 class DiffLine(Block):
-    """A line of a hunk. `sign` is "+", "-" or " ". `place` is where it stands in the new file, or would have."""
+    """A line of a hunk, whose `sign` is "+", "-" or " ".
 
-    __slots__ = ("_at", "_number", "_partner", "_source", "sign")
+    `number` is in the old file for a removed line, and else in the new. `place` is always in the new.
+    """
 
-    def __init__(self, line: str, place: Place, number: str, source: Source, at: int) -> None:
+    __slots__ = ("_at", "_partner", "_source", "number", "path", "sign")
+
+    def __init__(self, line: str, place: Place, number: int, source: Source, at: int) -> None:
         super().__init__(self._drawn, line, place=place, key=f"{place.path} {number} {line}")
         self.sign = line[:1] or " "
-        self._number, self._source, self._at = number, source, at
+        self.path, self.number = place.path, number
+        self._source, self._at = source, at
         # The line that this one replaces, or is replaced by.
         self._partner = ""
 
@@ -34,7 +38,7 @@ class DiffLine(Block):
     def _drawn(self, width: int) -> list[Spans]:
         tint = _TINTS.get(self.sign, "")
         spans = marked(self._source.spans(self._at), *_changed_part(self.text[1:], self._partner), f"{tint}_part")
-        number = f"{self._number} " if width >= _NARROWEST_FOR_NUMBERS else ""
+        number = f"{self.number:>4} " if width >= _NARROWEST_FOR_NUMBERS else ""
         rows = chop(spans, width, [(number, "muted"), (self.sign, _SIGN_TONES.get(self.sign, ""))])
         return [[(text, f"{tint} {roles}") for text, roles in padded(row, width)] for row in rows]
 
@@ -73,17 +77,16 @@ def _hunk_lines(body: Sequence[str], path: str, old_start: int, new_start: int) 
     old: list[str] = []
     new: list[str] = []
     old_source, new_source = Source(old, path), Source(new, path)
-    digits = max(len(str(max(old_start, new_start) + len(body))), 4)
     blocks: list[Block] = []
     for line in body:
         place = Place(path, max(new_start + len(new), 1))
         if line.startswith("\\"):
             blocks.append(verbatim(line, "muted"))
         elif line.startswith("-"):
-            blocks.append(DiffLine(line, place, f"{old_start + len(old):>{digits}}", old_source, len(old)))
+            blocks.append(DiffLine(line, place, old_start + len(old), old_source, len(old)))
             old.append(line[1:])
         else:
-            blocks.append(DiffLine(line, place, f"{place.line:>{digits}}", new_source, len(new)))
+            blocks.append(DiffLine(line, place, place.line, new_source, len(new)))
             new.append(line[1:])
             old += [] if line.startswith("+") else [line[1:]]
     for removed, added in _replacements([block for block in blocks if isinstance(block, DiffLine)]):

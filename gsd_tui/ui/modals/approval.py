@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from gsd_tui.model.command import ProjectCommand
-from gsd_tui.model.command_risks import risks
-from gsd_tui.model.text import revealed
 from gsd_tui.services.consent import ALSO_ON_OLD_CODE
 from gsd_tui.services.dialog import Approval, Offer, Prompt
-from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines, verbatim
-from gsd_tui.ui.draw.code import SHELL, Source
-from gsd_tui.ui.draw.lines import chop, marked
+from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines
 from gsd_tui.ui.modals.popup import Guarded, whole_title
 from gsd_tui.ui.modals.reading import READ_ON, Reading
+from gsd_tui.ui.pages.commands import command_blocks
 from gsd_tui.ui.panes.bar import Chip, key_chip
-
-# It shows that a row belongs to the text, whatever the row looks like.
-_EDGE = [("   │ ", "faint")]
 
 
 class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
@@ -32,7 +25,7 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
         self._editable = approval.editable
         self._picked = [not offer.optional for offer in self._offers]
         self._current = next((at for at, offer in enumerate(self._offers) if offer.optional), 0)
-        self._texts = [list(_text_blocks(offer)) for offer in self._offers]
+        self._texts = [list(command_blocks(offer)) for offer in self._offers]
         self._reading.show(self._blocks())
         self._reading.require([*self._warning, *(block for blocks in self._texts for block in blocks)])
 
@@ -99,7 +92,7 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
             if text and text != offer.command.text:
                 changed = Offer(replace(offer.command, text=text, note=""), offer.original or offer.command.text)
                 self._offers[self._current] = changed._replace(optional=offer.optional)
-                self._texts[self._current] = list(_text_blocks(changed))
+                self._texts[self._current] = list(command_blocks(changed))
                 self._picked[self._current] = True
                 self._point_at(self._current)
                 self._reading.require(self._texts[self._current])
@@ -121,27 +114,3 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
         if any(offer.command.on_old_code for offer in self._offers):
             blocks += [gap(), paragraph((ALSO_ON_OLD_CODE, "muted"))]
         return [self._title, *self._warning, *(blocks if self._warning else blocks[1:])]
-
-
-def _text_blocks(offer: Offer) -> Iterator[Block]:
-    command = offer.command
-    yield from _labelled("from ", command.source or " ", "active")
-    lines = revealed(command.text).split("\n")
-    source, found = Source(lines, SHELL), [risks(line) for line in lines]
-    for at, line in enumerate(lines):
-        spans = [(text, f"bold {roles}") for text, roles in source.spans(at)]
-        for risk in found[at]:
-            spans = list(marked(spans, risk.start, risk.end, "danger"))
-        yield Block(partial(chop, spans, first=_EDGE if at else [("   $ ", "muted")], rest=_EDGE), line)
-    words: dict[str, dict[str, None]] = {}
-    for line, risk in ((line, risk) for line, of_line in zip(lines, found, strict=True) for risk in of_line):
-        words.setdefault(risk.does, {})[line[risk.start : risk.end]] = None
-    for does, named in words.items():
-        yield paragraph((f"It {does}: ", "bold bad"), (", ".join(named), "bad"), first=[("   ⚠ ", "bad")])
-    yield from _labelled(" was ", offer.original, "muted")
-    yield from _labelled("note ", command.note, "muted")
-
-
-def _labelled(label: str, text: str, roles: str) -> Iterator[Block]:
-    for at, line in enumerate(revealed(text).split("\n") if text else ()):
-        yield verbatim(line, roles, _EDGE if at else [(label, "muted")], _EDGE)

@@ -10,17 +10,20 @@ from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.ui.draw.blocks import Place
-from gsd_tui.ui.draw.lines import Spans
+from gsd_tui.ui.draw.lines import Span, Spans
 
 
 class NodeKind(Enum):
     PROJECT = auto()
     GROUP = auto()
+    MILESTONE = auto()
     PHASE = auto()
     TASK = auto()
+    DIFF = auto()
     DOCUMENT = auto()
     PROBLEM = auto()
     ITEM = auto()
+    QUICK_RUN = auto()
 
 
 @dataclass
@@ -38,6 +41,10 @@ class Node:
     item: InboxItem | None = None
     # What deals with it, each under the key that does so while the row is selected.
     remedies: Sequence[Remedy] = ()
+    # The key of the run that the row stands for, or would if there were one.
+    run_key: str = ""
+    # For a row with a run: what stands at its end and on a second row, whenever it is drawn.
+    live: Callable[[], tuple[Spans, Span]] | None = None
     expand: "Callable[[], list[Node]] | None" = None
     starts_open: bool = False
     # What a filter looks through in place of its children, where those would be slow to list or found twice.

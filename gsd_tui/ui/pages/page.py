@@ -1,10 +1,10 @@
-"""The page of a node: in `full` it reads files, and so is made in a thread."""
+"""The page of a node: it reads files, and so is made in a thread."""
 
 from bisect import bisect_right
 from functools import lru_cache
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.services.details import jobs_of, phase_details, task_details
+from gsd_tui.services.details import phase_details, run_receipt, times_done
 from gsd_tui.services.documents import read_document
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
@@ -13,28 +13,41 @@ from gsd_tui.ui.draw.blocks import Block, Place, gap, key_row, paragraph, plain_
 from gsd_tui.ui.draw.lines import text_of
 from gsd_tui.ui.pages.inbox import ITEM_LOOKS
 from gsd_tui.ui.pages.node import Node, NodeKind
-from gsd_tui.ui.pages.overview import overview_page
+from gsd_tui.ui.pages.overview import milestone_page, overview_page
 from gsd_tui.ui.pages.parts import Page, badge, facts
 from gsd_tui.ui.pages.phase import phase_outline, phase_page
-from gsd_tui.ui.pages.task import task_page
+from gsd_tui.ui.pages.runs import run_section, shown_run
+from gsd_tui.ui.pages.task import diff_page, task_outline, task_page
 
 
-def page_of(view: View, status: Status, node: Node, *, full: bool) -> Page:
+def page_outline(view: View, status: Status, node: Node) -> Page:
+    """What needs no file to be read, for the rows that the app can open on."""
+    if node.phase and node.task:
+        return task_outline(node.phase, node.task, shown_run(view.board, node.run_key))
+    return phase_outline(node.phase) if node.phase else overview_page(view, status, with_activity=False)
+
+
+def page_of(view: View, status: Status, node: Node, *, with_activity: bool) -> Page:
     workspace, project = view.workspace, status.project
     if node.kind is NodeKind.PROJECT:
-        return overview_page(workspace, status)
+        return overview_page(view, status, with_activity=with_activity)
     if node.kind is NodeKind.TASK and node.phase and node.task:
-        preview = task_details(workspace, node.phase, node.task) if full else None
-        return task_page(node.phase, node.task, jobs_of(project, node.phase, node.task), preview)
+        return task_page(view, project, node.phase, node.task)
+    if node.kind is NodeKind.DIFF and node.task:
+        return diff_page(workspace, node.task)
+    if node.kind is NodeKind.QUICK_RUN and (run := view.board.run_of(node.run_key)):
+        section = run_section(view.board, run, run_receipt(workspace, run))
+        return Page("Quick task", [paragraph((run.title, "title")), *section])
     if node.kind is NodeKind.PHASE and node.phase:
-        if not full:
-            return phase_outline(node.phase)
-        return phase_page(workspace, project, phase_details(workspace, node.phase))
+        return phase_page(view, project, phase_details(workspace, node.phase))
+    if node.kind is NodeKind.MILESTONE:
+        phases = [child.phase for child in node.children if child.phase]
+        return milestone_page(status, text_of(node.label).strip(), phases, times_done(workspace, phases))
     if node.kind is NodeKind.GROUP or node.place is None:
-        return _group_page(node, node.children if full else [])
+        return _group_page(node, node.children)
     if node.kind is NodeKind.PROBLEM and node.place.path == workspace.layout.root:
         return Page("Problem", plain_lines(node.about, "warn"))
-    blocks = _document(workspace, node.place.path) if full else []
+    blocks = _document(workspace, node.place.path)
     start = shown_at(blocks, bisect_right(blocks, node.place.line, key=_line_of) - 1)
     if node.kind is NodeKind.DOCUMENT:
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)

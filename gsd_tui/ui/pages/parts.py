@@ -23,10 +23,9 @@ class Page(NamedTuple):
 def next_blocks(workspace: Workspace, upcoming: Next, key: str) -> list[Block]:
     label, action, _ = upcoming.remedy
     blocks = [paragraph((upcoming.step.reason, "")), paragraph(*keycap(key, label, "bold"))]
-    blocks.append(paragraph((command_line(workspace, action), "code"), first=[("  in a shell   ", "muted")]))
     if upcoming.slash_command:
-        blocks.append(paragraph((upcoming.slash_command, "code"), first=[("  in an agent  ", "muted")]))
-    return blocks
+        blocks.append(paragraph((upcoming.slash_command, "code"), first=keycap("i", "in your agent  ", "muted")))
+    return [*blocks, paragraph((command_line(workspace, action), "code"), first=[("  in a shell     ", "muted")])]
 
 
 def badge(look: Look) -> Span:

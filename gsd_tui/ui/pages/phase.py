@@ -1,6 +1,6 @@
 """The page of a phase."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Feature, Project
@@ -8,9 +8,10 @@ from gsd_tui.model.text import counted
 from gsd_tui.model.uat import Outcome, UatTest, uat_counts
 from gsd_tui.model.words import PHASE_LOOKS, Look, task_progress
 from gsd_tui.services.details import PhaseDetails, next_in_phase
-from gsd_tui.services.workspace import Workspace
+from gsd_tui.services.watching import View
 from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, paragraph, prose, row, section
 from gsd_tui.ui.pages.parts import Page, badge, facts, link, next_blocks
+from gsd_tui.ui.pages.runs import runs_of_phase
 from gsd_tui.ui.pages.waves import wave_picture
 
 _VERDICTS = {
@@ -41,20 +42,28 @@ def phase_outline(phase: Phase) -> Page:
     return Page(f"Phase {phase.id}", blocks + section("Tasks", wave_picture(phase.tasks)))
 
 
-def phase_page(workspace: Workspace, project: Project, details: PhaseDetails) -> Page:
-    phase = details.phase
+def phase_page(view: View, project: Project, details: PhaseDetails) -> Page:
+    workspace, phase = view.workspace, details.phase
     page, upcoming = phase_outline(phase), next_in_phase(workspace, project, phase)
     is_verified = project.has(Feature.VERIFICATION) and (phase.tasks or phase.verification.path)
     blocks = [
         *page.blocks,
+        *runs_of_phase(view.board, [task.key for task in phase.tasks]),
         *section("Next", next_blocks(workspace, upcoming, "N") if upcoming else []),
         *section("Success criteria", bullets(phase.criteria)),
-        *section("Requirements", [paragraph((", ".join(phase.requirements), "code"))] if phase.requirements else []),
+        *section("Requirements", _requirements(phase, workspace.layout.requirement_texts(phase))),
         *(_verification(phase) if is_verified else []),
         *_uat(phase),
         *section("Documents", (link(Place(path), path.rpartition("/")[2]) for path in details.documents)),
     ]
     return page._replace(blocks=blocks)
+
+
+def _requirements(phase: Phase, texts: Mapping[str, str]) -> Iterator[Block]:
+    column = max(map(len, texts), default=0) + 2
+    yield from (prose(text, first=[(f"{name:<{column}}", "code")]) for name, text in texts.items())
+    if bare := [name for name in phase.requirements if name not in texts]:
+        yield paragraph((", ".join(bare), "code"))
 
 
 def _verification(phase: Phase) -> list[Block]:

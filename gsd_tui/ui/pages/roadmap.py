@@ -8,20 +8,30 @@ from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.next_step import StepKind
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Note, Problem, Project
+from gsd_tui.model.run import RunState, RunSummary
 from gsd_tui.model.selection import chosen_task
-from gsd_tui.model.task import Task
+from gsd_tui.model.task import Priority, Task
 from gsd_tui.model.text import counted
-from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
+from gsd_tui.model.words import PHASE_LOOKS, run_look, task_look, task_progress
 from gsd_tui.services.documents import every_document, listing
+from gsd_tui.services.following import RunBoard, is_at_work
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Place
+from gsd_tui.ui.draw.lines import Span, Spans
+from gsd_tui.ui.pages.activity import age
 from gsd_tui.ui.pages.node import Node, NodeKind, document_node
+from gsd_tui.ui.pages.runs import run_aside, run_remark, shown_run
 
 PROJECT_KEY, PROBLEMS_KEY = "project", "problems"
 _NOTE_TITLES = {"quick": "Quick tasks", "debug": "Debug notes", "todo": "Todos"}
 _MOST_SHIPPED_ROWS = 3
+_PRIORITY_MARKS = {
+    Priority.HIGH: ("↑ high  ", "warn"),
+    Priority.MEDIUM: ("medium  ", "muted"),
+    Priority.LOW: ("↓ low  ", "muted"),
+}
 
 
 def roadmap_nodes(view: View, status: Status) -> list[Node]:
@@ -30,7 +40,8 @@ def roadmap_nodes(view: View, status: Status) -> list[Node]:
     files.filtered = lambda: [_found_file(path, folder) for path in every_document(view.workspace)]
     return [
         Node(PROJECT_KEY, NodeKind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
-        *_Phases(view.workspace, status).nodes(),
+        *_Phases(view, status).nodes(),
+        *_quick_runs(view.board),
         *_notes(view.notes),
         *_problems(status.problems),
         files,
@@ -63,8 +74,8 @@ def _phase_keys(project: Project) -> dict[int, str]:
 
 
 class _Phases:
-    def __init__(self, workspace: Workspace, status: Status) -> None:
-        self._workspace = workspace
+    def __init__(self, view: View, status: Status) -> None:
+        self._workspace, self._board = view.workspace, view.board
         self._project = status.project
         self._next = status.project.find_phase(status.next.step.phase) if status.next else None
         self._keys = _phase_keys(status.project)
@@ -94,7 +105,7 @@ class _Phases:
         shipped, work = phases[0].shipped, [phase for phase in phases if phase.counts]
         return Node(
             f"milestone {version} {shipped}",
-            NodeKind.GROUP,
+            NodeKind.MILESTONE,
             [(version or "Earlier", "muted" if shipped else "heading"), (f" {name}", "muted" if shipped else "")],
             [("shipped" if shipped else f"{sum(phase.is_done for phase in work)}/{len(work)}", "muted")],
             place=Place(self._project.roadmap_path, phases[0].roadmap_line or 1),
@@ -108,21 +119,24 @@ class _Phases:
     def _phase(self, phase: Phase) -> Node:
         look, key = PHASE_LOOKS[phase.state], self._keys[id(phase)]
         progress = task_progress(phase) if phase.open_tasks else ""
+        runs = [run for task in phase.open_tasks if (run := shown_run(self._board, task.key))]
+        at_work = sum(map(is_at_work, runs))
+        word = f"{at_work} running" if at_work else look.word
         return Node(
             key,
             NodeKind.PHASE,
             [(f"{look.glyph} ", look.tone or "muted"), (phase.id, "bold"), (f" {phase.title}", "")],
-            [(progress and f"{progress} ", "muted"), (look.word, "muted" if phase.is_done else look.tone or "muted")],
+            [(progress and f"{progress} ", "muted"), (word, "muted" if phase.is_done else look.tone or "muted")],
             place=Place(self._project.roadmap_path, phase.roadmap_line or 1),
             phase=phase,
             expand=partial(self._in_phase, key, phase) if phase.tasks or phase.path else None,
-            starts_open=phase is self._next,
-            filtered=lambda: [_task(key, phase, task) for task in phase.tasks],
+            starts_open=phase is self._next or bool(runs),
+            filtered=lambda: [_task(self._board, key, phase, task) for task in phase.tasks],
             key_prefix=key,
         )
 
     def _in_phase(self, key: str, phase: Phase) -> list[Node]:
-        nodes = [_task(key, phase, task) for task in phase.tasks]
+        nodes = [_task(self._board, key, phase, task) for task in phase.tasks]
         if phase.path:
             is_folder = self._workspace.files.is_folder(phase.path)
             nodes.append(
@@ -133,17 +147,42 @@ class _Phases:
         return nodes
 
 
-def _task(phase_key: str, phase: Phase, task: Task) -> Node:
-    look = task_look(task)
+def _task(board: RunBoard, phase_key: str, phase: Phase, task: Task) -> Node:
+    run = shown_run(board, task.key)
+    look = run_look(run) if run else task_look(task)
+    priority = _PRIORITY_MARKS.get(task.priority, ("", "")) if task.is_open else ("", "")
     return Node(
         f"{phase_key} {task.id}",
         NodeKind.TASK,
         [(f"{look.glyph} ", look.tone or "muted"), (task.id, "muted"), (f" {task.title}", "")],
-        [(look.word, look.tone if look.tone and task.is_open else "muted")],
+        [priority, (look.word, look.tone if look.tone and task.is_open else "muted")],
         place=Place(task.path, task.line),
         phase=phase,
         task=task,
+        run_key=task.key,
+        live=partial(_live, board, run) if run else partial(_committed, task) if task.commits else None,
     )
+
+
+def _live(board: RunBoard, run: RunSummary) -> tuple[Spans, Span]:
+    run = board.run_of(run.key) or run
+    return run_aside(run), run_remark(run)
+
+
+def _committed(task: Task) -> tuple[Spans, Span]:
+    """Another agent, or the owner, is at work on it."""
+    look = task_look(task)
+    return [(look.word, look.tone)], (f"{counted(len(task.commits), 'commit')}, {age(task.commits[-1].at)[0]}", "muted")
+
+
+def _quick_runs(board: RunBoard) -> Iterator[Node]:
+    """They belong to no phase. One that has landed is in the project's own list of quick tasks."""
+    for key, run in board.runs.by_key.items():
+        is_over = run.discarded or (run.state is RunState.LANDED and not run.wants_review)
+        if run.phase is None and run.title and not is_over:
+            look = run_look(run)
+            label = [(f"{look.glyph} ", look.tone or "muted"), ("quick", "muted"), (f" {run.title}", "")]
+            yield Node(f"run {key}", NodeKind.QUICK_RUN, label, run_key=key, live=partial(_live, board, run))
 
 
 def _file(path: str, label: str, scope: str = "", phase: Phase | None = None) -> Node:

@@ -1,25 +1,33 @@
 """The page of a task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gsd_tui.model.jobs import Job
+from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.selection import doubt_about
+from gsd_tui.model.project import Project
+from gsd_tui.model.run import RunSummary
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import revealed
-from gsd_tui.model.words import task_look
+from gsd_tui.model.words import run_look, task_look
+from gsd_tui.services.details import jobs_of, run_receipt, task_details, task_result
+from gsd_tui.services.watching import View
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, key_row, paragraph, plain_lines, prose, section
 from gsd_tui.ui.draw.code import SHELL, code_blocks
+from gsd_tui.ui.pages.activity import commit_row
 from gsd_tui.ui.pages.parts import Page, badge, facts, link
+from gsd_tui.ui.pages.runs import run_section, shown_run
 
 if TYPE_CHECKING:
     from gsd_tui.services.loop.preview import TaskPreview
 
+_JOB_WORDS: dict[str | None, str] = {JobStatus.FINISHED: "finished, not checked"}
 _CACHE_TONES = {"fresh": "good", "stale": "warn"}
 
 
-def task_page(phase: Phase, task: Task, jobs: Sequence[Job], preview: "TaskPreview | None") -> Page:
+def task_outline(phase: Phase, task: Task, run: RunSummary | None) -> Page:
+    """The top of the page, which needs neither a file nor the Markdown parser."""
     words = (
         f"phase {phase.id}",
         f"wave {task.wave}" if any(other.wave > 1 for other in phase.tasks) else "",
@@ -27,28 +35,50 @@ def task_page(phase: Phase, task: Task, jobs: Sequence[Job], preview: "TaskPrevi
         f"after {', '.join(task.depends_on)}" if task.depends_on else "",
         ", ".join(task.requirements),
     )
-    blocks = [paragraph((task.title, "title")), facts(badge(task_look(task)), words), *_state_note(phase, task)]
-    for job in jobs:
-        blocks += section("Job", _job(job), [(job.status or "unusable", "warn" if not job.fault else "bad")])
-    if preview:
-        documents = [Place(task.path, task.line)]
-        documents += [Place(task.summary_path)] if task.summary_path and task.summary_path != task.path else []
-        blocks += _work(task, preview)
-        blocks += section("Documents", (link(place, place.path.rpartition("/")[2]) for place in documents))
+    look = run_look(run) if run else task_look(task)
+    blocks = [paragraph((task.title, "title")), facts(badge(look), words), *([] if run else _state_note(phase, task))]
     return Page(f"Task {task.id}", blocks)
+
+
+def task_page(view: View, project: Project, phase: Phase, task: Task) -> Page:
+    workspace, run = view.workspace, shown_run(view.board, task.key)
+    page = task_outline(phase, task, run)
+    blocks = page.blocks
+    if run:
+        blocks += run_section(view.board, run, run_receipt(workspace, run))
+    if task.state is TaskState.COMPLETED:
+        from gsd_tui.ui.pages.result import result_section
+
+        landed = None if run else view.board.run_of(task.key)
+        blocks += result_section(task_result(workspace, task), landed)
+    blocks += section("Commits so far", map(commit_row, task.commits))
+    for job in jobs_of(project, phase, task):
+        blocks += section("Job", _job(job), [(_JOB_WORDS.get(job.status, job.status or "unusable"), "warn")])
+    documents = [Place(task.path, task.line)]
+    documents += [Place(task.summary_path)] if task.summary_path and task.summary_path != task.path else []
+    blocks += _work(task, task_details(workspace, phase, task))
+    blocks += section("Documents", (link(place, place.path.rpartition("/")[2]) for place in documents))
+    return page
+
+
+def diff_page(workspace: Workspace, task: Task) -> Page:
+    from gsd_tui.ui.pages.result import diff_page_blocks
+
+    return Page(f"Diff of {task.id}", diff_page_blocks(task_result(workspace, task)))
 
 
 def _state_note(phase: Phase, task: Task) -> list[Block]:
     if task.reason and task.is_open:
         tone = "bad" if task.state is TaskState.BLOCKED and not task.awaits else "warn"
         return [gap(), paragraph(("It cannot start: ", f"bold {tone}"), (task.reason, tone))]
-    if doubt := doubt_about(phase, task):
+    if task.commits and not task.run:
+        note = paragraph(("It has commits and no summary. An agent may still be at work on it.", "warn"))
+        return [gap(), note, key_row([("r", "go on from them, or test and record them"), ("D", "see their diff")])]
+    if doubt := phase.doubt_about(task):
         return [gap(), paragraph((f"It has no summary, but {doubt}. Run it, or record it as done.", "warn"))]
     if task.state is TaskState.IN_PROGRESS:
-        return [
-            gap(),
-            key_row([("o", "edit its files"), ("y", "copy its brief"), ("r", "go on and test it")]),
-        ]
+        keys = [("o", "edit its files"), ("y", "copy its brief"), ("D", "see your diff"), ("r", "go on and test it")]
+        return [gap(), key_row(keys)]
     return []
 
 

@@ -1,22 +1,25 @@
 """What the header and the footer say, shortened step by step until it fits."""
 
+import time
 from collections.abc import Sequence
 
 from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Progress
+from gsd_tui.services.following import Runs
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.lines import Span, fit, wrap
 from gsd_tui.ui.pages.parts import progress_bar
 from gsd_tui.ui.panes.bar import Chip, Rows, chips_width, key_chip
 
 _SHORTEST_NAME = 14
+_OPENED_AT = time.time()
 
 
-def header_rows(status: Status | None, width: int) -> Rows:
+def header_rows(status: Status | None, runs: Runs, width: int) -> Rows:
     if status is None:
         return [[Chip([(" gsd-tui", "title")])]]
     for brevity in range(4):
-        middle, right = [*_progress(status, brevity), _next(status)], _counts(status, brevity)
+        middle, right = [*_progress(status, brevity), _next(status)], _counts(status, runs, brevity)
         room = width - chips_width(middle + right) - 1
         if room >= min(len(status.project.name), _SHORTEST_NAME):
             break
@@ -52,8 +55,9 @@ def _bracketed(key: str) -> list[Span]:
     return [(" (", "muted"), (key, "key"), (") ", "muted")]
 
 
-def _counts(status: Status, brevity: int) -> list[Chip]:
-    chips = []
+def _counts(status: Status, runs: Runs, brevity: int) -> list[Chip]:
+    at_work = len(runs.at_work)
+    chips = [Chip([(f" ◐ {at_work}{' running' * (brevity < 2)} ", "active")])] if at_work else []
     if problems := len(status.problems):
         chips.append(Chip([(f" ! {counted(problems, 'problem') if brevity < 2 else problems} ", "warn")], "!"))
     if needs := len(status.inbox):
@@ -61,6 +65,15 @@ def _counts(status: Status, brevity: int) -> list[Chip]:
     elif brevity < 2:
         chips.append(Chip([(" ✓ nothing needs you ", "muted")], "3"))
     return chips
+
+
+def window_title(status: Status | None, runs: Runs) -> str:
+    """What matters comes first, since a tab shows only the start."""
+    waiting, at_work = len(runs.waiting), len(runs.at_work)
+    parts = [f"? {waiting} waiting" * bool(waiting), f"◐ {at_work} running" * bool(at_work)]
+    if not any(parts):
+        parts = [f"run {batch.state}" for batch in runs.batches[-1:] if batch.ended_at > _OPENED_AT]
+    return " · ".join(filter(None, (*parts, status and status.project.name, "gsd-tui")))
 
 
 def footer_rows(keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str]], width: int) -> Rows:

@@ -6,7 +6,7 @@ from functools import partial
 from gsd_tui.services.watching import View
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.pages.node import Node
-from gsd_tui.ui.pages.page import page_of
+from gsd_tui.ui.pages.page import page_of, page_outline
 from gsd_tui.ui.pages.parts import Page
 from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.worker import SerialWorker
@@ -16,6 +16,8 @@ class Detail(Pager):
     def __init__(self, failed: Callable[[BaseException], None]) -> None:
         super().__init__(id="detail")
         self.page = Page("", [])
+        # Whether the overview says what has happened, which a wide screen has a pane for.
+        self.with_activity = True
         self._worker = SerialWorker(self, failed)
         # The node whose page is on screen, and the one whose page is on its way.
         self._node: Node | None = None
@@ -40,13 +42,14 @@ class Detail(Pager):
     def glance_at(self, view: View, node: Node | None) -> None:
         """For the first frame: what needs no file to be read."""
         if view.status and node:
-            self._turn_to(node, page_of(view, view.status, node, full=False))
+            self._turn_to(node, page_outline(view, view.status, node))
 
     def look_at(self, view: View, node: Node | None) -> None:
         """For the node that is on screen already, the page is revised where it stands."""
         self._wanted = node
         if view.status and node:
-            self._worker.submit(partial(page_of, view, view.status, node, full=True), partial(self._fill, node))
+            make = partial(page_of, view, view.status, node, with_activity=self.with_activity)
+            self._worker.submit(make, partial(self._fill, node))
         elif view.status:
             self._turn_to(None, Page("Detail", []))
 

@@ -9,6 +9,7 @@ from textual.widget import Widget
 from gsd_tui.services.watching import View
 from gsd_tui.ui.pages.inbox import inbox_nodes
 from gsd_tui.ui.pages.log import LogEntry
+from gsd_tui.ui.pages.overview import activity_blocks
 from gsd_tui.ui.pages.roadmap import roadmap_nodes, starting_key
 from gsd_tui.ui.pages.welcome import welcome_blocks
 from gsd_tui.ui.panes.bar import Bar
@@ -19,8 +20,8 @@ from gsd_tui.ui.panes.outline import Outline
 from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.panes.transcript import Transcript
 
-NARROWEST_FOR_COLUMNS = 90
-_LISTS_PERCENT, _WIDEST_LISTS = 38, 68
+NARROWEST_FOR_COLUMNS, NARROWEST_FOR_THREE = 90, 150
+_LISTS_PERCENT, _LISTS_PERCENT_OF_THREE, _WIDEST_LISTS = 38, 30, 68
 _BORDER = 2
 _SHORT_LOG = 6
 
@@ -34,10 +35,12 @@ class PaneGrid(Widget):
         self.inbox = Outline(id="inbox", when_empty="Nothing needs you.")
         self.log_pane = Log()
         self.agent = Transcript()
+        self.activity = Pager(id="activity")
         self.welcome = Pager(id="welcome")
         self.tabs = Bar(id="tabs")
         self._lists = Vertical(self.roadmap, self.inbox, id="lists")
-        self._pages = Vertical(self.welcome, self.detail, self.agent, self.log_pane, id="pages")
+        self._upper = Widget(self.detail, self.agent, self.activity, id="upper")
+        self._pages = Vertical(self.welcome, self._upper, self.log_pane, id="pages")
         super().__init__(self._lists, self._pages)
         self.active: Pager = self.roadmap
         # The list whose row the detail pane shows.
@@ -47,13 +50,22 @@ class PaneGrid(Widget):
         self.watching = False
         self._planted = ""
         self._is_vacant = False
-        self.agent.name_pane("5 Agent")
+        self.activity.name_pane("6 Activity")
 
     @property
     def panes(self) -> dict[int, tuple[str, Pager]]:
         """Each with its title, by its digit."""
         always = [("Roadmap", self.roadmap), ("Detail", self.detail), ("Inbox", self.inbox), ("Log", self.log_pane)]
-        return dict(enumerate([*always, *([("Agent", self.agent)] if self.agent.blocks else [])], 1))
+        agent = {5: ("Agent", self.agent)} if self.agent.blocks else {}
+        return dict(enumerate(always, 1)) | agent | ({6: ("Activity", self.activity)} if self.is_wide else {})
+
+    @property
+    def is_wide(self) -> bool:
+        return self.app.size.width >= NARROWEST_FOR_THREE
+
+    @property
+    def shows_agent(self) -> bool:
+        return bool(self.agent.blocks) and (self.active is self.agent or not self.agent.is_past)
 
     @property
     def is_narrow(self) -> bool:
@@ -81,10 +93,13 @@ class PaneGrid(Widget):
         self.lay_out()
         return is_new
 
+    def show_activity(self, view: View) -> None:
+        self.activity.revise(activity_blocks(view))
+
     def begin(self, title: str) -> LogEntry:
         """The last command's agent gives its room back."""
         entry = self.log_pane.begin(title)
-        self.agent.clear()
+        self.agent.is_past = True
         self.activate(self.source if self.active is self.agent else self.active)
         return entry
 
@@ -99,8 +114,10 @@ class PaneGrid(Widget):
         self.lay_out()
 
     def lay_out(self) -> None:
+        if all(pane is not self.active for _, pane in self.panes.values()):
+            self.active = self.source
         shown = self._shown()
-        for pane in (self.roadmap, self.detail, self.inbox, self.log_pane, self.agent, self.welcome):
+        for pane in (self.roadmap, self.detail, self.inbox, self.log_pane, self.agent, self.activity, self.welcome):
             pane.display = pane in shown
             pane.set_class(pane is self.active, "-active")
         for outline, title in ((self.roadmap, "1 Roadmap"), (self.inbox, "3 Inbox")):
@@ -111,6 +128,11 @@ class PaneGrid(Widget):
         self.log_pane.redraw()
         self._lists.display = any(isinstance(pane, Outline) for pane in shown)
         self._pages.display = not all(isinstance(pane, Outline) for pane in shown)
+        upper = [pane for pane in (self.detail, self.agent, self.activity) if pane in shown]
+        self._upper.display = bool(upper)
+        self._upper.styles.height = f"{3 if self.is_wide else 3 * len(upper) or 3}fr"
+        self.set_class(self.is_wide, "-wide")
+        self.detail.with_activity = not self.is_wide
         is_single_column = self.zoomed or self.is_narrow
         self.set_class(is_single_column, "-single-column")
         self._size_panes(is_single_column)
@@ -119,11 +141,13 @@ class PaneGrid(Widget):
         self.tabs.show(partial(tab_rows, tabs))
 
     def _shown(self) -> list[Pager]:
-        feeds: list[Pager] = [self.log_pane, *([self.agent] if self.agent.blocks else [])]
+        feeds: list[Pager] = [self.log_pane, *([self.agent] if self.shows_agent else [])]
         if self._is_vacant:
             return [self.welcome, *(feed for feed in feeds if feed.blocks)]
         if self.zoomed:
             return [self.active]
+        if self.is_wide and (self.active is self.activity or not self.shows_agent):
+            return [self.roadmap, self.inbox, self.detail, self.activity, self.log_pane]
         if not self.is_narrow:
             return [self.roadmap, self.inbox, self.detail, *feeds]
         if self.watching:
@@ -136,7 +160,8 @@ class PaneGrid(Widget):
         if is_single_column:
             self._lists.styles.width = self.inbox.styles.height = "1fr"
         else:
-            width = min(screen.width * _LISTS_PERCENT // 100, _WIDEST_LISTS)
+            percent = _LISTS_PERCENT_OF_THREE if self.is_wide else _LISTS_PERCENT
+            width = min(screen.width * percent // 100, _WIDEST_LISTS)
             self._lists.styles.width = width
             self.inbox.styles.height = self._inbox_height(width, 2 if self.active is self.inbox else 3)
         self._lists.styles.height = self._inbox_height(screen.width, 3) if self._is_inbox_above_detail else "1fr"

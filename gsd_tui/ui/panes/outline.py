@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gsd_tui.ui.draw.blocks import Block
-from gsd_tui.ui.draw.lines import Spans, spread, text_of, width_of, wrap
+from gsd_tui.ui.draw.blocks import Block, LiveBlock
+from gsd_tui.ui.draw.lines import Spans, fit, spread, text_of, width_of, wrap
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.panes.chooser import Chooser
 
@@ -138,9 +138,11 @@ def _block(row: _Row) -> Block:
         if node.item:
             return _two_rows(node.label, node.aside, width)
         arrow = ("▾ " if row.is_open else "▸ ") if node.expand else "  "
-        return [spread([(" " * row.depth + arrow, "muted"), *node.label], node.aside, width)]
+        aside, remark = node.live() if node.live else (node.aside, None)
+        first = spread([(" " * row.depth + arrow, "muted"), *node.label], aside, width)
+        return [first, fit([(" " * (row.depth + 4), ""), remark], width)] if remark and remark[0] else [first]
 
-    return Block(draw, key=node.key)
+    return (LiveBlock if node.live else Block)(draw, key=node.key)
 
 
 def _two_rows(label: Spans, aside: Spans, width: int) -> list[Spans]:

@@ -10,6 +10,7 @@ from gsd_tui.ui.pages.output import GUTTER, LONGEST_LINE, MOST_LINES, Lines, uni
 from gsd_tui.ui.panes.pager import Pager
 
 _TOOL_MARKS = {"completed": ("✓ ", "good"), "failed": ("✗ ", "bad"), "in_progress": ("◐ ", "active")}
+_FARTHEST_UPDATE = 400
 _OWNERS = [("▎ ", "heading")]
 
 
@@ -19,6 +20,8 @@ class Transcript(Pager):
     def __init__(self) -> None:
         super().__init__(id="agent")
         self._following = True
+        # Whether its work has landed, so that it takes room only when asked for.
+        self.is_past = False
         self._output = Lines()
         self._streams = {
             UpdateKind.MESSAGE: Lines(lambda line: prose(without_escapes(line), "", GUTTER, GUTTER)),
@@ -26,7 +29,8 @@ class Transcript(Pager):
         }
 
     def clear(self) -> None:
-        self._following, self.sought = True, ""
+        self._following, self.sought, self.is_past = True, "", False
+        self.name_pane("5 Agent")
         self.show([])
 
     def record(self, happenings: Iterable[run.Happening]) -> None:
@@ -39,6 +43,9 @@ class Transcript(Pager):
                     _stream(blocks, self._streams.get(kind, self._output), text)
                 case run.Printed(text):
                     _stream(blocks, self._output, text)
+                case run.TurnStarted():
+                    # Keys may come again in a new turn.
+                    blocks[:] = map(unique, [*blocks, *_our_words(what, is_first=not blocks)])
                 case _:
                     blocks += map(unique, _our_words(what, is_first=not blocks))
         if self._following:
@@ -83,7 +90,7 @@ def _stream(blocks: list[Block], lines: Lines, text: str) -> None:
 
 
 def _put(blocks: list[Block], update: AgentUpdate) -> None:
-    """In the place of the update with the same key, if there was one in this turn."""
+    """In the place of the update with the same key, if there was one lately."""
     key = f"\0{update.kind} {update.key}"
     mark = ("≡ ", "heading") if update.kind is UpdateKind.PLAN else _TOOL_MARKS.get(update.status, ("○ ", "muted"))
     first, *rest = printable(update.text[:LONGEST_LINE]).rstrip().split("\n")
@@ -92,5 +99,6 @@ def _put(blocks: list[Block], update: AgentUpdate) -> None:
     new += (paragraph((line, "muted"), first=[*GUTTER, ("  ", "")], rest=[*GUTTER, ("  ", "")]) for line in rest)
     for block in new:
         block.key = key
-    earlier = [at for at, block in enumerate(blocks) if block.key == key] if update.key else []
+    recent = range(max(len(blocks) - _FARTHEST_UPDATE, 0), len(blocks) if update.key else 0)
+    earlier = [at for at in recent if blocks[at].key == key]
     blocks[slice(earlier[0], earlier[-1] + 1) if earlier else slice(len(blocks), None)] = new

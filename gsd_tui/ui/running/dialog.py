@@ -1,8 +1,9 @@
 """The Dialog of the app: a service calls it from its thread, and waits there for the user."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.run_events import RunEvent
 from gsd_tui.services.dialog import NO, Approval, Confirmation, Event, Hint, Marker, Option, Output, Prompt, Question
+from gsd_tui.services.interactive import run_in_terminal
 from gsd_tui.ui.base_app import BaseApp
 from gsd_tui.ui.modals.approval import ApprovalPopup
 from gsd_tui.ui.modals.popup import Popup
@@ -71,15 +73,10 @@ class AppDialog:
         return self._answer_to(lambda: PromptPopup(prompt))
 
     def edit(self, path: Path, line: int = 1) -> None:
-        def open_editor(closed: Callable[[GsdError | None], None]) -> None:
-            try:
-                self._app.edit(path, line)
-            except GsdError as error:
-                closed(error)
-            closed(None)
+        self._in_terminal(partial(self._app.edit, path, line))
 
-        if error := self._wait_for(open_editor):
-            raise error
+    def hand_over(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        self._in_terminal(partial(self._app.lend_terminal, partial(run_in_terminal, command, cwd, env)))
 
     def flush(self) -> None:
         with self._changed:
@@ -101,6 +98,17 @@ class AppDialog:
         self.stop()
         for popup in self._popups:
             popup.withdraw()
+
+    def _in_terminal(self, program: Callable[[], None]) -> None:
+        def run(ended: Callable[[Exception | None], None]) -> None:
+            try:
+                program()
+            except (GsdError, OSError) as error:
+                ended(error)
+            ended(None)
+
+        if error := self._wait_for(run):
+            raise error
 
     def _answer_to(self, make_popup: Callable[[], Popup[T]]) -> T | None:
         def open_popup(answer: Callable[[T | None], None]) -> None:

@@ -1,6 +1,7 @@
 """Running a command in a thread of its own, and showing what it says."""
 
 import json
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -23,6 +24,8 @@ from gsd_tui.ui.state import UnderWay
 from gsd_tui.ui.worker import SerialWorker
 
 _LONGEST_TITLE = 80
+# After so long with no key, the user is taken to be looking elsewhere.
+AWAY_SECONDS = 15
 # Told how the command ended, and whether the log has made that plain enough already.
 Ending = Callable[["Runner", GsdError | None, bool], None]
 
@@ -42,7 +45,7 @@ class Runner:
         self._under_way = UnderWay(call, self._progress)
         self._entry = self._grid.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
         # A small terminal turns to the log for a command that has much to say, and else tells its first line.
-        self._has_spoken = False
+        self._has_spoken = self._has_agent = False
         self._first_words = ""
         self._remedies: list[Remedy] = []
 
@@ -64,6 +67,7 @@ class Runner:
     def _asks(self, is_asking: bool) -> None:
         self._under_way.is_asking = is_asking
         if is_asking:
+            self._call_if_away("needs your answer")
             self._show_progress(self._progress._replace(label="Waiting for your answer"))
         else:
             self._show_progress(Progress("Cancelling") if self._dialog.cancel.is_set() else self._progress)
@@ -78,13 +82,13 @@ class Runner:
             self._entry.record(event)
             self._note(event)
         grid.log_pane.update()
-        if updates := [event for event in events if isinstance(event, AgentUpdate)]:
-            is_first = not grid.agent.blocks
+        # A run's transcript is followed in its event file. A draft has none.
+        if not self._under_way.task and (updates := [event for event in events if isinstance(event, AgentUpdate)]):
+            if not self._has_agent:
+                self._has_agent = True
+                grid.agent.clear()
             grid.agent.record(updates)
-            if is_first:
-                grid.watch_feeds()
-                # The task is in progress now, which no file that we watch may say.
-                self._state.reload()
+            grid.watch_feeds()
         if not self._has_spoken and any(isinstance(event, Marker | RunEvent | Output | Diff) for event in events):
             self._has_spoken = True
             grid.watch_feeds()
@@ -99,6 +103,8 @@ class Runner:
                 self._first_words = self._first_words or text
                 # The latest advice comes first.
                 self._remedies[:0] = remedies
+            case RunEvent(task):
+                self._under_way.task = task
             case Report():
                 self._reports.show(event, self.call)
             case Data(value):
@@ -127,4 +133,9 @@ class Runner:
             self._grid.watch_feeds()
         self._grid.lay_out()
         state.changed()
+        self._call_if_away(f"stopped: {error.message}" if error else "is done")
         self._ending(self, error, is_told)
+
+    def _call_if_away(self, words: str) -> None:
+        if time.monotonic() - self._app.last_key_at > AWAY_SECONDS:
+            self._app.call_owner(f"{self._entry.title} {words}")

@@ -1,0 +1,34 @@
+"""What the app shows of a project's recent past. It starts git, so it is read after the plan and never before."""
+
+import time
+from typing import NamedTuple
+
+from gsd_tui.services.activity.finishing import finish_times
+from gsd_tui.services.activity.git_watch import git_paths
+from gsd_tui.services.activity.happenings import Activity, Happening, HappeningKind, read_activity
+from gsd_tui.services.activity.last_look import FIRST_LOOK_SECONDS, LastLook
+from gsd_tui.services.status import Status
+from gsd_tui.services.workspace import Workspace
+
+
+class Recent(NamedTuple):
+    """`new` happened since `look`, and `earlier` in the week before now. `finished` has the done tasks' times."""
+
+    activity: Activity
+    look: LastLook
+    new: list[Happening]
+    earlier: list[Happening]
+    finished: list[float]
+    has_repository: bool
+
+
+def read_recent(workspace: Workspace, status: Status, look: LastLook) -> Recent:
+    activity = read_activity(workspace, status, look._replace(at=min(look.at, time.time() - FIRST_LOOK_SECONDS)))
+    new: list[Happening] = []
+    earlier: list[Happening] = []
+    for happening in activity.happenings:
+        # git dates a commit to the second.
+        is_new = happening.at >= int(look.at) or happening.kind is HappeningKind.INBOX
+        (new if is_new else earlier).append(happening)
+    finished = sorted(finish_times(workspace, status.project.current_phases).values())
+    return Recent(activity, look, new, earlier, finished, bool(git_paths(workspace)))

@@ -1,0 +1,102 @@
+"""What the tree and the pages say about runs. A row with a time in it is drawn anew as the run goes on."""
+
+import time
+from collections.abc import Sequence
+
+from gsd_tui.model.batch import totals
+from gsd_tui.model.receipt import Receipt
+from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.text import counted, duration, one_line
+from gsd_tui.model.words import run_look
+from gsd_tui.services.following import RunBoard, is_at_work
+from gsd_tui.ui.draw.blocks import Block, Place, key_row, live_row, paragraph, plain_lines, prose, section
+from gsd_tui.ui.draw.lines import Span, Spans, fit, spread
+
+_VERDICT_MARKS = {"proven": ("✓ ", "good"), "checked": ("≈ ", "good")}
+_MOST_CONCERNS = 8
+
+
+def shown_run(board: RunBoard, key: str) -> RunSummary | None:
+    """The run that says more about a task than the task's own state does."""
+    run = board.run_of(key)
+    if run is None or (run.state is RunState.LANDED and not run.wants_review):
+        return None
+    return run if run.implementer != OWNER or run.needs_owner or is_at_work(run) else None
+
+
+def run_aside(run: RunSummary) -> list[Span]:
+    look, seconds = run_look(run), run.elapsed(time.time())
+    return [(look.word, look.tone or "muted"), (f" {duration(seconds)}" if seconds >= 1 else "", "muted")]
+
+
+def run_remark(run: RunSummary) -> Span:
+    """What it is doing now, or why it waits."""
+    if is_at_work(run):
+        return one_line(run.doing) or "…", "muted italic"
+    return one_line(run.reasons[0] if run.reasons else ""), "muted"
+
+
+def run_section(board: RunBoard, run: RunSummary, receipt: Receipt | None) -> list[Block]:
+    def latest() -> RunSummary:
+        return board.run_of(run.key) or run
+
+    blocks = [live_row(lambda width: fit([run_remark(latest())], width))] if is_at_work(run) else []
+    blocks += _outcome(run, receipt) if receipt else []
+    if run.implementer != OWNER and run.attempts:
+        who = f"{run.implementer} · {counted(run.attempts, 'turn')} · "
+        blocks.append(live_row(lambda width: fit([(who + spending([latest()]), "muted")], width)))
+    look = run_look(run)
+    return section("Run", [*blocks, key_row(_keys(run))], [(f"{look.glyph} {look.word}", look.tone)])
+
+
+def runs_of_phase(board: RunBoard, keys: Sequence[str]) -> list[Block]:
+    def worked() -> list[RunSummary]:
+        return [run for key in keys if (run := board.run_of(key)) and run.implementer != OWNER]
+
+    if not worked():
+        return []
+    rows = [run_row(board, run) for run in worked()]
+    return section("Runs", [*rows, live_row(lambda width: fit([(f"In all: {spending(worked())}", "muted")], width))])
+
+
+def run_row(board: RunBoard, run: RunSummary) -> Block:
+    def draw(width: int) -> Spans:
+        now = board.run_of(run.key) or run
+        look, remark = run_look(now), run_remark(now)
+        left = [(f"{look.glyph} ", look.tone), (now.task, "bold"), (" ", ""), remark if remark[0] else (now.title, "")]
+        return spread(left, run_aside(now), width)
+
+    return live_row(draw)
+
+
+def spending(runs: Sequence[RunSummary]) -> str:
+    """What an agent did not report is said to be missing, and is never worked out."""
+    spent = totals(runs, time.time())
+    tokens = "tokens not reported" if spent.tokens is None else f"{spent.tokens:,} tokens"
+    cost = "cost not reported" if spent.cost is None else f"${spent.cost:.2f}"
+    return f"{duration(spent.seconds)} · {tokens} · {cost}" + " (some runs reported none)" * spent.is_partial
+
+
+def verdict_line(proof: str | None, words: str) -> Block:
+    mark = _VERDICT_MARKS.get(proof or "", ("! ", "warn"))
+    return prose(words, mark[1], [mark])
+
+
+def _outcome(run: RunSummary, receipt: Receipt) -> list[Block]:
+    blocks = [verdict_line(run.proof, receipt.verdict)] if receipt.verdict and not is_at_work(run) else []
+    if question := receipt.question:
+        blocks += [paragraph((question.title, "bold warn"), first=[("? ", "warn")])]
+        blocks += plain_lines(question.body, first=[("  ", "")])[:_MOST_CONCERNS]
+    for concern in [concern for concern in receipt.concerns if concern.text not in receipt.verdict][:_MOST_CONCERNS]:
+        line = prose(concern.text, first=[("• ", "warn")])
+        blocks.append(line.at(Place(concern.path)) if concern.path and run.state is RunState.LANDED else line)
+    return blocks
+
+
+def _keys(run: RunSummary) -> list[tuple[str, str]]:
+    keys = [("D", "review it" if run.needs_owner else "see its diff")]
+    if run.implementer != OWNER:
+        keys.append(("5", "read the transcript"))
+        keys += [("m", "write to the agent")] if run.state is not RunState.LANDED else []
+        keys += [("S", "stop it")] if is_at_work(run) or run.state is RunState.QUEUED else []
+    return keys

@@ -1,0 +1,125 @@
+"""Keeping the screen in step with runs, which another process may own.
+
+A run's owner writes one signal file when a state changes. That starts a look, and looks follow each other only while
+something is at work, so an idle app does not wake. Each look also reads what is new in the transcript that is shown.
+"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.timer import Timer
+
+from gsd_tui.model.run import OWNER, RunState
+from gsd_tui.model.run_events import RunEvent
+from gsd_tui.model.words import RUN_LOOKS, run_look
+from gsd_tui.services.following import Runs, news, read_runs
+from gsd_tui.ui.base_app import app_of
+from gsd_tui.ui.selection import Selection
+from gsd_tui.ui.worker import SerialWorker
+
+if TYPE_CHECKING:
+    from gsd_tui.services.runs.events import Cursor
+
+_SECONDS_BETWEEN_LOOKS = 0.3
+_MOST_EVENTS = 5_000
+
+
+class _Look(NamedTuple):
+    """`events` are those of the run `key` from `start` up to `cursor`."""
+
+    runs: Runs
+    key: str
+    start: "Cursor | None"
+    events: list[RunEvent]
+    cursor: "Cursor | None"
+
+
+class RunFollower:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._state, self._grid = selection.state, selection.grid
+        self._worker = SerialWorker(self._grid, self._state.fail)
+        self._timer: Timer | None = None
+        # The run whose transcript is in the agent pane, and how far it has been read.
+        self._key = ""
+        self._cursor: Cursor | None = None
+        self._has_looked = False
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def look(self) -> None:
+        if self._timer:
+            self._timer.stop()
+            self._timer = None
+        key = self._wanted_key()
+        cursor = self._cursor if key == self._key else None
+        self._worker.submit(partial(_read, self._state.workspace.root, key, cursor), self._show)
+
+    def follow_selection(self) -> None:
+        if self._wanted_key() != self._key or (self._state.under_way and not self._timer and not self.busy):
+            self.look()
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _wanted_key(self) -> str:
+        """The run that a command of this app is at, or else the selected row's."""
+        board, node = self._state.view.board, self._selection.node
+        own = board.run_of(node.run_key) if node else None
+        tasks = [command.task for command in self._state.under_way]
+        ours = [run for run in board.runs.by_key.values() if run.task in tasks and run.state is not RunState.LANDED]
+        return next((run.key for run in (*ours[-1:], own) if run and run.implementer != OWNER and run.attempts), "")
+
+    def _show(self, look: _Look) -> None:
+        board = self._state.view.board
+        before, board.runs = board.runs, look.runs
+        if look.runs.states != before.states:
+            self._announce(before, look.runs)
+            self._state.runs_changed(reload=self._has_looked)
+        self._has_looked = True
+        self._show_transcript(look)
+        for pane in (self._grid.roadmap, self._grid.detail, self._grid.activity):
+            pane.redraw()
+        if self._wanted_key() != self._key:
+            self.look()
+        elif (look.runs.is_moving or self._state.under_way) and not self._timer:
+            self._timer = self._grid.set_timer(_SECONDS_BETWEEN_LOOKS, self.look)
+
+    def _announce(self, before: Runs, after: Runs) -> None:
+        found = news(before, after) if self._has_looked else []
+        for item in found:
+            look = RUN_LOOKS[item.state] if item.state else None
+            self._grid.log_pane.note(item.text, (look.glyph, look.tone) if look else ("■", "active"))
+        if calls := [item.text for item in found if item.calls]:
+            status = self._state.view.status
+            app_of(self._grid).call_owner(f"{status.project.name}: {calls[-1]}" if status else calls[-1])
+            self._state.tell(calls[-1], "warn" if after.waiting else "good")
+
+    def _show_transcript(self, look: _Look) -> None:
+        pane, is_same_run = self._grid.agent, look.key == self._key
+        if is_same_run and look.start != self._cursor:
+            # It was asked for before the last look came back.
+            return
+        is_new_file = look.start and look.cursor and look.start.first_line != look.cursor.first_line
+        if not is_same_run or is_new_file:
+            pane.clear()
+        self._key, self._cursor = look.key, look.cursor
+        was_shown = self._grid.shows_agent
+        if look.events:
+            pane.record(event.what for event in look.events[-_MOST_EVENTS:])
+        if run := look.runs.by_key.get(look.key):
+            pane.name_pane(f"5 Agent · {run.task}", run_look(run).word)
+        pane.is_past = bool(run and run.state is RunState.LANDED and not self._state.under_way)
+        if not is_same_run or was_shown != self._grid.shows_agent:
+            self._grid.lay_out()
+
+
+def _read(root: Path, key: str, cursor: "Cursor | None") -> _Look:
+    if not key:
+        return _Look(read_runs(root), key, None, [], None)
+    from gsd_tui.services.runs.events import events_since
+
+    return _Look(read_runs(root), key, cursor, *events_since(root, key, cursor))
