@@ -30,25 +30,25 @@ def _said(name: str, spelling: str, text: str) -> Param:
 def _synthesize_roadmap(workspace: Workspace, dialog: Dialog, action: SynthesizeRoadmap) -> None:
     from gsd_tui.services.drafts.planning import synthesize_roadmap
 
-    synthesize_roadmap(workspace, dialog, **vars(action))
+    synthesize_roadmap(workspace, dialog, action)
 
 
 def _plan_phase(workspace: Workspace, dialog: Dialog, action: PlanPhase) -> None:
     from gsd_tui.services.drafts.planning import plan_phase
 
-    plan_phase(workspace, dialog, **vars(action))
+    plan_phase(workspace, dialog, action)
 
 
 def _draft_document(workspace: Workspace, dialog: Dialog, action: DraftDocument) -> None:
     from gsd_tui.services.drafts.documents import draft_document
 
-    draft_document(workspace, dialog, **vars(action))
+    draft_document(workspace, dialog, action)
 
 
 def _discuss_phase(workspace: Workspace, dialog: Dialog, action: DiscussPhase) -> None:
     from gsd_tui.services.drafts.discussing import discuss_phase
 
-    discuss_phase(workspace, dialog, **vars(action))
+    discuss_phase(workspace, dialog, action)
 
 
 COMMANDS = (
@@ -102,6 +102,7 @@ COMMANDS = (
         wire(DiscussPhase, _discuss_phase),
         (
             Param("phase", "N", "The phase", ParamKind.PHASE, required=True),
+            Param("source", "--from", "Start from this PRD or ADR", metavar="FILE"),
             Param("boundary", "--boundary", "What is in the phase, and what is not", in_form=False),
             _said("decisions", "--decision", "A decision that plans must keep to"),
             _said("references", "--reference", "A document that the planner must read"),

@@ -15,7 +15,7 @@ def _verify_phase(workspace: Workspace, dialog: Dialog, action: VerifyPhase) -> 
 def _doctor(workspace: Workspace, dialog: Dialog, action: Doctor) -> None:
     from gsd_tui.services.insight.doctor import doctor
 
-    doctor(workspace, dialog, fix=action.fix, yes=action.yes, as_json=action.as_json)
+    doctor(workspace, dialog, action)
 
 
 def _trace(workspace: Workspace, dialog: Dialog, action: Trace) -> None:
@@ -69,10 +69,9 @@ COMMANDS = (
         "Find a text in the decisions and in every planning file",
         wire(Search, _search),
         (
-            Param("text", "TEXT", "What to find, literally and in any letter case", required=True),
+            Param("text", "TEXT", "What to find, literally and in any letter case", ParamKind.WORDS, required=True),
             Param("limit", "--limit", "Show at most this many lines", ParamKind.NUMBER, default=200, in_form=False),
             JSON,
         ),
-        quotes=True,
     ),
 )

@@ -1,16 +1,20 @@
 """Commands for the life of a .planning/ folder."""
 
-from gsd_tui.commands.spec import YES, Command, Param, ParamKind, wire
+from gsd_tui.commands.spec import JSON, YES, Command, Param, ParamKind, wire
 from gsd_tui.model.actions.lifecycle import (
     AddPhase,
+    AddTodo,
     Capture,
     CompleteMilestone,
+    FinishTodo,
+    ListTodos,
     NewMilestone,
     NewProject,
     Pause,
     Resume,
     Settle,
 )
+from gsd_tui.model.uat import SEVERITIES
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace
 
@@ -22,78 +26,67 @@ _PHASES = Param("phases", "--phase", "A phase, as TITLE or TITLE :: GOAL [IDS]",
 def _new_project(workspace: Workspace, dialog: Dialog, action: NewProject) -> None:
     from gsd_tui.services.lifecycle.starting import new_project
 
-    new_project(
-        workspace,
-        dialog,
-        name=action.name,
-        about=action.about,
-        core_value=action.core_value,
-        requirements=action.requirements,
-        phases=action.phases,
-        customer=action.customer,
-        revenue_model=action.revenue_model,
-        success_metric=action.success_metric,
-        strategy_notes=action.strategy_notes,
-        code=action.code,
-    )
+    new_project(workspace, dialog, action)
 
 
 def _new_milestone(workspace: Workspace, dialog: Dialog, action: NewMilestone) -> None:
     from gsd_tui.services.lifecycle.starting import new_milestone
 
-    new_milestone(
-        workspace,
-        dialog,
-        version=action.version,
-        name=action.name,
-        goal=action.goal,
-        requirements=action.requirements,
-        phases=action.phases,
-    )
+    new_milestone(workspace, dialog, action)
 
 
 def _add_phase(workspace: Workspace, dialog: Dialog, action: AddPhase) -> None:
     from gsd_tui.services.lifecycle.shaping import add_phase
 
-    add_phase(
-        workspace,
-        dialog,
-        title=action.title,
-        after=action.after,
-        goal=action.goal,
-        requirements=action.requirements,
-        criteria=action.criteria,
-    )
+    add_phase(workspace, dialog, action)
 
 
 def _capture(workspace: Workspace, dialog: Dialog, action: Capture) -> None:
     from gsd_tui.services.lifecycle.shaping import capture
 
-    capture(workspace, dialog, text=action.text)
+    capture(workspace, dialog, action)
+
+
+def _add_todo(workspace: Workspace, dialog: Dialog, action: AddTodo) -> None:
+    from gsd_tui.services.todos import add_todo
+
+    add_todo(workspace, dialog, action)
+
+
+def _list_todos(workspace: Workspace, dialog: Dialog, action: ListTodos) -> None:
+    from gsd_tui.services.todos import list_todos
+
+    list_todos(workspace, dialog, action)
+
+
+def _finish_todo(workspace: Workspace, dialog: Dialog, action: FinishTodo) -> None:
+    from gsd_tui.services.todos import finish_todo
+
+    finish_todo(workspace, dialog, action)
 
 
 def _settle(workspace: Workspace, dialog: Dialog, action: Settle) -> None:
     from gsd_tui.services.lifecycle.settling import settle
 
-    settle(workspace, dialog, phase=action.phase, how=action.how, note=action.note)
+    settle(workspace, dialog, action)
 
 
 def _complete_milestone(workspace: Workspace, dialog: Dialog, action: CompleteMilestone) -> None:
     from gsd_tui.services.lifecycle.shipping import complete_milestone
 
-    complete_milestone(workspace, dialog, version=action.version, name=action.name, force=action.force, yes=action.yes)
+    complete_milestone(workspace, dialog, action)
 
 
 def _pause(workspace: Workspace, dialog: Dialog, action: Pause) -> None:
     from gsd_tui.services.lifecycle.pausing import pause
 
-    pause(workspace, dialog, note=action.note)
+    pause(workspace, dialog, action)
 
 
 def _resume(workspace: Workspace, dialog: Dialog, action: Resume) -> None:
     from gsd_tui.services.lifecycle.resuming import resume
 
-    resume(workspace, dialog, discard=action.discard)
+    resume(workspace, dialog, action)
 
 
 COMMANDS = (
@@ -137,11 +130,12 @@ COMMANDS = (
         "Add a phase to the roadmap, at the end or after another",
         wire(AddPhase, _add_phase),
         (
-            Param("title", "TITLE", "The phase's title", required=True),
+            Param("title", "TITLE", "The phase's title", ParamKind.WORDS, required=True),
             Param("after", "--after", "Insert it after this phase, with a decimal number", metavar="N"),
             Param("goal", "--goal", "What is true once it is done"),
             Param("requirements", "--requirements", "The ids that it covers, with commas", metavar="IDS"),
             Param("criteria", "--criteria", "A success criterion", ParamKind.MANY),
+            Param("references", "--reference", "A document that its plans must follow", ParamKind.MANY, metavar="PATH"),
         ),
         _GSD,
     ),
@@ -150,7 +144,36 @@ COMMANDS = (
         "Capture an idea",
         "Add an idea to BACKLOG.md",
         wire(Capture, _capture),
-        (Param("text", "TEXT", "The idea", ParamKind.LONG_TEXT, required=True),),
+        (Param("text", "TEXT", "The idea", ParamKind.WORDS, required=True),),
+        _GSD,
+    ),
+    Command(
+        "todo add",
+        "Add a todo",
+        "Note a small thing to do that belongs to no phase",
+        wire(AddTodo, _add_todo),
+        (
+            Param("text", "TEXT", "What is to be done", ParamKind.WORDS, required=True),
+            Param("area", "--area", "The part of the project, such as api; general by default", in_form=False),
+            Param("severity", "--severity", "How much it matters", choices=SEVERITIES, in_form=False),
+        ),
+        _GSD,
+    ),
+    Command("todo list", "List todos", "Show the open todos", wire(ListTodos, _list_todos), (JSON,), _GSD),
+    Command(
+        "todo done",
+        "Finish a todo",
+        "Move a todo to the completed ones",
+        wire(FinishTodo, _finish_todo),
+        (
+            Param(
+                "todo",
+                "TODO",
+                "Its number in the list, its file, or words of its title",
+                ParamKind.WORDS,
+                required=True,
+            ),
+        ),
         _GSD,
     ),
     Command(

@@ -12,7 +12,7 @@ _PRIORITY = Param("priority", "--priority", "Higher goes first", choices=("high"
 def _refresh_roadmap(workspace: Workspace, dialog: Dialog, action: RefreshRoadmap) -> None:
     from gsd_tui.services.phases.refresh import refresh_roadmap
 
-    refresh_roadmap(workspace, dialog, yes=action.yes)
+    refresh_roadmap(workspace, dialog, action)
 
 
 def _review_phase(workspace: Workspace, dialog: Dialog, action: ReviewPhase) -> None:
@@ -24,26 +24,19 @@ def _review_phase(workspace: Workspace, dialog: Dialog, action: ReviewPhase) -> 
 def _complete_phase(workspace: Workspace, dialog: Dialog, action: CompletePhase) -> None:
     from gsd_tui.services.phases.closing import complete_phase
 
-    complete_phase(workspace, dialog, phase=action.phase, attest=action.attest, yes=action.yes, confirm=action.confirm)
+    complete_phase(workspace, dialog, action)
 
 
 def _set_task(workspace: Workspace, dialog: Dialog, action: SetTask) -> None:
     from gsd_tui.services.phases.task_editing import set_task
 
-    set_task(workspace, dialog, task=action.task, status=action.status, priority=action.priority)
+    set_task(workspace, dialog, action)
 
 
 def _add_task(workspace: Workspace, dialog: Dialog, action: AddTask) -> None:
     from gsd_tui.services.phases.task_editing import add_task
 
-    add_task(
-        workspace,
-        dialog,
-        title=action.title,
-        phase=action.phase,
-        acceptance=action.acceptance,
-        priority=action.priority,
-    )
+    add_task(workspace, dialog, action)
 
 
 COMMANDS = (

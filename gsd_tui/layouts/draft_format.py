@@ -1,19 +1,24 @@
 """What drafting asks of a layout. A draft is one Markdown file that is written, checked and then applied."""
 
+import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple, Protocol
 
+from gsd_tui.layouts.discussion import Discussion, EarlierDecision, Recorded
 from gsd_tui.layouts.outline import Entry, same_words
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.diagnosis import Advice
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.store.change import Change
+from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
+from gsd_tui.store.outputs import write_output
 
 MAX_TASKS = 15
 MAX_ENTRIES = 100
@@ -66,12 +71,18 @@ class Subject(ABC):
         """Raises SpecGap for what must be there before the draft is applied, and that no edit of it can supply."""
         return
 
-    def advice(self, files: ProjectFiles) -> list[str]:
+    def advice(self, files: ProjectFiles) -> list[Advice]:
         return []
 
-    def back_up(self, files: ProjectFiles) -> None:
-        """Keeps the target as it is before the draft is applied, if the layout has such copies."""
-        return
+    def back_up(self, files: ProjectFiles, edits: Sequence[FileEdit]) -> list[str]:
+        """Keeps, beside the draft, each file that these edits write over with a loss of lines. Gives the copies."""
+        copies = []
+        for edit in edits:
+            if edit.before and edit.after and self.replaces(edit.path) and _loses_lines(edit.before, edit.after):
+                name = posixpath.join(posixpath.dirname(self.draft_path), posixpath.basename(edit.path))
+                copies.append(earlier_path(files, name))
+                write_output(files, copies[-1], edit.before)
+        return copies
 
 
 class DraftFormat(Protocol):
@@ -82,6 +93,35 @@ class DraftFormat(Protocol):
 
     def plan(self, files: ProjectFiles, project: Project, phase: Phase, *, gaps: bool) -> Subject:
         """With `gaps`, the new tasks close what verification and UAT found."""
+
+    def document_kinds(self, files: ProjectFiles, name: str, *, force: bool) -> list[str]:
+        """The other documents that a name stands for. Raises SpecGap for one that is turned off, unless `force`."""
+        raise SpecGap("this layout has no other documents")
+
+    def document(self, files: ProjectFiles, project: Project, kind: str, phase: str | None) -> Subject:
+        raise SpecGap("this layout has no other documents")
+
+    def earlier_decisions(self, files: ProjectFiles, project: Project, phase: Phase) -> list[EarlierDecision]:
+        """Those that a discussion of the phase must keep to, the latest last."""
+        return []
+
+    def record_discussion(self, change: Change, project: Project, phase: Phase, said: Discussion) -> Recorded:
+        raise SpecGap("this layout keeps no discussions")
+
+
+def earlier_path(files: ProjectFiles, path: str) -> str:
+    """A free name beside the file, for what it held before."""
+    names = (f"{path.removesuffix('.md')}.earlier-{number}.md" for number in count(1))
+    return next(name for name in names if not files.exists(name))
+
+
+def _loses_lines(before: bytes, after: bytes) -> bool:
+    return not {line.strip() for line in before.splitlines()} <= {b"", *(line.strip() for line in after.splitlines())}
+
+
+def require_live(phase: Phase) -> None:
+    if phase.archived:
+        raise SpecGap(f"phase {phase.id} is closed and archived", "Put further work into a new phase.")
 
 
 def blank(what: str) -> str:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar
 
+from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import NextStep
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Note, Project
@@ -11,6 +12,7 @@ from gsd_tui.store.files import ProjectFiles
 
 if TYPE_CHECKING:
     from gsd_tui.layouts.draft_format import DraftFormat
+    from gsd_tui.layouts.lifecycle_format import LifecycleFormat
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
 
@@ -47,6 +49,10 @@ class Layout(ABC):
     @property
     @abstractmethod
     def drafts(self) -> "DraftFormat": ...
+
+    @property
+    def lifecycle(self) -> "LifecycleFormat":
+        raise SpecGap(f"the {self.name} layout has no milestones, todos or pauses")
 
     @abstractmethod
     def slash_command(self, step: NextStep) -> str | None:

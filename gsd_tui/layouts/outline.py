@@ -14,6 +14,7 @@ _LABELS = {
     "acceptance": r"acceptance(?: criteria)?|accept|ac|done(?: when)?|(?:success )?criteria|success",
     "files": r"files?|context manifest",
     "deletes": r"deletes",
+    "read_first": r"read[ _]first",
     "tests": r"tests?(?: command)?|verify",
     "requirements": r"requirements?|reqs?",
     "depends_on": r"depends(?:[ _]on)?|after",
@@ -23,7 +24,7 @@ _LABELS = {
     "checkpoint": r"checkpoint",
     "notes": r"action|notes?",
 }
-_COMMA_SEPARATED = ("files", "deletes", "requirements", "depends_on", "gaps")
+_COMMA_SEPARATED = ("files", "deletes", "read_first", "requirements", "depends_on", "gaps")
 _ANY_LABEL = "|".join(_LABELS.values())
 _LABEL = re.compile(
     r"\*{0,2}(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()) + r")(?::\*\*|\*{0,2} ?[:：])",

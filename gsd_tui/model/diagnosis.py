@@ -1,6 +1,21 @@
-"""A place where the planning files do not agree."""
+"""What a layout has to tell its owner: advice, and the places where the planning files do not agree."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from gsd_tui.model.actions import Remedy
+
+
+class Advice(NamedTuple):
+    text: str
+    remedies: Sequence[Remedy] = ()
+
+
+class Likeness(NamedTuple):
+    """Disagreements of one `sort`, such as "plans have no file", are told as one, which lists each `name`."""
+
+    sort: str
+    name: str
 
 
 class Disagreement(NamedTuple):
@@ -11,3 +26,5 @@ class Disagreement(NamedTuple):
     message: str
     advice: str = ""
     note: bool = False
+    like: Likeness | None = None
+    remedies: Sequence[Remedy] = ()

@@ -1,14 +1,18 @@
 """Recording a task as completed. The evidence goes below the table or the item, so that both keep their usual shape."""
 
+import re
 from datetime import date
 
 from gsd_tui.layouts.dalton.details import Label, detail_at
+from gsd_tui.layouts.dalton.names import file_name
 from gsd_tui.layouts.dalton.phase_file import COMPLETED, Part, PhaseFile
+from gsd_tui.layouts.dalton.spellings import noted, status_note
 from gsd_tui.layouts.dalton.task_edits import (
     anchored,
     new_row,
     unfinished_task,
     with_column,
+    with_new_task,
     with_strays_apart,
     with_table,
     with_value,
@@ -20,8 +24,12 @@ from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.lists import items, with_tick
 from gsd_tui.markdown.tables import Row
+from gsd_tui.model.proof import Setup
+from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import one_line
-from gsd_tui.model.work import Evidence
+from gsd_tui.model.work import Evidence, TaskResult
+
+_EVIDENCE = set(Label) - {Label.ACCEPTANCE, Label.MANIFEST, Label.STATUS, Label.PRIORITY, Label.NOTES}
 
 
 def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day: date) -> str:
@@ -45,22 +53,69 @@ def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day:
     return with_strays_apart(file.document.edited(splices))
 
 
+def reopened(text: str, path: str, task_id: str) -> str:
+    """The task is open again, without the evidence for work that has been taken back."""
+    file = anchored(PhaseFile(text))
+    entry = file.task(task_id, file_name(path))
+    if entry.state is not TaskState.COMPLETED:
+        return text
+    gone = {at for detail in entry.details if detail.label in _EVIDENCE for at in range(detail.line, detail.end)}
+    document = file.document
+    if not (entry.row and entry.closed):
+        document = document.with_line(entry.line, with_tick(document.lines[entry.line], False))
+        document = with_value(document, entry, entry.status_span, "Status", TaskState.PENDING)
+        return document.edited(Splice(at, at + 1, []) for at in gone).text
+    moved = [detail for detail in entry.details if detail.label in (Label.ACCEPTANCE, Label.MANIFEST)]
+    gone |= {entry.line, *(at for detail in moved for at in range(detail.line, detail.end))}
+    for at, line in enumerate(document.lines):
+        if line == f"Record of {entry.id}:" and not entry.values(Label.NOTES):
+            gone |= {at, *([at - 1] if not document.lines[at - 1] else [])}
+    manifest = [f"{Label.MANIFEST}: {', '.join(map(_code, entry.manifest))}"] if entry.manifest else []
+    without = document.edited(Splice(at, at + 1, []) for at in gone).text
+    return with_new_task(without, entry.id, entry.title, "\n".join([*entry.acceptance, *manifest]), entry.priority)
+
+
+def result_of(entry: TaskEntry) -> TaskResult:
+    written = entry.row.cell(entry.table.date) if entry.row and entry.table else ""
+    day = re.search(r"\d{4}-\d\d-\d\d", written or entry.status_text)
+    try:
+        completed = date.fromisoformat(day[0]) if day else None
+    except ValueError:
+        completed = None
+    verdict, _, reason = plain(next(iter(entry.values(Label.VERDICT)), "")).partition(": ")
+    outcome = plain(next(iter(entry.values(Label.OUTCOME)), ""))
+    return TaskResult(outcome, verdict.lower(), (reason,) if reason else (), completed)
+
+
 def with_closing_note(text: str, attestation: str, day: date) -> str:
     """Says that the phase was closed on the user's word."""
     return with_section(Document(text), "Phase Review", [f"Closed on {day}, attested: {as_text(attestation)}"]).text
 
 
 def _record(evidence: Evidence) -> list[str]:
-    lines = [f"- {Label.CHECKED}: {_code(check.command)}: {as_text(check.result)}" for check in evidence.checks]
+    proof, report = evidence.proof, evidence.report
+    said = {
+        Label.OUTCOME: evidence.note or (report.one_liner if report else ""),
+        Label.VERDICT: proof and proof.headline,
+    }
+    lines = [f"- {label}: {as_text(text)}" for label, text in said.items() if text]
+    runs = [(check.command, check.result, check.command in evidence.private_commands) for check in evidence.checks]
+    if proof and proof.experiments:
+        runs = [(run.command, run.result, run.private) for run in proof.experiments if run.setup is Setup.WORK]
+    for command, result, is_private in runs:
+        shown = "a command that the owner typed" if is_private else _code(command)
+        lines.append(f"- {Label.CHECKED}: {shown}: {as_text(result)}")
     if evidence.attestation:
         lines.append(f"- {Label.ATTESTED}: {as_text(evidence.attestation)}")
     paths = {
         Label.CHANGED: sorted(evidence.created + evidence.modified),
         Label.DELETED: evidence.deleted,
         Label.CHANGED_TESTS: evidence.changed_tests,
+        Label.BY_HAND: evidence.by_hand,
     }
     lines += [f"- {label}: {', '.join(map(_code, found))}" for label, found in paths.items() if found]
-    return lines + [f"- {Label.DEVIATION}: {as_text(deviation)}" for deviation in evidence.deviations]
+    deviations = dict.fromkeys((*evidence.deviations, *(report.deviations if report else ())))
+    return lines + [f"- {Label.DEVIATION}: {as_text(deviation)}" for deviation in deviations]
 
 
 def _code(text: str) -> str:
@@ -74,7 +129,7 @@ def _code(text: str) -> str:
 
 
 def _with_item_ticked(document: Document, entry: TaskEntry, record: list[str], day: date) -> Document:
-    document = with_value(document, entry, entry.status_span, "Status", f"completed {day}")
+    document = with_value(document, entry, entry.status_span, "Status", noted(f"completed {day}", entry.status_text))
     document = document.with_line(entry.line, with_tick(document.lines[entry.line], True))
     at = entry.line + 1
     while at < len(document.lines) and _wraps(document, at):
@@ -112,6 +167,8 @@ def _left_behind(entry: TaskEntry, row: Row, source: TaskTable, target: TaskTabl
     lines = [f"- {Label.ACCEPTANCE}: {text}" for text in acceptance]
     if manifest:
         lines.append(f"- {Label.MANIFEST}: {', '.join(map(_code, manifest))}")
+    if note := status_note(entry.status_text):
+        lines.append(f"- {Label.NOTES}: {note}")
     known = {source.id, source.title, source.priority, source.status, source.acceptance, source.manifest}
     kept = {title.lower() for title in _titles(target)}
     for at, title in enumerate(_titles(source)):

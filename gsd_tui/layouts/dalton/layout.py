@@ -7,7 +7,7 @@ from gsd_tui.layouts.dalton.names import FOLDER, roadmap_path
 from gsd_tui.layouts.dalton.reader import read_project
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
-from gsd_tui.model.next_step import Action, NextStep
+from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.project import Project
 
 if TYPE_CHECKING:
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from gsd_tui.layouts.task_format import TaskFormat
 
 _SLASH_COMMANDS = {
-    Action.RUN: "/do-next-task",
-    Action.PLAN: "/plan-phase {}",
-    Action.COMPLETE_PHASE: "/complete-phase {}",
-    Action.NEW_MILESTONE: "/synthesize-roadmap",
+    StepKind.RUN: "/do-next-task",
+    StepKind.PLAN: "/plan-phase {}",
+    StepKind.COMPLETE_PHASE: "/complete-phase {}",
+    StepKind.NEW_MILESTONE: "/synthesize-roadmap",
 }
 
 
@@ -50,5 +50,5 @@ class DaltonLayout(Layout):
         return DaltonDrafts()
 
     def slash_command(self, step: NextStep) -> str | None:
-        command = _SLASH_COMMANDS.get(step.action)
+        command = _SLASH_COMMANDS.get(step.kind)
         return command.format(step.phase) if command else None

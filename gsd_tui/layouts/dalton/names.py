@@ -18,6 +18,12 @@ MAP_TEMPLATE = ".opencode/templates/workspace_map.template.json"
 
 _PHASE_FILE = re.compile(r"phase[_ -]?(\d{1,9})(?:[_ -][^/]*)?\.md", re.IGNORECASE)
 _PHASE_TITLE = re.compile(r"\W{0,4}phase[\s_]?(\d{1,9})(?!\.?\w)[\s:.—–-]*(.*)", re.IGNORECASE)
+_ODD_NUMBER = re.compile(r"phase[\s_-]?(\d+(?:\.\d+)+[a-z]?|\d+[a-z]|<\w{1,20}>)(?![^\W_])", re.IGNORECASE)
+_ODD_WORD = re.compile(
+    r"\W{0,4}[Pp]hase ([A-Z]|[IVX]{2,5}|(?i:one|two|three|four|five|six|seven|eight|nine|ten))(?: ?[:—–]| -|$)"
+)
+# What a template leaves to be filled in. A whole title in angle brackets is nobody's wording.
+_PLACEHOLDER = re.compile(r"<[^<>]{1,60}>")
 
 
 def roadmap_path(files: ProjectFiles) -> str:
@@ -53,6 +59,20 @@ def split_title(text: str) -> tuple[str, str] | None:
     """The id and the title in `Phase 2 — Title`."""
     match = _PHASE_TITLE.match(text)
     return (phase_id(match[1]), match[2].strip()) if match else None
+
+
+def odd_number(text: str) -> str | None:
+    """What a heading, a link or a file's name has in place of a phase's whole number, such as 1.5."""
+    match = _ODD_NUMBER.match(text.lstrip(" \t*_~[")) or _ODD_WORD.match(text)
+    return match[1] if match else None
+
+
+def not_whole(number: str) -> str:
+    return f"phase {number} is not read, since a phase's number must be a whole number"
+
+
+def is_placeholder(title: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(title))
 
 
 def joined_title(phase: str, title: str) -> str:

@@ -16,6 +16,8 @@ from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item, items, whole_text
 from gsd_tui.markdown.tables import Row, tables
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.status import ShowStatus
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.text import one_line
 
@@ -81,7 +83,7 @@ class PhaseFile:
         """The one task with this id, to act on. `name` is the file's, for the message."""
         entries = self._by_id.get(task_id.lower())
         if not entries:
-            raise SpecGap(f"task {task_id} not found in {name}", "`gsd-tui status` lists the tasks.")
+            raise SpecGap(f"task {task_id} not found in {name}", "", Remedy("list the tasks", ShowStatus()))
         if _clash(entries):
             hint = f"It is on lines {_lines(entries)}. Give each task an id of its own."
             raise SpecGap(f"duplicate task id {task_id} in {name}", hint)

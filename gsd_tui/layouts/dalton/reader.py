@@ -4,37 +4,50 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from gsd_tui.layouts.dalton.access import NOT_UTF8, is_utf8
-from gsd_tui.layouts.dalton.lineup import Lineup
-from gsd_tui.layouts.dalton.names import ARCHIVE, PHASES, phase_files, phase_of_file, roadmap_path
+from gsd_tui.layouts.dalton.names import (
+    ARCHIVE,
+    PHASES,
+    is_placeholder,
+    not_whole,
+    odd_number,
+    phase_files,
+    phase_of_file,
+    roadmap_path,
+)
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
+from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
 from gsd_tui.layouts.dalton.task_entry import TaskEntry
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.ids import order
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Position, Project
+from gsd_tui.model.project import Feature, Position, Project
 from gsd_tui.model.task import Task, TaskState
 
 
 def read_project(reading: Reading) -> Project:
     path = roadmap_path(reading.files)
     roadmap = reading.parsed(path, Roadmap) or Roadmap("")
-    lineup = Lineup(roadmap, _listed(reading, PHASES), _listed(reading, ARCHIVE))
-    _report_roadmap(reading, path, lineup)
-    phases = [_phase(reading, lineup.phase(phase)) for phase in lineup.ids]
+    phase_order = PhaseOrder(roadmap, _listed(reading, PHASES), _listed(reading, ARCHIVE))
+    _report_roadmap(reading, path, phase_order)
+    phases = [_phase(reading, phase_order.phase(phase)) for phase in phase_order.ids]
     _report_shared_ids(reading, phases)
-    project = project_of(lineup, path, phases)
+    _report_placeholders(reading, path, phases)
+    if phases and not reading.files.exists(path):
+        reading.report(path, 1, "is missing, and no task runs without it")
+    project = project_of(phase_order, path, phases)
     return replace(project, name=project.name or reading.files.root.name, problems=tuple(reading.problems))
 
 
-def project_of(lineup: Lineup, path: str, phases: Iterable[Phase]) -> Project:
+def project_of(phase_order: PhaseOrder, path: str, phases: Iterable[Phase]) -> Project:
     return Project(
         layout="dalton",
-        name=lineup.roadmap.title,
+        name=phase_order.roadmap.title,
         roadmap_path=path,
         phases=tuple(phases),
         verifies=False,
-        position=Position(lineup.active, binding=True, next_phase=next(iter(lineup.wanted(Role.NEXT)), None)),
+        features=frozenset({Feature.TASK_STATUS, Feature.ACTIVE_PHASE}),
+        position=Position(phase_order.active, binding=True, next_phase=next(iter(phase_order.wanted(Role.NEXT)), None)),
     )
 
 
@@ -73,6 +86,8 @@ def _listed(reading: Reading, folder: str) -> dict[str, str]:
         phase = phase_of_file(entry.path)
         if phase in found and found[phase] != entry.path:
             reading.report(entry.path, 1, f"is not read, since phase {phase} is in {found[phase]}")
+        elif phase is None and entry.name.lower().endswith(".md") and (odd := odd_number(entry.name)):
+            reading.report(entry.path, 1, not_whole(odd))
     return found
 
 
@@ -81,22 +96,32 @@ def _phase(reading: Reading, phase: Phase) -> Phase:
         return phase
     for line, message in sorted(file.problems):
         reading.report(phase.path, line + 1, message)
+    if is_placeholder(file.title) and not phase.archived:
+        reading.report(phase.path, 1, f"the title {file.title} is still the template's placeholder")
     return with_file(phase, phase.path, file)
 
 
-def _report_roadmap(reading: Reading, path: str, lineup: Lineup) -> None:
-    roadmap = lineup.roadmap
+def _report_roadmap(reading: Reading, path: str, phase_order: PhaseOrder) -> None:
+    roadmap = phase_order.roadmap
     if not is_utf8(roadmap.document.text):
         reading.report(path, 1, NOT_UTF8)
     for line, message in roadmap.problems:
         reading.report(path, line + 1, message)
-    mend = "`gsd-tui refresh-roadmap` relinks it"
+    mend = "refreshing the roadmap relinks it"
     for pointer in roadmap.pointers:
         if pointer.leads_elsewhere:
             reading.report(path, pointer.line + 1, f"{pointer.path} is not in {PHASES}/; {mend}")
-        elif pointer.role is Role.ACTIVE and pointer.phase not in lineup.wanted(Role.ACTIVE):
-            fault = "does not exist" if lineup.is_open(pointer.phase) else "is closed"
+        elif pointer.role is Role.ACTIVE and pointer.phase not in phase_order.wanted(Role.ACTIVE):
+            fault = "does not exist" if phase_order.is_open(pointer.phase) else "is closed"
             reading.report(path, pointer.line + 1, f"the active phase, {pointer.phase}, {fault}; {mend}")
+
+
+def _report_placeholders(reading: Reading, path: str, phases: Iterable[Phase]) -> None:
+    for phase in (phase for phase in phases if not phase.archived):
+        titles = [(task.path, task.line, task.title) for task in phase.open_tasks]
+        for where, line, title in [(path, phase.roadmap_line, phase.title), *titles]:
+            if line and is_placeholder(title):
+                reading.report(where, line, f"the title {title} is still the template's placeholder")
 
 
 def _report_shared_ids(reading: Reading, phases: Iterable[Phase]) -> None:

@@ -6,7 +6,16 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gsd_tui.layouts.dalton.details import BULLET
-from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, phase_of_file, split_title
+from gsd_tui.layouts.dalton.names import (
+    ARCHIVE,
+    FOLDER,
+    PHASES,
+    file_name,
+    not_whole,
+    odd_number,
+    phase_of_file,
+    split_title,
+)
 from gsd_tui.layouts.dalton.spellings import says_nothing, status_in
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.fields import field
@@ -89,6 +98,8 @@ class Roadmap:
         # Lines such as `Next Phase: none`, which name no phase themselves.
         self.empty_labels: list[int] = []
         self.problems: list[tuple[int, str]] = []
+        # What the Active pointer names, where that is no whole number.
+        self.odd_active: str | None = None
         headings = self.document.headings
         ends = [heading.line for heading in headings[1:]] + [len(self.document.lines)]
         self._read_lines(None, 0, headings[0].line if headings else ends[0])
@@ -127,6 +138,8 @@ class Roadmap:
                 self.places.setdefault(role, heading._replace(end=end))
         elif named := split_title(title):
             self._read_section(heading, end, *named)
+        elif odd := odd_number(title):
+            self.problems.append((heading.line, not_whole(odd)))
         if label := role_label(self.document, heading):
             self._read_lines(role_of(label), heading.line, end)
         else:
@@ -172,9 +185,17 @@ class Roadmap:
                     stop += 1
             elif line.strip():
                 listing = None
+            if not found and (under := role_of(label) if label else role):
+                self._note_odd_pointer(under, at, line[label.end() if label else bullet.end() if bullet else 0 :])
             for pointer in found:
                 self._add(pointer._replace(end=stop))
             at = stop
+
+    def _note_odd_pointer(self, role: Role, at: int, text: str) -> None:
+        linked = (file_name(match["linked"] or match["bare"] or "") for match in TARGET.finditer(text))
+        if odd := next(filter(None, map(odd_number, (plain(text), *linked))), None):
+            self.problems.append((at, not_whole(odd)))
+            self.odd_active = self.odd_active or (odd if role is Role.ACTIVE else None)
 
     def _read_label(self, label: re.Match[str], at: int, within: Role | None) -> tuple[list[Pointer], Role | None]:
         """The pointers on the line, and the role of the list below it if the label stands alone."""

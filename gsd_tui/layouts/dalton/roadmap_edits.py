@@ -2,27 +2,32 @@
 
 import re
 
-from gsd_tui.layouts.dalton.lineup import Lineup
 from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, joined_title, phase_of_file, split_title
+from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import TARGET, Pointer, Roadmap, Role, resolved, role_label, role_of
 from gsd_tui.layouts.dalton.spellings import says_nothing
 from gsd_tui.markdown.document import Document, Heading, Splice
 from gsd_tui.markdown.inline import as_text, plain
+from gsd_tui.model.project import Project
 
 NO_PHASE = "_None_"
 _LINK_START = re.compile(r"\]\(((?:\./)?(?:planning/)?)(?:phases|archive)/")
 _RAW_TITLE = re.compile(r"phase[\s_]?\d+[\s:.—–-]*(.*)", re.IGNORECASE)
 
 
-def relinked(lineup: Lineup, titles: dict[str, str] | None = None) -> str:
+def relinked(phase_order: PhaseOrder, titles: dict[str, str] | None = None) -> str:
     """With a section for each open phase, and the three kinds of link right. `titles` are for what has none yet."""
-    titles = {phase: lineup.title(phase) or (titles or {}).get(phase, "") for phase in lineup.ids}
-    text = _with_role_headings(lineup.roadmap)
-    text = _Pointers(Roadmap(text), lineup, titles).rewritten()
+    titles = {phase: phase_order.title(phase) or (titles or {}).get(phase, "") for phase in phase_order.ids}
+    text = _with_role_headings(phase_order.roadmap)
+    text = _Pointers(Roadmap(text), phase_order, titles).rewritten()
     # Dalton's own prompts take a finished phase's section out, and leave its link to say what it was.
-    finished = set(lineup.wanted(Role.COMPLETED))
+    finished = set(phase_order.wanted(Role.COMPLETED))
     text = _with_sections(Roadmap(text), {phase: title for phase, title in titles.items() if phase not in finished})
-    return _with_links_followed(Document(text), lineup)
+    return _with_links_followed(Document(text), phase_order)
+
+
+def known_titles(project: Project) -> dict[str, str]:
+    return {phase.id: phase.title for phase in project.phases if phase.title != f"Phase {phase.id}"}
 
 
 def with_plain_headings(text: str) -> str:
@@ -77,10 +82,10 @@ def _with_role_headings(roadmap: Roadmap) -> str:
 
 
 class _Pointers:
-    def __init__(self, roadmap: Roadmap, lineup: Lineup, titles: dict[str, str]) -> None:
-        self.roadmap, self.lineup, self.titles = roadmap, lineup, titles
+    def __init__(self, roadmap: Roadmap, phase_order: PhaseOrder, titles: dict[str, str]) -> None:
+        self.roadmap, self.phase_order, self.titles = roadmap, phase_order, titles
         self.lines = roadmap.document.lines
-        self.wanted = {role: lineup.wanted(role) for role in Role}
+        self.wanted = {role: phase_order.wanted(role) for role in Role}
         self.staying = {pointer for role in Role for pointer in self._staying(role)}
         self.moving: dict[str, list[Pointer]] = {}
         for pointer in roadmap.pointers:
@@ -129,11 +134,13 @@ class _Pointers:
 
     def _is_right(self, pointer: Pointer, place: Heading) -> bool:
         is_link = "](" in self.lines[pointer.line]
-        return place.line < pointer.line < place.end and is_link and pointer.path == self.lineup.link(pointer.phase)
+        return (
+            place.line < pointer.line < place.end and is_link and pointer.path == self.phase_order.link(pointer.phase)
+        )
 
     def _entry(self, phase: str) -> list[str]:
         old = self.moving.get(phase, [])
-        target = self.link_start + self.lineup.link(phase).removeprefix(f"{FOLDER}/")
+        target = self.link_start + self.phase_order.link(phase).removeprefix(f"{FOLDER}/")
         label = next((pointer.label for pointer in old if pointer.title), "")
         if not split_title(plain(label)):
             label = joined_title(phase, label or _as_label(self.titles[phase]))
@@ -165,13 +172,13 @@ def _with_sections(roadmap: Roadmap, titles: dict[str, str]) -> str:
     return document.edited(splices).text
 
 
-def _with_links_followed(document: Document, lineup: Lineup) -> str:
+def _with_links_followed(document: Document, phase_order: PhaseOrder) -> str:
     """Every other link to a phase file that has moved or is spelled otherwise."""
 
     def followed(match: re.Match[str]) -> str:
         target = match["linked"] or ""
         path = resolved(target)
-        actual = lineup.file(phase_of_file(path) or "")
+        actual = phase_order.file(phase_of_file(path) or "")
         if actual is None or actual == path or not path.lower().startswith((PHASES, ARCHIVE)):
             return match[0]
         start = _LINK_START.search(match[0])

@@ -58,6 +58,20 @@ def status_in(text: str) -> TaskState | None:
     return next((state for state, signs in _STATUS_SIGNS.items() if any(sign in text for sign in signs)), None)
 
 
+def status_note(text: str) -> str:
+    """What a status says besides its state. One that we cannot read is all note."""
+    states = "|".join(_STATUS_WORDS.values()).replace(" ", "[ _'-]")
+    note = re.sub(
+        rf"^[\W_]*(?:(?:{states})\b)?(?:[\W_]*\d{{4}}-\d\d-\d\d)?[\s*_:;,—–-]*", "", text, flags=re.IGNORECASE
+    )
+    return "" if is_blank(note) else note
+
+
+def noted(status: str, earlier: str) -> str:
+    """The new status, with the note that the earlier one had."""
+    return f"{status}: {note}" if (note := status_note(earlier)) else status
+
+
 def status_of_mark(mark: str) -> TaskState | None:
     """What a checkbox that is not ticked says."""
     return _STATUS_MARKS.get(mark)

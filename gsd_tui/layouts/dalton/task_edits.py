@@ -4,7 +4,7 @@ import re
 
 from gsd_tui.layouts.dalton.names import file_name
 from gsd_tui.layouts.dalton.phase_file import Part, PhaseFile
-from gsd_tui.layouts.dalton.spellings import priority_spelling, says_nothing, status_spelling
+from gsd_tui.layouts.dalton.spellings import noted, priority_spelling, says_nothing, status_spelling
 from gsd_tui.layouts.dalton.task_entry import Span, TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
 from gsd_tui.markdown.blocks import with_block
@@ -51,7 +51,7 @@ def with_status(text: str, path: str, task_id: str, state: TaskState) -> str:
         if state is TaskState.PENDING and entry.status_span is None:
             return document.text
     word = status_spelling(state, (other.status_text for other in file.entries))
-    return with_value(document, entry, entry.status_span, "Status", word).text
+    return with_value(document, entry, entry.status_span, "Status", noted(word, entry.status_text)).text
 
 
 def with_priority(text: str, path: str, task_id: str, priority: Priority) -> str:
@@ -69,7 +69,7 @@ def with_value(document: Document, entry: TaskEntry, span: Span | None, column: 
         at = entry.table.status if column == "Status" else entry.table.priority
         if at is None:
             document, at = with_column(document, entry.table, column), entry.table.width
-        return document.with_line(entry.line, entry.row.with_cell(at, word).source)
+        return document.with_line(entry.line, entry.row.with_cell(at, word.replace("|", "\\|")).source)
     if span is None:
         return document.with_line(entry.line, f"{document.lines[entry.line].rstrip()} ({word})")
     line = document.lines[span.line]

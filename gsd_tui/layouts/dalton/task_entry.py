@@ -114,7 +114,7 @@ class TaskEntry:
 
     @property
     def has_evidence(self) -> bool:
-        return bool(self.values(Label.CHECKED) or self.values(Label.ATTESTED))
+        return any(map(self.values, (Label.VERDICT, Label.CHECKED, Label.ATTESTED)))
 
 
 def row_entry(table: TaskTable, row: Row) -> TaskEntry | None:

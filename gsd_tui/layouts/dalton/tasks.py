@@ -3,10 +3,9 @@
 from dataclasses import replace
 from datetime import date
 
-from gsd_tui.layouts.dalton.access import as_utf8, inside
-from gsd_tui.layouts.dalton.completion import with_completion
+from gsd_tui.layouts.dalton.access import as_utf8, inside, roadmap_text
+from gsd_tui.layouts.dalton.completion import reopened, result_of, with_completion
 from gsd_tui.layouts.dalton.details import Label
-from gsd_tui.layouts.dalton.lineup import Lineup
 from gsd_tui.layouts.dalton.names import (
     ARCHIVE,
     CONTEXT,
@@ -20,18 +19,21 @@ from gsd_tui.layouts.dalton.names import (
     phase_path,
 )
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
+from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.reader import project_of, with_file
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
 from gsd_tui.layouts.dalton.roadmap_edits import relinked
 from gsd_tui.layouts.dalton.task_edits import with_status
 from gsd_tui.layouts.task_format import TaskFormat
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.drafts import PlanPhase
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import padded
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Position, Project
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.work import AntiPattern, Evidence, Step, TaskContext, TaskSpec
+from gsd_tui.model.work import AntiPattern, Evidence, Step, TaskContext, TaskResult, TaskSpec
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
@@ -68,20 +70,22 @@ class DaltonTasks(TaskFormat):
         if any(pointer.leads_elsewhere for pointer in roadmap.under(Role.ACTIVE)[:1]):
             return
         live = phase_files(change.files.entries(PHASES))
-        lineup = Lineup(roadmap, live, _archived(change.files, roadmap))
+        phase_order = PhaseOrder(roadmap, live, _archived(change.files, roadmap))
         links = _links(roadmap)
-        is_misspelled = any(lineup.is_open(phase) and lineup.link(phase) != path for phase, path in links.items())
-        is_spent = not all(map(lineup.is_open, links)) or lineup.active in roadmap.named(Role.NEXT)
-        if is_misspelled or is_spent or _first(roadmap, Role.ACTIVE) != lineup.active:
-            change.write(self._roadmap, relinked(lineup))
+        is_misspelled = any(
+            phase_order.is_open(phase) and phase_order.link(phase) != path for phase, path in links.items()
+        )
+        is_spent = not all(map(phase_order.is_open, links)) or phase_order.active in roadmap.named(Role.NEXT)
+        if is_misspelled or is_spent or _first(roadmap, Role.ACTIVE) != phase_order.active:
+            change.write(self._roadmap, relinked(phase_order))
 
     def outline(self, change: Change) -> Project:
         """Only the active and the next phase have a path: the one that the roadmap gives."""
         roadmap = self._read_roadmap(change)
-        lineup, links = Lineup(roadmap, {}, {}), _links(roadmap)
-        phases = [replace(lineup.phase(phase), path=links.get(phase)) for phase in lineup.ids]
+        phase_order, links = PhaseOrder(roadmap, {}, {}), _links(roadmap)
+        phases = [replace(phase_order.phase(phase), path=links.get(phase)) for phase in phase_order.ids]
         position = Position(_first(roadmap, Role.ACTIVE), binding=True, next_phase=_first(roadmap, Role.NEXT))
-        return replace(project_of(lineup, self._roadmap, phases), position=position)
+        return replace(project_of(phase_order, self._roadmap, phases), position=position)
 
     def load_phase(self, files: ProjectFiles, phase: Phase) -> Phase:
         path = phase.path or phase_path(phase.id)
@@ -124,11 +128,26 @@ class DaltonTasks(TaskFormat):
         text = change.read(task.path) or ""
         change.write(task.path, with_completion(text, task.path, task.id, evidence, date.today()))
 
+    def result(self, files: ProjectFiles, task: Task) -> TaskResult:
+        file = files.parsed(task.path, PhaseFile)
+        entries = [entry for entry in file.entries if entry.id == task.id] if file else []
+        # A finished task may be listed twice, and only one of the two has its date.
+        return max(map(result_of, entries), key=lambda result: result.completed or date.min, default=TaskResult())
+
+    def reopen(self, change: Change, phase: Phase | None, task: Task) -> None:
+        if is_under(task.path, ARCHIVE):
+            raise SpecGap(f"the phase of {task.id} is closed", f"Move {task.path} back to {PHASES}/ first.")
+        change.write(task.path, reopened(change.read(task.path) or "", task.path, task.id))
+
     def is_record(self, path: str) -> bool:
         return is_under(path.lower(), FOLDER)
 
     def _read_roadmap(self, change: Change) -> Roadmap:
-        return Roadmap(as_utf8(change.read(inside(change.files, self._roadmap)), self._roadmap))
+        roadmap = Roadmap(roadmap_text(change, self._roadmap))
+        if roadmap.odd_active and not roadmap.named(Role.ACTIVE):
+            hint = f"Phases are whole numbers. Renumber it in {self._roadmap} and in its file's name."
+            raise SpecGap(f"the active phase, {roadmap.odd_active}, is not a whole number", hint)
+        return roadmap
 
 
 def _first(roadmap: Roadmap, role: Role) -> str | None:
@@ -156,6 +175,7 @@ def _archived(files: ProjectFiles, roadmap: Roadmap) -> dict[str, str]:
 def _phase_file(files: ProjectFiles, phase: Phase, path: str) -> PhaseFile:
     file = files.parsed(inside(files, path), PhaseFile)
     if file is None:
-        raise SpecGap(f"{Step.LOADER} PHASE_FILE", f"{path} does not exist. Run `gsd-tui plan-phase {phase.id}`.")
+        plan = Remedy("plan the phase", PlanPhase(phase.id), "p")
+        raise SpecGap(f"{Step.LOADER} PHASE_FILE", f"{path} does not exist.", plan)
     as_utf8(file.document.text, path)
     return file

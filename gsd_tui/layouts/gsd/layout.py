@@ -19,6 +19,7 @@ from gsd_tui.store.files import ProjectFiles
 if TYPE_CHECKING:
     from gsd_tui.layouts.draft_format import DraftFormat
     from gsd_tui.layouts.gsd.reader import Known
+    from gsd_tui.layouts.lifecycle_format import LifecycleFormat
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
 
@@ -80,6 +81,12 @@ class GsdLayout(Layout):
         from gsd_tui.layouts.gsd.drafts import GsdDrafts
 
         return GsdDrafts(self.root)
+
+    @property
+    def lifecycle(self) -> "LifecycleFormat":
+        from gsd_tui.layouts.gsd.lifecycle.format import GsdLifecycle
+
+        return GsdLifecycle(self.root)
 
     def slash_command(self, step: NextStep) -> str | None:
         command = _SLASH_COMMANDS[step.kind].format(step.phase or "").strip()

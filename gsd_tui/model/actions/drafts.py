@@ -53,6 +53,7 @@ class DraftDocument(Action):
 
 class DiscussPhase(Action):
     phase: str
+    source: str | None = None
     boundary: str | None = None
     decisions: Sequence[str] = ()
     references: Sequence[str] = ()

@@ -32,6 +32,7 @@ class AddPhase(Action):
     goal: str | None = None
     requirements: str | None = None
     criteria: Sequence[str] = ()
+    references: Sequence[str] = ()
 
 
 class Capture(Action):
@@ -57,3 +58,19 @@ class Pause(Action):
 
 class Resume(Action):
     discard: bool = False
+
+
+class AddTodo(Action):
+    text: str
+    area: str | None = None
+    severity: str | None = None
+
+
+class ListTodos(Action):
+    as_json: bool = False
+
+
+class FinishTodo(Action):
+    """`todo` is its number in the list, its path, or words of its title."""
+
+    todo: str

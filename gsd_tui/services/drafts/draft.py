@@ -2,9 +2,8 @@
 
 import posixpath
 from collections.abc import Iterable
-from itertools import count
 
-from gsd_tui.layouts.draft_format import Fault, Subject, blanks
+from gsd_tui.layouts.draft_format import Fault, Subject, blanks, earlier_path
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.services.drafts.record import DraftRecord, digest, forget_record, load_record, save_record
 from gsd_tui.services.workspace import Workspace
@@ -51,8 +50,7 @@ class Draft:
         earlier, record, data = self.files.read_bytes(self.path), self.record, encode(text)
         kept = None
         if earlier and earlier != data and (record is None or record.composed != digest(earlier)):
-            names = (f"{self.path.removesuffix('.md')}.earlier-{number}.md" for number in count(1))
-            kept = next(name for name in names if not self.files.exists(name))
+            kept = earlier_path(self.files, self.path)
             write_output(self.files, kept, earlier)
         # Without a record the draft counts as a stranger's, which is the safe side to be interrupted on.
         forget_record(self.workspace.root, self.path)
@@ -87,11 +85,11 @@ class Draft:
         record = self.record
         for path in filter(self.subject.replaces, paths):
             if record and digest(self.files.read_bytes(path)) != record.basis.get(path):
-                hint = "Nothing was written. Draft again, without --apply; your edits to this draft are kept beside it."
+                hint = "Nothing was written. Make a new draft; your edits to this draft are kept beside it."
                 raise SpecGap(f"{path} has changed since the draft", hint)
 
     def refusal(self, faults: list[Fault]) -> SpecGap:
-        return SpecGap(faults[0].message, f"Nothing was applied.\n{self.listed(faults)}\nEdit it, then use --apply.")
+        return SpecGap(faults[0].message, f"Nothing was applied.\n{self.listed(faults)}\nEdit it, then apply it.")
 
     def listed(self, faults: list[Fault]) -> str:
         return "\n".join(f"{self.path}:{fault.line}: {fault.message}" for fault in sorted(faults))

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from gsd_tui.layouts.draft_format import Fault, Subject
-from gsd_tui.model.errors import SpecGap, Waiting
+from gsd_tui.model.actions import Action, Remedy, Retry
+from gsd_tui.model.errors import SpecGap, UsageError, Waiting
 from gsd_tui.model.text import counted
-from gsd_tui.services.dialog import Dialog, Diff, Hint, Marker, Option, Question
+from gsd_tui.services.dialog import Confirmation, Dialog, Diff, Hint, Marker, Option, Question
 from gsd_tui.services.drafts.by_agent import written_by_agent
 from gsd_tui.services.drafts.draft import Draft
-from gsd_tui.services.drafts.request import Request
+from gsd_tui.services.drafts.request import Request, guidance_text
 from gsd_tui.services.implementers import choose_implementer
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
@@ -20,18 +21,20 @@ class Flow:
     _subject: Callable[[], Subject]
 
     def __init__(self, workspace: Workspace, dialog: Dialog, request: Request) -> None:
+        if request.review_only and request.apply:
+            raise UsageError("a draft cannot be both applied and only reviewed")
         self._workspace = workspace
         self._dialog = dialog
         self._request = request
-        self._guidance = request.guidance_text(workspace)
+        self._guidance = guidance_text(workspace, request)
         self._implementer = choose_implementer(request.agent, request.command, request.permit)
 
     @property
     def has_guidance(self) -> bool:
         return bool(self._guidance)
 
-    def run(self, subject: Callable[[], Subject]) -> bool:
-        """False if the user put the draft off.
+    def run(self, subject: Callable[[], Subject], applying: Action) -> bool:
+        """False if the user put the draft off. `applying` is the action that applies it later.
 
         `subject` is asked anew after every wait, so that gates and checks see the project as it is by then.
         """
@@ -52,7 +55,7 @@ class Flow:
                 self._edit(draft, draft.faults(draft.text or ""))
             if self._review():
                 return True
-        self._say_what_is_left(self._open())
+        self._say_what_is_left(self._open(), applying)
         return not is_offered
 
     def _open(self) -> Draft:
@@ -61,13 +64,13 @@ class Flow:
     def _is_resumed(self, draft: Draft) -> bool:
         if draft.text is None or (draft.record and not draft.is_ours):
             return False
-        # `--apply` means the draft that the user read, so an outdated one is refused and not replaced.
+        # Applying means the draft that the user read, so an outdated one is refused and not replaced.
         return self._request.apply or draft.can_go_on()
 
     def _write(self, draft: Draft) -> None:
         request, subject, basis = self._request, draft.subject, draft.basis()
         for advice in subject.advice(draft.files):
-            self._dialog.emit(Hint(advice))
+            self._dialog.emit(Hint(*advice))
         if self._implementer:
             subject.check_prerequisites(draft.files)
             goes_on = draft.is_ours and draft.can_go_on()
@@ -76,7 +79,7 @@ class Flow:
         else:
             text = subject.compose(draft.files, self._guidance)
             if request.language or request.tone:
-                self._dialog.emit(Hint("--language and --tone are for an agent. Your own words are used as they are."))
+                self._dialog.emit(Hint("Language and tone are for an agent. Your own words are used as they are."))
         if kept := draft.save(text, basis, composed=not self._implementer):
             self._dialog.emit(Hint(f"The earlier draft is kept as {kept}."))
 
@@ -89,9 +92,11 @@ class Flow:
             preview, diff = _preview(draft, text)
             if draft.record is None:
                 self._dialog.emit(Diff(diff))
-            if self._request.yes or not self._dialog.previews_writes:
-                self._commit(draft, text, preview)
-                return
+            last_look = Confirmation(f"Apply {draft.subject.name}?", "Apply it", diff=lambda: diff)
+            if not (self._request.yes or self._dialog.confirm(last_look)):
+                raise Waiting("nothing was applied", f"The draft is kept as {draft.path}.")
+            self._commit(draft, text, preview)
+            return
         if self._dialog.attended and self._review():
             return
         draft = self._open()
@@ -100,7 +105,7 @@ class Flow:
         if self._dialog.attended:
             raise Waiting("nothing was applied", f"The draft is kept as {draft.path}.")
         self._dialog.emit(Diff(_preview(draft, text)[1]))
-        raise Waiting(f"{draft.path} was not drafted here", "Read the diff, then add --yes to apply it.")
+        raise Waiting(f"{draft.path} was not drafted here", "Read the diff first.", Remedy("apply it", Retry(yes=True)))
 
     def _review(self) -> bool:
         """Whether the user had it applied."""
@@ -129,22 +134,20 @@ class Flow:
             draft.stage(change, text)
             change.delete(draft.path)
 
-        if len(preview.edits) > 1:
-            draft.subject.back_up(draft.files)
-        else:
+        copies = draft.subject.back_up(draft.files, preview.edits) if len(preview.edits) > 1 else []
+        if len(preview.edits) <= 1:
             self._dialog.emit(Hint("The draft changes nothing."))
         self._workspace.commit(f"apply {draft.subject.name}", build, guard=draft.subject.guard, expected=preview)
         draft.note_applied()
+        if copies:
+            self._dialog.emit(Hint(f"What it replaces is kept as {', '.join(copies)}."))
         self._dialog.emit(Marker(f"APPLIED {draft.subject.target}"))
 
-    def _say_what_is_left(self, draft: Draft) -> None:
+    def _say_what_is_left(self, draft: Draft, applying: Action) -> None:
+        text = "The draft is complete. Read it first."
         if faults := draft.faults(draft.text or ""):
-            lead = f"{counted(len(faults), 'thing')} to settle in the draft before --apply:"
-            self._dialog.emit(Hint(f"{lead}\n{draft.listed(faults)}"))
-        else:
-            self._dialog.emit(
-                Hint("The draft is complete. Read it, then run the command with --apply and no guidance.")
-            )
+            text = f"{counted(len(faults), 'thing')} to mend in the draft first:\n{draft.listed(faults)}"
+        self._dialog.emit(Hint(text, [Remedy("apply it", applying, "a")]))
 
 
 def _preview(draft: Draft, text: str) -> tuple[Change, str]:

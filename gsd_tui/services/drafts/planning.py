@@ -2,41 +2,44 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from gsd_tui.layouts.draft_format import Subject
+from gsd_tui.layouts.draft_format import Subject, require_live
+from gsd_tui.model.actions import Remedy, Retry
+from gsd_tui.model.actions.drafts import PlanPhase, SynthesizeRoadmap
+from gsd_tui.model.actions.loop import RunTask
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.next_step import phase_to_plan, route
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Project
+from gsd_tui.model.remedies import step_remedy
 from gsd_tui.model.work import Step
 from gsd_tui.services.dialog import NO, Dialog, Hint, Marker, Option, Question
 from gsd_tui.services.drafts.draft import Draft
 from gsd_tui.services.drafts.flow import Flow
-from gsd_tui.services.drafts.request import Request
 from gsd_tui.services.gates import require_acknowledged
 from gsd_tui.services.workspace import Workspace
 
 
-def synthesize_roadmap(workspace: Workspace, dialog: Dialog, **options: Any) -> None:
-    flow = Flow(workspace, dialog, Request(**options))
+def synthesize_roadmap(workspace: Workspace, dialog: Dialog, action: SynthesizeRoadmap) -> None:
+    # It is Dalton's command, so that is the layout that it starts unless the user has asked for another.
+    target = workspace if workspace.exists or workspace.options else workspace.reopened(layout="dalton")
+    flow = Flow(target, dialog, action)
     with _planner_step(dialog, "synthesize-roadmap", "?"):
-        flow.run(lambda: workspace.layout.drafts.roadmap(workspace.project()))
+        flow.run(lambda: target.layout.drafts.roadmap(target.project()), SynthesizeRoadmap(apply=True))
 
 
-def plan_phase(
-    workspace: Workspace, dialog: Dialog, phase: str | None, gaps: bool, force: bool, acknowledge: bool, **options: Any
-) -> None:
-    request = Request(**options)
-    flow = Flow(workspace, dialog, request)
+def plan_phase(workspace: Workspace, dialog: Dialog, action: PlanPhase) -> None:
+    workspace.layout.phases.require_roadmap(workspace.files)
+    flow, gaps, force = Flow(workspace, dialog, action), action.gaps, action.force
     drafts, project = workspace.layout.drafts, workspace.project()
-    chosen = drafts.phase(project, phase) if phase else _default_phase(project, gaps)
+    chosen = drafts.phase(project, action.phase) if action.phase else _default_phase(project, gaps)
     if not (gaps or flow.has_guidance) and chosen.has_gaps:
         gaps = Draft(workspace, drafts.plan(workspace.files, project, chosen, gaps=True)).is_ours
     require_live(chosen)
     if not force and _is_closed(chosen, gaps):
         _confirm_replanning(dialog, chosen)
         force = True
-    require_acknowledged(workspace, dialog, chosen, acknowledge)
+    require_acknowledged(workspace, dialog, chosen, action.acknowledge)
 
     def subject() -> Subject:
         now = workspace.project()
@@ -47,15 +50,22 @@ def plan_phase(
         return drafts.plan(workspace.files, now, current, gaps=gaps)
 
     with _planner_step(dialog, "plan-phase", chosen.id):
-        flow.run(subject)
-    _point_to_new_work(dialog, chosen, drafts.phase(workspace.project(), chosen.id))
+        flow.run(subject, PlanPhase(chosen.id, apply=True, gaps=gaps, force=force, acknowledge=action.acknowledge))
+    project = workspace.project()
+    _point_to_new_work(dialog, project, chosen, drafts.phase(project, chosen.id))
 
 
-def _point_to_new_work(dialog: Dialog, before: Phase, after: Phase) -> None:
+def _point_to_new_work(dialog: Dialog, project: Project, before: Phase, after: Phase) -> None:
     known = {task.id for task in before.tasks}
-    if first := next((task for task in after.tasks if task.id not in known and task.is_ready), None):
+    first = next((task for task in after.tasks if task.id not in known and task.is_ready), None)
+    if first and project.may_work_in(after.id):
         claim = f" The roadmap still calls phase {after.id} done." if after.claimed else ""
-        dialog.emit(Hint(f"`gsd-tui do-next-task {first.id}` starts the first new task.{claim}"))
+        dialog.emit(Hint(f"{first.id} is the first new task.{claim}", [Remedy("run it", RunTask(first.id), "r")]))
+    elif first:
+        active = f"Phase {project.position.phase} is active" if project.position.phase else "No phase is active"
+        step = route(project).step
+        remedies = [step_remedy(project, step)] if step else []
+        dialog.emit(Hint(f"{active}, so the tasks of phase {after.id} wait for their turn.", remedies))
 
 
 @contextmanager
@@ -66,22 +76,14 @@ def _planner_step(dialog: Dialog, flow: str, phase: str) -> Iterator[None]:
 
 
 def _default_phase(project: Project, gaps: bool) -> Phase:
+    found = (
+        next((phase for phase in project.current_phases if phase.has_gaps), None) if gaps else phase_to_plan(project)
+    )
+    if found:
+        return found
     if gaps:
-        found = [phase for phase in project.current_phases if phase.has_gaps]
-    else:
-        unfinished = [phase for phase in project.current_phases if not (phase.claimed or phase.is_done)]
-        current = [phase for phase in unfinished if phase.id == project.position.phase]
-        unplanned = [] if project.position.binding else [phase for phase in unfinished if not phase.tasks]
-        found = [*(phase for phase in current if not phase.tasks), *unplanned, *current, *unfinished]
-    if not found:
-        hint = "Name a phase, or add some with `gsd-tui synthesize-roadmap`."
-        raise SpecGap("no phase has gaps") if gaps else SpecGap("no phase is left to plan", hint)
-    return found[0]
-
-
-def require_live(phase: Phase) -> None:
-    if phase.archived:
-        raise SpecGap(f"phase {phase.id} is closed and archived", "Put further work into a new phase.")
+        raise SpecGap("no phase has gaps")
+    raise SpecGap("no phase is left to plan", "Name one.", Remedy("add phases", SynthesizeRoadmap(), "a"))
 
 
 def _is_closed(phase: Phase, gaps: bool) -> bool:
@@ -91,7 +93,8 @@ def _is_closed(phase: Phase, gaps: bool) -> bool:
 
 def _closed(phase: Phase) -> SpecGap:
     why = "its milestone has shipped" if phase.shipped else "its verification passed"
-    return SpecGap(f"phase {phase.id} is closed: {why}", "Add --force to plan it again. Completed plans are kept.")
+    again = Remedy("plan it again", Retry(force=True), "p")
+    return SpecGap(f"phase {phase.id} is closed: {why}", "Completed plans are kept.", again)
 
 
 def _confirm_replanning(dialog: Dialog, phase: Phase) -> None:

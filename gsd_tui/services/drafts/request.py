@@ -1,8 +1,9 @@
-"""The options that every drafting command shares."""
+"""What every drafting command takes from the user."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
+from gsd_tui.model.actions.drafts import DraftDocument, PlanPhase, SynthesizeRoadmap
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.text import without_escapes
 from gsd_tui.services.workspace import Workspace
@@ -10,39 +11,33 @@ from gsd_tui.store.files import decode
 
 MAX_GUIDANCE_BYTES = 256 * 1024
 
-
-@dataclass(frozen=True)
-class Request:
-    guidance: str | None
-    guidance_file: str | None
-    language: str | None
-    tone: str | None
-    review_only: bool
-    apply: bool
-    yes: bool
-    agent: str | None
-    command: str | None
-    permit: list[str]
-
-    def __post_init__(self) -> None:
-        if self.review_only and self.apply:
-            raise UsageError("--review-only and --apply exclude each other")
-
-    def guidance_text(self, workspace: Workspace) -> str:
-        texts = [self.guidance or "", _read(workspace, self.guidance_file) if self.guidance_file else ""]
-        text = "\n\n".join(text.removeprefix("\ufeff") for text in texts if text.strip())
-        if len(text) > MAX_GUIDANCE_BYTES:
-            raise UsageError(f"the guidance is over the size limit of {MAX_GUIDANCE_BYTES >> 10} KB")
-        return without_escapes(text)
+Request: TypeAlias = SynthesizeRoadmap | PlanPhase | DraftDocument
 
 
-def _read(workspace: Workspace, name: str) -> str:
+def guidance_text(workspace: Workspace, request: Request) -> str:
+    in_file = read_named(named_file(workspace, request.guidance_file, "guidance_file")) if request.guidance_file else ""
+    text = "\n\n".join(text.removeprefix("\ufeff") for text in (request.guidance or "", in_file) if text.strip())
+    return without_escapes(within_limit(text, "the guidance"))
+
+
+def within_limit(text: str, what: str) -> str:
+    if len(text) > MAX_GUIDANCE_BYTES:
+        raise UsageError(f"{what} is over the size limit of {MAX_GUIDANCE_BYTES >> 10} KB")
+    return text
+
+
+def named_file(workspace: Workspace, name: str, what: str) -> Path:
     """The user named this file, so it may lie anywhere, and may be a pipe."""
     path = next((path for path in (Path(name).expanduser(), workspace.root / name) if path.exists()), None)
     if path is None or path.is_dir():
-        raise SpecGap("guidance_file not found", f"There is no file {name} here or in {workspace.root}.")
+        raise SpecGap(f"{what} not found", f"There is no file {name} here or in {workspace.root}.")
+    return path
+
+
+def read_named(path: Path) -> str:
+    """Enough of it to tell whether it is over the limit."""
     with path.open("rb") as file:
         data = file.read(4 * MAX_GUIDANCE_BYTES + 4)
     if b"\0" in data:
-        raise UsageError(f"{name} is not UTF-8 text", "Save it as UTF-8.")
+        raise UsageError(f"{path} is not UTF-8 text", "Save it as UTF-8.")
     return decode(data)

@@ -3,29 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gsd_tui.layouts import checkup
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.insight import Doctor
 from gsd_tui.model.diagnosis import Disagreement
 from gsd_tui.model.errors import CheckFailed, IoViolation, SpecGap
 from gsd_tui.model.text import counted
 from gsd_tui.services.consent import write_previewed
 from gsd_tui.services.dialog import Data, Dialog, Line, Report
-from gsd_tui.services.hints import shell_line
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
-
-class Finding(NamedTuple):
-    """`kind` is one of the keys of `_GROUPS`."""
-
-    kind: str
-    path: str
-    line: int
-    message: str
-    advice: str = ""
-
-
-_GROUPS = {
+_KINDS = {
     "fixed": ("Repaired", "good"),
     "fixable": ("With one right answer", "warn"),
     "judgement": ("For you to decide", "bad"),
@@ -35,67 +24,86 @@ _GROUPS = {
 _WRONG = ("fixable", "judgement", "problem")
 
 
-def doctor(workspace: Workspace, dialog: Dialog, *, fix: bool, yes: bool, as_json: bool) -> None:
+class Finding(NamedTuple):
+    """`kind` is one of the keys of `_KINDS`. One that stands for several alike has all of their `lines`."""
+
+    kind: str
+    path: str
+    line: int
+    message: str
+    advice: str = ""
+    remedies: Sequence[Remedy] = ()
+    lines: Sequence[int] = ()
+
+
+def doctor(workspace: Workspace, dialog: Dialog, action: Doctor) -> None:
     findings = diagnose(workspace)
     fixable = [finding for finding in findings if finding.kind == "fixable"]
-    if fix and fixable:
+    if action.fix and fixable:
         body = "\n".join(f"{finding.path}:{finding.line}: {finding.message}" for finding in fixable)
-        write_previewed(
-            workspace,
-            dialog,
-            "repair the planning files",
-            lambda change: checkup.repair(workspace.layout, change),
-            yes=yes,
-            body=body,
-        )
+        repair = workspace.layout.phases.repair
+        write_previewed(workspace, dialog, "repair the planning files", repair, yes=action.yes, body=body)
         findings = [*(finding._replace(kind="fixed") for finding in fixable), *diagnose(workspace)]
     wrong = [finding for finding in findings if finding.kind in _WRONG]
-    if as_json:
-        dialog.emit(Data({"schema": 1, "healthy": not wrong, "findings": [finding._asdict() for finding in findings]}))
+    if action.as_json:
+        dialog.emit(Data({"schema": 1, "healthy": not wrong, "findings": list(map(_as_json, findings))}))
     else:
-        dialog.emit(
-            Report("Doctor", [*_lines(findings), *([] if wrong else [Line("The planning files agree.", tone="good")])])
-        )
+        verdict = [] if wrong else [Line("The planning files agree.", tone="good")]
+        dialog.emit(Report("Doctor", [*_lines(findings), *verdict]))
     if wrong:
         mendable = sum(finding.kind == "fixable" for finding in wrong)
-        hint = f"`{shell_line(workspace, ['doctor', '--fix'])}` repairs {mendable}." if mendable else ""
-        raise CheckFailed(f"{counted(len(wrong), 'thing')} to put right", hint)
+        remedies = [Remedy(f"repair {mendable} of them", Doctor(fix=True), "f")] if mendable else []
+        raise CheckFailed(f"{counted(len(wrong), 'thing')} to put right", "", *remedies)
 
 
 def diagnose(workspace: Workspace) -> list[Finding]:
-    """What is fixable is found by trying the repair, so the report promises nothing that `--fix` does not do."""
+    """What is fixable is found by trying the repair, so the report promises nothing that a repair does not do."""
     change = Change(workspace.files)
-    found = checkup.disagreements(workspace.layout, change)
+    found = workspace.layout.phases.disagreements(change)
     left = {(wrong.path, wrong.message) for wrong in _after_repair(workspace, change, found)}
-    findings = [Finding("problem", *problem) for problem in read_status(workspace).problems]
-    for path, line, message, advice, note in found:
-        if note or (path, message) in left:
-            findings.append(Finding("note" if note else "judgement", path, line, message, advice))
-        else:
-            findings.append(Finding("fixable", path, line, message))
-    return sorted(
-        dict.fromkeys(findings), key=lambda finding: ([*_GROUPS].index(finding.kind), finding.path, finding.line)
-    )
+    alike: dict[tuple[str, str, str], list[Disagreement]] = {}
+    for wrong in found:
+        kind = "note" if wrong.note else "judgement" if (wrong.path, wrong.message) in left else "fixable"
+        alike.setdefault((kind, wrong.path, wrong.like.sort if wrong.like else wrong.message), []).append(wrong)
+    problems = dict.fromkeys(read_status(workspace).problems)
+    findings = [Finding("problem", problem.path, problem.line, problem.message) for problem in problems]
+    findings += [_as_one(kind, sort, group) for (kind, _, sort), group in alike.items()]
+    return sorted(findings, key=lambda finding: ([*_KINDS].index(finding.kind), finding.path, finding.line))
 
 
 def _after_repair(workspace: Workspace, change: Change, found: list[Disagreement]) -> list[Disagreement]:
     try:
         workspace.layout.root_to_lock()
-        checkup.repair(workspace.layout, change)
+        workspace.layout.phases.repair(change)
     except (SpecGap, IoViolation):
         # A project that we must not write, or a file behind a link, leaves every repair to its owner.
         return found
-    return checkup.disagreements(workspace.layout, change) if change.edits else found
+    return workspace.layout.phases.disagreements(change) if change.edits else found
+
+
+def _as_one(kind: str, sort: str, group: Sequence[Disagreement]) -> Finding:
+    first, lines = group[0], sorted({wrong.line for wrong in group})
+    names = list(dict.fromkeys(wrong.like.name for wrong in group if wrong.like))
+    message = f"{len(names)} {sort}: {', '.join(names)}" if len(names) > 1 else first.message
+    if kind == "fixable":
+        return Finding(kind, first.path, lines[0], message, lines=lines)
+    return Finding(kind, first.path, lines[0], message, first.advice, first.remedies, lines)
+
+
+def _as_json(finding: Finding) -> dict[str, object]:
+    remedies = [{"label": remedy.label, "command": remedy.action} for remedy in finding.remedies]
+    return {**finding._asdict(), "remedies": remedies, "lines": list(finding.lines or [finding.line])}
 
 
 def _lines(findings: Sequence[Finding]) -> Iterator[Line]:
-    for kind, (title, tone) in _GROUPS.items():
+    for kind, (title, tone) in _KINDS.items():
         group = [finding for finding in findings if finding.kind == kind]
         if group:
             yield Line(f"{title}: {len(group)}", tone="title")
         for finding, following in zip(group, [*group[1:], None], strict=False):
-            yield Line(f"{finding.path}:{finding.line}: {finding.message}", finding.path, finding.line, tone)
+            path, line = finding.path, finding.line
+            yield Line(f"{path}:{line}: {finding.message}", path, line, tone, finding.remedies)
             if finding.advice and (following is None or following.advice != finding.advice):
-                yield Line(f"    {finding.advice}", finding.path, finding.line)
+                yield Line(f"    {finding.advice}", path, line)
         if group:
             yield Line("")

@@ -7,4 +7,5 @@ from gsd_tui.services.workspace import Workspace
 
 def show_next(workspace: Workspace, dialog: Dialog) -> None:
     status = read_status(workspace)
-    dialog.emit(Hint(f"Next: {status.next.command}" if status.next else status.idle_reason))
+    following = status.next
+    dialog.emit(Hint(f"Next: {following.step.reason}", [following.remedy]) if following else Hint(status.idle_reason))

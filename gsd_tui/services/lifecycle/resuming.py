@@ -1,107 +1,74 @@
-"""Going on after a pause. The handoff is read and removed under one lock, so only one process ever gets it."""
+"""Going on after a pause: what was written down then, beside the jobs and the files as they are now."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 
-from gsd_tui.layouts.gsd.continue_here import note_paths
-from gsd_tui.layouts.gsd.edits.pausing import resumed
-from gsd_tui.layouts.gsd.edits.pending import project_after
-from gsd_tui.layouts.gsd.edits.rewriting import rewrite
-from gsd_tui.layouts.gsd.pause import Pause, read_pause, worded
+from gsd_tui.layouts.lifecycle_format import Resumed
 from gsd_tui.markdown.document import Document
-from gsd_tui.model.errors import SpecGap, UnreadableFile
-from gsd_tui.model.next_step import handoff_is_live, route
+from gsd_tui.model.actions.lifecycle import Resume
 from gsd_tui.model.project import Project
+from gsd_tui.model.remedies import job_remedies
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Line, Report
-from gsd_tui.services.hints import shell_line
 from gsd_tui.services.lifecycle.outcome import show_next
-from gsd_tui.services.lifecycle.pausing import MAX_UNCOMMITTED, is_written_by_pause, uncommitted
-from gsd_tui.services.remedies import job_remedies
+from gsd_tui.services.lifecycle.pausing import MAX_UNCOMMITTED, uncommitted
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
+from gsd_tui.store.files import ProjectFiles
 
 
-def resume(workspace: Workspace, dialog: Dialog, *, discard: bool) -> None:
-    if discard:
-        _discard(workspace, dialog)
+def resume(workspace: Workspace, dialog: Dialog, action: Resume) -> None:
+    lifecycle = workspace.layout.lifecycle
+    if action.discard:
+        path = write_as_told(workspace, dialog, "discard the handoff", lifecycle.discard_handoff)
+        dialog.emit(Line(f"Discarded {path}", tone="good"))
         return
-    root, changed = workspace.layout.root, uncommitted(workspace)
+    project, changed = workspace.project(), uncommitted(workspace)
 
     def build(change: Change) -> list[Line]:
-        project = project_after(change, root)
-        path = _handoff_path(change, root, project)
-        try:
-            pause = read_pause(change.read(path) or "", path)
-        except UnreadableFile as error:
-            raise UnreadableFile(
-                path, error.reason, "Repair it, or drop it with `gsd-tui resume --discard`."
-            ) from error
-        lines = [
-            *_handoff_lines(project, pause),
-            *_job_lines(workspace, project),
-            *_file_lines(worded(pause.uncommitted_files), changed),
-            *_note_lines(change, root, project),
+        resumed = lifecycle.resume(change)
+        saved = [line for line in resumed.uncommitted or () if not lifecycle.is_written_by_pause(line)]
+        return [
+            *_handoff_lines(resumed),
+            *_job_lines(project),
+            *(() if resumed.uncommitted is None else _file_lines(saved, changed)),
+            *_note_lines(change.files, resumed.notes),
         ]
-        stopped_at = f"Resumed phase {pause.phase}" if handoff_is_live(project) else "Resumed"
-        rewrite(change, f"{root}/STATE.md", lambda text: resumed(text, project, stopped_at, datetime.now(UTC)))
-        change.delete(path)
-        return lines
 
     # Whoever is asked first should read the handoff in words, and not only as the diff that removes it.
-    preview = "\n".join(line.text for line in build(Change(workspace.files))) if dialog.previews_writes else ""
+    preview = "\n".join(line.text for line in build(Change(workspace.files)))
     dialog.emit(Report("Resumed", write_as_told(workspace, dialog, "resume", build, body=preview)))
     show_next(workspace, dialog)
 
 
-def _discard(workspace: Workspace, dialog: Dialog) -> None:
-    root = workspace.layout.root
-
-    def build(change: Change) -> str:
-        path = _handoff_path(change, root, project_after(change, root))
-        change.delete(path)
-        return path
-
-    dialog.emit(Line(f"Discarded {write_as_told(workspace, dialog, 'discard the handoff', build)}", tone="good"))
-
-
-def _handoff_path(change: Change, root: str, project: Project) -> str:
-    if project.handoff is None:
-        notes = _notes(change, root, project, project.position.phase)
-        hint = "Work is not paused, or has been resumed already." + "".join(f" A note is in {path}." for path in notes)
-        raise SpecGap("there is no handoff", hint)
-    return project.handoff.path
+def _handoff_lines(resumed: Resumed) -> Iterator[Line]:
+    where = f" in phase {resumed.phase}" if resumed.phase else ""
+    where += f" ({resumed.phase_name})" if resumed.phase and resumed.phase_name else ""
+    yield Line(f"Paused{where}" + (f" at {resumed.timestamp}" if resumed.timestamp else ""), tone="title")
+    if resumed.why_old:
+        yield Line(f"This handoff is old: {resumed.why_old}.", tone="warn")
+    yield from _part("Next action then", resumed.action.splitlines())
+    yield from _part("Note", resumed.remarks.splitlines())
+    yield from _part("Done", resumed.completed)
+    yield from _part("Still to do", resumed.remaining)
+    yield from _part("Blockers", resumed.blockers, "warn")
+    yield from _part("Waiting for you", resumed.human_actions, "warn")
+    yield from _part("Decisions", resumed.decisions)
 
 
-def _handoff_lines(project: Project, pause: Pause) -> Iterator[Line]:
-    where = f" in phase {pause.phase}" + (f" ({pause.phase_name})" if pause.phase_name else "") if pause.phase else ""
-    yield Line(f"Paused{where}" + (f" at {pause.timestamp}" if pause.timestamp else ""), tone="title")
-    step = route(project).step
-    if pause.phase and not (handoff_is_live(project) or (step and step.phase == pause.phase)):
-        yield Line("This handoff is old: the roadmap has closed its phase or moved past it.", tone="warn")
-    yield from _part("Next action then", pause.action.splitlines())
-    yield from _part("Note", pause.notes.splitlines())
-    yield from _part("Done", pause.completed)
-    yield from _part("Still to do", pause.remaining)
-    yield from _part("Blockers", worded(pause.blockers, "description", "workaround"), "warn")
-    yield from _part("Waiting for you", worded(pause.human_actions_pending, "action", "context"), "warn")
-    yield from _part("Decisions", worded(pause.decisions, "decision", "rationale"))
-
-
-def _job_lines(workspace: Workspace, project: Project) -> Iterator[Line]:
+def _job_lines(project: Project) -> Iterator[Line]:
     """From the manifests as they are now. No command of a job is run here."""
     jobs = open_jobs(project)
     if jobs:
         yield Line("Jobs", tone="title")
     for job in jobs:
-        command = shell_line(workspace, job_remedies(job)[0].words)
-        way = "check again later with" if job.is_under_way else "reconcile it with"
-        yield Line(f"  {job.plan_id or job.path}: {job.fault or job.status}; {way} `{command}`", job.path, 1, "warn")
+        yield Line(
+            f"  {job.plan_id or job.path}: {job.fault or job.status}", job.path, 1, "warn", job_remedies(job)[:1]
+        )
 
 
 def _file_lines(saved: Sequence[str], changed: Sequence[str]) -> Iterator[Line]:
-    before = {_path_in(line) for line in saved if not is_written_by_pause(line)}
+    before = {_path_in(line) for line in saved}
     now = {_path_in(line) for line in changed}
     # Git lists an untracked folder as one line, where we list its files.
     folders = tuple(path for path in before if path.endswith("/"))
@@ -119,14 +86,9 @@ def _path_in(line: str) -> str:
     return (path if is_status else line).rpartition(" -> ")[2].strip().strip('"')
 
 
-def _notes(change: Change, root: str, project: Project, phase_id: str | None) -> list[str]:
-    phase = project.find_phase(phase_id)
-    return note_paths(change.files, root, phase.path if phase else None)
-
-
-def _note_lines(change: Change, root: str, project: Project) -> Iterator[Line]:
-    for path in _notes(change, root, project, project.handoff.phase if project.handoff else None):
-        document = Document(change.read(path) or "")
+def _note_lines(files: ProjectFiles, paths: Sequence[str]) -> Iterator[Line]:
+    for path in paths:
+        document = Document(files.read_text(path) or "")
         yield Line(path, path, tone="title")
         for at in range(document.body_start, len(document.lines)):
             if document.lines[at].strip():

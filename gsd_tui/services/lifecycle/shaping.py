@@ -1,75 +1,69 @@
 """Adding to the plan: a phase for the roadmap, or an idea for the backlog."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from pathlib import Path
 
-from gsd_tui.layouts.gsd.edits import dates, new_phases
-from gsd_tui.layouts.gsd.edits.backlog import with_idea
-from gsd_tui.layouts.gsd.edits.pending import project_after
-from gsd_tui.layouts.gsd.edits.rewriting import rewrite
-from gsd_tui.layouts.gsd.requirements import Requirements
-from gsd_tui.model.errors import SpecGap, UsageError
+from gsd_tui.layouts.lifecycle_format import NewPhase
+from gsd_tui.model.actions.lifecycle import AddPhase, Capture
+from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Project
+from gsd_tui.runners import git
 from gsd_tui.services.consent import write_as_told
-from gsd_tui.services.dialog import Dialog, Line
+from gsd_tui.services.dialog import Dialog, Hint, Line
 from gsd_tui.services.lifecycle import wording
 from gsd_tui.services.lifecycle.outcome import show_next
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
 
-def add_phase(
-    workspace: Workspace,
-    dialog: Dialog,
-    *,
-    title: str,
-    after: str | None,
-    goal: str | None,
-    requirements: str | None,
-    criteria: Sequence[str],
-) -> None:
-    root = workspace.layout.root
-    new = new_phases.NewPhase(
-        wording.title(title), wording.free_text(goal, "the goal"), (), tuple(wording.entries(criteria, "criteria"))
+def add_phase(workspace: Workspace, dialog: Dialog, action: AddPhase) -> None:
+    lifecycle = workspace.layout.lifecycle
+    new = NewPhase(
+        wording.title(action.title),
+        wording.free_text(action.goal, "the goal"),
+        criteria=tuple(wording.entries(action.criteria, "criteria")),
+        references=tuple(wording.entries(action.references, "references")),
     )
+    typed_ids, taken = wording.free_text(action.requirements, "the requirements"), _added_elsewhere(workspace)
 
     def build(change: Change) -> Phase:
-        project = project_after(change, root)
-        if change.read(project.roadmap_path) is None:
-            raise SpecGap(f"{project.roadmap_path} is missing", "Run `gsd-tui new-project` or `new-milestone` first.")
-        known = [found.id for found in Requirements(change.read(f"{root}/REQUIREMENTS.md") or "").all]
-        ids = wording.requirement_ids(wording.free_text(requirements, "the requirements"), known)
-        place = _inserted_after(project, project.phase(after)) if after else _at_the_end(project)
-        new_phases.add_phase(change, root, new._replace(requirements=ids), place)
-        return new_phases.record_added(change, root, place)
+        ids = wording.requirement_ids(typed_ids, lifecycle.requirement_ids(change).defined)
+        return lifecycle.add_phase(change, new._replace(requirements=ids), action.after, taken)
 
     phase = write_as_told(workspace, dialog, f"add the phase {new.title}", build)
-    dialog.emit(Line(f"Added phase {phase.id}: {phase.title}", f"{root}/ROADMAP.md", phase.roadmap_line or 1, "good"))
+    roadmap = workspace.project().roadmap_path
+    dialog.emit(Line(f"Added phase {phase.id}: {phase.title}", roadmap, phase.roadmap_line or 1, "good"))
+    if taken:
+        dialog.emit(Hint(f"Another git worktree has added phase {', '.join(taken)}, so that number was left to it."))
     show_next(workspace, dialog)
 
 
-def capture(workspace: Workspace, dialog: Dialog, *, text: str) -> None:
-    idea, path = wording.free_text(text, "the idea"), f"{workspace.layout.root}/BACKLOG.md"
+def capture(workspace: Workspace, dialog: Dialog, action: Capture) -> None:
+    idea, lifecycle = wording.free_text(action.text, "the idea"), workspace.layout.lifecycle
     if not idea:
         raise UsageError("there is nothing to capture", "Give the idea in a few words.")
-
-    def build(change: Change) -> None:
-        rewrite(change, path, lambda old: with_idea(old, idea, dates.day(datetime.now(UTC))), start="")
-
-    write_as_told(workspace, dialog, "capture an idea", build)
+    path = write_as_told(workspace, dialog, "capture an idea", lambda change: lifecycle.capture(change, idea))
     dialog.emit(Line(f"Captured in {path}", path, tone="good"))
 
 
-def _at_the_end(project: Project) -> new_phases.Place:
-    new_phases.require_open_milestone(project)
-    number = new_phases.next_in_milestone(project)
-    earlier = project.milestone_phases
-    return new_phases.Place(number, project.milestone, earlier[-1].id if earlier else None)
+def _added_elsewhere(workspace: Workspace) -> list[str]:
+    """The numbers of open phases that only other worktrees have. Their branches will be merged with this one."""
+    ours = workspace.project().phases
+    live, past = {phase.id for phase in ours if not phase.shipped}, {(phase.id, phase.title) for phase in ours}
+    taken: list[str] = []
+    for root in _other_checkouts(workspace.root):
+        try:
+            other = Workspace(root, workspace.layout.name, workspace.layout.workstream)
+            phases = other.project().current_phases if other.root == root else []
+        except GsdError:
+            continue
+        taken += [phase.id for phase in phases if phase.id not in live and (phase.id, phase.title) not in past]
+    return list(dict.fromkeys(taken))
 
 
-def _inserted_after(project: Project, parent: Phase) -> new_phases.Place:
-    if parent.shipped or parent.backlog or parent.roadmap_line is None:
-        why = "has shipped" if parent.shipped else "is in the backlog" if parent.backlog else "is not in the roadmap"
-        raise SpecGap(f"phase {parent.id} {why}", "Insert after a phase of an open milestone, or leave --after out.")
-    return new_phases.Place(new_phases.next_decimal(project.live_phases, parent.id), parent.milestone, parent.id)
+def _other_checkouts(root: Path) -> Iterator[Path]:
+    """The project's own folder in each of them, which need not be the top of the repository."""
+    listed = git.answer(root, "worktree", "list", "--porcelain").split("\n")
+    tops = [Path(line.removeprefix("worktree ")) for line in listed if line.startswith("worktree ")]
+    below = git.answer(root, "rev-parse", "--show-prefix") if len(tops) > 1 else ""
+    return (other for top in tops if len(tops) > 1 and (other := (top / below).resolve()) != root)

@@ -1,11 +1,10 @@
-"""From what the user typed to versions, requirements and phases, or to an error that says what is wrong."""
+"""From what the user typed to titles, requirements and phases, or to an error that says what is wrong."""
 
 import re
 from collections.abc import Collection, Sequence
 from itertools import count
 
-from gsd_tui.layouts.gsd.edits.new_phases import NewPhase
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.layouts.lifecycle_format import NewPhase
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.text import one_line, shortened
 
@@ -15,15 +14,6 @@ MAX_TEXT = 20_000
 _ID = r"[A-Z][A-Z0-9]{0,20}(?:-[A-Z][A-Z0-9]{0,20}){0,4}-\d{1,9}"
 _OWN_ID = re.compile(rf"({_ID}) ?: *(.+)")
 _TRAILING_IDS = re.compile(rf" ?\[({_ID}(?:[, ]+{_ID})*)\]$")
-
-
-def version_label(typed: str) -> str:
-    """It becomes part of file names, so nothing but a version passes."""
-    label = typed.strip().lower()
-    label = label if label.startswith("v") else f"v{label}"
-    if len(label) > 40 or not label.isascii() or not VERSION.fullmatch(label):
-        raise UsageError(f'"{shortened(one_line(typed), 60)}" is not a version', "Write it as v1.0, v2 or v1.2.0-rc1.")
-    return label
 
 
 def free_text(typed: str | None, what: str) -> str:

@@ -1,24 +1,26 @@
 """`refresh-roadmap`: bringing the roadmap into line with the files."""
 
-from gsd_tui.services.consent import write_as_told, write_previewed
-from gsd_tui.services.dialog import Dialog, Hint, Marker
+from gsd_tui.model.actions.phases import RefreshRoadmap
+from gsd_tui.model.diagnosis import Advice
+from gsd_tui.services.consent import write_as_told
+from gsd_tui.services.dialog import Dialog, Diff, Hint, Marker
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
 _LABEL = "refresh the roadmap"
 
 
-def refresh_roadmap(workspace: Workspace, dialog: Dialog, *, yes: bool) -> None:
+def refresh_roadmap(workspace: Workspace, dialog: Dialog, action: RefreshRoadmap) -> None:
     phases = workspace.layout.phases
 
-    def build(change: Change) -> list[str]:
-        notes = phases.refresh_roadmap(change, workspace.project())
-        return notes if change.edits else ["The roadmap needed no change.", *notes]
+    def build(change: Change) -> tuple[list[Advice], str]:
+        return phases.refresh_roadmap(change, workspace.project()), change.diff()
 
-    if phases.refresh_needs_review:
-        notes = write_previewed(workspace, dialog, _LABEL, build, yes=yes or not dialog.previews_writes)
-    else:
-        notes = write_as_told(workspace, dialog, _LABEL, build)
-    for note in notes:
-        dialog.emit(Hint(note))
+    left, diff = workspace.commit(_LABEL, build) if action.yes else write_as_told(workspace, dialog, _LABEL, build)
+    if not diff:
+        dialog.emit(Hint("The roadmap needed no change."))
+    elif phases.shows_refresh:
+        dialog.emit(Diff(diff))
+    for advice in left:
+        dialog.emit(Hint(*advice))
     dialog.emit(Marker("NORMALIZED roadmap.md"))

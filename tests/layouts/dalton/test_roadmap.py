@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gsd_tui.layouts.dalton.lineup import Lineup
+from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import Roadmap
 from gsd_tui.layouts.dalton.roadmap_edits import relinked, with_plain_headings
 from tests.dalton_projects import PHASE_1, POINTERS, ROADMAP, SECTIONS, dalton_project, phase, read, row
@@ -32,12 +32,12 @@ SECOND_IS_ACTIVE = [
 
 
 def refreshed(text, live=LIVE, archived=None):
-    return with_plain_headings(relinked(Lineup(Roadmap(text), live, archived or {})))
+    return with_plain_headings(relinked(PhaseOrder(Roadmap(text), live, archived or {})))
 
 
 @pytest.mark.parametrize("pointer", SECOND_IS_ACTIVE)
 def test_every_spelling_names_the_active_phase_and_refreshes_to_one_form(pointer):
-    assert Lineup(Roadmap(SECTIONS + pointer), LIVE, {}).active == "2"
+    assert PhaseOrder(Roadmap(SECTIONS + pointer), LIVE, {}).active == "2"
     once = refreshed(SECTIONS + pointer)
     assert refreshed(once) == once
     assert [(found.role, found.path) for found in Roadmap(once).pointers] == [("Active Phase", PHASE_2)]
@@ -139,7 +139,7 @@ def test_a_roadmap_as_daltons_prompts_leave_it_needs_no_new_section():
 
 def test_a_link_to_a_phase_that_is_nowhere_gives_way_and_keeps_its_words():
     text = refreshed(SECTIONS + "## Active Phase\n\n- [Phase 9 — Moon](planning/phases/phase_9.md)\n")
-    assert Lineup(Roadmap(text), LIVE, {}).active == "1"
+    assert PhaseOrder(Roadmap(text), LIVE, {}).active == "1"
     assert "Moon" in text
     assert refreshed(text) == text
 
@@ -178,4 +178,4 @@ def test_refreshing_is_idempotent_and_drops_no_words(pieces, first_is_archived):
     assert refreshed(once, *files) == once
     assert once.count("keep this sentence") == text.count("keep this sentence")
     assert all(words in once for words in ("keep this note", "since May", "was hard") if words in text)
-    assert Lineup(Roadmap(once), *files).active == Lineup(Roadmap(text), *files).active
+    assert PhaseOrder(Roadmap(once), *files).active == PhaseOrder(Roadmap(text), *files).active

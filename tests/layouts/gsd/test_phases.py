@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from gsd_tui.model.actions.lifecycle import CompleteMilestone, Settle
+from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions.phases import CompletePhase
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.services.workspace import Workspace
 from tests.layouts.gsd.sample_project import (
@@ -40,13 +43,13 @@ def test_a_phase_closes_and_state_moves_on(tmp_path):
     assert "Phase 1 complete, transitioned to Phase 2" in state
     assert "Total plans completed: 2" in state and "| 1 | 2 | - | - |" in state
     assert not {f".planning/{name}" for name in leftovers} & read_files(tmp_path).keys()
-    assert status_of(tmp_path).next.words == ["do-next-task", "02-01"]
+    assert status_of(tmp_path).next.remedy.action == RunTask("02-01")
 
 
 def test_after_the_last_phase_all_are_complete(tmp_path):
     assert "Status: All phases complete" in text(write_finished_sample(tmp_path), "STATE.md")
     assert "[██████████] 100%" in text(tmp_path, "STATE.md")
-    assert status_of(tmp_path).next.words == ["complete-milestone", "v1.0"]
+    assert status_of(tmp_path).next.remedy.action == CompleteMilestone("v1.0")
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,7 @@ def test_a_stale_report_closes_only_a_phase_that_is_claimed_already(tmp_path):
 
 def test_refresh_follows_the_summaries_and_leaves_closing_to_complete_phase(tmp_path):
     (note,) = refresh(write_sample(tmp_path, CATALOG_VERIFIED))
-    assert "complete-phase 1" in note
+    assert [remedy.action for remedy in note.remedies] == [CompletePhase("1")]
     once = text(tmp_path, "ROADMAP.md")
     assert "- [x] 01-02-PLAN.md" in once and "| 2/2 | In Progress |" in once and "- [ ] **Phase 1" in once
     refresh(tmp_path)
@@ -96,5 +99,5 @@ def test_refresh_ticks_a_verified_phase_that_state_has_left(tmp_path):
 
 def test_refresh_reports_a_claim_and_never_unticks_it(tmp_path):
     notes = refresh(write_sample(tmp_path, {"ROADMAP.md": TICKED.replace("[ ] 01-01", "[x] 01-01")}))
-    assert "settle 1 reopen" in notes[0] and "01-01" in notes[1]
+    assert notes[0].remedies[0].action == Settle("1", "reopen") and "01-01" in notes[1].text
     assert text(tmp_path, "ROADMAP.md").count("[x]") == 2

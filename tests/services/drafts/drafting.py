@@ -18,11 +18,18 @@ class Script(ScriptedDialog):
 
     def __init__(self, root, *words, layout=None):
         super().__init__()
-        self.status, self.error, self.hint = 0, "", ""
+        self.status, self.error, self.hint, self._remedies = 0, "", "", ()
         try:
             parse(words).run(Workspace(root, layout), self)
         except GsdError as error:
             self.status, self.error, self.hint = error.exit_status, error.message, error.hint
+            self._remedies = error.remedies
+
+    @property
+    def offers(self):
+        """The actions of every remedy that it named."""
+        offered = [remedy for event in self.events if isinstance(event, Hint) for remedy in event.remedies]
+        return [remedy.action for remedy in (*offered, *self._remedies)]
 
     @property
     def hints(self):

@@ -1,5 +1,6 @@
 import pytest
 
+from gsd_tui.model.actions.phases import RefreshRoadmap
 from tests.services.drafts.drafting import done, edit, phases, refused, spec, task, tasks
 from tests.support import write_files
 
@@ -104,5 +105,5 @@ def test_which_phases_can_be_planned(root):
     assert refused(root, "plan-phase", "1", "--force").error == "phase 1 is closed and archived"
     refused(root, "plan-phase", "../2", status=2)
     refused(root, "plan-phase", "2", "--gaps", status=2)
-    assert "refresh-roadmap" in done(root, "plan-phase", "5", "--apply", "--guidance", task("Later")).hints
+    assert RefreshRoadmap() in done(root, "plan-phase", "5", "--apply", "--guidance", task("Later")).offers
     assert tasks(root, "5") == [("p5-1", "Later", "pending")]

@@ -58,7 +58,7 @@ def test_earlier_decisions_come_first_and_then_the_questions(tmp_path):
         assert [event.text for event in dialog.events if isinstance(event, Line)][-1] == "  D-01: Use SQLite"
         return "Lending only"
 
-    dialog.answers, dialog.previews_writes = [boundary, "- A week\nNo fees", None, "Fines", "y"], True
+    dialog.answers, dialog.by_key = [boundary, "- A week\nNo fees", None, "Fines", "y"], True
     dialog.run(root, "discuss-phase", "2")
     assert "+- **D-02:** No fees" in dialog.asked[-1].diff
     assert decisions((root / ".planning/phases/02-loans/02-CONTEXT.md").read_text()) == [

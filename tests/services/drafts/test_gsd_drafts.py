@@ -3,6 +3,7 @@ import json
 import pytest
 
 from gsd_tui.layouts.gsd.plan import Plan
+from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.runners.evidence import cleaned
 from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
 from tests.services.dialogs import ScriptedDialog
@@ -43,7 +44,7 @@ def test_plans_reach_the_roadmap_and_the_state(tmp_path):
     assert "- [ ] 01-02-PLAN.md — Search" in (root / ".planning/ROADMAP.md").read_text()
     assert "Status: Ready to execute" in (root / ".planning/STATE.md").read_text()
     assert [part.checkpoint for part in spec(root, "01-02").parts] == ["", "human-verify"]
-    assert spec(root, "01-01").parts[0].instructions == "List"
+    assert spec(root, "01-01").parts[0].instructions.endswith("\n\nList")
 
 
 @pytest.mark.parametrize(
@@ -209,7 +210,7 @@ def test_no_phase_is_added_to_a_milestone_that_has_shipped(tmp_path):
     shipped = (
         "# Roadmap\n\n## Milestones\n\n- ✅ **v1.0 First** - Phases 1-1 (shipped 2026-01-01)\n\n- [x] Phase 1: A\n"
     )
-    assert "new-milestone" in refused(gsd_project(tmp_path, {"ROADMAP.md": shipped}), "synthesize-roadmap").hint
+    assert refused(gsd_project(tmp_path, {"ROADMAP.md": shipped}), "synthesize-roadmap").offers == [NewMilestone()]
 
 
 def test_acceptance_text_is_all_that_a_plan_needs(tmp_path):

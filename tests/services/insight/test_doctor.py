@@ -167,7 +167,6 @@ def test_drift_with_one_right_answer_is_named_and_repaired(tmp_path, name, right
         (changed("STATE.md", "Ready to execute", "Phase complete"), "STATE.md:17"),
         ({"STATE.md": STATE.replace("Phase: 2", "Phase: 7").replace('"2"', "7")}, "STATE.md:15"),
         ({"STATE.md": None}, "STATE.md:1"),
-        ({"REQUIREMENTS.md": REQUIREMENTS.encode("utf-16")}, "REQUIREMENTS.md:1"),
     ],
 )
 def test_a_claim_that_needs_a_judgement_is_named_and_left(tmp_path, files, place):

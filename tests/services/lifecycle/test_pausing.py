@@ -3,7 +3,9 @@ import subprocess
 
 import pytest
 
-from gsd_tui.layouts.gsd.continue_here import blocking_patterns
+from gsd_tui.layouts.gsd.pause_note import blocking_patterns
+from gsd_tui.model.actions.lifecycle import Resume
+from gsd_tui.model.actions.reviews import VerifyJob
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.store.files import ProjectFiles
 from tests.layouts.gsd.sample_project import (
@@ -34,10 +36,10 @@ def test_a_pause_is_the_next_step_until_it_is_resumed(tmp_path):
     assert (handoff["version"], handoff["phase"], handoff["plan"], handoff["context_notes"]) == ("1.0", "1", 2, note)
     assert handoff["remaining_tasks"] == [{"id": 2, "name": "01-02 search", "status": "not_started"}]
     assert text(tmp_path, NOTE).count("</pause_note>") == 1
-    assert status_of(tmp_path).next.words == ["resume"]
+    assert status_of(tmp_path).next.remedy.action == Resume()
     shown = said(do(tmp_path, "resume"))
     assert 'Note\n  Try "this"\n  ---' in shown and f".planning/{NOTE}\n  <current_state>" in shown
-    assert status_of(tmp_path).next.words == ["do-next-task", "01-02"]
+    assert status_of(tmp_path).next.step.task == "01-02"
     assert (tmp_path / ".planning" / NOTE).exists()
     with pytest.raises(SpecGap, match="no handoff"):
         do(tmp_path, "resume")
@@ -100,7 +102,8 @@ def test_jobs_are_reported_and_none_of_their_commands_runs(tmp_path):
     }
     do(write_sample(tmp_path, {"async-jobs/a.json": json.dumps(job)}), "pause")
     assert json.loads(text(tmp_path, "HANDOFF.json"))["async_jobs"][0]["manifest"] == ".planning/async-jobs/a.json"
-    assert "01-02: completed-unverified; reconcile it with `gsd-tui jobs verify 01-02`" in said(do(tmp_path, "resume"))
+    (line,) = (line for line in do(tmp_path, "resume")[0].lines if line.text == "  01-02: completed-unverified")
+    assert [remedy.action for remedy in line.remedies] == [VerifyJob("01-02")]
     assert not (tmp_path / "ran").exists()
 
 

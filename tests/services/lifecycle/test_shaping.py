@@ -2,6 +2,7 @@ import pytest
 
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.document import Document
+from gsd_tui.model.actions.drafts import DiscussPhase
 from gsd_tui.model.errors import SpecGap, UsageError
 from tests.layouts.gsd.sample_project import ROADMAP, TODAY, do, status_of, text, write_finished_sample, write_sample
 from tests.support import read_files
@@ -38,7 +39,7 @@ def test_inserts_stand_in_the_order_of_their_numbers(tmp_path):
 def test_a_phase_added_to_a_finished_milestone_is_the_next_step(tmp_path):
     do(write_finished_sample(tmp_path), "add-phase", "Polish")
     assert "Status: Ready to plan" in text(tmp_path, "STATE.md")
-    assert status_of(tmp_path).next.words == ["discuss-phase", "3"]
+    assert status_of(tmp_path).next.remedy.action == DiscussPhase("3")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import pytest
 
+from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.model.errors import IoViolation, SpecGap, UsageError
 from tests.layouts.gsd.sample_project import (
     CATALOG,
@@ -60,7 +61,7 @@ def test_a_milestone_ships_in_one_write_that_can_be_undone(tmp_path):
     assert "### Phase 1" not in roadmap and "### Phase 999.1" in roadmap and "\n\n\n" not in roadmap
     found = status_of(tmp_path)
     assert [(p.id, p.archived, p.state) for p in found.project.phases[:2]] == [(n, True, "complete") for n in "12"]
-    assert (found.next.words, found.inbox, found.problems) == (["new-milestone"], [], [])
+    assert (found.next.remedy.action, found.inbox, found.problems) == (NewMilestone(), [], [])
     do(tmp_path, "undo")
     assert read_files(tmp_path) == before
 

@@ -4,6 +4,7 @@ import pytest
 
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.markdown.document import Document
+from gsd_tui.model.actions.drafts import DiscussPhase
 from gsd_tui.model.errors import Cancelled, SpecGap, UsageError
 from tests.layouts.gsd.sample_project import ROADMAP, do, status_of, text, write_finished_sample, write_sample
 from tests.services.dialogs import ScriptedDialog
@@ -38,9 +39,9 @@ def test_a_terminal_is_asked_the_short_form(tmp_path):
 
 def test_the_app_shows_the_diff_and_a_no_writes_nothing(tmp_path):
     dialog = ScriptedDialog("n")
-    dialog.by_key = dialog.previews_writes = True
+    dialog.by_key = True
     with pytest.raises(Cancelled):
-        dialog.run(tmp_path, "new-project")
+        dialog.run(tmp_path, "new-project", "--name", "Shed")
     assert "+# Project State" in dialog.asked[0].diff
     assert not list(tmp_path.iterdir())
 
@@ -80,7 +81,7 @@ def test_the_next_milestone_numbers_on_and_keeps_the_backlog(tmp_path):
     found = status_of(tmp_path)
     (phase,) = found.project.current_phases
     assert (phase.id, phase.milestone, phase.requirements) == ("3", "v1.1", ("REQ-01",))
-    assert found.next.words == ["discuss-phase", "3"]
+    assert found.next.remedy.action == DiscussPhase("3")
     assert text(tmp_path, "ROADMAP.md").endswith(ROADMAP[ROADMAP.index("## Backlog") :])
     assert "milestone: v1.1\n" in text(tmp_path, "STATE.md") and "Next Steps" not in text(tmp_path, "STATE.md")
     assert "## Current Milestone: v1.1 Fees\n\nEarn\n" in text(tmp_path, "PROJECT.md")

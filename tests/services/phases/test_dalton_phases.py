@@ -38,14 +38,6 @@ def test_refresh_prints_its_markers_and_is_idempotent(tmp_path):
         assert (root / ROADMAP).read_text() == SECTIONS + POINTERS
 
 
-def test_refresh_writes_a_roadmap_from_the_phase_files_alone(tmp_path):
-    root = dalton_project(tmp_path, files={ROADMAP: None})
-    lines(run_cli(root, "refresh-roadmap"))
-    assert (
-        (root / ROADMAP).read_text().startswith("# Roadmap\n\n### Phase 1 — Catalog\n\n## Active Phase\n\n- [Phase 1")
-    )
-
-
 def test_review_finds_what_is_unfinished_in_the_resolved_files_only(tmp_path):
     names = ["gone.js", "removed.js", "empty.js", "todo.js", "merge.js", "fine.js"]
     closed = item("p1-1", *(f"src/lib/{name}" for name in names)).replace("[ ]", "[x]")

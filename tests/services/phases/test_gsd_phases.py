@@ -70,4 +70,4 @@ def test_closing_a_closed_phase_leaves_the_record_of_later_work(tmp_path):
 
 def test_a_phase_that_waits_for_a_person_is_sent_to_the_session_that_it_has(tmp_path):
     waiting = {f"{FOLDER}/01-VERIFICATION.md": verification("human_needed"), f"{FOLDER}/01-UAT.md": uat("pass")}
-    assert "`gsd-tui uat list`" in run_cli(gsd_project(tmp_path, EXECUTED | waiting), "complete-phase", "1").stderr
+    assert "gsd-tui uat list" in run_cli(gsd_project(tmp_path, EXECUTED | waiting), "complete-phase", "1").stderr

@@ -1,17 +1,19 @@
 """workspace_map.json: the roots that tasks may work in, and the surface that each belongs to."""
 
 import json
+import os
+from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
 from gsd_tui.layouts.dalton.access import inside
 from gsd_tui.layouts.dalton.context.globs import is_rooted
-from gsd_tui.layouts.dalton.names import MAP_TEMPLATE, WORKSPACE_MAP
+from gsd_tui.layouts.dalton.names import MAP_TEMPLATE, WORKSPACE_MAP, file_name
 from gsd_tui.layouts.json_text import validated
-from gsd_tui.model.errors import GsdError, IoViolation, SpecGap
+from gsd_tui.model.errors import GsdError, IoViolation, SpecGap, UnreadableFile
 from gsd_tui.model.paths import is_denied, normalised
 from gsd_tui.model.surfaces import BUILT_IN_SURFACES, Surfaces
-from gsd_tui.store.files import ProjectFiles, encode
+from gsd_tui.store.files import ProjectFiles, decode, encode
 from gsd_tui.store.outputs import write_output
 
 _BUILT_IN = {f"{surface}_defaults": globs for surface, globs in BUILT_IN_SURFACES.globs.items()}
@@ -32,9 +34,7 @@ class WorkspaceMap:
         self._files = files
         own = None if files.is_folder(WORKSPACE_MAP) else files.read_text(inside(files, WORKSPACE_MAP))
         self.exists = own is not None
-        template = None if self.exists else files.read_text(inside(files, MAP_TEMPLATE))
-        self._text = next(text for text in (own, template, json.dumps(_BUILT_IN, indent=2) + "\n") if text is not None)
-        self._path = WORKSPACE_MAP if template is None else MAP_TEMPLATE
+        self._path, self._text = (WORKSPACE_MAP, own) if own is not None else _template(files)
         lists = validated(_MapFile, self._text, self._path).model_dump()
         groups = {
             key.removesuffix("_defaults"): [self._root(glob) for glob in globs]
@@ -63,6 +63,20 @@ class WorkspaceMap:
         if root is None:
             raise IoViolation([glob], f"{self._path} may not name the whole project, a denied path or one outside it.")
         return root
+
+
+def _template(files: ProjectFiles) -> tuple[str, str]:
+    """Its path and its text: the project's own, else the user's, else the built-in one."""
+    if (text := files.read_text(inside(files, MAP_TEMPLATE))) is not None:
+        return MAP_TEMPLATE, text
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    for folder in (settings / "opencode", Path.home() / ".config" / "opencode", Path.home() / ".opencode"):
+        if (path := folder / "templates" / file_name(MAP_TEMPLATE)).is_file():
+            try:
+                return str(path), decode(path.read_bytes())
+            except OSError as error:
+                raise UnreadableFile(str(path), f"cannot be read: {error.strerror}") from error
+    return WORKSPACE_MAP, json.dumps(_BUILT_IN, indent=2) + "\n"
 
 
 def as_pattern(files: ProjectFiles, text: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from gsd_tui.layouts.dalton.drafts.phase import PhaseDraft
 from gsd_tui.layouts.dalton.drafts.roadmap import RoadmapDraft
-from gsd_tui.layouts.draft_format import Subject
+from gsd_tui.layouts.draft_format import DraftFormat, Subject
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.ids import phase_id
 from gsd_tui.model.phase import Phase
@@ -10,7 +10,7 @@ from gsd_tui.model.project import Project
 from gsd_tui.store.files import ProjectFiles
 
 
-class DaltonDrafts:
+class DaltonDrafts(DraftFormat):
     def roadmap(self, project: Project) -> Subject:
         return RoadmapDraft(project)
 
@@ -23,5 +23,5 @@ class DaltonDrafts:
 
     def plan(self, files: ProjectFiles, project: Project, phase: Phase, *, gaps: bool) -> Subject:
         if gaps:
-            raise UsageError("--gaps needs verification or UAT files, which Dalton's layout does not have")
+            raise UsageError("planning for gaps needs verification or UAT files, which Dalton's layout does not have")
         return PhaseDraft(project, phase)

@@ -1,6 +1,6 @@
 """A draft of phase_<n>.md."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gsd_tui.layouts.dalton.details import Label
@@ -23,10 +23,14 @@ from gsd_tui.layouts.outline import Entry, read_guidance, same_words
 from gsd_tui.markdown.blocks import with_block
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.phases import RefreshRoadmap
+from gsd_tui.model.diagnosis import Advice
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Priority, TaskState
 from gsd_tui.model.work import Step
+from gsd_tui.store.change import FileEdit
 from gsd_tui.store.files import ProjectFiles
 
 
@@ -104,13 +108,15 @@ class PhaseDraft(Subject):
             "Keep every completed task as it is, with its id, and mark no other as completed."
         )
 
-    def advice(self, files: ProjectFiles) -> list[str]:
+    def advice(self, files: ProjectFiles) -> list[Advice]:
         if self._phase.roadmap_line is None:
-            return [f"The roadmap has no phase {self._phase.id} yet. `gsd-tui refresh-roadmap` adds it afterwards."]
+            add = Remedy("add it afterwards", RefreshRoadmap())
+            return [Advice(f"The roadmap has no phase {self._phase.id} yet.", [add])]
         return []
 
-    def back_up(self, files: ProjectFiles) -> None:
+    def back_up(self, files: ProjectFiles, edits: Sequence[FileEdit]) -> list[str]:
         self._tasks.back_up(files, self._phase)
+        return []
 
 
 def _history_faults(before: PhaseFile, after: PhaseFile) -> Iterator[Fault]:

@@ -1,9 +1,11 @@
 """A draft of roadmap.md."""
 
-from gsd_tui.layouts.dalton.lineup import Lineup
+from collections.abc import Sequence
+
 from gsd_tui.layouts.dalton.names import FOLDER, joined_title
+from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
-from gsd_tui.layouts.dalton.roadmap_edits import relinked
+from gsd_tui.layouts.dalton.roadmap_edits import known_titles, relinked
 from gsd_tui.layouts.dalton.tasks import DaltonTasks
 from gsd_tui.layouts.draft_format import Fault, Subject, new_phases, roadmap_faults, untitled_phase
 from gsd_tui.layouts.outline import Entry, read_guidance, same_words
@@ -11,7 +13,7 @@ from gsd_tui.markdown.document import Splice
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.model.project import Project
 from gsd_tui.model.work import Step
-from gsd_tui.store.change import Change
+from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
 
@@ -28,10 +30,10 @@ class RoadmapDraft(Subject):
     def compose(self, files: ProjectFiles, guidance: str) -> str:
         general, entries = read_guidance(guidance)
         text = files.read_text(self.target) or ""
-        if is_new := not text.strip():
+        if not text.strip():
             text = f"# {as_text(general.title) or 'Roadmap'}\n"
             text += f"\n{as_text(general.prose)}\n" if entries and general.prose else ""
-        if not entries and (is_new or general.prose or not self._project.phases):
+        if not entries and (general.prose or not self._project.phases):
             return self._with_phases(text, [untitled_phase(general)])
         return self._relinked(self._with_phases(text, new_phases(self._project, entries)))
 
@@ -50,23 +52,23 @@ class RoadmapDraft(Subject):
         below = [""] if lines and at < len(document.lines) and document.lines[at].strip() else []
         return document.inserted(at, [*lines, *below]).text
 
-    def _lineup(self, text: str) -> Lineup:
+    def _phase_order(self, text: str) -> PhaseOrder:
         filed = [(phase, phase.path) for phase in self._project.phases if phase.path]
         live = {phase.id: path for phase, path in filed if not phase.archived}
-        return Lineup(Roadmap(text), live, {phase.id: path for phase, path in filed if phase.archived})
+        return PhaseOrder(Roadmap(text), live, {phase.id: path for phase, path in filed if phase.archived})
 
     def _relinked(self, text: str) -> str:
-        return relinked(self._lineup(text))
+        return relinked(self._phase_order(text), known_titles(self._project))
 
     def _settled(self, files: ProjectFiles, draft: str) -> str:
         """The links follow the sections, which the user may have renamed or removed."""
-        lineup, before = self._lineup(draft), Roadmap(files.read_text(self.target) or "")
-        roadmap, splices = lineup.roadmap, {}
+        phase_order, before = self._phase_order(draft), Roadmap(files.read_text(self.target) or "")
+        roadmap, splices = phase_order.roadmap, {}
         for pointer in roadmap.pointers:
             line, section = roadmap.document.lines[pointer.line], roadmap.sections.get(pointer.phase)
             is_alone = line.startswith(f"- [{pointer.label}](") and not pointer.after
             if section is None:
-                is_kept = pointer.role is Role.COMPLETED or lineup.file(pointer.phase) or not roadmap.sections
+                is_kept = pointer.role is Role.COMPLETED or phase_order.file(pointer.phase) or not roadmap.sections
             else:
                 is_kept = line in before.document.lines or same_words(pointer.title, section.title)
             if is_alone and not is_kept:
@@ -80,13 +82,13 @@ class RoadmapDraft(Subject):
         return self._relinked(edited.text)
 
     def faults(self, files: ProjectFiles, draft: str) -> list[Fault]:
-        before, lineup = Roadmap(files.read_text(self.target) or ""), self._lineup(draft)
-        roadmap = lineup.roadmap
+        before, phase_order = Roadmap(files.read_text(self.target) or ""), self._phase_order(draft)
+        roadmap = phase_order.roadmap
         # A link does not stand in for a section that has been taken out.
         named = {*roadmap.sections, *({pointer.phase for pointer in roadmap.pointers} - before.sections.keys())}
         listed = {*named, *before.sections, *(pointer.phase for pointer in before.pointers)}
         known = [phase for phase in self._project.phases if phase.id in listed]
-        after = [lineup.phase(phase) for phase in lineup.ids if phase in named]
+        after = [phase_order.phase(phase) for phase in phase_order.ids if phase in named]
         old = {message for _, message in before.problems}
         added = (Fault(line + 1, message) for line, message in roadmap.problems if message not in old)
         return [*roadmap_faults(known, after), *added]
@@ -102,8 +104,9 @@ class RoadmapDraft(Subject):
     def apply(self, change: Change, draft: str) -> None:
         change.write(self.target, self._settled(change.files, draft))
 
-    def back_up(self, files: ProjectFiles) -> None:
+    def back_up(self, files: ProjectFiles, edits: Sequence[FileEdit]) -> list[str]:
         DaltonTasks(self.target).back_up(files, None)
+        return []
 
 
 def _end_of_sections(roadmap: Roadmap) -> int:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from gsd_tui.layouts.discussion import Discussion, Recorded
 from gsd_tui.layouts.gsd.context import context_path, located_decisions
 from gsd_tui.layouts.gsd.drafts.decisions_index import Decided, keep_index
-from gsd_tui.layouts.gsd.drafts.places import document_path, new_document
+from gsd_tui.layouts.gsd.drafts.places import canonical_references, document_path, new_document
 from gsd_tui.layouts.gsd.edits import dates, state
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
@@ -40,25 +41,13 @@ _SPECIFICS = Block("specifics", "Specific Ideas", r"specific")
 _DEFERRED = Block("deferred", "Deferred Ideas", r"deferred")
 
 
-class Discussion(NamedTuple):
-    boundary: str
-    decisions: Sequence[str]
-    references: Sequence[str]
-    insights: Sequence[str]
-    ideas: Sequence[str]
-    deferred: Sequence[str]
-
-
-class Recorded(NamedTuple):
-    path: str
-    additions: list[str]
-
-
 def record_discussion(change: Change, root: str, project: Project, phase: Phase, said: Discussion) -> Recorded:
     """What the CONTEXT holds already is not added again."""
     now, folder = datetime.now(UTC), phase_folder(change.files, root, phase)
     path = context_path(change.files, folder) or new_document(change.files, folder, phase, "CONTEXT")
     existing = change.read(path)
+    if existing is None:
+        said = Discussion(references=canonical_references(change.files, project, phase)).joined(said)
     added = _additions(existing or "", said)
     if not added:
         return Recorded(path, [])

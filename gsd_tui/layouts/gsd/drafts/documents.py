@@ -11,11 +11,14 @@ from gsd_tui.layouts.gsd.drafts.kinds import KINDS, VALIDATION_SECTION, Check, D
 from gsd_tui.layouts.gsd.drafts.places import document_path, documents, drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.names import FOLDER
-from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID
+from gsd_tui.layouts.gsd.requirement_ids import REQUIREMENT_ID
 from gsd_tui.layouts.outline import inert_lines, same_words
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import scalar
 from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.drafts import DraftDocument
+from gsd_tui.model.diagnosis import Advice
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -82,8 +85,8 @@ class DocumentDraft(Subject):
             return []
         found = validation_in_research(files, self._folder)
         if found is None:
-            hint = f"Write one with `gsd-tui draft research {self._phase.id}`."
-            raise SpecGap(f"phase {self._phase.id} has no research with a {VALIDATION_SECTION} section", hint)
+            research = Remedy("draft the research", DraftDocument("research", self._phase.id), "d")
+            raise SpecGap(f"phase {self._phase.id} has no research with a {VALIDATION_SECTION} section", "", research)
         lacking = [f"- {name}: {blank(f'the test that shows {name}')}" for name in self._unnamed(f"{found}\n{given}")]
         return [*found.split("\n"), *([""] if lacking or given else []), *lacking]
 
@@ -120,9 +123,9 @@ class DocumentDraft(Subject):
             lines += [f"Requirements: {', '.join(phase.requirements) or 'none'}"]
         return "\n".join([*lines, "", "Read first:", *(f"- {path}" for path in self._inputs(files)), "- the code"])
 
-    def advice(self, files: ProjectFiles) -> list[str]:
+    def advice(self, files: ProjectFiles) -> list[Advice]:
         inputs = self._inputs(files)
-        return [f"Its sources: {', '.join(inputs[:8])}{', …' * (len(inputs) > 8)}"] if inputs else []
+        return [Advice(f"Its sources: {', '.join(inputs[:8])}{', …' * (len(inputs) > 8)}")] if inputs else []
 
     def _inputs(self, files: ProjectFiles) -> list[str]:
         folders = [self._folder] if self._phase else []

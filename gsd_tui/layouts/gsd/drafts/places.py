@@ -1,8 +1,13 @@
 """Where drafts and a phase's documents lie."""
 
+from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.markdown.fields import field
+from gsd_tui.markdown.inline import plain
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Project
 from gsd_tui.model.work import Step
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
@@ -34,3 +39,13 @@ def document_path(files: ProjectFiles, folder: str, phase: Phase, word: str) -> 
 
 def new_document(files: ProjectFiles, folder: str, phase: Phase, word: str) -> str:
     return f"{folder}/{PhaseFolder(files, folder, phase.id).prefix}-{word}.md"
+
+
+def canonical_references(files: ProjectFiles, project: Project, phase: Phase) -> list[str]:
+    """The documents that the phase's section of the roadmap says it must follow."""
+    roadmap = Roadmap(files.read_text(project.roadmap_path) or "")
+    entry = roadmap.phase(phase.id)
+    if entry is None or entry.heading is None:
+        return []
+    found = field(roadmap.document, "canonical ref(?:erence)?s", entry.line, section_end(roadmap, entry.heading))
+    return [name for part in (found.whole.split(",") if found else ()) if (name := plain(part))]

@@ -10,7 +10,7 @@ from gsd_tui.layouts.draft_format import MAX_TASKS, Fault, blank
 from gsd_tui.layouts.gsd.drafts.plan_text import MANUAL, NewPlan
 from gsd_tui.layouts.gsd.names import ArtifactName, artifact_name
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
-from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID
+from gsd_tui.layouts.gsd.requirement_ids import REQUIREMENT_ID
 from gsd_tui.layouts.outline import Entry, as_value, read_sections, same_words
 from gsd_tui.model.ids import padded, phase_id
 from gsd_tui.model.phase import Phase
@@ -23,6 +23,7 @@ Each "## <id>: <title>" section becomes one PLAN file. A new one may leave the i
   Acceptance:    a list of what must be true when it is done (needed). Each counts as verified once Test passes
   Test:          a shell command, run from the project's root, that fails until all of that holds; or {MANUAL} (needed)
   Files:         the paths that it creates or changes, with commas between. Deletes: takes those that it removes
+  Read first:    other files to read before the work, with commas between
   Requirements:  the ids that it delivers. Together the plans must cover all those of the phase
   Depends on:    the ids of the plans that must be done first. Plans that share a file must not run side by side
   Checkpoint:    what only a person can check, such as how it looks; keep that out of Acceptance
@@ -41,7 +42,7 @@ class Sheet(NamedTuple):
     faults: list[Fault]
 
 
-class Shelf:
+class ExistingPlans:
     """The plans that a phase has, and the names that are free for new ones."""
 
     def __init__(self, folder: PhaseFolder, project: Project, phase: Phase) -> None:
@@ -84,7 +85,7 @@ def section(plan: NewPlan) -> list[str]:
     criteria = [f"- {as_value(criterion)}" for criterion in entry["acceptance"] or [blank("what must be true")]]
     # Acceptance text is all that a task needs, so only one that lacks that too is asked for its test.
     tests = entry["tests"] or [MANUAL if entry["acceptance"] else blank(f"a command that tests {plan.id}, or {MANUAL}")]
-    optional = {"Deletes": "deletes", "Gaps": "gaps", "Goal": "goal"}
+    optional = {"Read first": "read_first", "Deletes": "deletes", "Gaps": "gaps", "Goal": "goal"}
     return [
         f"## {plan.id}: {entry.title}",
         "",
@@ -107,42 +108,42 @@ def kept_section(task: Task) -> list[str]:
     return [f"## {task.id}: {one_line(task.title)}", ""]
 
 
-def read_sheet(shelf: Shelf, draft: str) -> Sheet:
+def read_sheet(existing: ExistingPlans, draft: str) -> Sheet:
     general, entries = read_sections(draft)
-    sheet = Sheet(general.prose, [], dict.fromkeys(shelf.fixed, 1), [], [])
-    named = [(_take_id(shelf, entry), entry) for entry in entries]
-    numbers = shelf.free_numbers([task_id.rpartition("-")[2] for task_id, _ in named])
+    sheet = Sheet(general.prose, [], dict.fromkeys(existing.fixed, 1), [], [])
+    named = [(_take_id(existing, entry), entry) for entry in entries]
+    numbers = existing.free_numbers([task_id.rpartition("-")[2] for task_id, _ in named])
     seen: set[str] = set()
     for task_id, entry in named:
-        task = shelf.find(task_id) if task_id else None
+        task = existing.find(task_id) if task_id else None
         number = task_id.rpartition("-")[2] or next(numbers)
-        plan = shelf.rewritten(task, entry) if task else shelf.new_plan(number, entry)
+        plan = existing.rewritten(task, entry) if task else existing.new_plan(number, entry)
         if plan.path in seen:
             sheet.faults.append(Fault(entry.line, f"duplicate task id {plan.id}"))
         elif task and not (entry.details or entry.prose):
             sheet.kept[task] = entry.line
-        elif task in shelf.fixed or not (task or shelf.is_free(number)):
+        elif task in existing.fixed or not (task or existing.is_free(number)):
             sheet.faults.append(Fault(entry.line, f"{plan.id} is done, begun or closed, so new work needs a new id"))
         else:
             entry.details["requirements"] = requirement_ids(entry)
             sheet.plans.append(plan)
         seen.add(plan.path)
-    sheet.dropped.extend(task for task in shelf.tasks if task.path not in seen and task not in shelf.fixed)
+    sheet.dropped.extend(task for task in existing.tasks if task.path not in seen and task not in existing.fixed)
     sheet.plans[:] = [with_dependencies(plan, sheet.plans, list(sheet.kept)) for plan in sheet.plans]
     return sheet
 
 
-def _take_id(shelf: Shelf, entry: Entry) -> str:
+def _take_id(existing: ExistingPlans, entry: Entry) -> str:
     """Takes the id off the front of the title."""
     head, _, title = entry.title.partition(": ")
-    if any(task.id == head for task in shelf.tasks):
+    if any(task.id == head for task in existing.tasks):
         entry.title = title
         return head
     match = re.match(r"(?:plan )?(\d[\w.-]{0,30})-(\d{1,4})(?::|$| [—–-]| ) *", entry.title, re.IGNORECASE)
-    if match is None or phase_id(match[1]) != shelf.folder.phase:
+    if match is None or phase_id(match[1]) != existing.folder.phase:
         return ""
     entry.title = entry.title[match.end() :]
-    return f"{shelf.folder.prefix}-{match[2]}"
+    return f"{existing.folder.prefix}-{match[2]}"
 
 
 def requirement_ids(entry: Entry) -> list[str]:

@@ -37,14 +37,17 @@ class NewPlan(NamedTuple):
         return [cleaned(command) for command in self.entry["tests"] if not same_words(command, MANUAL)]
 
 
-def plan_text(plan: NewPlan, phase_name: str, wave: int, sources: Sequence[str], background: str) -> str:
-    """`sources` are the files to read first, and `background` is what the draft says of all of its tasks."""
+def plan_text(
+    plan: NewPlan, phase_name: str, wave: int, sources: Sequence[str], read_first: Sequence[str], background: str
+) -> str:
+    """`sources` are the planning files behind it, and `background` is what the draft says of all of its tasks."""
     entry = plan.entry
     criteria = [f"- {_text(criterion)}" for criterion in entry["acceptance"]]
     checks = [f"<automated>{_command(command)}</automated>" for command in plan.commands]
     task = [
         f"<name>Task 1: {_text(entry.title)}</name>",
         *([f"<files>{_text(', '.join(plan.files))}</files>"] if plan.files else []),
+        *_block("read_first", [f"- {_text(path)}" for path in read_first]),
         *_block("action", [_text("\n\n".join(filter(None, (entry.prose or entry.title, background))))]),
         *_block("verify", checks or ["Check each acceptance criterion by hand."]),
         *_block("acceptance_criteria", criteria),

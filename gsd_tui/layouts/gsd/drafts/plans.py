@@ -8,14 +8,15 @@ from gsd_tui.layouts.gsd.dependencies import waves
 from gsd_tui.layouts.gsd.drafts import plan_sheet
 from gsd_tui.layouts.gsd.drafts.documents import validation_in_research
 from gsd_tui.layouts.gsd.drafts.kinds import KINDS
-from gsd_tui.layouts.gsd.drafts.places import documents, drafts_folder, planner_guard
+from gsd_tui.layouts.gsd.drafts.places import canonical_references, documents, drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.drafts.plan_checks import graph, plan_faults
-from gsd_tui.layouts.gsd.drafts.plan_sheet import Shelf, read_sheet
+from gsd_tui.layouts.gsd.drafts.plan_sheet import ExistingPlans, read_sheet
 from gsd_tui.layouts.gsd.drafts.plan_start import drafted_plans, gap_tasks
-from gsd_tui.layouts.gsd.drafts.plan_text import plan_text
+from gsd_tui.layouts.gsd.drafts.plan_text import NewPlan, plan_text
 from gsd_tui.layouts.gsd.edits.completion import record_plans
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
+from gsd_tui.layouts.gsd.edits.roadmap_spans import wrapped_end
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.roadmap import Roadmap
@@ -23,9 +24,13 @@ from gsd_tui.layouts.outline import Entry, read_guidance
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.frontmatter import with_key
 from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.drafts import DiscussPhase, DraftDocument
+from gsd_tui.model.diagnosis import Advice
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
+from gsd_tui.model.task import Task
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 
@@ -40,35 +45,37 @@ class PlansDraft(Subject):
         plans = (f"{self.target}/*-PLAN.md", *(task.path for task in phase.tasks))
         self.guard = planner_guard(root, *plans, self._roadmap, f"{root}/STATE.md")
 
-    def _shelf(self, files: ProjectFiles) -> Shelf:
-        return Shelf(PhaseFolder(files, self.target, self._phase.id), self._project, self._phase)
+    def _existing(self, files: ProjectFiles) -> ExistingPlans:
+        return ExistingPlans(PhaseFolder(files, self.target, self._phase.id), self._project, self._phase)
 
     def compose(self, files: ProjectFiles, guidance: str) -> str:
-        shelf = self._shelf(files)
+        existing = self._existing(files)
         general, entries = read_guidance(guidance)
         require_short_list(entries)
         if self._gaps:
-            entries = [*gap_tasks(files, self._phase, shelf, general), *entries]
-        elif not entries and all(task in shelf.fixed for task in shelf.tasks):
+            entries = [*gap_tasks(files, self._phase, existing, general), *entries]
+        elif not entries and all(task in existing.fixed for task in existing.tasks):
             entries = [Entry(blank("what the plan does"))]
-        plans = drafted_plans(shelf, self._phase, entries, general)
-        kept = [task for task in shelf.tasks if task not in shelf.fixed and all(p.path != task.path for p in plans)]
+        plans = drafted_plans(existing, self._phase, entries, general)
+        kept = [
+            task for task in existing.tasks if task not in existing.fixed and all(p.path != task.path for p in plans)
+        ]
         lines = [f"# Phase {self._phase.id}: {as_text(self._phase.title)}", ""]
-        lines += ["<!--", *self._facts(shelf), "", plan_sheet.RULES, "-->", ""]
+        lines += ["<!--", *self._facts(existing), "", plan_sheet.RULES, "-->", ""]
         lines += [general.prose, ""] if general.prose else []
         lines += [line for task in kept for line in plan_sheet.kept_section(task)]
         return "\n".join([*lines, *(line for plan in plans for line in plan_sheet.section(plan))])
 
-    def _facts(self, shelf: Shelf) -> list[str]:
+    def _facts(self, existing: ExistingPlans) -> list[str]:
         phase = self._phase
         facts = [f"Goal: {phase.goal}"] if phase.goal else []
         facts += [f"Requirements: {', '.join(phase.requirements)}"] if phase.requirements else []
         facts += [f"Success criterion: {criterion}" for criterion in phase.criteria]
-        facts += [f"Stays as it is: {task.id}, {task.title}" for task in shelf.fixed]
+        facts += [f"Stays as it is: {task.id}, {task.title}" for task in existing.fixed]
         return [as_text(fact).replace("-->", "--&gt;") for fact in facts]
 
     def faults(self, files: ProjectFiles, draft: str) -> list[Fault]:
-        return list(plan_faults(files, self._project, self._phase, read_sheet(self._shelf(files), draft)))
+        return list(plan_faults(files, self._project, self._phase, read_sheet(self._existing(files), draft)))
 
     def _sources(self, files: ProjectFiles) -> list[str]:
         """A document whose switch is off plays no part in planning, even if it is there."""
@@ -92,7 +99,8 @@ class PlansDraft(Subject):
 
     def check_prerequisites(self, files: ProjectFiles) -> None:
         if self._lacks_validation(files):
-            raise SpecGap(f"phase {self._phase.id} has no VALIDATION file", self._validation_hint)
+            text, remedies = self._validation_advice
+            raise SpecGap(f"phase {self._phase.id} has no VALIDATION file", text, *remedies)
 
     def _lacks_validation(self, files: ProjectFiles) -> bool:
         workflow = read_config(files, self._root).workflow
@@ -100,43 +108,51 @@ class PlansDraft(Subject):
         return bool(applies) and not documents(files, self.target, "VALIDATION")
 
     @property
-    def _validation_hint(self) -> str:
-        return (
-            "Nyquist validation is on and the research has a validation section, so the plans need a VALIDATION file. "
-            f"`gsd-tui draft validation {self._phase.id}` derives it."
-        )
+    def _validation_advice(self) -> Advice:
+        text = "Nyquist validation is on and the research has a validation section, so plans need a VALIDATION file."
+        return Advice(text, [Remedy("derive it", DraftDocument("validation", self._phase.id), "d")])
 
-    def advice(self, files: ProjectFiles) -> list[str]:
+    def advice(self, files: ProjectFiles) -> list[Advice]:
         if self._gaps or self._phase.tasks:
             return []
         config, number = read_config(files, self._root), self._phase.id
-        wanted = {"CONTEXT": f"discuss-phase {number}"} if not config.workflow.skip_discuss else {}
+        wanted = {} if config.workflow.skip_discuss else {"CONTEXT": Remedy("discuss it first", DiscussPhase(number))}
         for name in ("research", "patterns"):
             if (switch := KINDS[name].switch) and switch.is_on(config):
-                wanted[name.upper()] = f"draft {name} {number}"
-        lacking = [f"{word} (`{how}`)" for word, how in wanted.items() if not documents(files, self.target, word)]
-        advice = [f"Planning without {', '.join(lacking)}."] if lacking else []
-        return [*advice, *([self._validation_hint] if self._lacks_validation(files) else [])]
+                wanted[name.upper()] = Remedy(f"draft the {name}", DraftDocument(name, number))
+        lacking = {word: remedy for word, remedy in wanted.items() if not documents(files, self.target, word)}
+        advice = [Advice(f"Planning without {', '.join(lacking)}.", [*lacking.values()])] if lacking else []
+        return [*advice, *([self._validation_advice] if self._lacks_validation(files) else [])]
+
+    def _read_first(self, files: ProjectFiles, plan: NewPlan) -> list[str]:
+        """What the draft names, the files that the plan changes, and the documents that its phase must keep to."""
+        changed = [path for path in plan.entry["files"] if files.exists(path) and not files.is_folder(path)]
+        references = filter(files.exists, canonical_references(files, self._project, self._phase))
+        found = [*plan.entry["read_first"], *changed, *documents(files, self.target, "CONTEXT")[:1], *references]
+        return list(dict.fromkeys(found)) or [self._roadmap]
 
     def replaceable(self, files: ProjectFiles) -> list[str]:
-        return list(self._shelf(files).folder.plans)
+        return list(self._existing(files).folder.plans)
 
     def replaces(self, path: str) -> bool:
         return path.startswith(f"{self.target}/")
 
     def apply(self, change: Change, draft: str) -> None:
-        shelf = self._shelf(change.files)
-        sheet = read_sheet(shelf, draft)
+        existing = self._existing(change.files)
+        sheet = read_sheet(existing, draft)
         wave_of, _ = waves(graph(sheet), 1)
         sources, name = self._sources(change.files), posixpath.basename(self.target)
         for plan in sheet.plans:
-            change.write(plan.path, plan_text(plan, name, wave_of[plan.id], sources, sheet.background))
+            read_first = self._read_first(ProjectFiles(change.files.root), plan)
+            change.write(plan.path, plan_text(plan, name, wave_of[plan.id], sources, read_first, sheet.background))
         for task in sheet.dropped:
             rewrite(change, task.path, _superseded)
         if sheet.plans or sheet.dropped:
-            replaced = [task for task in shelf.tasks if task not in sheet.kept]
-            numbers = [shelf.folder.plans[task.path].number or "1" for task in replaced]
-            rewrite(change, self._roadmap, lambda text: _without_rows(Roadmap(text), self._phase, numbers))
+            replaced = [task for task in existing.tasks if task not in sheet.kept]
+            titles = [task.title for task in replaced]
+            rewrite(
+                change, self._roadmap, lambda text: _without_rows(Roadmap(text), self._phase, replaced), ours=titles
+            )
             record_plans(change, self._root, self._phase, f"Phase {self._phase.id} planned")
 
 
@@ -147,7 +163,8 @@ def _superseded(text: str) -> str:
     return with_key(document, "status", "superseded").text
 
 
-def _without_rows(roadmap: Roadmap, phase: Phase, numbers: list[str]) -> str:
+def _without_rows(roadmap: Roadmap, phase: Phase, tasks: list[Task]) -> str:
     """The rows of plans that are gone or rewritten. Those that remain are listed anew, under their new titles."""
-    rows = (roadmap.plan_rows.get((phase.id, number, False)) for number in set(numbers))
-    return roadmap.document.edited(Splice(row.item.line, row.item.line + 1, []) for row in rows if row).text
+    entry, document = roadmap.phase(phase.id), roadmap.document
+    items = {row.item for task in tasks if entry and (row := roadmap.plan_row(entry, task))}
+    return document.edited(Splice(item.line, wrapped_end(document, item), []) for item in items).text

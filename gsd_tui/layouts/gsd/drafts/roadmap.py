@@ -8,10 +8,8 @@ from gsd_tui.layouts.draft_format import Fault, Subject, new_phases, roadmap_fau
 from gsd_tui.layouts.gsd.drafts.places import drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.edits import first_files, requirements, state
 from gsd_tui.layouts.gsd.edits.new_phases import (
-    NewPhase,
     Place,
     end_of_phases,
-    is_between_milestones,
     next_in_milestone,
     require_open_milestone,
     with_new_phase,
@@ -20,7 +18,9 @@ from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
 from gsd_tui.layouts.gsd.names import FOLDER
-from gsd_tui.layouts.gsd.roadmap import REQUIREMENT_ID, Roadmap
+from gsd_tui.layouts.gsd.requirement_ids import REQUIREMENT_ID
+from gsd_tui.layouts.gsd.roadmap import Roadmap
+from gsd_tui.layouts.lifecycle_format import Charter, NewPhase
 from gsd_tui.layouts.outline import Entry, read_guidance
 from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document
@@ -68,7 +68,7 @@ class RoadmapDraft(Subject):
         before = next((phase.id for phase in earlier if phase.id.isdecimal() and int(phase.id) < int(number)), None)
         shipped = {phase.id for phase in self._project.phases if phase.shipped and order(phase.id) < order(number)}
         shipped -= {phase.id for phase in self._project.current_phases}
-        return with_new_phase(text, new, Place(number, self._project.milestone, before, frozenset(shipped)))
+        return with_new_phase(text, new, Place(number, self._project.open_milestone, before, frozenset(shipped)))
 
     def _settled(self, draft: str) -> str:
         """A new phase that is only a heading gains its fields, its checkbox and its progress row."""
@@ -92,8 +92,8 @@ class RoadmapDraft(Subject):
         known = {phase.id for phase in before}
         faults = [*roadmap_faults(before, after), *_doubled(Roadmap(change.files.read_text(self.target) or ""), draft)]
         for phase in after:
-            if phase.id not in known and (phase.shipped or is_between_milestones(self._project)) and phase.counts:
-                message = f"phase {phase.id} would be part of a shipped milestone; start one with new-milestone"
+            if phase.id not in known and (phase.shipped or self._project.has_shipped) and phase.counts:
+                message = f"phase {phase.id} would be part of a shipped milestone; start the next one first"
                 faults.append(Fault(phase.roadmap_line or 1, message))
         return faults
 
@@ -131,7 +131,7 @@ class RoadmapDraft(Subject):
         """GSD's own commands expect these beside a roadmap."""
         first_state = Document(first_files.state_text())
         first = {
-            _PROJECT: first_files.project_text(first_files.Charter(name, "", "", {}), {}),
+            _PROJECT: first_files.project_text(Charter(name, "", "", {}), {}),
             _CONFIG: first_files.config_text(None),
             self._state: with_key(with_key(first_state, "milestone", None), "milestone_name", None).text,
         }

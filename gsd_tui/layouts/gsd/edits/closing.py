@@ -35,10 +35,7 @@ def close_phase(change: Change, root: str, phase: Phase, decision: str, now: dat
         edit.show_plans(replace(phase, ticked=True))
         edit.close(phase, dates.day(now))
 
-    def met(text: str) -> str:
-        return requirements.with_status(text, phase.requirements, requirements.COMPLETE)
-
-    rewrite(change, f"{root}/REQUIREMENTS.md", met)
+    requirements.tick(change, root, phase, phase.requirements)
     edit_roadmap(change, root, closed)
     project = project_after(change, root)
     rewrite(change, f"{root}/STATE.md", lambda text: _transitioned(Document(text), project, phase, now).text)

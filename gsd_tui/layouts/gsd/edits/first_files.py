@@ -2,21 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from gsd_tui.layouts.lifecycle_format import Charter
 from gsd_tui.markdown.blocks import file_text, text_lines
 from gsd_tui.markdown.inline import as_text
-
-BUSINESS_FIELDS = ("Customer", "Revenue model", "Success metric", "Strategy notes")
-
-
-class Charter(NamedTuple):
-    """`business` holds the lines of the Business Context by label; without any, the section is left out."""
-
-    name: str
-    about: str
-    core_value: str
-    business: Mapping[str, str]
 
 
 def project_text(charter: Charter, requirements: Mapping[str, str]) -> str:

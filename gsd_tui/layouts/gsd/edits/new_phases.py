@@ -1,23 +1,27 @@
 """Adding a phase: its number, and its section, checkbox and progress row in the roadmap."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
+from itertools import count
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.edits import requirements, state
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.pending import project_after
-from gsd_tui.layouts.gsd.edits.rewriting import rewrite
+from gsd_tui.layouts.gsd.edits.rewriting import HISTORY, rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, milestone_bullet, milestone_headings, section_end
 from gsd_tui.layouts.gsd.edits.state_fields import with_note
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
+from gsd_tui.layouts.lifecycle_format import NewPhase
 from gsd_tui.markdown.blocks import new_row, own_end, with_block
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_cell, as_text
 from gsd_tui.markdown.tables import Table, tables
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.ids import is_backlog, order
 from gsd_tui.model.phase import Phase
@@ -25,13 +29,7 @@ from gsd_tui.model.project import Project
 from gsd_tui.store.change import Change
 
 _BACKLOG_NUMBER = 999
-
-
-class NewPhase(NamedTuple):
-    title: str
-    goal: str = ""
-    requirements: tuple[str, ...] = ()
-    criteria: tuple[str, ...] = ()
+_START_NEXT = Remedy("start the next milestone", NewMilestone(), "m")
 
 
 class Place(NamedTuple):
@@ -49,14 +47,9 @@ def next_number(phases: Iterable[Phase]) -> str:
     return str(number + (number == _BACKLOG_NUMBER))
 
 
-def is_between_milestones(project: Project) -> bool:
-    shipped = {known.version for known in project.milestones if known.shipped}
-    return project.has_shipped or project.milestone in shipped
-
-
 def require_open_milestone(project: Project) -> None:
-    if is_between_milestones(project):
-        raise SpecGap("no milestone is open", "The last one has shipped. Start the next with `gsd-tui new-milestone`.")
+    if project.has_shipped:
+        raise SpecGap("no milestone is open", "The last one has shipped.", _START_NEXT)
 
 
 def next_in_milestone(project: Project) -> str:
@@ -64,9 +57,25 @@ def next_in_milestone(project: Project) -> str:
     return next_number(project.live_phases if project.current_phases else project.phases)
 
 
-def next_decimal(phases: Iterable[Phase], parent: str) -> str:
-    children = (re.match(rf"{re.escape(parent)}\.(\d+)", phase.id) for phase in phases)
-    return f"{parent}.{max((int(child[1]) for child in children if child), default=0) + 1}"
+def place_for(change: Change, root: str, after: str | None, taken: Collection[str]) -> Place:
+    """At the end of the open milestone, or with the next decimal number after a phase."""
+    project = project_after(change, root)
+    if change.read(project.roadmap_path) is None:
+        raise SpecGap(f"{project.roadmap_path} is missing", "A phase needs a milestone.", _START_NEXT)
+    if not after:
+        require_open_milestone(project)
+        numbers = (str(number) for number in count(int(next_in_milestone(project))) if number != _BACKLOG_NUMBER)
+        last = project.milestone_phases[-1].id if project.milestone_phases else None
+        return Place(next(number for number in numbers if number not in taken), project.open_milestone, last)
+    parent = project.phase(after)
+    if parent.shipped or parent.backlog or parent.roadmap_line is None:
+        why = "has shipped" if parent.shipped else "is in the backlog" if parent.backlog else "is not in the roadmap"
+        raise SpecGap(f"phase {parent.id} {why}", "Insert after a phase of an open milestone, or add it at the end.")
+    ids = [*taken, *(phase.id for phase in project.live_phases)]
+    children = (re.match(rf"{re.escape(parent.id)}\.(\d+)", number) for number in ids)
+    return Place(
+        f"{parent.id}.{max((int(child[1]) for child in children if child), default=0) + 1}", parent.milestone, parent.id
+    )
 
 
 def add_phase(change: Change, root: str, new: NewPhase, place: Place) -> None:
@@ -158,7 +167,7 @@ def _with_first(roadmap: Roadmap, place: Place, lines: list[str]) -> Document:
 
 
 def end_of_phases(document: Document) -> int:
-    closing = (heading for heading in document.sections(r"progress$|backlog\b") if heading.level == 2)
+    closing = (heading for heading in document.sections(rf"progress$|backlog\b|{HISTORY}$") if heading.level == 2)
     return next((heading.line for heading in closing), len(document.lines))
 
 
@@ -168,6 +177,7 @@ def _fields(new: NewPhase, place: Place) -> list[str]:
         f"**Goal:** {as_text(new.goal or new.title)}",
         f"**Depends on:** {f'Phase {place.depends_on}' if place.depends_on else 'Nothing'}",
         f"**Requirements**: {', '.join(new.requirements) or 'TBD'}",
+        *([f"**Canonical refs:** {', '.join(map(as_text, new.references))}"] if new.references else []),
         *(["**Success Criteria** (what must be TRUE):", *criteria] if criteria else []),
         "**Plans:** 0 plans",
         "",

@@ -1,13 +1,13 @@
 """The project as it will be once a change has landed, so that every count is worked out from the files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd.reader import read_project
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Project
+from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.states import settled
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import Entry, ProjectFiles, decode
@@ -25,6 +25,14 @@ def same_phase(project: Project, phase: Phase) -> Phase:
     if found is None:
         raise SpecGap(f"phase {phase.id} not found", "It has been removed meanwhile. Nothing was written.")
     return found
+
+
+def require_readable(problems: Sequence[Problem]) -> None:
+    """A file that cannot be read may hide a reason to stop."""
+    for problem in problems:
+        raise SpecGap(
+            f"{problem.path} {problem.message}", f"Mend it first, at line {problem.line}. Nothing was written."
+        )
 
 
 class _ChangedFiles(ProjectFiles):

@@ -3,8 +3,8 @@
 People and agents write into any line: a Status becomes a warning, a table's cell gets a note. An edit cannot foresee
 them all, so it just makes its change, and `rewrite` then looks at the lines that are gone. Such a line may go if it
 held only bookkeeping (see `own_words`), or if its words are still there: in the line that took its place, elsewhere in
-the file, or in a new file of the same change, such as an archive. Any other is quoted at the end of the file, under
-Earlier Notes, where neither GSD nor we read it as a field, a phase or a test.
+the file, or in a file that the same change adds to, such as an archive. Any other is quoted at the end of the file,
+under Earlier Notes, where neither GSD nor we read it as a field, a phase or a test.
 """
 
 import re
@@ -65,7 +65,7 @@ def _editable(text: str, path: str) -> str:
 
 
 def _lost_lines(change: Change, path: str, before: Document, after: Document, ours: Iterable[str]) -> list[str]:
-    elsewhere = [line for text in _new_files(change, path) for line in Document(text).lines]
+    elsewhere = [line for text in _added_to(change, path) for line in Document(text).lines]
     gone = Counter(before.lines) - Counter(after.lines) - Counter(elsewhere)
     written = {line: own for line in gone if (own := own_words(line))}
     if not written:
@@ -108,10 +108,11 @@ def _own_words_of(lines: Iterable[str]) -> str:
     return "".join(map(own_words, lines))
 
 
-def _new_files(change: Change, path: str) -> Iterator[str]:
+def _added_to(change: Change, path: str) -> Iterator[str]:
+    """The other files that the change creates or lengthens."""
     moved = set(change.moves.values())
     for edit in change.edits:
-        if edit.before is None and edit.after and edit.path != path and edit.path not in moved:
+        if edit.after and edit.path != path and edit.path not in moved and (edit.before or b"").strip() in edit.after:
             yield decode(edit.after)
 
 

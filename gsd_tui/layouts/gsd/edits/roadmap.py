@@ -66,6 +66,11 @@ class RoadmapEdit:
             if not (phase.claimed or phase.dropped) and _OPEN_STATUS.fullmatch(row.cell(table.column(STATUS_COLUMN))):
                 self._set_cell(table, row, STATUS_COLUMN, _open_status(phase))
 
+    def untick_plan(self, phase: Phase, task: Task) -> None:
+        entry = self._entry(phase)
+        if entry and (row := self.roadmap.plan_row(entry, task)):
+            self._lines[row.item.line] = [lists.with_tick(self._line(row.item.line), False)]
+
     def close(self, phase: Phase, date: str) -> None:
         """An empty `date` is one that nobody knows."""
         entry = self._entry(phase)

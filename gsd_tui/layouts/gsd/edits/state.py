@@ -34,11 +34,21 @@ _STALE_TAG = re.compile(
 )
 
 
+COUNT_KEYS = ("total_phases", "completed_phases", "total_plans", "completed_plans", "percent")
+
+
 class Counts(NamedTuple):
+    """With `lacks_plans`, a finished phase has no plan files here, so there may be more plans than these."""
+
     total_phases: int
     completed_phases: int
     total_plans: int
     completed_plans: int
+    lacks_plans: bool = False
+
+    @property
+    def by_key(self) -> dict[str, int]:
+        return dict(zip(COUNT_KEYS, (*self[:4], self.percent), strict=True))
 
     @property
     def percent(self) -> int:
@@ -54,10 +64,16 @@ def counts(project: Project) -> Counts:
     phases = [phase for phase in project.milestone_phases if phase.id != "0"]
     done = sum(len(phase.completed_tasks) for phase in phases)
     still_open = sum(len(phase.open_tasks) for phase in phases)
-    return Counts(len(phases), sum(map(is_finished, phases)), done + still_open, done)
+    lacks_plans = any(phase.claimed and not phase.tasks for phase in phases)
+    return Counts(len(phases), sum(map(is_finished, phases)), done + still_open, done, lacks_plans)
 
 
 def with_progress(document: Document, found: Counts) -> Document:
+    if found.lacks_plans:
+        written = frontmatter(document).nested("progress")
+        said = int(written.text("completed_plans")[:9]) if written.text("completed_plans").isdecimal() else 0
+        unseen = max(0, said - found.completed_plans)
+        found = found._replace(total_plans=found.total_plans + unseen, completed_plans=found.completed_plans + unseen)
     filled = int(found.percent / 10 + 0.5)
 
     def redrawn(old: str) -> str:
@@ -67,7 +83,7 @@ def with_progress(document: Document, found: Counts) -> Document:
         return re.sub(r"(?<!\d)\d{1,9}/\d{1,9}(?= plans)", f"{found.completed_plans}/{found.total_plans}", new)
 
     document = with_existing_field(document, POSITION, "progress", redrawn)
-    for key, value in {**found._asdict(), "percent": found.percent}.items():
+    for key, value in found.by_key.items():
         document = with_key(document, f"progress.{key}", str(value))
     return document
 
@@ -80,7 +96,7 @@ def at_phase(document: Document, phase: Phase) -> Document:
     """Names the phase as current, with the plan and the status that its files show."""
     done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
     plan = f"{min(done + 1, total)} of {total}" if total else "Not started"
-    status = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if total else READY_TO_PLAN
+    status = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if phase.is_built else READY_TO_PLAN
     found, title = State(document.text), as_text(phase.title)
     line, is_there = found.field("phase"), found.position.phase == phase.id
     document = with_position(document, None if is_there and not _STALE_TAG.search(line) else _named(phase, line), plan)

@@ -8,8 +8,8 @@ from gsd_tui.layouts.gsd.edits.state_fields import POSITION, with_existing_field
 from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven, plan_total
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.markdown.frontmatter import quoted, with_key
-from gsd_tui.model.diagnosis import Disagreement
-from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.diagnosis import Disagreement, Likeness
+from gsd_tui.model.ids import PHASE_ID, order, phase_id
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Project
 
@@ -18,11 +18,13 @@ _PLAN_OF = re.compile(r"0*(\d{1,9}) of 0*(\d{1,9})\b")
 _STOCK_STATUS = re.compile(
     r"ready to (?:plan|execute)|in progress|executing(?: phase \S+)?|phase complete — ready for verification", re.I
 )
+_CANNOT_COUNT = "A finished phase has no plan files here, so this cannot be checked."
 _REWORD = "Correct the position in STATE.md."
 
 
 class StateCheck:
-    def __init__(self, path: str, text: str, project: Project) -> None:
+    def __init__(self, path: str, text: str, project: Project, *, roadmap_agrees: bool = False) -> None:
+        self._roadmap_agrees = roadmap_agrees
         self._path = path
         self._project = project
         self._state = State(text)
@@ -39,7 +41,7 @@ class StateCheck:
         document, current = self._state.document, self._current
         if not self._project.current_phases or self._state.frontmatter.error:
             return document.text
-        if any(self._progress()):
+        if any(self._progress()) and self._files_confirm_counts():
             document = edits.with_progress(document, edits.counts(self._project))
         if current and any(self._left_behind()):
             if is_proven(current) and len(self._begun()) < 2 and _STOCK_STATUS.fullmatch(self._state.field("status")):
@@ -50,7 +52,8 @@ class StateCheck:
                 document = with_key(document, "current_phase", quoted(current.id))
                 if "current_phase_name" in self._state.frontmatter.data:
                     document = with_key(document, "current_phase_name", quoted(current.title))
-            if any(self._plan_total()):
+            said = _PLAN_OF.match(self._state.field("plan"))
+            if any(self._plan_total()) and said and int(said[2]) < plan_total([current]):
                 total = plan_total([current])
                 plan = f"{min(len(current.completed_tasks) + 1, total)} of {total}"
                 document = with_existing_field(document, POSITION, "plan", lambda old: _PLAN_OF.sub(plan, old, 1))
@@ -101,19 +104,46 @@ class StateCheck:
             yield self._at("plan", f'the plan is "{said[0]}", but phase {current.id} has {total}', _REWORD)
 
     def _progress(self) -> Iterator[Disagreement]:
-        found, written = edits.counts(self._project), self._state.frontmatter.nested("progress")
-        right = self._right_counts()
-        for key, ours in {**found._asdict(), "percent": found.percent}.items():
-            said = written.text(key)
-            if said.isdecimal() and int(said[:9]) not in {ours, *right[key]}:
-                yield self._at(key, f"{key} is {said}, but the files make it {ours}")
+        found, right = edits.counts(self._project), self._right_counts()
+        ours = found.by_key
+        wrong = {key: said for key, said in self._written_counts().items() if said not in {ours[key], *right[key]}}
+        claims = [(key, f"{key} is {said}", str(ours[key])) for key, said in wrong.items()]
+        if (shown := self._shown_percent()) not in {None, found.percent, *right["percent"]}:
+            claims.append(("progress", f"the progress is {shown}%", f"{found.percent}%"))
+        for label, claim, count in claims:
+            like = Likeness("counts differ from what the files make them", f"{claim} ({count})")
+            advice = _CANNOT_COUNT if found.lacks_plans else "Correct it, unless work is missing from the files."
+            finding = self._at(label, f"{claim}, but the files make it {count}", advice)
+            yield finding._replace(like=like, note=found.lacks_plans)
+
+    def _written_counts(self) -> dict[str, int]:
+        written = self._state.frontmatter.nested("progress")
+        return {key: int(written.text(key)[:9]) for key in edits.COUNT_KEYS if written.text(key).isdecimal()}
+
+    def _shown_percent(self) -> int | None:
         shown = _PERCENT.search(self._state.field("progress"))
-        if shown and int(shown[1]) not in {found.percent, *right["percent"]}:
-            yield self._at("progress", f"the progress is {shown[0]}, but the files make it {found.percent}%")
+        return int(shown[1]) if shown else None
+
+    def _files_confirm_counts(self) -> bool:
+        """A file shows that work exists, but a missing one shows nothing. So a count rises sooner than it falls."""
+        found, written = edits.counts(self._project), self._written_counts()
+        if found.lacks_plans or any(self._position()):
+            return False
+        percent = max(written.pop("percent", 0), self._shown_percent() or 0)
+        rises = percent <= found.percent and all(said <= found.by_key[key] for key, said in written.items())
+        return rises or (self._has_all_files() and (percent < 100 or found.completed_plans > 0))
+
+    def _has_all_files(self) -> bool:
+        """Whether nothing hints at work without files here: in an archive, or in a phase that STATE has passed."""
+        project, current = self._project, self._current
+        passed = [phase for phase in self._unfinished if current and order(phase.id) < order(current.id)]
+        is_alone = not any(phase.shipped for phase in project.phases) and len(project.milestones) < 2
+        has_plans = current is not None and (bool(current.tasks) or not _PLAN_OF.match(self._state.field("plan")))
+        return self._roadmap_agrees and is_alone and has_plans and not (passed or project.problems)
 
     def _right_counts(self) -> dict[str, set[int]]:
         """GSD's releases differ in which phases they count and in when they call one complete. Any of them is right."""
-        right: dict[str, set[int]] = {key: set() for key in (*edits.Counts._fields, "percent")}
+        right: dict[str, set[int]] = {key: set() for key in edits.COUNT_KEYS}
         listed = [phase for phase in self._project.live_phases if not phase.backlog]
         for phases in (self._project.milestone_phases, listed):
             sums = [

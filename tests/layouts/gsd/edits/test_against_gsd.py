@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.services.workspace import Workspace
 from tests.layouts.gsd.sample_project import (
     CATALOG,
@@ -131,7 +132,7 @@ def test_a_real_project_stays_healthy_through_every_step(tmp_path, name):
         step("add-phase", "In between", "--after", project.current_phases[0].id)
         assert {"One more", "In between"} <= {title for _, title, _ in outline(root, *options)}
         step("complete-milestone", project.milestone, "--force", "--yes")
-    assert status_of(root).next.words == ["new-milestone"]
+    assert status_of(root).next.remedy.action == NewMilestone()
     step("new-milestone", "--phase", "Fresh start")
     (phase,) = status_of(root).project.current_phases
     assert outline(root, *options) == [(phase.id, "Fresh start", "no_directory")]

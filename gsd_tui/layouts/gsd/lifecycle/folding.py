@@ -29,7 +29,7 @@ def folded(text: str, version: str, name: str, phases: Sequence[Phase], date: st
         "",
         "</details>",
     ]
-    spent = sorted({*_phase_lines(roadmap, phases), *_milestone_lines(roadmap, version)})
+    spent = sorted({*_phase_lines(roadmap, phases), *_milestone_lines(roadmap, version, phases)})
     document = _without(roadmap.document, spent)
     document = with_block(document, spent[0] if spent else end_of_phases(document), fold)
     document = with_milestone_bullet(
@@ -55,10 +55,11 @@ def _phase_lines(roadmap: Roadmap, phases: Sequence[Phase]) -> Iterator[int]:
                 yield from range(mention.line, item_end(roadmap.document, mention.item))
 
 
-def _milestone_lines(roadmap: Roadmap, version: str) -> Iterator[int]:
+def _milestone_lines(roadmap: Roadmap, version: str, phases: Sequence[Phase]) -> Iterator[int]:
     """Its headings with the text right below them, and a fold of its own, but nothing that names another phase."""
     document = roadmap.document
-    others = {m.line for entry in roadmap.phases if entry.milestone != version for m in entry.mentions}
+    own = {(phase.id, phase.roadmap_line) for phase in phases}
+    others = {m.line for entry in roadmap.phases if (entry.id, entry.line + 1) not in own for m in entry.mentions}
     spans = [range(heading.line, own_end(document, heading)) for heading in milestone_headings(roadmap, version)]
     for span in spans:
         stop = next((at for at in span if document.prose[at].startswith(("<details", "</details"))), span.stop)

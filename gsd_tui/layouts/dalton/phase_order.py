@@ -9,7 +9,7 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import TaskState
 
 
-class Lineup:
+class PhaseOrder:
     """`live` and `archived` give the path of each phase's file. A phase with both is live: it has been reopened."""
 
     def __init__(self, roadmap: Roadmap, live: Mapping[str, str], archived: Mapping[str, str]) -> None:

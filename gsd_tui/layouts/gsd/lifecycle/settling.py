@@ -1,21 +1,24 @@
 """The owner's decision where the roadmap's claim about a phase and its files disagree."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits import dates, requirements, state
-from gsd_tui.layouts.gsd.edits.closing import close_phase
+from gsd_tui.layouts.gsd.edits.closing import close_phase, record_decision
 from gsd_tui.layouts.gsd.edits.completion import complete_plan
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.edits.pending import project_after, same_phase
+from gsd_tui.layouts.gsd.edits.pending import project_after, require_readable, same_phase
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap import edit_roadmap
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.answers import answered
 from gsd_tui.layouts.gsd.uat_session.cards import answer_of
+from gsd_tui.layouts.lifecycle_format import Settlement
 from gsd_tui.markdown.blocks import with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flattened, frontmatter, quoted, with_key
 from gsd_tui.markdown.inline import as_text
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.reviews import ListJobs
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import order, padded
 from gsd_tui.model.phase import Phase, Verdict
@@ -25,7 +28,21 @@ from gsd_tui.model.work import Evidence
 from gsd_tui.store.change import Change
 
 
-def reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
+def settle(change: Change, root: str, phase: Phase, how: Settlement, reason: str, decision: str) -> None:
+    phase, now = same_phase(project_after(change, root), phase), datetime.now(UTC)
+    match how:
+        case Settlement.REOPEN:
+            _reopen(change, root, phase, now)
+        case Settlement.SKIP:
+            _skip(change, root, phase, now)
+        case Settlement.ACCEPT:
+            _accept(change, root, phase, reason, now)
+        case Settlement.DONE:
+            _mark_done(change, root, phase, reason, now)
+    record_decision(change, root, phase, decision)
+
+
+def _reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
     """Takes the claim back everywhere, and makes the phase the current one unless an earlier one is."""
     edit_roadmap(change, root, lambda edit: edit.reopen(phase))
     project = project_after(change, root)
@@ -48,7 +65,7 @@ def reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
     rewrite(change, f"{root}/STATE.md", positioned)
 
 
-def skip(change: Change, root: str, phase: Phase, now: datetime) -> None:
+def _skip(change: Change, root: str, phase: Phase, now: datetime) -> None:
     edit_roadmap(change, root, lambda edit: edit.defer(phase, dates.day(now)))
     project = project_after(change, root)
     if not same_phase(project, phase).dropped:
@@ -63,8 +80,8 @@ def skip(change: Change, root: str, phase: Phase, now: datetime) -> None:
     rewrite(change, f"{root}/STATE.md", positioned)
 
 
-def mark_done(change: Change, root: str, phase: Phase, reason: str, now: datetime) -> None:
-    accept(change, root, phase, reason, now)
+def _mark_done(change: Change, root: str, phase: Phase, reason: str, now: datetime) -> None:
+    _accept(change, root, phase, reason, now)
     if phase.path is None:
         # GSD takes a ticked phase without a folder for a fault.
         change.write(f"{phase_folder(change.files, root, phase)}/.gitkeep", "")
@@ -73,10 +90,15 @@ def mark_done(change: Change, root: str, phase: Phase, reason: str, now: datetim
         raise SpecGap(f"the roadmap has no line on which to tick phase {phase.id}", "Tick it by hand.")
 
 
-def accept(change: Change, root: str, phase: Phase, reason: str, now: datetime) -> None:
+def _accept(change: Change, root: str, phase: Phase, reason: str, now: datetime) -> None:
     """Answers each piece of evidence against the claim in the form that GSD has for an owner's word."""
+    require_readable(phase.unreadable)
     if held := [task.id for task in phase.tasks if task.state is TaskState.WAITING]:
-        raise SpecGap(f"an async job holds {held[0]}", "Reconcile it first: see `gsd-tui jobs list`.")
+        raise SpecGap(
+            f"an async job holds {held[0]}",
+            "Its job must be dealt with first.",
+            Remedy("see the jobs", ListJobs(), "j"),
+        )
     word = f"Accepted by the owner on {dates.day(now)}" + (f": {reason}" if reason else "")
     for task in phase.open_tasks:
         # A phase's own summary closes its plans as soon as the phase is ticked.

@@ -1,14 +1,18 @@
 """Closing a milestone: its archive, its entry in MILESTONES.md, the folded roadmap and STATE."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.edits import dates, state
-from gsd_tui.layouts.gsd.edits.folding import folded
-from gsd_tui.layouts.gsd.edits.opening import NEXT_STEPS, without_milestone_steps
+from gsd_tui.layouts.gsd.edits import dates, requirements, state
+from gsd_tui.layouts.gsd.edits.folders import free_path
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
+from gsd_tui.layouts.gsd.lifecycle.audit import archive_path, audited
+from gsd_tui.layouts.gsd.lifecycle.folding import folded
+from gsd_tui.layouts.gsd.lifecycle.opening import NEXT_STEPS, without_milestone_steps
+from gsd_tui.layouts.gsd.names import FOLDER
+from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.markdown.blocks import file_text, with_block, with_section
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import frontmatter, scalar, with_key
@@ -16,7 +20,7 @@ from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.tags import tags
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Project
+from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import Task
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import MAX_FOLDER_DEPTH
@@ -44,11 +48,7 @@ class Shipment(NamedTuple):
         return as_text(f"{self.version} {self.name}")
 
 
-def archive_path(root: str, version: str, name: str) -> str:
-    return f"{root}/milestones/{version}-{name}"
-
-
-def milestone_name(change: Change, root: str, project: Project, version: str) -> str:
+def _milestone_name(change: Change, root: str, project: Project, version: str) -> str:
     """The roadmap's name for it, else STATE's, where GSD writes the word "milestone" for want of one."""
     keys = frontmatter(Document(change.read(f"{root}/STATE.md") or ""))
     in_state = keys.text("milestone_name") if project.milestone == version else ""
@@ -56,37 +56,60 @@ def milestone_name(change: Change, root: str, project: Project, version: str) ->
     return in_roadmap or ("" if in_state.lower().startswith(("milestone", version)) else in_state)
 
 
-def ship(change: Change, root: str, project: Project, shipment: Shipment) -> None:
-    now = datetime.now(UTC)
-    version, date = shipment.version, dates.day(now)
+def ship(change: Change, root: str, version: str, name: str, known_gaps: Collection[str]) -> str:
+    project, phases, staying, findings = audited(change, root, version)
+    if unseen := [finding.message for finding in findings if finding.message not in known_gaps]:
+        raise SpecGap(f"the audit of {version} has a new finding: {unseen[0]}", "Nothing was written. Run it again.")
+    shipment = Shipment(version, name or _milestone_name(change, root, project, version), phases, [*known_gaps])
+    now, history = datetime.now(UTC), f"{root}/MILESTONES.md"
+    date = dates.day(now)
     entry = _entry(change, shipment, date)
-    _archive(change, root, shipment, date)
-    rewrite(change, f"{root}/MILESTONES.md", lambda text: _with_entry(Document(text), entry).text, start="")
+    _archive_requirements(change, root, shipment, staying, date)
+    _archive(change, root, shipment)
+    rewrite(change, history, lambda text: _with_entry(Document(text), entry).text, start="")
     if project.milestone in (version, None):
         rewrite(change, f"{root}/STATE.md", lambda text: _awaiting(Document(text), project, version, now).text)
-    rewrite(change, f"{root}/ROADMAP.md", lambda text: folded(text, version, shipment.name, shipment.phases, date))
+    rewrite(change, f"{root}/ROADMAP.md", lambda text: folded(text, version, shipment.name, phases, date))
+    return history
 
 
-def sections_to_review(project_text: str) -> list[tuple[str, str, int]]:
-    """Those that PROJECT.md has: the title, what to ask of it, and its line."""
-    document = Document(project_text)
+def to_review(change: Change, root: str) -> list[Problem]:
+    """The sections that PROJECT.md has. A workstream may have its own."""
+    path = f"{root}/PROJECT.md" if change.read(f"{root}/PROJECT.md") is not None else f"{FOLDER}/PROJECT.md"
+    document = Document(change.read(path) or "")
     found = ((document.section(title), question) for title, question in _TO_REVIEW.items())
-    return [(plain(heading.title), question, heading.line) for heading, question in found if heading]
+    return [Problem(path, part.line + 1, f"{plain(part.title)}: {question}") for part, question in found if part]
 
 
-def _archive(change: Change, root: str, shipment: Shipment, date: str) -> None:
+def _archive_requirements(change: Change, root: str, shipment: Shipment, staying: set[str], date: str) -> None:
+    """The archive gets the whole file. The file goes, unless another milestone has requirements in it."""
+    path = f"{root}/REQUIREMENTS.md"
+    if (text := change.read(path)) is None:
+        return
+    head = [f"# Requirements Archive: {shipment.title}", "", f"**Archived:** {date}", "**Status:** SHIPPED"]
+    archived = Document(text.removeprefix(BOM)).inserted(0, [*head, "", "---", ""])
+    _store(change, archive_path(root, shipment.version, "REQUIREMENTS.md"), archived.text)
+    if staying:
+        shipped = {found.id for found in Requirements(text).current} - staying
+        rewrite(change, path, lambda old: requirements.without(old, shipped))
+    else:
+        change.delete(path)
+
+
+def _archive(change: Change, root: str, shipment: Shipment) -> None:
     version = shipment.version
-    change.create(archive_path(root, version, "ROADMAP.md"), change.read(f"{root}/ROADMAP.md") or "")
-    if (text := change.read(f"{root}/REQUIREMENTS.md")) is not None:
-        head = [f"# Requirements Archive: {shipment.title}", "", f"**Archived:** {date}", "**Status:** SHIPPED"]
-        archived = Document(text.removeprefix(BOM)).inserted(0, [*head, "", "---", ""])
-        change.create(archive_path(root, version, "REQUIREMENTS.md"), archived.text)
-        change.delete(f"{root}/REQUIREMENTS.md")
+    _store(change, archive_path(root, version, "ROADMAP.md"), change.read(f"{root}/ROADMAP.md") or "")
     if change.read(audit := f"{root}/{version}-MILESTONE-AUDIT.md") is not None:
-        change.move(audit, archive_path(root, version, "MILESTONE-AUDIT.md"))
+        change.move(audit, free_path(change, archive_path(root, version, "MILESTONE-AUDIT.md")))
     for folder in (phase.path for phase in shipment.phases if phase.path):
         for path in _files_below(change, folder, MAX_FOLDER_DEPTH):
             change.move(path, archive_path(root, version, path.removeprefix(f"{root}/")))
+
+
+def _store(change: Change, path: str, text: str) -> None:
+    """An open milestone may have a working copy under its archive's name. That stays, above the text."""
+    earlier = change.read(path) or ""
+    change.write(path, text if earlier.strip() in text else f"{earlier.rstrip()}\n\n---\n\n{text.removeprefix(BOM)}")
 
 
 def _files_below(change: Change, folder: str, depth: int) -> Iterator[str]:
@@ -151,7 +174,7 @@ def _awaiting(document: Document, project: Project, version: str, now: datetime)
     if project.milestone is None:
         document = with_key(document, "milestone", scalar(version))
     document = state.with_session(state.with_activity(document, activity, now), activity, now)
-    step = ["- Start the next milestone: `gsd-tui new-milestone` or `/gsd-new-milestone`"]
+    step = ["- Start the next milestone: `/gsd-new-milestone`"]
     document = without_milestone_steps(document)
     if steps := document.section(NEXT_STEPS):
         rest = next((at for at in range(steps.line + 1, steps.end) if document.lines[at].strip()), None)
