@@ -19,6 +19,7 @@ class Focus:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._frontier = project.frontier
+        self._lists_phases = any(phase.roadmap_line for phase in project.phases)
         self.stated = self._stated()
         # The keys of the phases whose milestone was put aside, and which later work has shipped beyond.
         self.overtaken = self._overtaken()
@@ -36,17 +37,29 @@ class Focus:
         begun = (phase for phase in (stopped_in, self.stated) if phase and phase.completed_tasks)
         return next((phase for phase in begun if ready_tasks([phase])), None)
 
+    def just_ticked(self) -> Phase | None:
+        """The phase that was built last, if the roadmap ticks it and its owner has not turned to the next."""
+        project = self._project
+        stopped_in = self._current(project.position.stopped_phase if project.position.stopped_task else None)
+        is_last = stopped_in and stopped_in.has_results and not self._is_outdated(stopped_in)
+        phase = stopped_in if is_last else self._frontier
+        if phase is None or not phase.claimed or not project.has(Feature.VERIFICATION):
+            return None
+        following = project.phase_after(phase)
+        has_turned = following and (following.has_results or (following.has_begun and not is_last))
+        return None if has_turned else phase
+
     def has_left(self, phase: Phase) -> bool:
         project, position = self._project, self._project.position
         if project.has(Feature.ACTIVE_PHASE):
             return position.phase is not None and order(position.phase) > order(phase.id)
         if self._is_being_built(phase):
             return False
-        if phase.key in self.overtaken:
+        if phase.key in self.overtaken or self._is_left_over(phase):
             return True
         if self._frontier and order(self._frontier.id) > order(phase.id):
             # STATE lingers on a phase that only wants closing while the next one is being built.
-            return phase is not self.stated or (phase.is_built and not phase.open_tasks and not phase.has_gaps)
+            return phase is not self.stated or (phase.is_built and not phase.needs_fixes)
         if self.stated and order(self.stated.id) > order(phase.id):
             return self._is_skipped_for(phase, self.stated)
         if phase.state is PhaseState.COMPLETE:
@@ -54,7 +67,31 @@ class Focus:
             is_later = position.phase is not None and order(position.phase) > order(phase.id)
             following = project.phase_after(phase)
             return is_said or is_later or bool(phase.open_tasks) or (following is not None and following.has_begun)
-        return False
+        if phase.state is PhaseState.NOT_STARTED:
+            return phase is not self.stated and self._is_planned_past(phase)
+        return phase.is_built and not phase.needs_fixes and self._has_planned_beyond(phase)
+
+    def _is_left_over(self, phase: Phase) -> bool:
+        """A folder that the roadmap no longer lists, and whose work is older than STATE, which does not name it."""
+        position = self._project.position
+        is_unlisted = phase.roadmap_line is None and self._lists_phases
+        is_named = phase.id in (position.phase, position.stopped_phase)
+        return is_unlisted and not is_named and is_newer(position.updated_at, phase.worked_at)
+
+    def _is_planned_past(self, phase: Phase) -> bool:
+        """Plans that wait come before a phase that has none, as in GSD, unless that was inserted ahead of them."""
+        following = self._project.phase_after(phase)
+        is_ready = following is not None and following.roadmap_line is not None and bool(ready_tasks([following]))
+        return is_ready and "." not in phase.id
+
+    def _has_planned_beyond(self, phase: Phase) -> bool:
+        """Whether planning the next phase is the last thing that STATE records, and came after this one was built."""
+        position, following = self._project.position, self._project.phase_after(phase)
+        if following is None or not following.tasks or is_newer(phase.worked_at, position.updated_at):
+            return False
+        if phase.has_gaps and position.phase_complete:
+            return True
+        return following.id in (position.stopped_phase, position.active_in) and position.stopped_task is None
 
     def _is_skipped_for(self, phase: Phase, stated: Phase) -> bool:
         """STATE is ahead of the evidence."""
@@ -63,8 +100,6 @@ class Focus:
         if phase.state is PhaseState.NOT_STARTED:
             # A phase that was inserted after STATE was written has its folder from the start.
             return stated.has_begun or not phase.path
-        if phase.state is PhaseState.PLANNED:
-            return False
         return bool(stated.tasks) or (phase.state is PhaseState.EXECUTED and stated.has_begun)
 
     def _is_being_built(self, phase: Phase) -> bool:

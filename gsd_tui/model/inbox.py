@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.next_step import Route
@@ -13,6 +14,7 @@ from gsd_tui.model.project import Blocker, Feature, Project
 from gsd_tui.model.selection import doubt_about, open_jobs
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted
+from gsd_tui.model.words import Look
 
 
 class InboxKind(StrEnum):
@@ -28,6 +30,18 @@ class InboxKind(StrEnum):
     BLOCKER = "blocker"
 
 
+_LOOKS = {
+    InboxKind.HANDOFF: Look("▶", "Handoff", "active"),
+    InboxKind.JOB: Look("◷", "Job", "warn"),
+    InboxKind.CHECKPOINT: Look("◆", "Checkpoint", "warn"),
+    InboxKind.GAPS: Look("✗", "Gaps", "bad"),
+    InboxKind.UAT: Look("?", "UAT", "warn"),
+    InboxKind.VERIFICATION: Look("?", "Verification", "warn"),
+    InboxKind.CONFLICT: Look("≠", "Conflict", "bad"),
+    InboxKind.BLOCKER: Look("⊘", "Blocker", "bad"),
+}
+
+
 class InboxItem(NamedTuple):
     """A `leftover` belongs to finished work and stays out of the count. One that `can_wait` sorts last."""
 
@@ -39,6 +53,14 @@ class InboxItem(NamedTuple):
     task: str | None = None
     leftover: bool = False
     can_wait: bool = False
+    artifact: Artifact | None = None
+
+    @property
+    def look(self) -> Look:
+        look = _LOOKS[self.kind]
+        if self.artifact:
+            return Look(look.glyph, self.artifact.noun.capitalize(), "" if self.can_wait else look.tone)
+        return look
 
 
 def inbox(project: Project, route: Route, checkpoints: Mapping[str, str]) -> list[InboxItem]:

@@ -60,10 +60,10 @@ class Route(NamedTuple):
 
 
 def route(project: Project) -> Route:
+    found = _through_the_phases(project)
     if project.unreadable:
         path, _, message = project.unreadable[0]
-        return Route(None, (), f"Repair {path} first: it {message}.")
-    found = _through_the_phases(project)
+        return Route(None, found.passed_over, f"Repair {path} first: it {message}.")
     if first := _resume_step(project, found.step) or _job_step(project):
         return Route(first, found.passed_over, second=found.step if first.kind is StepKind.RESUME else None)
     return found
@@ -105,6 +105,8 @@ def phase_step(project: Project, phase: Phase) -> NextStep | None:
         return step
     if phase.state in (PhaseState.IN_PROGRESS, PhaseState.PLANNED):
         return None
+    if phase.has_uat_gaps and phase.uat_fixes_landed:
+        return NextStep(StepKind.UAT, f"{name} has had fixes since its UAT found issues.", phase.id)
     if phase.has_gaps and phase.verification.fixes_landed and not phase.has_uat_gaps:
         return NextStep(StepKind.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
     if phase.has_gaps:
@@ -146,7 +148,7 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
 
 def _through_the_phases(project: Project) -> Route:
     focus = Focus(project)
-    unfinished = [phase for phase in project.current_phases if not (phase.claimed or phase.is_stray)]
+    unfinished = [phase for phase in project.intended_phases if not phase.claimed]
     left = [phase for phase in unfinished if focus.has_left(phase)]
     ahead = [phase for phase in unfinished if not any(phase is other for other in left)]
     ahead = ahead[:1] if project.has(Feature.ACTIVE_PHASE) else ahead
@@ -162,25 +164,31 @@ def _through_the_phases(project: Project) -> Route:
 
 def _steps(project: Project, focus: Focus, ahead: list[Phase]) -> Iterator[NextStep]:
     """The likeliest first."""
-    unchecked = _just_built(project, focus)
-    is_due = unchecked is not None and (project.position.awaits_verification or unchecked.has_uat_gaps)
-    for phase in (focus.under_way(), unchecked if is_due else None, *ahead):
+    ticked = focus.just_ticked()
+    for phase in (focus.under_way(), ticked if ticked and _is_due(project, ticked) else None, *ahead):
         if phase and (step := phase_step(project, phase)):
             yield step
-    # A roadmap may tick a phase as soon as its plans have run. With nothing else to do, that is not enough to ship it.
-    if unchecked and unchecked.state is PhaseState.DONE_UNVERIFIED and unchecked is focus.stated:
-        is_untried = unchecked.verification.verdict in (Verdict.MISSING, Verdict.HUMAN_NEEDED) and not unchecked.uat
-        if (is_untried or unchecked.has_open_uat) and (step := phase_step(project, unchecked)):
+    # With nothing else to do, a tick is not enough to ship the phase that STATE is at.
+    last = focus.stated
+    if last and last is ticked and last.state is PhaseState.DONE_UNVERIFIED and not project.position.milestone_complete:
+        is_untried = last.verification.verdict in (Verdict.MISSING, Verdict.HUMAN_NEEDED) and not last.uat
+        is_untried = is_untried and not project.skips_verification
+        if (is_untried or last.has_open_uat) and (step := phase_step(project, last)):
             yield step
 
 
-def _just_built(project: Project, focus: Focus) -> Phase | None:
-    """The last phase that was built, if it is ticked and its owner has not turned to another."""
-    phase = project.frontier
-    if phase is None or not phase.claimed or not project.has(Feature.VERIFICATION):
-        return None
-    following = project.phase_after(phase)
-    return None if following and following.has_begun else phase
+def _is_due(project: Project, ticked: Phase) -> bool:
+    """GSD ticks a phase as its last plan ends, so the tick does not say that anybody has checked it."""
+    position = project.position
+    if any(task.added_later for task in ready_tasks([ticked])):
+        return True
+    if position.phase == ticked.id and (position.awaits_verification or ticked.needs_fixes):
+        return True
+    if ticked.verification.path or ticked.uat or ticked.open_tasks or position.milestone_complete:
+        return False
+    signs = (position.phase == ticked.id, position.stopped_phase == ticked.id and bool(position.stopped_at))
+    is_habit = any(phase.verification.path for phase in project.phases)
+    return any(signs) if is_habit else all(signs) and not project.skips_verification
 
 
 def _second_reading(
@@ -195,7 +203,7 @@ def _second_reading(
     rivals = (
         focus.stated if any(phase is focus.stated for phase in later) else None,
         *(phase for phase in just_left if phase.state is not PhaseState.COMPLETE and not _has_results(project, step)),
-        _just_built(project, focus),
+        focus.just_ticked() if any(phase.verification.path for phase in project.current_phases) else None,
         *(phase for phase in later[:1] if closes and phase.tasks),
     )
     steps = (phase_step(project, phase) for phase in rivals if phase and phase.id != step.phase)
@@ -252,7 +260,7 @@ def _job_step(project: Project) -> NextStep | None:
 def _closing_step(project: Project, focus: Focus) -> NextStep:
     if project.is_between_milestones:
         return NextStep(StepKind.NEW_MILESTONE, f"{project.milestone or 'The last milestone'} has shipped.")
-    if not any(phase.key not in focus.overtaken and not phase.is_stray for phase in project.current_phases):
+    if all(phase.key in focus.overtaken for phase in project.intended_phases):
         return NextStep(StepKind.NEW_MILESTONE, "The roadmap has no phases yet.")
     if not project.has(Feature.MILESTONES):
         return NextStep(StepKind.NEW_MILESTONE, "The roadmap has no phase left to work on.")

@@ -27,6 +27,8 @@ def why_old(project: Project, handoff: Handoff) -> str:
 
 
 def _has_gone_on(phase: Phase, handoff: Handoff) -> bool:
+    if handoff.before_building and phase.is_built and not is_newer(handoff.written_at, phase.worked_at):
+        return True
     return is_newer(phase.worked_at, handoff.written_at) or phase.id in handoff.committed_since
 
 
@@ -49,6 +51,9 @@ def _is_the_newest_record(project: Project, phase: Phase | None, handoff: Handof
         return position.resume_file == handoff.path
     if phase and phase.awaits_a_person:
         return True
+    has_moved_on = phase is not None and order(position.phase or "") > order(phase.id)
+    if has_moved_on and not is_newer(handoff.written_at, position.updated_at):
+        return False
     if handoff.is_note and phase:
         return position.resume_file == handoff.path
     # One that names a phase which is nowhere has outlived its milestone.

@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.uat import UatSession, UatTest
 
@@ -91,6 +92,9 @@ class Phase:
     loose_summaries: tuple[str, ...] = ()
     # Files that may hide a reason not to close it.
     unreadable: tuple[Problem, ...] = ()
+    # Every gap-closure plan is done, and came after the UAT issues that are still unresolved.
+    uat_fixes_landed: bool = False
+    artifacts: tuple[Artifact, ...] = ()
     # The newest date in its summaries and its verification.
     worked_at: datetime | None = None
 
@@ -130,11 +134,6 @@ class Phase:
         return bool(self.discussed or self.tasks or self.loose_summaries)
 
     @property
-    def is_stray(self) -> bool:
-        """A folder with no number, no place in the roadmap and no work in it."""
-        return not (self.has_begun or self.id[:1].isdigit() or self.roadmap_line is not None)
-
-    @property
     def awaits_a_person(self) -> bool:
         return self.has_open_uat or self.verification.verdict is Verdict.HUMAN_NEEDED
 
@@ -147,7 +146,7 @@ class Phase:
         # It was planned after the summary and the verification, to fix what is still wrong.
         if task.added_later or (task.closes_gaps and self.has_gaps):
             return ""
-        if self.summary_path:
+        if self.summary_path and not self.completed_tasks:
             return "the phase has a summary"
         return "the phase passed verification" if self.is_verified else ""
 
@@ -174,6 +173,12 @@ class Phase:
     @property
     def has_gaps(self) -> bool:
         return self.verification.written is Verdict.GAPS_FOUND or self.has_uat_gaps
+
+    @property
+    def needs_fixes(self) -> bool:
+        """Whether it has gaps that no finished plan has dealt with."""
+        in_report = self.verification.written is Verdict.GAPS_FOUND and not self.verification.fixes_landed
+        return in_report or (self.has_uat_gaps and not self.uat_fixes_landed)
 
     @cached_property
     def state(self) -> PhaseState:

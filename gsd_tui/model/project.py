@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
+from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import order, phase_id
 from gsd_tui.model.jobs import Job
@@ -46,6 +47,8 @@ class Position(NamedTuple):
     # What `stopped_at` or the resume file names.
     stopped_phase: str | None = None
     stopped_task: str | None = None
+    # The phase that `last_activity` names.
+    active_in: str | None = None
     at_checkpoint: bool = False
     awaits_verification: bool = False
     resume_file: str = ""
@@ -69,6 +72,8 @@ class Handoff(NamedTuple):
     written_at: datetime | None = None
     # The phases that have had commits since.
     committed_since: frozenset[str] = frozenset()
+    # Its next action is to discuss, plan or execute its phase.
+    before_building: bool = False
     unreadable: bool = False
 
     @property
@@ -102,6 +107,8 @@ class Project:
     jobs: tuple[Job, ...] = ()
     handoff: Handoff | None = None
     blockers: tuple[Blocker, ...] = ()
+    # Those that lie in no phase's folder.
+    artifacts: tuple[Artifact, ...] = ()
     problems: tuple[Problem, ...] = ()
     # Those of the problems that leave the roadmap or STATE itself in doubt.
     unreadable: tuple[Problem, ...] = ()
@@ -121,11 +128,25 @@ class Project:
         return [phase for phase in self.phases if phase.counts and not (phase.shipped or phase.second_folder)]
 
     @property
+    def intended_phases(self) -> list[Phase]:
+        """The current phases, without an empty folder that the roadmap does not list."""
+        phases = self.current_phases
+        if any(phase.roadmap_line for phase in self.phases):
+            return [phase for phase in phases if phase.roadmap_line or phase.has_begun]
+        return [phase for phase in phases if phase.id[:1].isdigit() or phase.has_begun]
+
+    @property
     def frontier(self) -> Phase | None:
         """The last phase in which work was finished. A folder that the roadmap lacks is not later work."""
         phases = self.current_phases
         listed = [phase for phase in phases if phase.roadmap_line is not None]
         return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
+
+    @property
+    def skips_verification(self) -> bool:
+        """Whether its owner has built several phases and verified none."""
+        built = [phase for phase in self.live_phases if phase.has_results]
+        return len(built) > 1 and not any(phase.verification.path for phase in built)
 
     @property
     def has_shipped(self) -> bool:

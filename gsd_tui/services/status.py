@@ -10,6 +10,7 @@ from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.next_step import Action, NextStep, route
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.remedies import step_remedy
+from gsd_tui.model.run import RunSummary
 from gsd_tui.services.dismissals import split_dismissed
 from gsd_tui.services.hints import shell_line
 from gsd_tui.services.run_index import read_run_index
@@ -41,6 +42,10 @@ class Status(NamedTuple):
     interrupted: bool
     # Another reading of the files that is nearly as likely as `next`.
     second: Next | None = None
+    # The latest run of each task, and of each quick task.
+    runs: tuple[RunSummary, ...] = ()
+    # Those of files that have shipped. They are not counted.
+    old_problems: tuple[Problem, ...] = ()
 
 
 def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
@@ -68,6 +73,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         dismissed=dismissed,
         problems=problems,
         interrupted=label is not None,
+        runs=tuple(runs.runs.values()),
         second=next_for(workspace, project, found.second) if found.second else None,
     )
 

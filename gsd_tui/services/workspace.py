@@ -59,9 +59,13 @@ class Workspace:
         *,
         guard: "Guard | None" = None,
         expected: "Change | None" = None,
+        group: str = "",
     ) -> T:
-        """One undoable write. `label` names it to the user, as in "undo: complete 08-02"."""
+        """One undoable write. `label` names it to the user, as in "undo: complete 08-02".
+
+        Writes of one `group` leave the undo history together.
+        """
         from gsd_tui.store.transaction import commit
 
         files = self.files.guarded(guard) if guard else self.files
-        return commit(files, label, build, gsd_root=self.layout.root_to_lock(), expected=expected)
+        return commit(files, label, build, gsd_root=self.layout.root_to_lock(), expected=expected, group=group)

@@ -11,10 +11,12 @@ from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.tags import tag_text
 from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.ids import PHASE_ID, phase_id
 from gsd_tui.model.moments import CHECKOUT_SECONDS, moment_in
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
 
+_BUILDS = re.compile(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
 _TOP_NOTE = ".continue-here.md"
 # Where GSD leaves the note of work that belongs to no phase.
 _SIDE_WORK = ("spikes", "sketches", "deliberations")
@@ -45,7 +47,9 @@ def _handoff_file(reading: Reading, root: str, project: Project) -> Handoff | No
         reading.report(path, 1, error.reason)
         return Handoff(path, None, unreadable=True)
     phase = _phase_named(project, found.phase or "")
-    return Handoff(path, phase, found.action, moment_in(found.timestamp))
+    building = _BUILDS.search(found.action)
+    before_building = building is not None and phase_id(building[1]) == phase
+    return Handoff(path, phase, found.action, moment_in(found.timestamp), before_building=before_building)
 
 
 def _other_notes(reading: Reading, root: str) -> Iterator[str]:

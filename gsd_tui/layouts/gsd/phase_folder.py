@@ -18,11 +18,11 @@ from gsd_tui.layouts.gsd.names import (
     numbered_alone,
 )
 from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
-from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, plan_head, summary_head, text_fault
+from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, head_of, plan_head, summary_head, text_fault
 from gsd_tui.layouts.gsd.uat import uat_tests
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order, padded, without_project_code
-from gsd_tui.model.moments import newest
+from gsd_tui.model.moments import CHECKOUT_SECONDS, newest
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.model.project import Problem
 from gsd_tui.model.task import Task, TaskState
@@ -37,7 +37,6 @@ class PhaseFolder:
 
     def __init__(self, files: ProjectFiles, path: str, phase: str, *, skim: bool = False) -> None:
         """With `skim`, a plan that has a summary is not opened."""
-        self._skim = skim
         self.path = path
         self.phase = phase
         self.problems: list[Problem] = []
@@ -59,8 +58,12 @@ class PhaseFolder:
         self.phase_summary: str | None = None
         self.loose_summaries: tuple[str, ...] = ()
         self.heads: dict[str, PlanHead | None] = {}
-        self.tasks = self._tasks()
+        self._diagnosed: set[str] = set()
         self.uat = tuple(session for name in names if is_uat(name) and (session := self._session(f"{path}/{name}")))
+        with_issues = [found.path for found in self.uat if any(test.is_unresolved_issue for test in found.tests)]
+        self._skim = skim and not with_issues
+        self.tasks = self._tasks()
+        self.uat_fixes_landed = bool(with_issues) and all(map(self._is_fixed, with_issues))
         self.report: verification.Report | None = None
         self.verification = self._verification(verification.choose_report(names, phase))
         self.worked_at = newest(self._dates)
@@ -75,6 +78,17 @@ class PhaseFolder:
             fixes = [task.summary_path or "" for task in done if task.closes_gaps]
             return replace(found, fixes_landed=bool(verification.newer_than(files, path, fixes)))
         return replace(found, stale=verification.is_stale(files, path, self.report, [*self.plans], [*self.summaries]))
+
+    def _is_fixed(self, session: str) -> bool:
+        """Whether every gap-closure plan is done, and the last came after the UAT file was written."""
+        fixes = [task for task in self.tasks if task.closes_gaps and task.state is not TaskState.SKIPPED]
+        if not fixes or any(task.is_open for task in fixes):
+            return False
+        summaries = [task.summary_path or "" for task in fixes]
+        times = verification.changed_at(self._files, [session, *summaries])
+        lead = max(times[summary] for summary in summaries) - times[session]
+        # Diagnosis is the step before the fixes are planned, so it decides where the times are equal.
+        return lead > CHECKOUT_SECONDS or (lead >= -CHECKOUT_SECONDS and session in self._diagnosed)
 
     def _entries(self, folder: str) -> list[Entry]:
         try:
@@ -222,7 +236,8 @@ class PhaseFolder:
         return TaskState.PENDING, "", ""
 
     def _session(self, path: str) -> UatSession | None:
-        tests, fault = self._read(path, _uat_contents) or ((), None)
+        tests, status, fault = self._read(path, _uat_contents) or ((), "", None)
+        self._diagnosed |= {path} if status == "diagnosed" else set()
         self._note(path, fault)
         return UatSession(path, tests) if tests else None
 
@@ -238,5 +253,5 @@ class PhaseFolder:
         return replace(self.report.verification, path=path)
 
 
-def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], Fault | None]:
-    return uat_tests(text), text_fault(text)
+def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], str, Fault | None]:
+    return uat_tests(text), head_of(text)[0].text("status").lower(), text_fault(text)

@@ -88,6 +88,9 @@ def plan_head(text: str) -> PlanHead:
     keys, fault = head_of(text)
     if "\n<tasks>" in text and "</tasks>" not in text and text.rfind("<task ") > text.rfind("</task>"):
         fault = Fault(text.count("\n") + 1, "ends in the middle of a task, so it may be half written", fatal=True)
+    elif fault and not keys.closed and "</tasks>" in text and not text_fault(text):
+        # It was written to its end, so the line that closes its frontmatter was only forgotten.
+        fault = fault._replace(fatal=False)
     return PlanHead(
         title=keys.text("title"),
         objective=_objective(text),

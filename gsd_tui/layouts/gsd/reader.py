@@ -147,6 +147,7 @@ def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder |
         summary_path=folder.phase_summary,
         loose_summaries=folder.loose_summaries,
         unreadable=tuple(folder.unreadable),
+        uat_fixes_landed=folder.uat_fixes_landed,
         worked_at=folder.worked_at,
     )
 

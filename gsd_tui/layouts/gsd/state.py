@@ -80,6 +80,7 @@ class State:
         said = (phase_line, status, self.frontmatter.text("status"))
         stopped_at, resume_file = self._said("stopped at", "stopped_at"), self._resume_file()
         stopped_phase, stopped_task = _named_in(stopped_at) or _named_in(resume_file.rpartition("/")[2]) or (None, None)
+        activity = self._said("last activity", "last_activity")
         dated = (self.frontmatter.text("last_updated"), self.field("last session"), self.field("last activity"))
         return Position(
             phase=phase_id(named[1]) if named else None,
@@ -88,7 +89,8 @@ class State:
                 or re.search(r"(?i:[—–(:-] ?(?:completed?|done)\W*$)|\bCOMPLETED?\b", phase_line)
             ),
             milestone_complete=any(_MILESTONE_DONE.search(text) and not _GOES_ON.search(text) for text in said),
-            last_activity=self._said("last activity", "last_activity"),
+            last_activity=activity,
+            active_in=next(iter(_named_in(activity) or ()), None),
             stopped_at=stopped_at,
             stopped_phase=stopped_phase or (phase_id(named[1]) if named else None),
             stopped_task=stopped_task,

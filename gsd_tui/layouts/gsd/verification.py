@@ -98,11 +98,13 @@ def is_stale(files: ProjectFiles, path: str, found: Report, plans: Sequence[str]
 
 
 def newer_than(files: ProjectFiles, path: str, others: Sequence[str]) -> list[str]:
+    times = changed_at(files, [path, *others]) if others else {}
+    return [other for other in others if times[other] > times[path]]
+
+
+def changed_at(files: ProjectFiles, paths: Sequence[str]) -> dict[str, float]:
     """A checkout resets mtimes, so a committed file that is unchanged is dated by its commit."""
     from gsd_tui.runners.git import committed_times
 
-    if not others:
-        return []
-    committed = committed_times(files.root, [path, *others])
-    times = {name: committed.get(name) or files.modified_at(name) or 0 for name in (path, *others)}
-    return [other for other in others if times[other] > times[path]]
+    committed = committed_times(files.root, paths)
+    return {path: committed.get(path) or files.modified_at(path) or 0 for path in paths}
