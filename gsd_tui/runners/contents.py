@@ -54,6 +54,11 @@ def project_files(root: Path) -> list[str]:
     return sorted({path for path, _ in _statuses(root)})
 
 
+def project_stamps(root: Path) -> dict[str, str]:
+    """The stamp of each of the project's files."""
+    return {path: stamp_of(status) for path, status in _statuses(root)}
+
+
 def snapshot(
     root: Path, *, also: Iterable[str] = (), previous: Mapping[str, FileState] | None = None
 ) -> dict[str, FileState]:

@@ -1,4 +1,9 @@
-"""Ending a command together with everything that it started."""
+"""Ending a command together with everything that it started.
+
+A command leads a session of its own, and has a token in its environment. What it started is found by either. An agent
+gives each of its tools a new session, though, and a Mac hides the environment of the system's own programs. So the
+children of a process count too, and so does one with no environment to show that was started in the command's tree.
+"""
 
 import os
 import secrets
@@ -7,115 +12,74 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from psutil import Process
+import psutil
+
+from gsd_tui.runners.windows_job import put_in_job
+from gsd_tui.store.state import copies_home
 
 RUN_ID_VARIABLE = "GSD_RUN_ID"
 _GRACE_SECONDS = 1.0
 _KILL_SECONDS = 5.0
 
 
+class _Origin(NamedTuple):
+    """The tree of ours in which a command started, and when."""
+
+    tree: str
+    started_at: float
+
+
+_origins: dict[str, _Origin] = {}
+
+
 def run_token() -> str:
-    """The value for `RUN_ID_VARIABLE`, by which a child that left its process group is still found."""
+    """The value for `RUN_ID_VARIABLE`."""
     return secrets.token_hex(16)
-
-
-def end_all(process_id: int, token: str) -> None:
-    """Ends the command, which leads a session of its own, and all that it started. It reaps nothing."""
-    deadline = time.monotonic() + _KILL_SECONDS
-    # A process may fork between being found and being ended. What is still there afterwards gets no more grace.
-    grace = _GRACE_SECONDS
-    while (found := members(process_id, token)) and time.monotonic() < deadline:
-        end_these(found, grace)
-        grace = 0
-
-
-def members(process_id: int, token: str) -> set[int]:
-    """The processes that `end_all` would end now.
-
-    A Mac hides the environment of many programs, so the token is not enough. The session that the command leads holds
-    what only left its process group, and a process's children are found while it lives.
-    """
-    import psutil
-
-    found, children = set(), defaultdict(list)
-    for number in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            process = psutil.Process(number)
-            if process.status() != psutil.STATUS_ZOMBIE and process.pid != os.getpid():
-                children[process.ppid()].append(process.pid)
-                if _session_of(process.pid) == process_id or process.environ().get(RUN_ID_VARIABLE) == token:
-                    found.add(process.pid)
-    # Windows keeps the number of a parent that has ended, and may have given that number to another process.
-    pending = [] if sys.platform == "win32" else list(found)
-    while pending:
-        below = children.pop(pending.pop(), [])
-        found.update(below)
-        pending += below
-    return found
-
-
-def _carriers(token: str) -> set[int]:
-    return members(-1, token)
-
-
-def _session_of(process_id: int) -> int | None:
-    return None if sys.platform == "win32" else os.getsid(process_id)
-
-
-def end_these(process_ids: Iterable[int], grace: float = _GRACE_SECONDS) -> None:
-    """Asks them to end, then kills those that are left."""
-    import psutil
-
-    processes = []
-    for process_id in process_ids:
-        with suppress(psutil.Error):
-            processes.append(psutil.Process(process_id))
-    for send, seconds in ((psutil.Process.terminate, grace), (psutil.Process.kill, _KILL_SECONDS)):
-        for process in processes:
-            with suppress(psutil.Error):
-                send(process)
-        deadline = time.monotonic() + seconds
-        while (processes := [each for each in processes if _is_at_work(each)]) and time.monotonic() < deadline:
-            time.sleep(0.01)
-
-
-def _is_at_work(process: "Process") -> bool:
-    """Waiting for it would reap it, and its exit status belongs to whoever started it."""
-    import psutil
-
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 @contextmanager
 def supervised(process_id: int, token: str) -> Iterator[threading.Event]:
-    """Calls `end_all` when the block is left or, except on Windows, when this process is killed inside it.
+    """Calls `end_all` when the block is left, or when this process is killed inside it.
 
     Setting the event that it gives spares the processes when the block is left.
     """
-    watcher = None
     spared = threading.Event()
+    end_job: Callable[[], object] | None = None
+    watcher = None
     try:
-        watcher = None if sys.platform == "win32" else _start_watcher(process_id, token)
+        if sys.platform == "win32":
+            end_job = put_in_job(process_id)
+        else:
+            _note_origin(process_id, token)
+            watcher = _start_watcher(process_id, token)
         yield spared
     finally:
         if not spared.is_set():
+            if end_job is not None:
+                end_job()
             end_all(process_id, token)
+        _origins.pop(token, None)
         if watcher:
             watcher.kill()
             watcher.communicate()
 
 
+def _note_origin(process_id: int, token: str) -> None:
+    """In the real project, a process without our token may well be the user's."""
+    with suppress(psutil.Error):
+        leader = psutil.Process(process_id)
+        if Path(folder := leader.cwd()).is_relative_to(copies_home().resolve()):
+            _origins[token] = _Origin(folder, leader.create_time())
+
+
 def _start_watcher(process_id: int, token: str) -> subprocess.Popen[bytes]:
     """A shell that waits for its stdin to close, which the system does for us however we die."""
-    sweep = [sys.executable, "-P", "-m", __name__, str(process_id), token]
+    sweep = [sys.executable, "-P", "-m", __name__, str(process_id), token, *map(str, _origins.get(token, ()))]
     return subprocess.Popen(
         ["/bin/sh", "-c", 'read -r line; exec "$@"', "sh", *sweep],
         stdin=subprocess.PIPE,
@@ -127,5 +91,73 @@ def _start_watcher(process_id: int, token: str) -> subprocess.Popen[bytes]:
     )
 
 
+def end_all(process_id: int, token: str) -> None:
+    """Ends the command and all that it started. It reaps nothing."""
+    deadline, grace = time.monotonic() + _KILL_SECONDS, _GRACE_SECONDS
+    # A process may fork between being found and being ended.
+    while (found := members(process_id, token)) and time.monotonic() < deadline:
+        end_these(found, grace)
+        grace = 0
+
+
+def members(process_id: int, token: str) -> set[int]:
+    """The processes that `end_all` would end now."""
+    found = set()
+    children: dict[int, list[int]] = defaultdict(list)
+    for number in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(number)
+            if number != os.getpid() and process.status() != psutil.STATUS_ZOMBIE:
+                # Windows keeps the number of a parent that has ended, and may give it to another process.
+                if sys.platform != "win32":
+                    children[process.ppid()].append(number)
+                if _is_member(process, process_id, token):
+                    found.add(number)
+    pending = list(found)
+    while pending:
+        below = children.pop(pending.pop(), [])
+        found.update(below)
+        pending += below
+    return found
+
+
+def _is_member(process: psutil.Process, leader: int, token: str) -> bool:
+    if sys.platform != "win32" and os.getsid(process.pid) == leader:
+        return True
+    environment = {}
+    with suppress(psutil.AccessDenied):
+        environment = process.environ()
+    if sys.platform == "win32" or environment or token not in _origins:
+        return environment.get(RUN_ID_VARIABLE) == token
+    tree, started_at = _origins[token]
+    # One with a terminal is the user's, who is looking around in the tree.
+    return process.create_time() >= started_at and Path(process.cwd()).is_relative_to(tree) and not process.terminal()
+
+
+def end_these(process_ids: Iterable[int], grace: float = _GRACE_SECONDS) -> None:
+    """Asks them to end, then kills those that are left."""
+    processes = []
+    for process_id in process_ids:
+        with suppress(psutil.Error):
+            processes.append(psutil.Process(process_id))
+    for send, seconds in ((psutil.Process.terminate, grace), (psutil.Process.kill, _KILL_SECONDS)):
+        for process in processes:
+            with suppress(psutil.Error):
+                send(process)
+        deadline = time.monotonic() + seconds
+        while (processes := list(filter(_is_at_work, processes))) and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+
+def _is_at_work(process: psutil.Process) -> bool:
+    """Waiting for it would reap it, and its exit status belongs to whoever started it."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
 if __name__ == "__main__":
+    if origin := sys.argv[3:]:
+        _origins[sys.argv[2]] = _Origin(origin[0], float(origin[1]))
     end_all(int(sys.argv[1]), sys.argv[2])

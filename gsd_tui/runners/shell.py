@@ -3,6 +3,7 @@
 import codecs
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -15,7 +16,7 @@ from typing import IO
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners.processes import RUN_ID_VARIABLE, run_token, supervised
-from gsd_tui.runners.programs import find_program
+from gsd_tui.runners.programs import find_bash
 
 MAX_OUTPUT_CHARACTERS = 2_000_000
 TAIL_CHARACTERS = 8_000
@@ -74,6 +75,9 @@ def run(
     token = run_token()
     started = time.monotonic()
     environment = {**(os.environ if env is None else env), RUN_ID_VARIABLE: token}
+    if sys.platform == "win32":
+        # Windows hands a program one line of text, from which Git's bash would take backslashes and expand globs.
+        environment["GSD_COMMAND"], command = command, 'eval "$GSD_COMMAND"'
     process = _start([*wrapper, _bash(), "-c", "--", command], cwd, environment, stdin)
     try:
         with supervised(process.pid, token) as spared:
@@ -90,9 +94,10 @@ def run(
 
 
 def _bash() -> str:
-    if path := find_program("bash"):
+    if path := find_bash():
         return path
-    raise GsdError("bash was not found", "Commands run under bash. Install it, or put it on PATH.")
+    package = "Git for Windows, which has one" if sys.platform == "win32" else "it"
+    raise GsdError("bash was not found", f"Commands run under bash. Install {package}, or put it on PATH.")
 
 
 def _start(argv: list[str], cwd: Path, environment: dict[str, str], stdin: bytes | None) -> subprocess.Popen[bytes]:

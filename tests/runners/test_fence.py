@@ -187,3 +187,11 @@ def test_our_own_writes_and_an_editors_swap_file_are_no_stray_writes(root, monke
         write_files(root, {".a.txt.swp": "", "a.txt~": "", "edited.txt": "theirs"})
 
     assert fenced(working_copy(root), "true", meanwhile=meanwhile)[0].stray_writes == ["edited.txt"]
+
+
+def test_a_process_whose_environment_cannot_be_read_is_ended_too(root, bubblewrap):
+    """A Mac hides the environment of its own programs. An empty one looks the same."""
+    code = "import os, time; os.setsid(); open('ready', 'w'); time.sleep(600)"
+    sleeper = shlex.join(["env", "-i", sys.executable, "-c", code, str(root)])
+    fenced(working_copy(root), f"({sleeper} &); until [ -e ready ]; do sleep 0.01; done")
+    assert running(root) == []

@@ -8,8 +8,9 @@ import pytest
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners import shell
+from gsd_tui.runners.programs import windows_bash
 from gsd_tui.runners.shell import Ending
-from tests.support import wait_until
+from tests.support import wait_until, write_files
 
 # One child stays in the process group, one leaves it, and one ignores the request to end.
 CHILDREN = (
@@ -117,3 +118,12 @@ def test_a_flood_is_cut_in_the_middle(tmp_path):
 def test_a_command_that_cannot_start_is_a_clear_error(tmp_path):
     with pytest.raises(GsdError, match="could not be started"):
         run(tmp_path, "echo \0")
+
+
+@pytest.mark.parametrize("found", ["Git/bin", "Program Files/Git/bin", "msys/bin"])
+def test_on_windows_gits_bash_comes_before_the_launcher_of_wsl(tmp_path, found):
+    write_files(tmp_path, {f"{folder}/bash.exe": "" for folder in ("System32", "WindowsApps", "msys/bin", found)})
+    write_files(tmp_path, {"Git/cmd/git.exe": ""})
+    folders = [str(tmp_path / folder) for folder in ("System32", "WindowsApps", "msys/bin", "Git/cmd")]
+    environment = {"PATH": os.pathsep.join(folders), "PROGRAMFILES": str(tmp_path / "Program Files")}
+    assert windows_bash(environment) == str(tmp_path / found / "bash.exe")

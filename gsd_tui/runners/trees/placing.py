@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from gsd_tui.store.stamps import stamp_of
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | PLAIN_FILE
 _BY_DESCRIPTOR = os.utime in os.supports_fd
-_BUFFER_BYTES = 1 << 20
 _SETTLED_NANOSECONDS = 3_000_000_000
 
 
@@ -39,11 +39,20 @@ def place_files(
     What the start has no contents of is taken from the project. Files are `dated_now` where a build tool may have seen
     another version of them.
     """
-    prefix, files = os.path.join(tree, ""), start.files
     # No file is dated later than this, so a write to one changes its stamp however soon it comes.
     latest = 0 if dated_now else time.time_ns() - _SETTLED_NANOSECONDS
+    # Most of the time is the system's, which can make files in two folders at once.
+    paths = list(paths)
+    first, second = paths[: len(paths) // 2], paths[len(paths) // 2 :]
+    with ThreadPoolExecutor(1) as pool:
+        other_half = pool.submit(_place, start, tree, second, adapt, latest)
+        return _place(start, tree, first, adapt, latest) | other_half.result()
+
+
+def _place(start: Start, tree: Path, paths: list[str], adapt: Callable[[bytes], bytes], latest: int) -> dict[str, str]:
+    prefix, files = os.path.join(tree, ""), start.files
     stamps = {}
-    with open(start.pack.file, "rb", buffering=_BUFFER_BYTES) as pack:
+    with open(start.pack.file, "rb", buffering=0) as pack:
         for path in paths:
             offset, size, mode, modified_ns, _, digest = files[path]
             # Two names that differ only in case are one file on some disks.

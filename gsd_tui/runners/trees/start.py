@@ -20,7 +20,7 @@ from gsd_tui.runners.isolation.history import Repository, repository_of
 from gsd_tui.runners.isolation.places import remove_trees, start_folder
 from gsd_tui.runners.trees import past
 from gsd_tui.runners.trees.pack import Kept, Pack, version_at
-from gsd_tui.runners.trees.survey import Survey, listed_paths, named_paths, secrets_among
+from gsd_tui.runners.trees.survey import Survey, listed_files, named_paths, secrets_among
 from gsd_tui.runners.trees.work import FileChange, Version, Work, same
 from gsd_tui.store import ledger, records
 from gsd_tui.store.journal import Step
@@ -59,7 +59,7 @@ class Start:
         """The project as it is now. `also` holds the files and folders that the task names, ignored or not."""
         root, now = root.resolve(), time.time_ns()
         named = named_paths(root, also)
-        paths = listed_paths(root, named)
+        paths = sorted(listed_files(root, named))
         with writing(folder):
             make_private_folder(start_folder(folder))
             files = _pack(folder).keep(root, paths, secrets_among(paths))
@@ -91,7 +91,7 @@ class Start:
         found = {path: version for path, version in copied.items() if same(version, wanted[path])}
         lost = {path: version for path, version in differing.items() if path not in found}
         # Such a baseline lacks the ignored planning files, and a copy's lacks what was withheld from it.
-        listed = set(listed_paths(now.root, [name for name in now.named if not is_planning(name)]))
+        listed = set(listed_files(now.root, [name for name in now.named if not is_planning(name)]))
         new = (path for path in listed - wanted.keys() if not (beside and (is_denied(path) or is_agent_config(path))))
         return now._with({**dict.fromkeys(new), **found, **past.recovered(now.root, lost)})
 
@@ -178,12 +178,10 @@ class Start:
         return self._saved(self.root, self.folder, now, self.named, files)
 
     def _changes_in_project(self) -> list[FileChange]:
-        prefix, listed = os.path.join(self.root, ""), set(listed_paths(self.root, self.named))
-        spelling = Spelling(self.root)
+        listed, spelling = listed_files(self.root, self.named), Spelling(self.root)
+        untouched = {path for path, kept in self.files.items() if listed.get(path) == kept.stamp}
         changes = []
-        for path in sorted(listed.union(self.files)):
-            if path in listed and path in self.files and has_stamp(prefix + path, self.files[path].stamp):
-                continue
+        for path in sorted((listed.keys() | self.files.keys()) - untouched):
             # A file that is ignored by now still counts. One that was renamed to another letter case is gone.
             after = self._in_project(path) if path in listed or spelling.of(path) == path else None
             if not same(before := self.version(path), after):

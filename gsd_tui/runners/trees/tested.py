@@ -19,7 +19,7 @@ from gsd_tui.runners import contents, shell
 from gsd_tui.runners.isolation import history
 from gsd_tui.runners.isolation.copying import is_real_folder, make_link, remove_tree
 from gsd_tui.runners.isolation.places import Site
-from gsd_tui.runners.programs import find_program
+from gsd_tui.runners.programs import find_bash
 from gsd_tui.runners.trees import packages, placing, supplies
 from gsd_tui.runners.trees.comparing import OUTPUT_FOLDERS
 from gsd_tui.runners.trees.copy import WorkingCopy
@@ -78,7 +78,7 @@ class Tree:
 
     def shell(self) -> tuple[list[str], Path, dict[str, str]]:
         """The arguments, folder and whole environment of the user's own shell in this tree."""
-        program = os.environ.get("SHELL") or find_program("bash") or os.environ.get("COMSPEC", "/bin/sh")
+        program = os.environ.get("SHELL") or find_bash() or os.environ.get("COMSPEC", "/bin/sh")
         return [*self._wrapper, program], self.path, {**os.environ, **self._environment}
 
     def _presented(self, text: str) -> str:
@@ -94,7 +94,7 @@ class Testbed:
         self._root = root.resolve()
         self._folder = folder
         self._copy = copy
-        self._aliases = [Path(os.path.abspath(root)), *([copy.path] if copy else [])]
+        self._alias = Path(os.path.abspath(root))
         self._enclosure: Enclosure | None = None
         self._site: Site | None = None
         self._start: Start | None = None
@@ -152,8 +152,10 @@ class Testbed:
 
     def _enclose(self, start: Start, site: Site) -> Enclosure:
         real = {folder: [self._root / folder] for folder in start.survey.packages}
-        sources = {**real, **(self._copy.package_sources() if self._copy else {})}
-        enclosure = Enclosure(site, start.repository, sources, self._aliases, confined=False)
+        installed = self._copy.package_sources() if self._copy else {}
+        # What was installed in the copy names the copy by its path.
+        aliases = [self._alias, *([self._copy.path] if self._copy and installed else [])]
+        enclosure = Enclosure(site, start.repository, {**real, **installed}, aliases, confined=False)
         if enclosure.redirection:
             supplies.link_neighbours(site)
         return enclosure
