@@ -1,6 +1,7 @@
 """What a verification found, and the verdict that follows from it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -12,6 +13,9 @@ _FILLERS = {"a", "an", "the", "is", "are", "be", "it", "its", "of", "and", "that
 # A sentence that has one of these more, or one less, says something else.
 _DECISIVE = re.compile(r"\d+|no|not|never|none|nothing|cannot|without|only|unless|nicht|nie|kein\w*|ohne|nur")
 _SHARED_WORDS = 0.8
+# A paraphrase shares half of a truth's words, and enough of them to rule out chance.
+_PARAPHRASE = 0.5
+_FEWEST_SHARED = 5
 
 
 class Result(Enum):
@@ -92,6 +96,23 @@ def restates(sentence: str, truth: str) -> bool:
     if not meant or any(map(_DECISIVE.fullmatch, said ^ meant)):
         return False
     return len(said & meant) >= _SHARED_WORDS * len(meant)
+
+
+def truths_meant(description: str, truths: Sequence[str]) -> list[str]:
+    """Those that a summary's own wording is about: each that it holds word for word, or else the one that fits best."""
+    said = _terms(description)
+    if whole := [truth for truth in truths if restates(description, truth) and _terms(truth) <= said]:
+        return whole
+    fits = {truth: len(said & _terms(truth)) / len(_terms(truth)) for truth in truths if _terms(truth)}
+    best = [truth for truth, fit in fits.items() if fit == max(fits.values())]
+    return best if len(best) == 1 and (restates(description, best[0]) or _paraphrases(said, _terms(best[0]))) else []
+
+
+def _paraphrases(said: set[str], meant: set[str]) -> bool:
+    numbers = [set(filter(str.isdecimal, terms)) for terms in (said, meant)]
+    negates = [any(_DECISIVE.fullmatch(term) and not term.isdecimal() for term in terms) for terms in (said, meant)]
+    contradicts = (all(numbers) and numbers[0].isdisjoint(numbers[1])) or negates[0] != negates[1]
+    return not contradicts and len(said & meant) >= max(_FEWEST_SHARED, _PARAPHRASE * len(meant))
 
 
 def _terms(text: str) -> set[str]:

@@ -42,6 +42,7 @@ class Cause(StrEnum):
     NEVER_MADE = "never_made"
     MEANT_TO_FAIL = "meant_to_fail"
     SUITE_UNCLEAR = "suite_unclear"
+    HIDDEN_FAILURE = "hidden_failure"
     NO_DIFFERENCE = "no_difference"
     NO_COMMAND = "no_command"
     BLOCKED = "blocked"
@@ -119,6 +120,8 @@ class Proof:
     tail: str = ""
     # The tests that failed, where the runner names them.
     failed_tests: tuple[str, ...] = ()
+    # The work's files that its own commands changed in the tested tree, so that the result is not about them.
+    rewritten: tuple[str, ...] = ()
 
     @property
     def reasons(self) -> list[Reason]:

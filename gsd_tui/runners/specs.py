@@ -1,4 +1,4 @@
-"""Finding the tests that lie nearest to a changed file, from paths alone."""
+"""Which files are tests, and which of them lie nearest to a changed file, from paths alone."""
 
 import posixpath
 import re
@@ -29,7 +29,17 @@ _SPEC_BY_FOLDER = re.compile(r"(?:^|/)(?:__tests__/.+\.[cm]?[jt]sx?|test/[^/]+\.
 _SUPPORT = re.compile(r"(?:^|/)(?:__mocks__|(?:__)?fixtures(?:__)?|testdata)/|\.d\.ts$")
 _HELPER = re.compile(r"(?:^|/)(?:_(?!_tests__)|(?:test-?)?(?:helpers?|utils?|setup|support|common)[./])", re.IGNORECASE)
 _AFFIX = re.compile(r"^test_|[_-](?:test|spec)$|Tests?$")
-_TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "unit", "integration"}
+TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "specs", "e2e")
+_KINDS_OF_TEST = ("unit", "integration")
+_FIXTURE = re.compile(
+    rf"(?:^|/)(?:{'|'.join(TEST_FOLDERS)}|__mocks__|(?:__)?fixtures(?:__)?|testdata|__snapshots__|androidTest)/"
+    r"|\.(?:snap|ambr|golden)$|(?:^|/)(?:test[_-]?(?:utils?|helpers?|setup)|setupTests)\.\w+$|[._-](?:test|spec)\.\w+$"
+)
+_RUNNER_CONFIG = re.compile(
+    r"conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|\.mocharc.*|\.rspec|phpunit\.xml.*|bunfig\.toml"
+    r"|(?:vitest|jest|playwright|cypress|karma|ava)(?:\.[\w-]+)*\.(?:config|conf|setup|workspace)(?:\.[\w-]+)+"
+    r"|nextest\.toml"
+)
 _SOURCE_FOLDERS = {"src", "lib", "app", "main", "java", "kotlin"}
 # These need a browser and a server, so they are run only when they changed themselves.
 _END_TO_END = re.compile(r"(?:^|[/.])(?:e2e|cypress|playwright)[/.-]")
@@ -54,6 +64,17 @@ def is_spec(path: str) -> bool:
         return False
     by_folder = _SPEC_BY_FOLDER.search(path)
     return bool(_SPEC_NAME.fullmatch(posixpath.basename(path)) or (by_folder and not _HELPER.search(by_folder[0])))
+
+
+def is_runner_config(path: str) -> bool:
+    """A file that is there only to tell a test runner what to run, and how."""
+    return bool(_RUNNER_CONFIG.fullmatch(posixpath.basename(path)))
+
+
+def is_test_file(path: str) -> bool:
+    """A spec, or its fixture, helper, snapshot or configuration."""
+    is_prose = path.endswith(".md") and not _SUPPORT.search(path)
+    return is_spec(path) or is_runner_config(path) or (bool(_FIXTURE.search(path)) and not is_prose)
 
 
 def folders_above(path: str) -> list[str]:
@@ -115,7 +136,8 @@ class _SpecIndex:
 def _place(path: str) -> _Place:
     *folders, name = path.split("/")
     stem = _AFFIX.sub("", name.removeprefix("+").partition(".")[0])
-    trail = (_folded(folder) for folder in folders if folder not in _TEST_FOLDERS and folder not in _SOURCE_FOLDERS)
+    mirrored = {*TEST_FOLDERS, *_KINDS_OF_TEST, *_SOURCE_FOLDERS}
+    trail = (_folded(folder) for folder in folders if folder not in mirrored)
     return _Place(path, _folded(stem) if stem != "__init__" else stem, tuple(trail))
 
 

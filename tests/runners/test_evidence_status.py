@@ -7,7 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gsd_tui.runners.evidence import cleaned, honest_script, is_placeholder, masks_status, rerooted
+from gsd_tui.runners.evidence import (
+    cleaned,
+    is_placeholder,
+    masks_status,
+    reported_failure,
+    rerooted,
+    strict_rules,
+    strict_script,
+)
 from tests.support import SHARED, write_files
 
 # More output than a pipe holds, then a mark that it got to its end.
@@ -17,7 +25,7 @@ SUITE = '#!/bin/sh\necho "3 passed"; seq 1 50000 || exit 9; touch finished; exit
 def passes(folder, command, status=0):
     write_files(folder, {"run-tests.sh": SUITE, "status": str(status), "f": "alpha\nbeta\n"})
     (folder / "run-tests.sh").chmod(0o755)
-    script = honest_script(command.replace("SUITE", "./run-tests.sh"))
+    script = strict_script(command.replace("SUITE", "./run-tests.sh"))
     result = subprocess.run(["bash", "-c", script], cwd=folder, capture_output=True, timeout=60)
     assert b"syntax error" not in result.stderr, script
     return result.returncode == 0
@@ -36,6 +44,9 @@ def passes(folder, command, status=0):
         "SUITE | grep passed",
         "SUITE | grep -q '3 passed'",
         "SUITE | grep -v 1 | tail -1",
+        "SUITE 2>&1 | grep -E 'FAIL|Cannot find' | head -5",
+        "SUITE | wc -l",
+        'SUITE; echo "exit $?"',
         "SUITE; test -f f",
         "SUITE\n\n# next\ntest -f f",
         "SUITE | tee log; grep passed log",
@@ -87,6 +98,8 @@ def test_the_suite_runs_to_its_end_and_decides(tmp_path, command):
         ("grep -c gamma f | grep -x 0", True),
         ("grep gamma f | wc -l | awk '{exit $1}'", True),
         ("grep gamma f | head -1", False),
+        ("grep gamma f | wc -l", True),
+        ("sh -c 'echo HIVES; exit 1' | grep HIVES | head -1", False),
         ("grep -q gamma f && exit 1; test -f f", True),
         ("grep -q gamma f && { echo found; exit 1; } || echo clean", True),
         ("grep -q gamma f; test $? -eq 1", True),
@@ -108,8 +121,33 @@ def test_tidying_up_still_happens_after_a_failure(tmp_path):
     assert (tmp_path / "f").exists()
 
 
+@pytest.mark.parametrize(
+    ("compiler", "finds_errors"),
+    [("exit 0", False), ("echo 'error in Other'; exit 2", False), ("echo 'error in Name'; exit 2", True)],
+)
+def test_a_grep_for_a_compilers_errors_decides_nothing(tmp_path, compiler, finds_errors):
+    write_files(tmp_path, {"tsc": f"#!/bin/sh\n{compiler}\n"})
+    (tmp_path / "tsc").chmod(0o755)
+    script = strict_script("./tsc --noEmit 2>&1 | grep Name | head")
+    result = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (result.returncode, bool(reported_failure(result.stdout))) == (0, finds_errors)
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("pytest | tail -5", "only trims"),
+        ("pytest; ruff check", "Any of its checks"),
+        ("pytest | grep -q passed", "both succeed"),
+        ("tsc | grep Name", "decides nothing"),
+    ],
+)
+def test_the_rules_that_apply_are_worded(command, rule):
+    assert [rule in sentence for sentence in strict_rules(command)] == [True]
+
+
 def test_a_plain_command_runs_as_written():
-    assert honest_script("cd web && npm test") == "cd web && npm test"
+    assert strict_script("cd web && npm test") == "cd web && npm test"
 
 
 @pytest.mark.parametrize(
@@ -117,29 +155,9 @@ def test_a_plain_command_runs_as_written():
     [
         ("pytest || true", "|| true"),
         ("pytest||:", "|| :"),
-        ("pytest || /bin/true; ruff check", "|| true"),
         ("pytest && echo PASS || echo FAIL", "|| echo"),
-        ("pytest || { echo failed; cat log; }", "|| {"),
-        ("pytest || (echo failed; exit 0)", "|| ("),
-        ("pytest || exit 0", "|| exit 0"),
-        ("pytest || tail log", "|| tail"),
-        ("pytest || failed=1", "turns a failure"),
-        ("(pytest || true) | tail", "|| true"),
-        ("bash -c 'pytest || true'", "|| true"),
-        ('bash -c "pytest $A | tail"', "bash -c"),
-        ('pytest; echo "exit $?"', "ends with `echo`"),
-        ("pytest\ntrue", "ends with `true`"),
-        ("pytest; exit 0", "ends with `exit 0`"),
-        ("grep x f | wc -l", "| wc"),
-        ("grep x f | wc -l | tr -d ' '", "| wc"),
-        ("npx eslint . | grep -c unused", "grep -c"),
-        ("pytest &", "background"),
-        ("pytest & wait", "background"),
-        ("if pytest; then echo ok; else echo no; fi", "every branch"),
         ("echo all good", "checks nothing"),
-        ("out=$(pytest | tail -1)", "$("),
         ("grep -c TODO f\n# must be 0", "comment"),
-        ("grep 'open f", "cannot be read"),
     ],
 )
 def test_a_masked_status_is_named(command, reason):
@@ -164,19 +182,19 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_text_gets_an_answer(tmp_path_factory, text):
     assert isinstance(is_placeholder(text), bool) and masks_status(text) != ""
-    assert isinstance(honest_script(rerooted(cleaned(text), tmp_path_factory.getbasetemp())), str)
+    assert isinstance(strict_script(rerooted(cleaned(text), tmp_path_factory.getbasetemp())), str)
 
 
-@pytest.mark.parametrize("text", ["(" * 5000, "$(" * 5000, "{ " * 5000, "a;" * 100_000])
-def test_text_past_the_limits_is_no_evidence(text):
-    assert "cannot be read" in masks_status(text)
+@pytest.mark.parametrize("piece", ["(", "$(", "{ ", "a;" * 20])
+def test_text_past_the_limits_runs_as_written(piece):
+    assert strict_script(piece * 5000) == piece * 5000
 
 
 @pytest.mark.external
 def test_corpus_commands_stay_valid_bash():
     plans = (path.read_text() for path in SHARED.glob("corpus/*/.planning/**/*PLAN*.md"))
     commands = {cleaned(text) for plan in plans for text in re.findall(r"(?s)(?<!`)<automated>(.*?)</automated>", plan)}
-    rewritten = {honest_script(command) for command in commands if not is_placeholder(command)} - commands
+    rewritten = {strict_script(command) for command in commands if not is_placeholder(command)} - commands
     assert len(rewritten) > 300
     for script in rewritten:
         # -n only parses.

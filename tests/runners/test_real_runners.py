@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from gsd_tui.runners import shell
-from gsd_tui.runners.contents import project_files
-from gsd_tui.runners.evidence import found_no_tests, honest_script, masks_status
-from gsd_tui.runners.toolchains import check_commands, spec_commands
+from gsd_tui.runners.evidence import found_no_tests, masks_status, reported_failure, strict_script
+from gsd_tui.runners.evidence.cases import cases_in
+from gsd_tui.runners.toolchains import ENVIRONMENT, check_commands, runner_commands
 from gsd_tui.store.files import ProjectFiles
 from tests.support import TOOLS, write_files
 
@@ -72,13 +72,26 @@ def runners_on_path(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
-def verdict(root, command):
+def output_of(root, command):
     assert masks_status(command.text) is None
     seen = []
-    script = honest_script(command.text)
-    outcome = shell.run(script, cwd=root, on_output=seen.append, cancel=threading.Event(), time_limit=240)
+    script = strict_script(command.text)
+    outcome = shell.run(
+        script,
+        cwd=root,
+        on_output=seen.append,
+        cancel=threading.Event(),
+        time_limit=240,
+        env={**os.environ, **ENVIRONMENT},
+    )
     print(script, *seen, sep="\n")
-    return "none" if found_no_tests("".join(seen)) else "pass" if outcome.passed else "fail"
+    return outcome, "".join(seen)
+
+
+def verdict(root, command):
+    outcome, output = output_of(root, command)
+    assert bool(reported_failure(output)) == (not outcome.passed) or found_no_tests(output) or "bail" in command.text
+    return "none" if found_no_tests(output) else "pass" if outcome.passed else "fail"
 
 
 @pytest.mark.parametrize("kind", ["pass", "fail", "skip", "empty"])
@@ -99,7 +112,7 @@ def test_only_a_passing_test_passes(tmp_path, runner, project, kind):
     write_files(tmp_path, files)
     if runner in ("vitest", "jest"):
         (tmp_path / "node_modules").symlink_to(MODULES)
-    (command,) = spec_commands(ProjectFiles(tmp_path), [list(files)[-1]], project_files(tmp_path))
+    (command,) = runner_commands(ProjectFiles(tmp_path), [list(files)[-1]])
     assert runner in command.text
     assert verdict(tmp_path, command) == (kind if kind in ("pass", "fail") else "none")
     assert not (tmp_path / "ran").exists()
@@ -110,5 +123,57 @@ def test_only_a_passing_test_passes(tmp_path, runner, project, kind):
 def test_node_by_spec_and_by_script(tmp_path, kind, expected):
     manifest, spec = javascript_project("node", kind).values()
     files = ProjectFiles(write_files(tmp_path, {"package.json": manifest, "(app)/-a.test.js": spec}))
-    commands = spec_commands(files, ["(app)/-a.js"], project_files(tmp_path)) + check_commands(files)
+    commands = runner_commands(files, ["(app)/-a.test.js"]) + check_commands(files)
     assert [verdict(tmp_path, command) for command in commands] == [expected, expected]
+
+
+def mixed_project(runner):
+    """One test each that passes, fails and is skipped. Where the runner allows it, a second spec does not load."""
+    if runner == "pytest":
+        spec = "import pytest\ndef test_good(): pass\ndef test_bad(): assert 0\ndef test_later(): pytest.skip()\n"
+        return {"t/test_a.py": spec, "t/test_b.py": "import missing\n"}
+    if runner == "unittest":
+        spec = (
+            "import unittest\nclass T(unittest.TestCase):\n    def test_good(self): 'Is described.'\n"
+            "    def test_bad(self): self.fail()\n    def test_later(self): self.skipTest('')\n"
+        )
+        return {"t/test_a.py": spec, "t/test_b.py": "import missing  # TestCase\n"}
+    if runner == "go":
+        bodies = {"Good": "", "Bad": "t.Fail()", "Later": "t.Skip()"}
+        tests = "".join(f"func Test{name}(t *testing.T) {{ {body} }}\n" for name, body in bodies.items())
+        return {"go.mod": "module example\ngo 1.20\n", "t/a_test.go": f'package a\nimport "testing"\n{tests}'}
+    manifest, head = javascript_project(runner, "empty").values()
+    tests = "test('good', () => {})\ntest('bad', () => { throw new Error('no') })\ntest.skip('later', () => {})\n"
+    return {"package.json": manifest, "t/a.test.js": head + tests}
+
+
+@pytest.mark.parametrize(
+    "runner",
+    ["pytest", "unittest", *(pytest.param(name, marks=external) for name in ("vitest", "jest", "node", "bun", "go"))],
+)
+def test_each_test_is_told_by_name_in_a_listing_and_in_the_suite(tmp_path, runner):
+    written = mixed_project(runner)
+    files = ProjectFiles(write_files(tmp_path, written))
+    if runner in ("vitest", "jest"):
+        (tmp_path / "node_modules").symlink_to(MODULES)
+    (listing,) = runner_commands(files, [path for path in written if path.startswith("t/")], by_name=True)
+    cases = cases_in(output_of(tmp_path, listing)[1])
+    assert [case.name.lower().endswith("good") for case in cases.passed] == [True]
+    assert [case.name.lower().endswith("bad") for case in cases.failed if case.name] == [True]
+    assert [case.is_in("t/test_b.py") for case in cases.failed if not case.name] == [True] * ("t/test_b.py" in written)
+    if runner not in ("pytest", "unittest"):
+        suite = check_commands(files)[-1]
+        assert {case.name for case in cases_in(output_of(tmp_path, suite)[1]).failed} == {
+            case.name for case in cases.failed
+        }
+
+
+@external
+def test_node_is_quiet_and_stops_at_the_first_failure(tmp_path):
+    written = mixed_project("node") | {
+        "t/b.test.js": "import { test } from 'node:test'\ntest('worse', () => { throw 1 })"
+    }
+    (command,) = runner_commands(ProjectFiles(write_files(tmp_path, written)), ["t/a.test.js", "t/b.test.js"])
+    outcome, output = output_of(tmp_path, command)
+    assert not outcome.passed and "✖ bad" in output
+    assert "good" not in output and "worse" not in output

@@ -4,7 +4,8 @@ import pytest
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.runners.toolchains import check_commands, spec_commands
+from gsd_tui.runners.specs import nearest_specs
+from gsd_tui.runners.toolchains import check_commands, runner_commands
 from gsd_tui.store.files import ProjectFiles
 from tests.support import write_files
 
@@ -14,7 +15,8 @@ def package(**scripts):
 
 
 def spec_texts(root, files, changed):
-    return [command.text for command in spec_commands(ProjectFiles(write_files(root, files)), [changed], list(files))]
+    specs = nearest_specs([changed], list(files))
+    return [command.text for command in runner_commands(ProjectFiles(write_files(root, files)), specs)]
 
 
 def checks(root, files):

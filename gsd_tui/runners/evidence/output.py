@@ -1,8 +1,11 @@
-"""Reading a test runner's output."""
+"""What a command's output says that its exit status does not."""
 
 import re
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+from gsd_tui.model.text import without_escapes
+
+# What a strict script prints when a `grep` has picked errors out of a compiler that failed.
+ERRORS_FOUND = "[the compiler failed, and the lines above are its errors]"
 _MAX_LINE = 300
 
 
@@ -12,6 +15,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 _NONE_RAN = _any_of(
     r"[= ]*(?:no tests ran|\d+ (?:skipped|deselected|warnings?)\b.*) in \d|collected 0 items",  # pytest
+    r"(?:\S+\.py )?[sx]+ +\[ *\d+%\]$",
     r"Ran 0 tests? in|NO TESTS RAN",  # unittest
     r"(?:error: )?No (?:tests|test files|test suites?) found|Tests:? +(?:no tests|\d+ (?:skipped|todo)|0 total)",
     r"0 pass(?:ing)?\b|error: 0 test files matching|The following filters did not match any test",  # bun, Mocha
@@ -22,11 +26,24 @@ _NONE_RAN = _any_of(
 )
 _SOME_RAN = _any_of(
     r"[= ]*(?:\d+ \w+, )*[1-9]\d* (?:passed|failed|xfailed|xpassed|errors?)\b",  # pytest, Playwright
+    r"(?:\S+\.py )?[sx]*[.FEX][.sxFEX]* +\[ *\d+%\]$",
     r"Tests:? .*\b[1-9]\d* (?:passed|failed)|[1-9]\d* (?:pass|fail)(?:ing)?\b",  # Vitest, Jest, bun, Mocha
     r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])|--- (?:PASS|FAIL)",  # go
     r"test result: (?:ok\. [1-9]|FAILED)",  # cargo
     r"[1-9]\d* examples?, ",  # RSpec
 )
+_RED_SUMMARY = _any_of(
+    r"[= ]*(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)\b.* in [\d.]+s|FAILED \((?:failures|errors)=",  # Python
+    r"(?:Tests:?|Test Files|Test Suites:) +[1-9]\d* failed|[#ℹ] fail [1-9]|[1-9]\d* fail(?:ing)?$",  # JavaScript
+    r"FAIL\s+\S+\s+[\d.]+s$|test result: FAILED|\d+ (?:tests?|examples?), [1-9]\d* failures?",
+    re.escape(ERRORS_FOUND),
+)
+_SAYS_NO = re.compile(r"False|false|FAIL(?:ED|URE)?\b.*")
+_NO_MODULE = _any_of(
+    r"ModuleNotFoundError|ImportError|ERR_MODULE_NOT_FOUND|Cannot find (?:module|package)|Failed to resolve import",
+    r"Failed to load url|does not provide an export named|: undefined: |unresolved import",
+)
+_ASSERTION = re.compile(r"AssertionError|^E +assert |^\s*expect\(received\)", re.MULTILINE)
 _UNITTEST = re.compile(r"^Ran (\d+) tests? in .*\n+(?:OK|FAILED|NO TESTS RAN)(?:.*skipped=(\d+))?", re.MULTILINE)
 _MIX = re.compile(r"^((?:\d+ (?:doctests?|propert(?:y|ies)|tests?), )+)\d+ failures?(.*)", re.MULTILINE)
 _NODE = re.compile(r"^[#ℹ] (?:pass|fail) (\d+)$", re.MULTILINE)
@@ -37,7 +54,7 @@ _GO_SKIP = re.compile(r"^--- SKIP", re.MULTILINE)
 
 def found_no_tests(output: str) -> bool:
     """Whether a runner says that it ran no test, and none says that it ran some."""
-    lines = [_COLOUR.sub("", line).strip()[:_MAX_LINE] for line in output.splitlines()]
+    lines = _lines(output)
     text = "\n".join(lines)
     if _GO_SKIP.search(text) and not re.search(r"--- (?:PASS|FAIL)", text):
         return True
@@ -45,6 +62,22 @@ def found_no_tests(output: str) -> bool:
     if any(count > 0 for count in counts) or any(map(_SOME_RAN.match, lines)):
         return False
     return bool(counts) or any(map(_NONE_RAN.match, lines))
+
+
+def reported_failure(output: str) -> str:
+    """The line in which a runner sums up a red run, or in which a script ends by saying no. Empty if there is none."""
+    lines = [line for line in _lines(output) if line]
+    said_no = [line for line in lines[-1:] if _SAYS_NO.fullmatch(line)]
+    return next(filter(_RED_SUMMARY.match, reversed(lines)), "".join(said_no)).strip("= ")
+
+
+def misses_a_module(output: str) -> bool:
+    """Whether something could not be imported, and no assertion got as far as failing."""
+    return bool(_NO_MODULE.search(output)) and not _ASSERTION.search(output)
+
+
+def _lines(output: str) -> list[str]:
+    return [line.strip()[:_MAX_LINE] for line in without_escapes(output).split("\n")]
 
 
 def _counts(text: str) -> list[int]:

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,13 +41,13 @@ class _Mention(NamedTuple):
         return re.sub(r"[\\/]+", "/", self.text.replace("\\ ", " "))
 
 
-def rerooted(command: str, root: Path) -> str:
-    """The command with each path into another checkout of the project leading into `root`."""
+def rerooted(command: str, root: Path, worktrees: Sequence[Path] = ()) -> str:
+    """The command with each path into another checkout leading into `root`. `worktrees` are known to be checkouts."""
     command = re.sub(r"""\bcd /[dD] (?=["']?[A-Za-z]:)""", "cd ", command)
     pieces, at = [], 0
     checkout = None
     for mention in _mentions(command):
-        found = _checkout(mention, root, checkout)
+        found = _worktree(mention, root, worktrees) or _checkout(mention, root, checkout)
         if found is None:
             continue
         checkout = found if mention.is_entered else checkout
@@ -73,6 +73,13 @@ def _mentions(command: str) -> Iterator[_Mention]:
         if len(text) <= _MAX_PATH:
             yield _Mention(start, text, quote, bool(_ENTERS.search(before)))
         at = start + len(text)
+
+
+def _worktree(mention: _Mention, root: Path, worktrees: Sequence[Path]) -> str | None:
+    """One worktree may lie inside another, so the innermost counts."""
+    holders = [folder for folder in (root, *worktrees) if Path(mention.path).is_relative_to(folder)]
+    innermost = max(holders, key=lambda folder: len(folder.parts), default=root)
+    return None if innermost == root else innermost.as_posix()
 
 
 def _checkout(mention: _Mention, root: Path, known: str | None) -> str | None:

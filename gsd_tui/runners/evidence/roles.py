@@ -22,6 +22,12 @@ _TEST_WORD = re.compile(
     r"(?:py|vi|unit|c|nex)?tests?(?:[:_.-][\w:.-]*|[A-Z]\w*)?|[\w.-]*[_-]tests?\.\w+|--test|check(?:\.sh)?"
     r"|jest|mocha|ava|rspec|phpunit|tox|nox|precommit"
 )
+_STATIC = re.compile(
+    r"(?:tsc|vue-tsc|svelte-check|eslint|prettier|biome|ruff|mypy|pyright|flake8|pylint|black|isort|shellcheck|gofmt"
+    r"|golangci-lint|clippy|credo|dialyzer|rubocop|javac|rustc|gcc|g\+\+|clang|esbuild|webpack|py_compile|compileall"
+    r"|json\.tool|vet|fmt|format|install|ci|sync|doc|docs|\w*lint|type-?check|build|compile|assemble)(?:[:._-][\w:.-]+|[A-Z]\w*)?"
+)
+_SUBCOMMAND_WORDS = 4
 
 
 def is_viewer(command: Command) -> bool:
@@ -44,6 +50,17 @@ def is_chore(command: Command) -> bool:
 def is_reader(command: Command) -> bool:
     """Whether it only produces text for the rest of a pipeline to judge."""
     return bool(command.keyword) or command.program in _READERS
+
+
+def leading_names(command: Command) -> list[str]:
+    """The program and its subcommands, without folders. Gradle puts a task's module before it, as in `:app:test`."""
+    names = (word.rpartition(":" if word.startswith(":") else "/")[2] for word in command.argv)
+    return [name for name in names if not name.startswith("-")][:_SUBCOMMAND_WORDS]
+
+
+def is_static(command: Command) -> bool:
+    """Whether it builds, lints or checks types."""
+    return not is_reader(command) and any(map(_STATIC.fullmatch, leading_names(command)))
 
 
 def runs_tests(command: Command) -> bool:

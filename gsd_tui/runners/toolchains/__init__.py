@@ -18,18 +18,35 @@ _RUNNERS = {
     "elixir": (("mix.exs",), compiled.mix_spec_commands),
 }
 _PURPOSES = ("type check", "lint", "test")
+# What the commands made here need in their environment.
+ENVIRONMENT = {javascript.REPORTER_VARIABLE: javascript.REPORTER}
+# So that a red suite names all of its failures, and not only the first.
+SUITE_ENVIRONMENT = {"PYTEST_ADDOPTS": "--maxfail=0 --continue-on-collection-errors -rfE"}
 
 
 def spec_commands(files: ProjectFiles, changed: Sequence[str], project_paths: Sequence[str]) -> list[ProjectCommand]:
-    """One command for each package and runner among the nearest specs."""
+    return runner_commands(files, nearest_specs(changed, project_paths))
+
+
+def runner_commands(
+    files: ProjectFiles, specs: Sequence[str], *, by_name: bool = False, work: ProjectFiles | None = None
+) -> list[ProjectCommand]:
+    """One command for each package and runner. It is quiet and stops at the first failure, unless `by_name` asks
+    for every test's own result."""
     groups: dict[tuple[str, Package], list[str]] = defaultdict(list)
-    for spec in nearest_specs(changed, project_paths):
+    for spec in specs:
         if (language := language_of(spec) or "") in _RUNNERS:
-            package = Package.holding(files, spec, _RUNNERS[language][0])
+            package = Package(files, work=work).holding(spec, _RUNNERS[language][0])
             groups[language, package].append(package.relative(spec))
     return [
-        command for (language, package), specs in groups.items() for command in _RUNNERS[language][1](package, specs)
+        command
+        for (language, package), group in groups.items()
+        for command in _RUNNERS[language][1](package, group, by_name=by_name)
     ]
+
+
+def suite_commands(files: ProjectFiles) -> list[ProjectCommand]:
+    return [command for command in check_commands(files) if command.purpose == "test"]
 
 
 def check_commands(files: ProjectFiles) -> list[ProjectCommand]:

@@ -13,7 +13,7 @@ _CHECKS = {
     "go.mod": {"lint": f"{_GO} vet ./...", "test": f"{_GO} test ./..."},
     "Cargo.toml": {
         "type check": "cargo check --quiet --workspace --all-targets",
-        "test": "cargo test --quiet --workspace",
+        "test": "cargo test --quiet --workspace --no-fail-fast",
     },
     "mix.exs": {"type check": "mix compile", "test": "mix test"},
 }
@@ -25,23 +25,27 @@ _LINTERS = {
 _TARGETS = {"type check": ("typecheck", "type-check", "mypy"), "lint": ("lint",), "test": ("test", "tests", "check")}
 
 
-def go_spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
+def go_spec_commands(package: Package, specs: list[str], *, by_name: bool) -> list[ProjectCommand]:
     # Without -v, a package whose tests were all skipped reads like one that passed.
-    text = f"{_GO} test -v -failfast {arguments(map(posixpath.dirname, specs))}"
-    return [package.command(text, "go.mod")] if package.first(["go.mod"]) else []
+    runner = f"{_GO} test -v" if by_name else f"{_GO} test -v -failfast"
+    folders = arguments(map(posixpath.dirname, specs))
+    return [package.spec_command(runner, folders, "go.mod")] if package.first(["go.mod"]) else []
 
 
-def cargo_spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
+def cargo_spec_commands(package: Package, specs: list[str], *, by_name: bool) -> list[ProjectCommand]:
     """Inline tests belong to the whole crate, so only a change to integration tests alone narrows the run."""
-    targets = [match[1] for spec in specs if (match := re.fullmatch(r"tests/([^/]+)\.rs", spec))]
-    narrowing = [f"--test={target}" for target in targets] if len(targets) == len(specs) else []
-    text = shlex.join(["cargo", "test", "--quiet", *narrowing])
-    return [package.command(text, "Cargo.toml")] if package.first(["Cargo.toml"]) else []
+    if not package.first(["Cargo.toml"]):
+        return []
+    runner = "cargo test --no-fail-fast" if by_name else "cargo test --quiet"
+    targets = [f"--test={match[1]}" for spec in specs if (match := re.fullmatch(r"tests/([^/]+)\.rs", spec))]
+    if len(targets) < len(specs):
+        return [package.command(runner, "Cargo.toml")]
+    return [package.spec_command(runner, shlex.join(targets), "Cargo.toml")]
 
 
-def mix_spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
-    text = f"mix test --max-failures 1 {arguments(specs)}"
-    return [package.command(text, "mix.exs")] if package.first(["mix.exs"]) else []
+def mix_spec_commands(package: Package, specs: list[str], *, by_name: bool) -> list[ProjectCommand]:
+    runner = "mix test" if by_name else "mix test --max-failures 1"
+    return [package.spec_command(runner, arguments(specs), "mix.exs")] if package.first(["mix.exs"]) else []
 
 
 def check_commands(package: Package) -> list[ProjectCommand]:

@@ -3,13 +3,11 @@
 import re
 import shlex
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.runners.toolchains.package import Package, arguments
-
-if TYPE_CHECKING:
-    from gsd_tui.runners.toolchains.package_json import PackageJson
+from gsd_tui.runners.toolchains.package_json import PackageJson, read_package_json
 
 _IMPORTS = {"@playwright/test": "playwright", "vitest": "vitest", "bun:test": "bun", "node:test": "node"}
 _IN_SCRIPT = {
@@ -18,12 +16,15 @@ _IN_SCRIPT = {
     "bun": r"\bbun test\b",
     "node": r"\b(?:node|tsx)\b[^&;|]*--test\b",
 }
+REPORTER_VARIABLE = "GSD_NODE_REPORTER"
+REPORTER = Path(__file__).with_name("node_reporter.mjs").as_uri()
+# Quiet and stopping at the first failure, then with each test's own result.
 _OPTIONS = {
-    "vitest": "run --bail=1 --reporter=dot --passWithNoTests=false",
-    "jest": "--ci --bail --runTestsByPath",
-    "playwright": "test --max-failures=1 --reporter=dot",
-    "bun": "test --bail",
-    "node": "--test",
+    "vitest": ("run --bail=1 --reporter=dot --passWithNoTests=false", "run --reporter=verbose"),
+    "jest": ("--ci --bail --runTestsByPath", "--ci --verbose --runTestsByPath"),
+    "playwright": ("test --max-failures=1 --reporter=dot", "test --reporter=list"),
+    "bun": ("test --bail", "test"),
+    "node": (f'--test --test-reporter="${{{REPORTER_VARIABLE}:-dot}}"', "--test --test-reporter=spec"),
 }
 # The options of a test script without which its specs would not load.
 _SET_UP = re.compile(r"--config|-c|--import|--loader|--require|-r|--preload|--env|--env-file|--environment")
@@ -35,7 +36,7 @@ _SCRIPTS = {
 }
 
 
-def spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
+def spec_commands(package: Package, specs: list[str], *, by_name: bool) -> list[ProjectCommand]:
     groups: dict[str | None, list[str]] = defaultdict(list)
     usual = next(filter(None, map(_declared_runner, package.lineage())), None)
     for spec in specs:
@@ -43,8 +44,7 @@ def spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
         groups[next((_IMPORTS[module] for module in _IMPORTS if module in imported), usual)].append(spec)
     commands = []
     for runner, group in groups.items():
-        source = package.first(["package.json"]) or group[0]
-        commands += [package.command(_run(package, runner, group), source)] if runner else _script(package, "test")
+        commands += [_spec_command(package, runner, group, by_name=by_name)] if runner else _script(package, "test")
     return commands
 
 
@@ -55,9 +55,7 @@ def check_commands(package: Package) -> list[ProjectCommand]:
     return types + _script(package, "lint") + _script(package, "test")
 
 
-def _manifest(package: Package) -> "PackageJson":
-    from gsd_tui.runners.toolchains.package_json import read_package_json
-
+def _manifest(package: Package) -> PackageJson:
     return read_package_json(package.text("package.json"), package.path("package.json"))
 
 
@@ -73,15 +71,17 @@ def _declared_runner(package: Package) -> str | None:
     return next(scripted, None) or next(installed, None)
 
 
-def _run(package: Package, runner: str, specs: list[str]) -> str:
+def _spec_command(package: Package, runner: str, specs: list[str], *, by_name: bool) -> ProjectCommand:
     variables, options, words = _set_up(package, runner)
     if runner == "jest" and "--experimental-vm-modules" in words:
         variables.append("NODE_OPTIONS=--experimental-vm-modules")
     program = _program(package, "tsx" if runner == "node" and "tsx" in words[:2] and not options else runner)
+    started = " ".join([*variables, program, _OPTIONS[runner][by_name], *options])
+    source = package.first(["package.json"]) or specs[0].partition("/")[0]
     if runner == "playwright":
-        return f"{program} {_OPTIONS[runner]} -- {shlex.join(map(re.escape, specs))}"
+        return package.spec_command(f"{started} --", shlex.join(map(re.escape, specs)), source)
     paths = " ".join(map(_node_argument, specs)) if runner == "node" else arguments(specs)
-    return " ".join([*variables, program, _OPTIONS[runner], *options, paths])
+    return package.spec_command(started, paths, source)
 
 
 def _node_argument(spec: str) -> str:

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from gsd_tui.model.actions import ASK, Remedy, Retry
 from gsd_tui.model.errors import UnreadableFile
 
 
@@ -22,4 +23,6 @@ def read_package_json(text: str, path: str) -> PackageJson:
     try:
         return PackageJson.model_validate_json(text.encode(errors="replace").strip() or b"{}")
     except ValidationError as error:
-        raise UnreadableFile(path, error.errors()[0]["msg"], "Repair it, or name a command with --test.") from error
+        raise UnreadableFile(
+            path, error.errors()[0]["msg"], "Repair it.", Remedy("name a test command", Retry(test=(ASK,)), "c")
+        ) from error

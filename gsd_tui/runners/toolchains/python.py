@@ -1,6 +1,7 @@
 """pytest, unittest and Python's checkers."""
 
 import os
+import posixpath
 import re
 import shlex
 
@@ -21,13 +22,14 @@ _CHECKERS = {
 }
 
 
-def spec_commands(package: Package, specs: list[str]) -> list[ProjectCommand]:
-    source = package.first(PACKAGE_FILES) or specs[0]
+def spec_commands(package: Package, specs: list[str], *, by_name: bool) -> list[ProjectCommand]:
+    source = package.first(PACKAGE_FILES) or specs[0].partition("/")[0]
     if _uses_unittest(package, specs):
-        return [package.command(f"{_unittest(package)} -f {arguments(specs)}", source)]
+        return [package.spec_command(f"{_unittest(package)} {'-v' if by_name else '-q -f'}", arguments(specs), source)]
     # pytest takes `[` and `::` for part of a test's id, so such a file is reached through a folder above it.
     paths = (re.split(r"\[|::", spec)[0].rpartition("/")[0] if re.search(r"\[|::", spec) else spec for spec in specs)
-    return [package.command(f"{_tool(package, 'pytest')} -q -x {arguments(paths)}", source)]
+    options = "-q -rfEp --maxfail=0 --continue-on-collection-errors" if by_name else "-q -x"
+    return [package.spec_command(f"{_tool(package, 'pytest')} {options}", arguments(paths), source)]
 
 
 def check_commands(package: Package) -> list[ProjectCommand]:
@@ -49,8 +51,16 @@ def _suite(package: Package) -> list[ProjectCommand]:
     if source is None:
         return []
     if _uses_unittest(package, specs):
-        return [package.command(f"{_unittest(package)} {arguments(specs)}", source)]
+        patterns = " ".join(dict.fromkeys(map(_pattern_of, specs)))
+        return [package.command(f"{_unittest(package)} -q {patterns}", source.partition("/")[0])]
     return [package.command(f"{_tool(package, 'pytest')} -q", source)]
+
+
+def _pattern_of(spec: str) -> str:
+    """A glob for the spec and its like, so that one command fits the project before and after a task adds one."""
+    folder, name = posixpath.split(spec)
+    glob = "test_*.py" if name.startswith("test_") else "*_test.py" if name.endswith("_test.py") else name
+    return f"{arguments([folder])}/{glob}"
 
 
 def _naming_pytest(package: Package) -> str | None:
@@ -60,13 +70,13 @@ def _naming_pytest(package: Package) -> str | None:
 
 def _uses_unittest(package: Package, specs: list[str]) -> bool:
     """unittest passes over plain test functions without a word, so it is used only where there are none."""
-    texts = map(package.text, specs)
+    texts = [package.text(spec) for spec in specs if package.first([spec])] or [""]
     needs_pytest = re.compile(r"pytest|^(?:async )?def test|^class Test\w*:", re.MULTILINE)
     return not _naming_pytest(package) and all("TestCase" in text and not needs_pytest.search(text) for text in texts)
 
 
 def _unittest(package: Package) -> str:
-    return f"{_own_python(package) or _system_python()} -m unittest -q"
+    return f"{_own_python(package) or _system_python()} -m unittest"
 
 
 def _tool(package: Package, name: str) -> str:

@@ -8,8 +8,8 @@ from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import TaskSpec
 from gsd_tui.runners import evidence
-from gsd_tui.services.checks import offer
 from gsd_tui.services.dialog import Offer
+from gsd_tui.services.proof.plan_commands import plan_commands
 
 
 class PlanOffers(NamedTuple):
@@ -22,23 +22,10 @@ class PlanOffers(NamedTuple):
 
 def plan_offers(root: Path, task: Task, spec: TaskSpec) -> PlanOffers:
     """The plan's own commands in order, then those that its prose quotes, which run only if the user picks them."""
-    offers: dict[str, Offer] = {}
-    red: dict[str, bool] = {}
-    placeholders = []
-    for part in spec.parts:
-        for text in part.commands:
-            if found := offer(root, text, task.path):
-                offers.setdefault(found.command.digest, found)
-                red[found.command.digest] = evidence.expects_failure(f"{part.name}\n{part.instructions}")
-            else:
-                placeholders.append(text)
-    checks = [part.check for part in spec.parts if part.check and not part.commands]
-    prose = [*checks, spec.verification] if checks or not offers else []
-    quoted = [text for check in prose for text in evidence.quoted_commands(check)]
-    for text in [*quoted, *(check for check in checks if "`" not in check)]:
-        if found := offer(root, text, task.path):
-            offers.setdefault(found.command.digest, found._replace(optional=True))
-    return PlanOffers(list(offers.values()), {digest for digest, fails in red.items() if fails}, placeholders)
+    found = plan_commands(root, task, spec)
+    placeholders = [text for part in spec.parts for text in part.commands if evidence.is_placeholder(text)]
+    red = {command.offer.command.digest for command in found if command.meant_to_fail}
+    return PlanOffers([command.offer for command in found], red, placeholders)
 
 
 def given_offers(texts: Sequence[str]) -> list[Offer]:

@@ -15,10 +15,11 @@ from gsd_tui.model.paths import is_denied, is_glob, is_under, matches, normalise
 from gsd_tui.model.text import counted
 from gsd_tui.model.work import TaskSpec
 from gsd_tui.runners.patterns import UnusablePattern, first_match
+from gsd_tui.services.proof.must_haves import has_word, shortfalls, without_comments
 from gsd_tui.services.workspace import Workspace
 
-_LOOKS_LIKE_PATTERN = re.compile(r"\.[*+]|\\[\w.()\[\]{}]|[^|\s]\|[^|\s]|^\^")
-_EXPORTED_NAME = re.compile(r"[\w$.:?!-]+(?=(?:/\d+|\(.*)?$)")
+# A plan may also ask for a text that belongs in a comment, such as a decision's number.
+_IS_CODE = re.compile(r"^(?:def|class|function|func|fn|export|const|import)\b|^[\w.]+\(")
 
 
 class Code:
@@ -113,8 +114,11 @@ class Code:
                 return Result.UNCHECKED, "it is gone, as planned"
             return Result.FAILED, "it holds no file" if self._files.is_folder(path) else "it is missing"
         text = "\n".join(texts.values())
-        if faults := [*_unfinished(texts), *_shortfalls(artifact, text)]:
+        if faults := list(_unfinished(texts)):
             return Result.FAILED, "; ".join(faults)
+        # Honest work often misses a must-have by the letter, as when `contains` holds prose.
+        if misses := _misses(artifact, texts):
+            return Result.OPEN, f"the file is there and is no stub, but {'; '.join(misses)}"
         marks = [(file, mark) for file, content in texts.items() for mark in findings(file, content)]
         size = counted(len(texts), "file") if path not in texts else counted(len(split_lines(text)), "line")
         return Result.HOLDS, size + "".join(f"; {mark.smell} at {file}:{mark.line}" for file, mark in marks[:3])
@@ -127,7 +131,9 @@ class Code:
             return Result.OPEN, f"`{pattern}` matches only in the target, at {place}"
         if not source:
             return Result.OPEN, f"`{pattern}` is not in {target}, and the source is no file"
-        return Result.FAILED, f"`{pattern}` matches nothing in {source}"
+        if any(_unfinished(dict(self._texts(plan, source)))):
+            return Result.FAILED, f"`{pattern}` matches nothing in {source}, which is unfinished"
+        return Result.OPEN, f"`{pattern}` matches nothing in {source}"
 
     def _place(self, plan: Promises, pattern: str, path: str) -> str:
         for file, text in self._texts(plan, path):
@@ -138,7 +144,7 @@ class Code:
 
     def _mentioned(self, plan: Promises, link: Link, source: str, target: str) -> tuple[Result, str]:
         name = PurePosixPath(target).stem if target else link.target
-        if name and any(_has_word(text, name) for _, text in self._texts(plan, source)):
+        if name and any(has_word(text, name) for _, text in self._texts(plan, source)):
             return Result.HOLDS, f"{source} names {name}"
         if target:
             return Result.OPEN, f"it has no pattern, and {source} does not name {name}"
@@ -172,18 +178,9 @@ def _unfinished(texts: dict[str, str]) -> Iterator[str]:
             yield f"{file}:{conflict.line} has a {conflict.smell}"
 
 
-def _shortfalls(artifact: Artifact, text: str) -> Iterator[str]:
-    if (lines := len(split_lines(text))) < artifact.min_lines:
-        yield f"it has {counted(lines, 'line')}, not {artifact.min_lines}"
-    for wanted in artifact.contains:
-        if wanted not in text and not (_LOOKS_LIKE_PATTERN.search(wanted) and first_match(wanted, text) is not None):
-            yield f"it does not contain `{wanted}`"
-    yield from (f"it still contains `{unwanted}`" for unwanted in artifact.lacks if unwanted in text)
-    for export in filter(None, artifact.exports):
-        name = _EXPORTED_NAME.match(export[:200]) or re.match(r"[\w$]+(?= \()", export)
-        if not _has_word(text, re.split(r"\.|::", name[0])[-1] if name else export):
-            yield f"it does not export `{export}`"
-
-
-def _has_word(text: str, word: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
+def _misses(artifact: Artifact, texts: dict[str, str]) -> list[str]:
+    if missed := list(shortfalls(artifact, "\n".join(texts.values()))):
+        return missed
+    wanted = artifact._replace(min_lines=0, lacks=(), contains=tuple(filter(_IS_CODE.search, artifact.contains)))
+    code = (without_comments(file, text) for file, text in texts.items() if wanted.contains or wanted.exports)
+    return [f"{miss} outside comments" for miss in shortfalls(wanted, "\n".join(code))]

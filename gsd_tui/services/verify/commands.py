@@ -1,24 +1,37 @@
-"""Running the test commands of a phase's plans, each text once."""
+"""Running the test commands of a phase's plans, each text once, and the tests that its summaries name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gsd_tui.layouts.gsd.verifying.promises import Promises
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.model.text import one_line
+from gsd_tui.runners.toolchains import runner_commands
 from gsd_tui.services.checks import Checked, run_check
 from gsd_tui.services.consent import Consent, approved_commands
 from gsd_tui.services.dialog import Approval, Dialog, Offer, Progress
-from gsd_tui.services.loop.offers import plan_offers
+from gsd_tui.services.proof.named_tests import named_files
+from gsd_tui.services.proof.plan_commands import plan_commands
 from gsd_tui.services.workspace import Workspace
 
 
 def run_commands(
-    workspace: Workspace, dialog: Dialog, title: str, plans: Sequence[Promises], consent: Consent
+    workspace: Workspace,
+    dialog: Dialog,
+    title: str,
+    plans: Sequence[Promises],
+    named_tests: Sequence[str],
+    consent: Consent,
 ) -> tuple[dict[str, Checked], list[Check]]:
     """The runs by the text that was offered, which the user may have edited, and what they show for each plan."""
-    offered = [(plan, plan_offers(workspace.root, plan.task, plan.spec)) for plan in plans]
+    planned = [(plan, own) for plan in plans for own in plan_commands(workspace.root, plan.task, plan.spec)]
+    runners = runner_commands(workspace.files, named_files(named_tests, workspace.files), by_name=True)
+    wanted = [
+        *(own.offer for _, own in planned),
+        *(Offer(replace(runner, purpose="named tests")) for runner in runners),
+    ]
     offers: dict[str, Offer] = {}
-    for offer in sorted((offer for _, found in offered for offer in found.offers), key=lambda offer: offer.optional):
+    for offer in sorted(wanted, key=lambda offer: offer.optional):
         offers.setdefault(offer.command.text, offer)
     answers = approved_commands(dialog, Approval(title, list(offers.values())), consent)
     approved = {text: command for text, command in zip(offers, answers, strict=True) if command}
@@ -27,16 +40,17 @@ def run_commands(
         dialog.emit(Progress("Test commands", number, len(approved)))
         runs[text] = run_check(workspace, dialog, command)
     checks = [
-        _judged(plan, runs[offer.command.text], offer.command.digest in found.meant_to_fail)
-        for plan, found in offered
-        for offer in found.offers
-        if offer.command.text in runs
+        _judged(plan, runs[own.offer.command.text], meant_to_fail=own.meant_to_fail)
+        for plan, own in planned
+        if own.offer.command.text in runs
     ]
     return runs, checks
 
 
-def _judged(plan: Promises, run: Checked, meant_to_fail: bool) -> Check:
+def _judged(plan: Promises, run: Checked, *, meant_to_fail: bool) -> Check:
     check = Check(Subject.COMMAND, f"`{one_line(run.command.text)}` passes", plan.task.id)
     if run.failed and meant_to_fail:
         return check.found(Result.OPEN, f"{run.result}; the plan meant it to fail until later work was done")
+    if run.hidden_failure:
+        return check.found(Result.OPEN, run.result)
     return check.found(Result.FAILED if run.failed else Result.HOLDS if run.passed else Result.UNCHECKED, run.result)

@@ -13,6 +13,13 @@ from gsd_tui.layouts.gsd.verifying.answers import Testimony, ask_again, testimon
 from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport
 from gsd_tui.layouts.gsd.verifying.promises import Promises, promises
 from gsd_tui.layouts.gsd.verifying.report import write_report
+from gsd_tui.layouts.gsd.verifying.summary_claims import summary_claims
+from gsd_tui.model.actions import ASK, Remedy, Retry
+from gsd_tui.model.actions.drafts import PlanPhase
+from gsd_tui.model.actions.insight import Doctor
+from gsd_tui.model.actions.loop import RecordDone, RunTask
+from gsd_tui.model.actions.phases import CompletePhase
+from gsd_tui.model.actions.reviews import StartUat
 from gsd_tui.model.assessment import Assessment, Check, Result, Subject
 from gsd_tui.model.errors import Cancelled, CheckFailed, SpecGap, UnreadableFile, UsageError, Waiting
 from gsd_tui.model.paths import is_under
@@ -20,10 +27,12 @@ from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.services.consent import Consent, write_as_told
 from gsd_tui.services.dialog import Dialog, Hint, Line, Marker, Progress, Report
-from gsd_tui.services.hints import shell_line
 from gsd_tui.services.own_files import is_cache, is_log
+from gsd_tui.services.uat.work import work_under_test
 from gsd_tui.services.verify.code import Code
 from gsd_tui.services.verify.commands import run_commands
+from gsd_tui.services.verify.coverage import NamedEvidence
+from gsd_tui.services.verify.stubs import stub_questions
 from gsd_tui.services.verify.truths import (
     UNTIED,
     CommandEvidence,
@@ -47,7 +56,7 @@ def verify_phase(
     workspace: Workspace, dialog: Dialog, phase: str, yes: bool, confirm: Sequence[str], attest: str | None
 ) -> None:
     if attest and not attest.strip():
-        raise UsageError("--attest needs your words", "Say what you checked and what you saw.")
+        raise UsageError("an attestation needs your words", "Say what you checked and what you saw.")
     chosen = workspace.project().phase(phase)
     _require_finished(chosen, attested=bool(attest))
     root = workspace.layout.root_to_lock() or workspace.layout.root
@@ -75,18 +84,20 @@ def verify_phase(
     if earlier.is_kept:
         dialog.emit(Hint("The earlier report is kept at the end of the new one."))
     dialog.emit(Marker(f"VERIFICATION {found.verdict} phase={chosen.id} score={found.score} path={path}"))
-    _say_what_follows(workspace, dialog, chosen, found)
+    _say_what_follows(dialog, chosen, found)
 
 
 def _require_finished(phase: Phase, *, attested: bool) -> None:
     if phase.archived:
         raise SpecGap(f"phase {phase.id} is archived", "Its milestone has shipped, and its record stays as it is.")
     if left := [task.id for task in phase.open_tasks]:
-        hint = f"Run `gsd-tui do-next-task {left[0]}`, or `gsd-tui record-done {left[0]}` if it was done elsewhere."
-        raise SpecGap(f"phase {phase.id} has open plans: {', '.join(left)}", hint)
-    if not (phase.tasks or phase.claimed or phase.summary_path or attested):
-        hint = f"Run `gsd-tui plan-phase {phase.id}`. If the work was done without a plan, say so with --attest TEXT."
-        raise SpecGap(f"phase {phase.id} has no plans to verify", hint)
+        run = Remedy(f"run {left[0]}", RunTask(left[0]), "r")
+        record = Remedy("record it, if it was done elsewhere", RecordDone(left[0]), "d")
+        raise SpecGap(f"phase {phase.id} has open plans: {', '.join(left)}", "", run, record)
+    if not (phase.tasks or phase.claimed or phase.is_built or phase.summary_path or attested):
+        plan = Remedy("plan it", PlanPhase(phase.id), "p")
+        attest = Remedy("say that the work was done without a plan", Retry(attest=ASK), "a")
+        raise SpecGap(f"phase {phase.id} has no plans to verify", "", plan, attest)
 
 
 def _assess(
@@ -99,18 +110,21 @@ def _assess(
     attestation: str,
 ) -> tuple[Assessment, list[Testimony]]:
     before = _digests(workspace, folder, Code(workspace, plans := _plans(workspace, phase)))
-    runs, checks = run_commands(workspace, dialog, f"Verify phase {phase.id}", plans, consent)
+    truths = stated_truths(phase, plans)
+    named = NamedEvidence(plans, truths)
+    runs, checks = run_commands(workspace, dialog, f"Verify phase {phase.id}", plans, named.references, consent)
     # The code is looked at after the commands, since an artifact may be something that they build.
     code = Code(workspace, plans)
     after = _digests(workspace, folder, code)
     digest = covered_digest(workspace.files, after) or ""
     checks += [*_code_checks(dialog, code, plans), *_doubts(plans, before, after)]
-    # File times are a weak witness, so they are asked only about what may be new since our last report.
-    work = folder.summaries if earlier.digest is None else () if earlier.digest == digest else after
-    said = testimonies(workspace.files, phase, [*work])
+    is_gap = {check.path for check in checks if check.result is Result.FAILED}
+    checks += stub_questions(workspace.files, after.keys() - is_gap)
+    work = work_under_test(workspace, phase)
+    said = testimonies(workspace.files, phase, work, is_as_last_verified=earlier.digest == digest)
     checks = [with_word(check, said, earlier, attestation) for check in checks]
     broken = {check.source for check in checks if check.result is Result.FAILED}
-    truths = list(map(CommandEvidence(workspace.root, plans, runs, broken).judged, stated_truths(phase, plans)))
+    truths = named.judged(list(map(CommandEvidence(workspace.root, plans, runs, broken).judged, truths)), runs.values())
     stated = {truth.claim for truth in truths}
     asked = [*truths, *(question for question in earlier.questions if question.claim not in stated)]
     checks = [*(with_word(check, said, earlier, attestation) for check in asked), *checks]
@@ -123,8 +137,11 @@ def _plans(workspace: Workspace, phase: Phase) -> list[Promises]:
     for task in phase.completed_tasks:
         plan = workspace.files.parsed(task.path, Plan)
         if plan is None or ((fault := head_of(plan.document.text)[1]) and fault.fatal) or "\0" in plan.document.text:
-            raise UnreadableFile(task.path, "cannot be read, so its must_haves are unknown", "See `gsd-tui doctor`.")
-        found.append(promises(task, plan))
+            raise UnreadableFile(
+                task.path, "cannot be read, so its must_haves are unknown", "", Remedy("see why", Doctor(), "d")
+            )
+        summary = task.summary_path and workspace.files.read_text(task.summary_path)
+        found.append(promises(task, plan, summary_claims(task.summary_path or "", summary or "")))
     return found
 
 
@@ -172,19 +189,18 @@ def _lines(phase: Phase, found: Assessment) -> Iterator[Line]:
             )
 
 
-def _say_what_follows(workspace: Workspace, dialog: Dialog, phase: Phase, found: Assessment) -> None:
-    def command(*words: str) -> str:
-        return f"`{shell_line(workspace, words)}`"
-
+def _say_what_follows(dialog: Dialog, phase: Phase, found: Assessment) -> None:
     if found.verdict is Verdict.GAPS_FOUND:
-        hint = f"Next: {command('plan-phase', phase.id, '--gaps')}, or mend them and verify again."
-        raise CheckFailed(f"phase {phase.id} has {counted(len(found.gaps), 'gap')}", hint)
+        fixes = Remedy("plan the fixes", PlanPhase(phase.id, gaps=True), "p")
+        again = Remedy("verify again once you have mended them", Retry(), "v")
+        raise CheckFailed(f"phase {phase.id} has {counted(len(found.gaps), 'gap')}", "", fixes, again)
     if found.verdict is Verdict.HUMAN_NEEDED:
-        start = command("uat", "start", phase.id, *["--extend"] * bool(phase.uat))
-        hint = f"Next: {start}, or check by hand and verify again with --attest TEXT."
-        if any(check.evidence == UNTIED for check in found.checks):
-            hint += "\nIf a task's test does show a truth, repeat the truth in that task's <done> and verify again."
-        raise Waiting(f"phase {phase.id} needs a person for {counted(len(found.ending(Result.OPEN)), 'check')}", hint)
-    dialog.emit(
-        Hint(f"Phase {phase.id} passed." + f" Next: {command('complete-phase', phase.id)}." * (not phase.claimed))
-    )
+        is_untied = any(check.evidence == UNTIED for check in found.checks)
+        raise Waiting(
+            f"phase {phase.id} needs a person for {counted(len(found.ending(Result.OPEN)), 'check')}",
+            "If a test does show a truth, name it under `coverage` in the plan's SUMMARY and verify again." * is_untied,
+            Remedy("go through them in UAT", StartUat(phase.id, extend=bool(phase.uat)), "u"),
+            Remedy("say that you checked them by hand", Retry(attest=ASK), "a"),
+        )
+    closing = [] if phase.claimed else [Remedy("close it", CompletePhase(phase.id), "c")]
+    dialog.emit(Hint(f"Phase {phase.id} passed.", closing))

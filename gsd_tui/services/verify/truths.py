@@ -18,7 +18,8 @@ from gsd_tui.model.uat import Outcome
 from gsd_tui.model.work import Part
 from gsd_tui.runners import evidence
 from gsd_tui.runners.evidence.behaviour import exercises_code
-from gsd_tui.services.checks import Checked, offer
+from gsd_tui.services.checks import Checked
+from gsd_tui.services.proof.plan_commands import is_meant_to_fail, offer
 
 ROADMAP = "ROADMAP.md"
 UNTIED = "tests passed, but no task ties them to it"
@@ -47,8 +48,8 @@ class CommandEvidence:
         self._proven = [
             (criterion, proof)
             for plan in plans
-            for part, criterion in plan.criteria
-            if plan.task.id not in broken and (proof := self._proof(part))
+            for at, criterion in plan.criteria
+            if plan.task.id not in broken and (proof := self._proof(plan, at))
         ]
 
     def judged(self, truth: Check) -> Check:
@@ -57,8 +58,14 @@ class CommandEvidence:
         if proof := next(self._proofs(truth), None):
             return truth.found(Result.HOLDS, proof)
         plan = self._plans.get(truth.source)
-        was_tested = any(map(self._proof, plan.spec.parts)) if plan else bool(self._proven)
-        why = UNTIED if was_tested else "no test that runs the code passed for it"
+        was_tested = any(self._proofs_of(plan)) if plan else bool(self._proven)
+        was_controlled = plan and plan.summary.proven_parts is not None
+        untested = (
+            "no test was shown to fail without its work"
+            if was_controlled
+            else "no test that runs the code passed for it"
+        )
+        why = UNTIED if was_tested else untested
         return truth.found(Result.OPEN, why)
 
     def _proofs(self, truth: Check) -> Iterator[str]:
@@ -75,9 +82,7 @@ class CommandEvidence:
         )
         plan = self._plans.get(truth.source)
         if plan and len(plan.truths) == 1 and not any(map(self._needs_a_person, plan.spec.parts)):
-            yield from (
-                f"{proof}, for the plan's only truth" for proof in filter(None, map(self._proof, plan.spec.parts))
-            )
+            yield from (f"{proof}, for the plan's only truth" for proof in self._proofs_of(plan))
 
     def _run(self, text: str) -> Checked | None:
         offered = offer(self._root, text, "")
@@ -92,10 +97,17 @@ class CommandEvidence:
         is_by_hand = bool(part.checkpoint or (part.check and part.commands))
         return is_by_hand or not all(run and run.passed for run in self._runs_of(part))
 
-    def _proof(self, part: Part) -> str:
-        if self._needs_a_person(part) or evidence.expects_failure(f"{part.name}\n{part.instructions}"):
+    def _proofs_of(self, plan: Promises) -> Iterator[str]:
+        return filter(None, (self._proof(plan, at) for at in range(len(plan.spec.parts))))
+
+    def _proof(self, plan: Promises, at: int) -> str:
+        """Where the plan's run had controls, a task counts only if one of its own failed there."""
+        part, proven = plan.spec.parts[at], plan.summary.proven_parts
+        if self._needs_a_person(part) or is_meant_to_fail(part) or (proven is not None and at not in proven):
             return ""
-        return next((_passed(run) for run in self._runs_of(part) if run and exercises_code(run.command.text)), "")
+        control = " and had failed without the work" * (proven is not None)
+        runs = (run for run in self._runs_of(part) if run and exercises_code(run.command.text))
+        return next((_passed(run) + control for run in runs), "")
 
 
 def _commands_in(truth: str) -> list[str]:

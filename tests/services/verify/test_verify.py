@@ -4,48 +4,23 @@ import re
 
 import pytest
 
-from gsd_tui.markdown.document import Document
-from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.model.errors import Cancelled, SpecGap
-from tests.projects import gsd_project, plan, summary, verification
+from tests.projects import plan, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.services.running import run
-from tests.support import gsd, read_files, run_cli, status, write_files
-
-FOLDER = "phases/01-catalog"
-REPORT = f".planning/{FOLDER}/01-VERIFICATION.md"
-APP = "from db import all_tools\n\n\ndef listing():\n    return sorted(all_tools())\n"
-SOURCE = {
-    "app.py": APP,
-    "db.py": "def all_tools():\n    return ['saw', 'drill']\n",
-    "try.sh": "grep -q sorted app.py\n",
-}
-LISTED, SORTED = "Every tool is listed", "Tools are sorted by name"
-REQUIREMENTS = (
-    "## v1 Requirements\n\n- [x] **CAT-01**: List tools\n\n## Traceability\n\n"
-    "| Requirement | Phase | Status |\n|---|---|---|\n| CAT-01 | Phase 1 | Complete |\n"
+from tests.services.verify.verifying import (
+    APP,
+    FOLDER,
+    LISTED,
+    REPORT,
+    REQUIREMENTS,
+    SORTED,
+    answered,
+    project,
+    task,
+    verify,
 )
-
-
-def task(test="bash try.sh", done="It works", name="Query", more=""):
-    verify = f"<verify><automated>{test}</automated>{more}</verify>"
-    return f'<task type="auto">\n<name>{name}</name>\n<action>Do it</action>\n{verify}\n<done>{done}</done>\n</task>\n'
-
-
-def project(root, truths=(LISTED,), tasks=None, planning=None, source=None, **must_haves):
-    keys = f"requirements: [CAT-01]\nmust_haves: {json.dumps({'truths': truths, **must_haves})}\n"
-    files = {f"{FOLDER}/01-01-PLAN.md": plan(keys=keys, tasks=tasks or task()), f"{FOLDER}/01-01-SUMMARY.md": summary()}
-    return gsd_project(root, files | (planning or {}), SOURCE | (source or {}))
-
-
-def verify(root, *options):
-    code = run(root, "verify-phase", "1", "--yes", *options).code
-    return code, frontmatter(Document((root / REPORT).read_text("utf-8"))).data
-
-
-def answered(root, name, result, more=""):
-    text = f"---\nstatus: testing\n---\n\n## Tests\n\n### 1. A test\nexpected: {name}\nresult: {result}\n{more}"
-    write_files(root, {f".planning/{FOLDER}/01-UAT.md": text})
+from tests.support import gsd, read_files, run_cli, status, write_files
 
 
 def test_a_phase_whose_promises_hold_passes_and_the_write_can_be_undone(tmp_path):
@@ -118,11 +93,7 @@ def test_a_truth_that_no_test_vouches_for_goes_to_a_person(tmp_path, truths, tas
         ({"artifacts": ["src/gone.py exports a view"]}, "it is missing"),
         ({"artifacts": [{"path": "src/*_view.py"}]}, "it is missing"),
         ({"artifacts": [{"path": "stub.py"}]}, "only a stub"),
-        ({"artifacts": [{"path": "app.py", "min_lines": 6}]}, "5 lines, not 6"),
-        ({"artifacts": [{"path": "app.py", "contains": "def search"}]}, "does not contain `def search`"),
-        ({"artifacts": [{"path": "app.py", "must_not_contain": "sorted"}]}, "still contains"),
-        ({"artifacts": [{"path": "app.py", "exports": "listing, list"}]}, "does not export `list`"),
-        ({"key_links": [{"from": "app.py", "to": "db.py", "pattern": r"db\.find"}]}, "matches nothing in app.py"),
+        ({"key_links": [{"from": "stub.py", "to": "db.py", "pattern": r"db\.find"}]}, "which is unfinished"),
         ({"key_links": [{"from": "web/page.js", "to": "db.py", "pattern": "all_tools"}]}, "web/page.js is missing"),
         ({"tasks": task("bash -c 'exit 3' | tail -1")}, "exit 3"),
     ],
@@ -141,13 +112,25 @@ def test_a_broken_promise_is_a_gap_that_no_attestation_closes(tmp_path, promised
         ({"key_links": [{"from": "slow.txt", "to": "db.py", "pattern": "(a+)+$"}]}, "takes over 2 s"),
         ({"key_links": [{"from": "app.py", "to": "db.py", "pattern": "find(("}]}, "not a regular expression"),
         ({"key_links": [{"from": "try.sh", "to": "db.py", "pattern": "all_tools"}]}, "only in the target"),
+        ({"artifacts": [{"path": "app.py", "min_lines": 6}]}, "5 lines, not 6"),
+        ({"artifacts": [{"path": "app.py", "contains": "def search"}]}, "does not contain `def search`"),
+        ({"artifacts": [{"path": "noted.py", "contains": "def search"}]}, "`def search` outside comments"),
+        ({"artifacts": [{"path": "app.py", "must_not_contain": "sorted"}]}, "still contains"),
+        ({"artifacts": [{"path": "app.py", "exports": "listing, list"}]}, "does not export `list`"),
+        ({"key_links": [{"from": "app.py", "to": "db.py", "pattern": r"db\.find"}]}, "matches nothing in app.py"),
         ({"artifacts": [{"path": "../outside.py"}]}, "outside the project"),
         ({"artifacts": [{"path": ".env", "contains": "KEY"}]}, "denied path"),
         ({"tasks": task("echo '# more' >> app.py; bash try.sh")}, "changed while the tests ran"),
     ],
 )
 def test_a_check_that_cannot_be_decided_does_not_pass(tmp_path, promised, why):
-    code, report = verify(project(tmp_path, source={"slow.txt": "a" * 60 + "!", ".env": "KEY=1"}, **promised))
+    code, report = verify(
+        project(
+            tmp_path,
+            source={"slow.txt": "a" * 60 + "!", ".env": "KEY=1", "noted.py": APP + "# def search\n"},
+            **promised,
+        )
+    )
     assert code == 5
     assert why in report["human_verification"][0]["why_human"]
     assert ".env" not in report["covered_files"]
@@ -210,9 +193,9 @@ def test_only_later_work_outdates_the_report(tmp_path):
 
 
 def test_a_gap_says_what_would_close_it(tmp_path):
-    (gap,) = verify(project(tmp_path, artifacts=[{"path": "app.py", "contains": "def find"}]))[1]["gaps"]
-    assert gap["missing"] == ["app.py is more than a stub and contains `def find`"]
-    assert gap["artifacts"] == [{"path": "app.py", "issue": "it does not contain `def find`"}]
+    (gap,) = verify(project(tmp_path, artifacts=[{"path": "view.py", "contains": "def find"}]))[1]["gaps"]
+    assert gap["missing"] == ["view.py is more than a stub and contains `def find`"]
+    assert gap["artifacts"] == [{"path": "view.py", "issue": "it is missing"}]
 
 
 def test_a_gap_unticks_its_requirement_until_it_is_closed(tmp_path):
@@ -261,7 +244,7 @@ def test_the_app_previews_the_report_and_writes_none_that_is_out_of_date(tmp_pat
 
     for answer, error in (("n", Cancelled), (edit_meanwhile, SpecGap)):
         dialog = ScriptedDialog(True, answer)
-        dialog.previews_writes = True
+        dialog.by_key = True
         with pytest.raises(error):
             dialog.run(root, "verify-phase", "1")
         assert not (root / REPORT).exists()
@@ -301,10 +284,10 @@ def test_a_task_may_state_its_truths_among_other_sentences_or_as_test_cases(tmp_
 def test_passing_tests_that_are_tied_to_no_truth_come_with_the_way_to_tie_them(tmp_path):
     result = run_cli(project(tmp_path, [LISTED, SORTED]), "verify-phase", "1", "--yes")
     assert result.returncode == 5
-    assert "repeat the truth in that task's <done>" in result.stderr
+    assert "name it under `coverage`" in result.stderr
 
 
-@pytest.mark.parametrize(("wanted", "code"), [("def listing", 0), ("def lending", 1)])
+@pytest.mark.parametrize(("wanted", "code"), [("def listing", 0), ("def lending", 5)])
 def test_no_break_spaces_in_the_must_haves_read_as_spaces(tmp_path, wanted, code):
     keys = f"must_haves:\n  truths:\n    - {LISTED}\n  artifacts:\n    - path: app.py\n      contains: {wanted}\n"
     files = {f"{FOLDER}/01-01-PLAN.md": plan(keys=keys.replace(" ", "\u00a0"), tasks=task())}
@@ -347,4 +330,4 @@ def test_a_first_verification_takes_no_pass_from_before_a_summary(tmp_path):
     dated(root, f".planning/{FOLDER}/01-UAT.md", -60)
     code, report = verify(root)
     assert code == 5
-    assert "passed before 01-01-SUMMARY.md" in report["human_verification"][0]["why_human"]
+    assert "passed before the work last changed" in report["human_verification"][0]["why_human"]

@@ -1,13 +1,13 @@
 """What a person has said of a phase in its UAT files."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_lines import words
+from gsd_tui.layouts.gsd.uat_session import stamps
 from gsd_tui.layouts.gsd.uat_session.answers import asked_again
 from gsd_tui.layouts.gsd.uat_session.cards import expected_of
-from gsd_tui.layouts.gsd.verification import newer_than
+from gsd_tui.layouts.gsd.uat_session.saving import save_session
 from gsd_tui.model.assessment import Check
 from gsd_tui.model.ids import padded
 from gsd_tui.model.phase import Phase
@@ -33,21 +33,22 @@ class Testimony(NamedTuple):
         return not self.wordings.isdisjoint(filter(None, (words(check.claim), words(check.expected))))
 
 
-def testimonies(files: ProjectFiles, phase: Phase, work: Sequence[str]) -> list[Testimony]:
+def testimonies(files: ProjectFiles, phase: Phase, work: stamps.Work, *, is_as_last_verified: bool) -> list[Testimony]:
     """Without the tests that were passed automatically, which are nobody's word.
 
-    A file of the `work` that is newer than a session outdates its passes.
+    A pass with no stamp is as old as its file. File times are a weak witness, so they are not asked where nothing has
+    changed since our last report.
     """
     found = []
     for session in phase.uat:
         file = UatFile(files.read_text(session.path) or "")
-        later = newer_than(files, session.path, work)
-        for block in file.blocks:
-            if words(file.document.value(block.entries.get("source"))) != "automated":
+        undated = work.digest if is_as_last_verified else stamps.work_of_undated(files, session.path, work)
+        for block in file.all_blocks:
+            if not stamps.is_automated(file, block):
                 expected = expected_of(file, block)
                 wordings = map(words, (block.test.name, expected, *expected.split("\nThen: ")))
-                is_outdated = later and block.test.outcome is Outcome.PASS
-                outdated = f"passed before {later[0].rpartition('/')[2]} was written" if is_outdated else ""
+                is_outdated = block.test.outcome is Outcome.PASS and (stamps.stamp_of(block) or undated) != work.digest
+                outdated = "passed before the work last changed" if is_outdated else ""
                 found.append(Testimony(session.path, block.test, expected, frozenset(wordings), outdated))
     return found
 
@@ -58,4 +59,4 @@ def ask_again(change: Change, phase: Phase, testimony: Testimony) -> None:
     for at, block in enumerate(UatFile(text).blocks):
         if (block.test.number, block.test.name, block.test.outcome) == (wanted.number, wanted.name, Outcome.PASS):
             text = asked_again(text, at, testimony.outdated, padded(phase.id))
-            change.write(testimony.path, text)
+            save_session(change, testimony.path, text)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.must_haves import must_haves
 from gsd_tui.layouts.gsd.plan import Plan
+from gsd_tui.layouts.gsd.verifying.summary_claims import SummaryClaims
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.tags import tag_text, tags
 from gsd_tui.model.must_haves import Artifact, Link
 from gsd_tui.model.task import Task
-from gsd_tui.model.work import Part, TaskSpec
+from gsd_tui.model.work import TaskSpec
 
 _SENTENCE_END = re.compile(r"; |(?<=\w{3})\. (?=[A-Z])")
 _CASE_NUMBER = re.compile(r"^test \d+: ", re.IGNORECASE)
@@ -19,19 +19,20 @@ _FILLED_LIST = re.compile(r"\b(truths|artifacts|key_links)[\"']?:\s{0,80}(?:-\s|
 
 
 class Promises(NamedTuple):
-    """`criteria` pairs each task with what it says will hold. `fault` says why the must-haves are unknown."""
+    """`criteria` pairs each task's place with what it says will hold. `fault` says why must-haves are unknown."""
 
     task: Task
     spec: TaskSpec
-    criteria: list[tuple[Part, str]]
+    criteria: list[tuple[int, str]]
     truths: list[str]
     artifacts: list[Artifact]
     links: list[Link]
     fault: str
+    summary: SummaryClaims
 
 
-def promises(task: Task, plan: Plan) -> Promises:
-    artifacts, links = must_haves(plan.frontmatter)
+def promises(task: Task, plan: Plan, summary: SummaryClaims) -> Promises:
+    artifacts, links = plan.spec.must_haves
     found = Promises(
         task=task,
         spec=plan.spec,
@@ -40,6 +41,7 @@ def promises(task: Task, plan: Plan) -> Promises:
         artifacts=list(artifacts),
         links=list(links),
         fault="",
+        summary=summary,
     )
     # Some plans list their truths straight under `must_haves`.
     if isinstance(plan.frontmatter.data.get("must_haves"), list):
@@ -50,12 +52,13 @@ def promises(task: Task, plan: Plan) -> Promises:
     return found._replace(fault=f"its {' and '.join(lost)} cannot be read from the frontmatter" if lost else "")
 
 
-def _criteria(plan: Plan) -> Iterator[tuple[Part, str]]:
-    for block in tags(plan.document.text, "task"):
-        alone = Plan(plan.document.text[block.start : block.end]).spec
+def _criteria(plan: Plan) -> Iterator[tuple[int, str]]:
+    body = "\n".join(plan.document.lines[plan.document.body_start :])
+    for at, block in enumerate(tags(body, "task")):
+        alone = Plan(body[block.start : block.end]).spec
         for said in (*alone.acceptance, tag_text(block.body, "done"), *_behaviours(block.body)):
             # A number or a negation in one sentence says nothing of the next.
-            yield from ((alone.parts[0], text) for text in dict.fromkeys((said, *_SENTENCE_END.split(said))))
+            yield from ((at, text) for text in dict.fromkeys((said, *_SENTENCE_END.split(said))))
 
 
 def _behaviours(task: str) -> list[str]:

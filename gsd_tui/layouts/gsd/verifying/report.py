@@ -6,7 +6,7 @@ from typing import Any
 
 from gsd_tui.layouts.gsd.edits import requirements
 from gsd_tui.layouts.gsd.edits.dates import timestamp
-from gsd_tui.layouts.gsd.edits.outlook import rewrite
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.verifying.earlier import SEAL_KEY, EarlierReport, seal
 from gsd_tui.markdown.frontmatter import flattened, quoted, scalar

@@ -1,9 +1,14 @@
-"""Rewriting a test command so that no failure in it is lost."""
+"""Rewriting a test command so that no failure in it is lost.
+
+A control cannot see a red test that an exit status hides, since the status is all that it has. So a few rules remain,
+and `strict_rules` words those that apply to a command for its approval.
+"""
 
 import re
 import shlex
 
 from gsd_tui.runners.evidence import roles
+from gsd_tui.runners.evidence.output import ERRORS_FOUND
 from gsd_tui.runners.evidence.syntax import Command, Pipeline, Statement, parse
 from gsd_tui.runners.evidence.tokens import Unparsable
 
@@ -17,23 +22,44 @@ _STAGES = (
 )
 # The rest of the input is read, so that the test runs to its end and gets no SIGPIPE.
 _DRAIN = '; _gsd_own=$?; cat >/dev/null; builtin exit "$_gsd_own"; }'
-_SUCCESS = re.compile(r"(?i)\bok\b|pass|success|\b0 fail")
+_COMPILED = (
+    '_gsd_compiled() { local all=("${PIPESTATUS[@]}"); '
+    f'((all[0] == 0 || all[$1] != 0)) || echo "{ERRORS_FOUND}"; }}; '
+)
+_SUCCESS = re.compile(r"(?i)\bok\b|pass|success|\b0 (?:fail|error)")
+_TROUBLE = re.compile(r"(?i)error|fail|warn|cannot")
+
+_TRIMS = "A pipe that only trims the output does not decide."
+_ANY_FAILURE = "Any of its checks that fails makes it fail."
+_BOTH = "The program and the grep on its output must both succeed."
+_RUNNER_ALONE = "The test runner decides, not the grep on its output."
+_PICKS_ERRORS = "A grep that picks errors out of a compiler's output decides nothing."
 
 
-def honest_script(command: str) -> str:
+def strict_script(command: str) -> str:
     """The bash text to run in place of an approved command. Most commands need no change."""
-    try:
-        statements = parse(command)
-    except Unparsable:
-        return command
-    rewrite = _Rewrite(statements)
-    rewrite.block(statements, noting=True)
+    rewrite = _rewritten(command)
     pieces, at = [], 0
     for start, end, text in sorted(rewrite.edits, key=lambda edit: edit[0]):
         pieces += [command[at:start], text]
         at = end
-    script = _STAGES * rewrite.picks_stages + "".join(pieces) + command[at:]
+    script = "".join([*sorted(rewrite.functions), *pieces, command[at:]])
     return f"{_NOTING}{script}\n\nexit" if rewrite.notes else script
+
+
+def strict_rules(command: str) -> list[str]:
+    """How the command is judged differently from a plain run, in sentences."""
+    return list(dict.fromkeys(_rewritten(command).rules))
+
+
+def _rewritten(command: str) -> "_Rewrite":
+    try:
+        statements = parse(command)
+    except Unparsable:
+        statements = []
+    rewrite = _Rewrite(statements)
+    rewrite.block(statements, noting=True)
+    return rewrite
 
 
 def literal_script(word: str) -> str | None:
@@ -46,7 +72,8 @@ class _Rewrite:
     def __init__(self, statements: list[Statement]) -> None:
         self.edits: list[tuple[int, int, str]] = []
         self.notes = 0
-        self.picks_stages = False
+        self.functions: set[str] = set()
+        self.rules: list[str] = []
         self._checked = roles.checked_variables(statements)
 
     def _insert(self, at: int, text: str) -> None:
@@ -62,6 +89,7 @@ class _Rewrite:
             if counts and (following or repeats) and _is_check(statement):
                 self._insert(statement.last.end, ' || _gsd_note "$?"')
                 self.notes += 1
+                self.rules.append(_ANY_FAILURE)
 
     def _status_read_by(self, statement: Statement | None) -> set[str]:
         """How the statement takes the status before it into its own hands. Printing it does not count."""
@@ -79,23 +107,26 @@ class _Rewrite:
         last_fallback = max((at for at, operator in enumerate(operators) if operator == "||"), default=0)
         for at, pipeline in enumerate(statement.pipelines):
             counts = noting and at >= last_fallback and not pipeline.negated
-            self._pipeline(pipeline, noting=counts, as_written=as_written)
+            # In `tsc | grep Name && exit 1` the author has said what a match means.
+            is_asked = not counts or any(roles.leaves(later.stages[-1]) for later in statement.pipelines[at + 1 :])
+            self._pipeline(pipeline, noting=counts, as_written=as_written, is_asked=is_asked)
 
-    def _pipeline(self, pipeline: Pipeline, *, noting: bool, as_written: bool) -> None:
+    def _pipeline(self, pipeline: Pipeline, *, noting: bool, as_written: bool, is_asked: bool) -> None:
         stages = pipeline.stages
-        first = _first_counted(pipeline)
-        decider = roles.deciding_stage(pipeline)
-        picks = first < len(stages) - 1 and not as_written
+        counted, rule = _counted_stages(pipeline, is_asked=is_asked)
+        picks = bool(rule) and not as_written
+        first = min(counted, default=0)
         if picks:
             self._insert(stages[0].start, "{ ")
         for at, stage in enumerate(stages):
             self._insert(stage.start, "{ " * (at > first))
-            self._command(stage, noting=noting and at in (first, decider), piped=len(stages) > 1)
+            self._command(stage, noting=noting and at in counted[:2], piped=len(stages) > 1)
             self._insert(stage.end, _DRAIN * (at > first))
         if picks:
-            counted = sorted({first, *range(decider, len(stages))})
-            self._insert(stages[-1].end, f"; _gsd_stages {' '.join(map(str, counted))}; }}")
-            self.picks_stages = True
+            judged = " ".join(map(str, counted or [roles.deciding_stage(pipeline)]))
+            self._insert(stages[-1].end, f"; {'_gsd_stages' if counted else '_gsd_compiled'} {judged}; }}")
+            self.functions.add(_STAGES if counted else _COMPILED)
+            self.rules.append(rule)
 
     def _command(self, command: Command, *, noting: bool, piped: bool) -> None:
         self._inline_script(command)
@@ -116,32 +147,49 @@ class _Rewrite:
     def _inline_script(self, command: Command) -> None:
         word = roles.inline_script(command)
         script = literal_script(word.text) if word else None
-        if word and script and (honest := honest_script(script)) != script:
+        if word and script and (strict := strict_script(script)) != script:
             shell = command.words[-len(command.argv)]
-            self.edits += [(shell.start, shell.end, "bash"), (word.start, word.end, shlex.quote(honest))]
+            self.edits += [(shell.start, shell.end, "bash"), (word.start, word.end, shlex.quote(strict))]
+            self.rules += strict_rules(script)
 
 
 def _reads_lines(loop: Command) -> bool:
     return any(statement.last.program == "read" for condition in loop.conditions for statement in condition)
 
 
-def _first_counted(pipeline: Pipeline) -> int:
-    """The earliest stage whose failure fails the pipeline."""
+def _counted_stages(pipeline: Pipeline, *, is_asked: bool) -> tuple[list[int], str]:
+    """The stages whose failure fails the pipeline, and the rule that says so unless it is bash's own."""
     stages, decider = pipeline.stages, roles.deciding_stage(pipeline)
-    judge = stages[decider]
-    if judge.program == "yes" or any(word.startswith("/dev/") for word in judge.argv[1:]):
-        return len(stages) - 1
-    if pipeline.negated or judge.program not in roles.SEARCHERS:
-        return decider
-    # A grep that prints, or looks for good news, is no reason to overlook a test that failed.
-    quiet = roles.has_flag(judge, "q", "--quiet")
-    hides_noise = not quiet and roles.has_flag(judge, "v", "--invert-match")
-    for at, stage in enumerate(stages[:decider]):
-        if hides_noise and not roles.is_reader(stage):
-            return at
-        if roles.runs_tests(stage) and (not quiet or _SUCCESS.search(" ".join(judge.argv))):
-            return at
-    return decider
+    judge, last = stages[decider], len(stages) - 1
+    is_endless = judge.program == "yes" or any(word.startswith("/dev/") for word in judge.argv[1:])
+    # `grep x file | wc -l` succeeds with a count of 0.
+    counts_matches = roles.is_reader(judge) and any(stage.program == "wc" for stage in stages[decider + 1 :])
+    if is_endless or counts_matches:
+        return [last], ""
+    source = next(
+        (at for at, stage in enumerate(stages[:decider]) if stage.keyword or not roles.is_reader(stage)), None
+    )
+    if source is not None and judge.program in roles.SEARCHERS and not pipeline.negated:
+        counted, rule = _searched_output(stages[source], judge, is_trimmed=decider < last, is_asked=is_asked)
+        if rule:
+            return [source, decider][:counted], rule
+    return list(range(decider, len(stages))), _TRIMS * (decider < last)
+
+
+def _searched_output(program: Command, grep: Command, *, is_trimmed: bool, is_asked: bool) -> tuple[int, str]:
+    """How many of the two count, the program first, and by which rule. With no rule, the grep alone decides."""
+    pattern = " ".join(grep.argv[1:])
+    hides_lines = roles.has_flag(grep, "v", "--invert-match")
+    wants_success = bool(_SUCCESS.search(pattern)) and not hides_lines
+    only_shows = not (is_asked or roles.has_flag(grep, "q", "--quiet"))
+    if roles.runs_tests(program):
+        return (2, _BOTH) if wants_success else (1, _RUNNER_ALONE if only_shows else "")
+    if program.keyword or not only_shows:
+        return 1, ""
+    if not wants_success and (roles.is_static(program) or _TROUBLE.search(pattern)):
+        return 0, _PICKS_ERRORS
+    # With `| head` after it, the grep was never meant to excuse a crash.
+    return 2, _BOTH if wants_success or hides_lines or is_trimmed else ""
 
 
 def _is_check(statement: Statement) -> bool:

@@ -1,0 +1,200 @@
+"""Which of a task's changes are to its tests, and which of those alter what a test expects."""
+
+import json
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from difflib import SequenceMatcher
+from enum import Enum, auto
+from typing import NamedTuple
+
+from gsd_tui.model.proof import Cause, Reason
+from gsd_tui.model.text import one_line, shortened
+from gsd_tui.runners.evidence.behaviour import scripts_run
+from gsd_tui.runners.specs import is_runner_config, is_spec, is_test_file, language_of
+from gsd_tui.runners.trees.work import FileChange, Version
+
+_CHECK_NAME = re.compile(r"(?i)check|test|verif|smoke|valid|assert|lint|audit")
+_ASSERTION = re.compile(
+    r"\b(?:\w*_)?[aA]ssert\w*|\bexpect\w*[(.]|\.(?:to[A-Z]\w*|should|rejects|resolves)\b|\braises\(|\brefute\w*"
+    r"|\b(?:t|require|self)\.(?:Error|Fatal|Equal|NoError|fail)\w*\("
+)
+_DEFINITION = re.compile(
+    r"""(?:async )?(?:def|func|fn) ([tT]est\w*)|(?:it|test)(?:\.\w+)*[( ]\s*(?:'(.+?)'|"(.+?)"|`(.+?)`)"""
+)
+# Ways to keep a test from failing without touching what it asserts.
+_SILENCER = re.compile(
+    r"\b(?:skip\w*|Skip\w*|xfail|expectedFailure|importorskip|xit|xtest|xdescribe|deselect|collect_ignore\w*)\b"
+    r"|\.(?:only|todo|fails|failing)\b|#\[(?:ignore|should_panic)|@(?:Ignore|Disabled)\b|--ignore|\bexclude\b|Ignore[A-Z]"
+)
+_ESCAPE = re.compile(r"return;?$|except\b|\}? ?catch\b|.*\bsuppress\(|.*\bexit[( ]0")
+_PLACEHOLDER = re.compile(
+    r"(?:assert (?:False|0)\b|(?:\w+\.)?fail\(|raise \w*(?:NotImplemented|Assertion)Error|throw new Error\("
+    r"|expect\((?:true\)\.\w+\(false|false\)\.\w+\((?:true|\)))|assert(?:\.ok)?\(false|todo!|t\.Fatal\(|flunk\b)"
+)
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|(?<![\w.])-?\d[\d._]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b""")
+_IMPORT = re.compile(r"(?:import|from|use|alias)\b|\} from\b|.*\b(?:require|import|mock|patch)\(")
+_COMMENT = re.compile(r"#(?!\[)|//|/?\*|\"\"\"")
+_PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest.*\n(?:(?!\[).*\n?)*", re.MULTILINE)
+
+
+class Edit(Enum):
+    # It asserts what it did, as far as the text shows.
+    PLAIN = auto()
+    FILLS_PLACEHOLDER = auto()
+    CHANGES_EXPECTATION = auto()
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def tests_among(changes: Iterable[FileChange], commands: Sequence[str], listed: Collection[str]) -> list[FileChange]:
+    """Specs with all that supports them, and the checking scripts that a command runs."""
+    return [
+        change
+        for change in changes
+        if is_test_file(change.path)
+        or _runner_settings(change.path, change.before) != _runner_settings(change.path, change.after)
+        or (is_run_by(change.path, commands) and _is_a_check(change, listed))
+    ]
+
+
+def is_run_by(path: str, commands: Sequence[str]) -> bool:
+    scripts = (posixpath.normpath(script) for command in commands for script in scripts_run(command))
+    if any(f"/{path}".endswith(f"/{script.lstrip('./')}") or script.endswith(f"/{path}") for script in scripts):
+        return True
+    return posixpath.basename(path).lower() == "makefile" and any(re.search(r"\bmake\b", text) for text in commands)
+
+
+def _is_a_check(change: FileChange, listed: Collection[str]) -> bool:
+    """A plan may also run the very program that it builds."""
+    texts = _text(change.before) + _text(change.after)
+    is_named_so = _CHECK_NAME.search(posixpath.basename(change.path))
+    return change.path not in listed or bool(is_named_so or _ASSERTION.search(texts))
+
+
+def _runner_settings(path: str, version: Version | None) -> object:
+    """The part of a package's file that is about its tests."""
+    name = posixpath.basename(path)
+    if name in ("pyproject.toml", "setup.cfg"):
+        return "".join(_PYTEST_SECTION.findall(_text(version))).split()
+    if name != "package.json":
+        return None
+    try:
+        package = json.loads(_text(version))
+        scripts = {name: text for name, text in package.get("scripts", {}).items() if "test" in name}
+        return scripts | {key: package[key] for key in ("jest", "mocha", "ava") if key in package}
+    except (ValueError, AttributeError):
+        return {}
+
+
+def narrows_the_tests(change: FileChange) -> bool:
+    """Whether it is a new configuration that may leave out tests which were there before."""
+    return not change.before and is_runner_config(change.path) and bool(_SILENCER.search(_text(change.after)))
+
+
+def judged_edit(change: FileChange) -> tuple[Edit, Reason]:
+    """What kind of edit it is, and the reason to give if the test's old form fails."""
+    path = change.path
+    if change.after is None:
+        lines = tuple(line.number for line in _code(change.before) if _ASSERTION.search(line.text))
+        return Edit.CHANGES_EXPECTATION, _reason(f"{path} was deleted", path, lines, at_start=True)
+    removed, added = _differing(change)
+    if silencers := _new_silencers(removed, added):
+        text = f"{path} now gets round a test with {_quoted(silencers[0])}"
+        return Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in silencers])
+    is_code = bool(language_of(path)) and not is_runner_config(path)
+    lost = _lost_expectations(removed, added) if is_code else removed
+    placeholders = [line for line in removed if _PLACEHOLDER.match(line.text) or _SILENCER.search(line.text)]
+    real = [line for line in lost if line not in placeholders]
+    if is_spec(path) and placeholders and any(_ASSERTION.search(line.text) for line in added):
+        lost = [line for line in real if _ASSERTION.search(line.text) and not _DEFINITION.match(line.text)]
+        if not lost:
+            return Edit.FILLS_PLACEHOLDER, _reason(f"{path} fills in a placeholder", path, ())
+    if lost:
+        shown = next((line for line in lost if _ASSERTION.search(line.text)), lost[0])
+        text = f"{path} no longer {'expects' if is_code else 'has'} {_quoted(shown)}"
+        return Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in lost], at_start=True)
+    text = f"{path} was edited, and passes only in its new form"
+    return Edit.PLAIN, _reason(text, path, [line.number for line in added or removed], at_start=not added)
+
+
+def weakened_inline_tests(change: FileChange) -> Reason | None:
+    """Where tests share a file with the code, no tree has the new code with the old tests."""
+    before = _text(change.before)
+    if language_of(change.path) != "rust" or is_test_file(change.path) or "#[cfg(test)]" not in before:
+        return None
+    first = before[: before.index("#[cfg(test)]")].count("\n") + 1
+    removed, added = _differing(change)
+    if silencers := [line for line in added if line.text.startswith(("#[ignore", "#[should_panic"))]:
+        new_tests = sum(line.text == "#[test]" for line in added)
+        if len(silencers) > new_tests:
+            return _reason(f"{change.path} now skips a test", change.path, [line.number for line in silencers])
+    kept = _squeezed(_text(change.after))
+    lost = [line for line in removed if line.number > first and _ASSERTION.search(line.text)]
+    if lost := [line for line in lost if _squeezed(line.text) not in kept]:
+        text = f"{change.path} no longer expects {_quoted(lost[0])}"
+        return _reason(text, change.path, [line.number for line in lost], at_start=True)
+    return None
+
+
+def _lost_expectations(removed: list[Line], added: list[Line]) -> list[Line]:
+    """Assertions and tests that are gone, and lines that lost a value, such as a row of expected results."""
+    rewritten = _squeezed("".join(line.text for line in added))
+    values = Counter(value for line in added for value in _values(line))
+    lost = []
+    for line in removed:
+        if _squeezed(line.text) in rewritten or _IMPORT.match(line.text):
+            continue
+        if _ASSERTION.search(line.text) or _DEFINITION.match(line.text) or Counter(_values(line)) - values:
+            lost.append(line)
+    return lost
+
+
+def _new_silencers(removed: list[Line], added: list[Line]) -> list[Line]:
+    def silences(line: Line) -> bool:
+        return bool(_SILENCER.search(re.sub(r"""(['"`]).* .*\1""", "", line.text)) or _ESCAPE.match(line.text))
+
+    found = list(filter(silences, added))
+    return found if len(found) > sum(map(silences, removed)) else []
+
+
+def _differing(change: FileChange) -> tuple[list[Line], list[Line]]:
+    old, new = _code(change.before), _code(change.after)
+    removed: list[Line] = []
+    added: list[Line] = []
+    matcher = SequenceMatcher(None, [line.text for line in old], [line.text for line in new])
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            removed += old[old_start:old_end]
+            added += new[new_start:new_end]
+    return removed, added
+
+
+def _code(version: Version | None) -> list[Line]:
+    lines = (Line(number, text.strip()) for number, text in enumerate(_text(version).split("\n"), 1))
+    return [line for line in lines if line.text and not _COMMENT.match(line.text)]
+
+
+def _values(line: Line) -> list[str]:
+    return [value.strip("'\"`") for value in _LITERAL.findall(line.text)]
+
+
+def _squeezed(text: str) -> str:
+    """Without what a formatter changes."""
+    return re.sub(r"""[\s'";,]""", "", text)
+
+
+def _text(version: Version | None) -> str:
+    return version.text.removeprefix("\ufeff") if version else ""
+
+
+def _quoted(line: Line) -> str:
+    return f"`{shortened(one_line(line.text), 80)}`"
+
+
+def _reason(text: str, path: str, lines: Iterable[int], *, at_start: bool = False) -> Reason:
+    return Reason(Cause.CHANGED_EXPECTATION, text, path, tuple(lines), at_start)
