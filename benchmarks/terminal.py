@@ -8,6 +8,7 @@ import struct
 import subprocess
 import termios
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -59,8 +60,12 @@ class Terminal:
         return time.perf_counter()
 
     def cpu_seconds(self):
-        """With that of the children that have ended."""
-        return sum(self.process.cpu_times()[:4])
+        """With that of its children."""
+        seconds = sum(self.process.cpu_times()[:4])
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                seconds += sum(child.cpu_times()[:4])
+        return seconds
 
     def megabytes(self):
         return self.process.memory_info().rss / 2**20

@@ -9,6 +9,8 @@ from gsd_tui.ui.base_app import BaseApp
 from gsd_tui.ui.themes import DARK, LIGHT, STYLES
 from gsd_tui.ui.workbench import Workbench
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 class GsdApp(BaseApp):
     """It exits with True if the user asked for the demo."""
@@ -31,6 +33,8 @@ class GsdApp(BaseApp):
         # `run_app` paused the collector. What was made since then lasts, and later collections need not look at it.
         if not gc.isenabled():
             gc.freeze()
+            # Reading a large project makes millions of objects, and a full collection stops the screen too.
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             gc.enable()
 
     def on_app_blur(self) -> None:

@@ -11,7 +11,7 @@ from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.intents import Situation
 from gsd_tui.ui.keymap import GENERAL, READING, WELCOME, WORK, Shortcut
 from gsd_tui.ui.modals.picker import Choice
-from gsd_tui.ui.pages.log import LogEntry, MarkerLine
+from gsd_tui.ui.pages.folds import Fold, MarkerLine
 from gsd_tui.ui.remedy_keys import command_line
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ def copies(now: Situation, place: Place | None) -> Iterator[Choice[str]]:
         yield Choice(own.slash_command, "This phase's slash command", own.slash_command, "S")
 
 
-def log_copies(entry: LogEntry, line: str) -> list[Choice[str]]:
+def log_copies(entry: Fold, line: str) -> list[Choice[str]]:
     markers = [block.text for block in entry.blocks() if isinstance(block, MarkerLine)]
     return [
         Choice(line, "This line", line, "y"),

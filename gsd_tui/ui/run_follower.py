@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.timer import Timer
 
 from gsd_tui.model.run import OWNER, RunState
-from gsd_tui.model.run_events import RunEvent
 from gsd_tui.model.words import RUN_LOOKS, run_look
 from gsd_tui.services.following import Runs, news, read_runs
 from gsd_tui.ui.base_app import app_of
@@ -19,6 +18,7 @@ from gsd_tui.ui.selection import Selection
 from gsd_tui.ui.worker import SerialWorker
 
 if TYPE_CHECKING:
+    from gsd_tui.model.run_events import RunEvent
     from gsd_tui.services.runs.events import Cursor
 
 _SECONDS_BETWEEN_LOOKS = 0.3
@@ -31,7 +31,7 @@ class _Look(NamedTuple):
     runs: Runs
     key: str
     start: "Cursor | None"
-    events: list[RunEvent]
+    events: "list[RunEvent]"
     cursor: "Cursor | None"
 
 

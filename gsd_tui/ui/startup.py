@@ -1,6 +1,7 @@
 """Opening the app, in the order that gets the first frame on screen soonest."""
 
 import gc
+import sys
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.preloading import start_quick_reading
@@ -10,6 +11,8 @@ from gsd_tui.services.workspace import Workspace
 def run_app(workspace: Workspace) -> None:
     # Starting makes much that lasts and little garbage. The app collects again once it is on screen.
     gc.disable()
+    # A thread that reads would otherwise hold up each step of drawing a frame by 5 ms.
+    sys.setswitchinterval(0.001)
     reading = start_quick_reading(workspace)
     from gsd_tui.ui.app import GsdApp
 

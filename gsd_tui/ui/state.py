@@ -1,6 +1,7 @@
 """What the app knows of one open project. It holds no widget, and another project gets another."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,8 @@ from gsd_tui.ui.worker import SerialWorker
 
 if TYPE_CHECKING:
     from gsd_tui.services.recent import Recent
+
+RECENT_REST_SECONDS = 0.7
 
 
 class StateListener(Protocol):
@@ -72,6 +75,7 @@ class ProjectState:
         self._loads = SerialWorker(pump, self.fail)
         self._writes = SerialWorker(pump, self.fail, skips=False)
         self._recent = SerialWorker(pump, self.fail)
+        self._recent_is_due, self._recent_read_at = False, 0.0
         self._watch_files = watch
         self._has_loaded = False
 
@@ -81,7 +85,7 @@ class ProjectState:
 
     @property
     def is_loading(self) -> bool:
-        return self._loads.busy or self._writes.busy or self._recent.busy or not self._has_loaded
+        return self._loads.busy or self._writes.busy or self._recent.busy or self._recent_is_due or not self._has_loaded
 
     def start(self) -> None:
         """Once the first frame is on screen."""
@@ -90,8 +94,14 @@ class ProjectState:
         self.reload()
 
     def read_recent(self) -> None:
-        if self._has_loaded and (status := self.view.status):
-            self._recent.submit(partial(_read_recent, self.view, status), partial(self._recent_read, self.workspace))
+        """It starts git several times, so a run of changes is followed at a slower pace."""
+        if self._recent_is_due or not self._has_loaded:
+            return
+        if (rest := self._recent_read_at + RECENT_REST_SECONDS - time.monotonic()) > 0:
+            self._recent_is_due = True
+            self._pump.set_timer(rest, self._start_recent)
+        else:
+            self._start_recent()
 
     def note_look(self) -> None:
         """What has been on screen is no news next time."""
@@ -179,6 +189,11 @@ class ProjectState:
         self.view, self._has_loaded = view._replace(recent=self.view.recent if is_same_plan else None), True
         self._listener.view_changed()
         self.read_recent()
+
+    def _start_recent(self) -> None:
+        self._recent_is_due, self._recent_read_at = False, time.monotonic()
+        if status := self.view.status:
+            self._recent.submit(partial(_read_recent, self.view, status), partial(self._recent_read, self.workspace))
 
     def _recent_read(self, workspace: Workspace, recent: "Recent") -> None:
         if workspace is self.workspace:

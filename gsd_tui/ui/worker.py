@@ -22,6 +22,7 @@ class SerialWorker:
         self._failed = failed
         self._thread = ThreadPoolExecutor(1, "gsd-tui")
         self._waiting: deque[tuple[Callable[[], Any], Callable[[Any], None]]] = deque(maxlen=1 if skips else None)
+        self._is_closed = False
         self.busy = False
 
     def submit(self, job: Callable[[], T], done: Callable[[T], None]) -> None:
@@ -29,18 +30,20 @@ class SerialWorker:
         if not self.busy:
             self._start()
 
-    def close(self) -> None:
-        """Returns once the job that is under way has ended."""
-        self._waiting.clear()
-        self._thread.shutdown()
+    def close(self, *, wait: bool = True) -> None:
+        """No result is passed on after this. With `wait`, it returns once the job that is under way has ended."""
+        self._is_closed = True
+        self._thread.shutdown(wait)
 
     def _start(self) -> None:
-        if self._waiting:
+        if self._waiting and not self._is_closed:
             (job, done), self.busy = self._waiting.popleft(), True
             self._thread.submit(job).add_done_callback(lambda ended: self._owner.call_later(self._finish, ended, done))
 
     def _finish(self, ended: Future[T], done: Callable[[T], None]) -> None:
         self.busy = False
+        if self._is_closed:
+            return
         if error := ended.exception():
             self._failed(error)
         else:

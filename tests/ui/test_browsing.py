@@ -253,7 +253,8 @@ def test_the_first_frame_needs_no_heavy_library(tmp_path):
     )
     modules = subprocess.check_output([sys.executable, "-c", script, three_tasks(tmp_path)], text=True).split()
     assert "textual.app" in modules
-    assert not {"pydantic", "watchdog", "psutil", "filelock", "markdown_it", "acp"}.intersection(modules)
+    assert not {"pydantic", "watchdog", "psutil", "filelock", "markdown_it", "acp", "pygments"}.intersection(modules)
+    assert not {"gsd_tui.model.run_events", "gsd_tui.model.work", "gsd_tui.model.agent"}.intersection(modules)
 
 
 def test_the_key_page_is_current():

@@ -5,7 +5,6 @@ from functools import partial
 
 from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.remedies import remedies
-from gsd_tui.model.words import Look
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.blocks import Place, keycap
 from gsd_tui.ui.draw.lines import Span
@@ -13,16 +12,6 @@ from gsd_tui.ui.pages.node import Node, NodeKind
 from gsd_tui.ui.remedy_keys import with_keys
 
 LEFTOVERS_KEY, DISMISSED_KEY = "leftovers", "dismissed"
-ITEM_LOOKS = {
-    InboxKind.HANDOFF: Look("▶", "Handoff", "active"),
-    InboxKind.JOB: Look("◷", "Job", "warn"),
-    InboxKind.CHECKPOINT: Look("◆", "Checkpoint", "warn"),
-    InboxKind.GAPS: Look("✗", "Gaps", "bad"),
-    InboxKind.UAT: Look("?", "UAT", "warn"),
-    InboxKind.VERIFICATION: Look("?", "Verification", "warn"),
-    InboxKind.CONFLICT: Look("≠", "Conflict", "bad"),
-    InboxKind.BLOCKER: Look("⊘", "Blocker", "bad"),
-}
 
 
 def inbox_nodes(status: Status) -> list[Node]:
@@ -41,7 +30,7 @@ def inbox_nodes(status: Status) -> list[Node]:
 
 
 def item_label(item: InboxItem) -> list[Span]:
-    look = ITEM_LOOKS[item.kind]
+    look = item.look
     phase = [(f"Phase {item.phase}: ", "bold")] if item.phase else []
     return [(f"{look.glyph} ", look.tone), *phase, (item.message, "")]
 

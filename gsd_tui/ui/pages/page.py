@@ -11,7 +11,6 @@ from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Block, Place, gap, key_row, paragraph, plain_lines, prose, row, ruled, shown_at
 from gsd_tui.ui.draw.lines import text_of
-from gsd_tui.ui.pages.inbox import ITEM_LOOKS
 from gsd_tui.ui.pages.node import Node, NodeKind
 from gsd_tui.ui.pages.overview import milestone_page, overview_page
 from gsd_tui.ui.pages.parts import Page, badge, facts
@@ -67,7 +66,7 @@ def _group_page(node: Node, children: list[Node]) -> Page:
 
 def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:
     assert node.item is not None
-    look = ITEM_LOOKS[node.item.kind]
+    look = node.item.look
     is_dismissed = node.item in status.dismissed
     keys = [(remedy.key, remedy.label) for remedy in node.remedies]
     keys += [("e", "edit"), ("x", "restore" if is_dismissed else "dismiss")]

@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gsd_tui.model.batch import totals
-from gsd_tui.model.receipt import Receipt
 from gsd_tui.model.run import OWNER, RunState, RunSummary
 from gsd_tui.model.text import counted, duration, one_line
 from gsd_tui.model.words import run_look
 from gsd_tui.services.following import RunBoard, is_at_work
 from gsd_tui.ui.draw.blocks import Block, Place, key_row, live_row, paragraph, plain_lines, prose, section
 from gsd_tui.ui.draw.lines import Span, Spans, fit, spread
+
+if TYPE_CHECKING:
+    from gsd_tui.model.receipt import Receipt
 
 _VERDICT_MARKS = {"proven": ("✓ ", "good"), "checked": ("≈ ", "good")}
 _MOST_CONCERNS = 8
@@ -36,7 +39,7 @@ def run_remark(run: RunSummary) -> Span:
     return one_line(run.reasons[0] if run.reasons else ""), "muted"
 
 
-def run_section(board: RunBoard, run: RunSummary, receipt: Receipt | None) -> list[Block]:
+def run_section(board: RunBoard, run: RunSummary, receipt: "Receipt | None") -> list[Block]:
     def latest() -> RunSummary:
         return board.run_of(run.key) or run
 
@@ -82,7 +85,7 @@ def verdict_line(proof: str | None, words: str) -> Block:
     return prose(words, mark[1], [mark])
 
 
-def _outcome(run: RunSummary, receipt: Receipt) -> list[Block]:
+def _outcome(run: RunSummary, receipt: "Receipt") -> list[Block]:
     blocks = [verdict_line(run.proof, receipt.verdict)] if receipt.verdict and not is_at_work(run) else []
     if question := receipt.question:
         blocks += [paragraph((question.title, "bold warn"), first=[("? ", "warn")])]

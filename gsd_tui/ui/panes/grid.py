@@ -7,8 +7,8 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from gsd_tui.services.watching import View
+from gsd_tui.ui.pages.folds import Fold
 from gsd_tui.ui.pages.inbox import inbox_nodes
-from gsd_tui.ui.pages.log import LogEntry
 from gsd_tui.ui.pages.overview import activity_blocks
 from gsd_tui.ui.pages.roadmap import roadmap_nodes, starting_key
 from gsd_tui.ui.pages.welcome import welcome_blocks
@@ -96,12 +96,11 @@ class PaneGrid(Widget):
     def show_activity(self, view: View) -> None:
         self.activity.revise(activity_blocks(view))
 
-    def begin(self, title: str) -> LogEntry:
+    def begin(self, entry: Fold) -> None:
         """The last command's agent gives its room back."""
-        entry = self.log_pane.begin(title)
+        self.log_pane.begin(entry)
         self.agent.is_past = True
         self.activate(self.source if self.active is self.agent else self.active)
-        return entry
 
     def watch_feeds(self) -> None:
         self.watching, self.zoomed = True, self.zoomed and self.active in (self.log_pane, self.agent)

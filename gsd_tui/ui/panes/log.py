@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.ui.draw.blocks import Block
-from gsd_tui.ui.pages.log import Fold, LogEntry, error_blocks
+from gsd_tui.ui.pages.folds import Fold, error_blocks
 from gsd_tui.ui.panes.chooser import Chooser
 
 MOST_ENTRIES = 100
@@ -21,30 +21,30 @@ class Log(Chooser):
 
     def __init__(self) -> None:
         super().__init__(id="log")
-        self.entries: list[LogEntry] = []
+        self.entries: list[Fold] = []
         self.has_keys = False
         self.placeholder = "What a command does appears here."
         self._following = True
         # For each block, the fold that it heads or else lies in, and that fold's entry.
-        self._owners: list[tuple[Fold, LogEntry]] = []
+        self._owners: list[tuple[Fold, Fold]] = []
         self._offers: Sequence[Remedy] = ()
 
     @property
-    def entry(self) -> LogEntry | None:
+    def entry(self) -> Fold | None:
         """The one under the cursor."""
         return self._owners[self.cursor][1] if self._owners else None
 
-    def begin(self, title: str) -> LogEntry:
+    def begin(self, new: Fold) -> None:
+        """Those before it fold away, unless they go on or are being read."""
         for entry in self.entries:
             entry.is_open = entry.is_open and (entry.ended_at is None or not self._following)
-        self.entries = [*self.entries[1 - MOST_ENTRIES :], LogEntry(title)]
+        self.entries = [*self.entries[1 - MOST_ENTRIES :], new]
         self._following = self._following or not self.has_keys
         self.update()
-        return self.entries[-1]
 
     def note(self, title: str, glyph: tuple[str, str], blocks: Sequence[Block] = ()) -> None:
         """An entry for what happened by itself. It folds no other."""
-        entry = LogEntry(title, glyph=glyph, parts=list(blocks), ended_at=time.time())
+        entry = Fold(title, glyph=glyph, parts=list(blocks), ended_at=time.time())
         self.entries = [*self.entries[1 - MOST_ENTRIES :], entry]
         self.update()
 

@@ -19,6 +19,7 @@ from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.intents import must_wait
 from gsd_tui.ui.modals.report import ErrorPopup
 from gsd_tui.ui.remedy_keys import with_keys
+from gsd_tui.ui.running.log_entry import LogEntry
 from gsd_tui.ui.running.reports import Reports
 from gsd_tui.ui.running.runner import Runner
 from gsd_tui.ui.running.screens import screen_for
@@ -162,7 +163,8 @@ class Launcher:
         """What was done on a screen, and what it offered next, outlast that screen."""
         if recap:
             grid = self._selection.grid
-            entry = grid.begin("UAT")
+            entry = LogEntry("UAT")
+            grid.begin(entry)
             for event in recap:
                 entry.record(event)
             entry.conclude(None)

@@ -18,6 +18,7 @@ from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.modals.report import JsonPopup
 from gsd_tui.ui.remedy_keys import command_line, with_keys
 from gsd_tui.ui.running.dialog import AppDialog
+from gsd_tui.ui.running.log_entry import LogEntry
 from gsd_tui.ui.running.reports import Reports
 from gsd_tui.ui.selection import Selection
 from gsd_tui.ui.state import UnderWay
@@ -43,13 +44,14 @@ class Runner:
         self._dialog = AppDialog(self._app, self._show, self._asks)
         self._progress = Progress(call.command.title)
         self._under_way = UnderWay(call, self._progress)
-        self._entry = self._grid.begin(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
+        self._entry = LogEntry(shortened(one_line(f"{call.command.name} {call.raw}"), _LONGEST_TITLE))
         # A small terminal turns to the log for a command that has much to say, and else tells its first line.
         self._has_spoken = self._has_agent = False
         self._first_words = ""
         self._remedies: list[Remedy] = []
 
     def start(self, workspace: Workspace) -> None:
+        self._grid.begin(self._entry)
         self._state.under_way.append(self._under_way)
         self._state.offers = ()
         self._state.changed()
