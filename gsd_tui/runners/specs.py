@@ -43,7 +43,7 @@ _RUNNER_CONFIG = re.compile(
 _SOURCE_FOLDERS = {"src", "lib", "app", "main", "java", "kotlin"}
 # These need a browser and a server, so they are run only when they changed themselves.
 _END_TO_END = re.compile(r"(?:^|[/.])(?:e2e|cypress|playwright)[/.-]")
-_NAMED_BY_FOLDER = {"index", "__init__", "mod", "page", "route"}
+_NAMED_BY_FOLDER = {"index", "__init__", "mod", "page", "layout", "route"}
 _PACKAGE_FILES = {"package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "mix.exs"}
 
 
@@ -86,7 +86,7 @@ def folders_above(path: str) -> list[str]:
 def nearest_specs(changed: Sequence[str], project_paths: Sequence[str]) -> list[str]:
     """Changed specs, then specs named after a changed file, then its neighbours. A Rust file is its own spec."""
     present = set(project_paths)
-    index = _SpecIndex(project_paths)
+    index = SpecIndex(project_paths)
     own, named, near = [], [], []
     for path in sorted(path for path in changed if not is_denied(path)):
         if is_spec(path) or language_of(path) == "rust":
@@ -98,7 +98,7 @@ def nearest_specs(changed: Sequence[str], project_paths: Sequence[str]) -> list[
     return list(dict.fromkeys(own + named + near))[:MAX_SPECS]
 
 
-class _SpecIndex:
+class SpecIndex:
     def __init__(self, project_paths: Sequence[str]) -> None:
         self._packages = {posixpath.dirname(p) for p in project_paths if p.rpartition("/")[2] in _PACKAGE_FILES}
         self._specs: dict[tuple[str, str | None], list[_Place]] = defaultdict(list)
@@ -119,7 +119,7 @@ class _SpecIndex:
 
     def namesakes(self, path: str) -> list[str]:
         source = _place(path)
-        stems = {source.stem, *(source.trail[-1:] if source.stem in _NAMED_BY_FOLDER else ())}
+        stems = names_of(path)
         found = [spec for spec in self._candidates(path) if spec.stem in stems]
         mirrored = [spec for spec in found if _mirrors(spec, source)]
         if not mirrored and source.stem not in _NAMED_BY_FOLDER:
@@ -133,15 +133,21 @@ class _SpecIndex:
         return self._neighbours[key]
 
 
+def names_of(path: str) -> set[str]:
+    """What a test of the file may be named after, or import."""
+    source = _place(path)
+    return {source.stem, *(source.trail[-1:] if source.stem in _NAMED_BY_FOLDER else ())}
+
+
 def _place(path: str) -> _Place:
     *folders, name = path.split("/")
     stem = _AFFIX.sub("", name.removeprefix("+").partition(".")[0])
     mirrored = {*TEST_FOLDERS, *_KINDS_OF_TEST, *_SOURCE_FOLDERS}
-    trail = (_folded(folder) for folder in folders if folder not in mirrored)
-    return _Place(path, _folded(stem) if stem != "__init__" else stem, tuple(trail))
+    trail = (folded(folder) for folder in folders if folder not in mirrored)
+    return _Place(path, folded(stem) if stem != "__init__" else stem, tuple(trail))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """`UserCard`, `user-card` and `user_card` are one name."""
     return name.lower().replace("-", "").replace("_", "")
 

@@ -36,14 +36,17 @@ def approved_commands(dialog: Dialog, approval: Approval, consent: Consent) -> S
             raise Cancelled("nothing was run")
         return answer
     for offer in missing:
-        command = offer.command
-        dialog.emit(Marker(f"CONFIRM {command.digest} {command.source} {json.dumps(command.text)}"))
+        dialog.emit(confirm_marker(offer.command))
     if all(offer.optional for offer in missing):
         return given
     digests = tuple(dict.fromkeys(offer.command.digest for offer in missing if not offer.optional))
     has_controls = any(offer.command.on_old_code for offer in missing)
     hint = "Read it first." + f" {ALSO_ON_OLD_CODE}" * has_controls
     raise Waiting("a command needs your approval", hint, Remedy("approve it", Retry(confirm=digests)))
+
+
+def confirm_marker(command: ProjectCommand) -> Marker:
+    return Marker(f"CONFIRM {command.digest} {command.source} {json.dumps(command.text)}")
 
 
 def write_previewed(

@@ -5,59 +5,59 @@ from functools import cache
 
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.paths import is_denied
-from gsd_tui.runners.specs import folders_above, is_spec, language_of
+from gsd_tui.runners.specs import (
+    TEST_FOLDERS,
+    SpecIndex,
+    folded,
+    folders_above,
+    is_spec,
+    is_test_file,
+    language_of,
+    names_of,
+)
 from gsd_tui.store.files import ProjectFiles
 
-_TEST_FOLDERS = ("tests", "test", "__tests__", "spec", "specs", "e2e")
 _NEEDS_NO_TEST = re.compile(
-    r"(?:^|/)(?:__init__|__main__|conftest|setup)\.py$|\.(?:config|setup|stories|d)\.\w+$|(?:^|/)mix\.exs$"
-    rf"|(?:^|/)(?:{'|'.join(_TEST_FOLDERS)}|migrations|config|fixtures|__mocks__)/"
+    r"(?:^|/)(?:__init__|__main__|setup)\.py$|\.(?:config|setup|stories|d)\.\w+$|(?:^|/)mix\.exs$"
+    r"|(?:^|/)(?:migrations|config)/"
 )
-_NAMED_BY_FOLDER = ("index", "mod", "page", "layout", "route", "server")
 _IMPORT = re.compile(r"^[ \t]*(?:import|from|use|alias|defmodule|\} from)\b.*|\b(?:require|import) ?\(.*", re.MULTILINE)
 _WORD = re.compile(r"[^\W_][\w-]*")
 
 
 class NearbyTests:
+    """A file has a test if a task would find one named after it, or if one nearby imports it."""
+
     def __init__(self, files: ProjectFiles) -> None:
         self._reading = Reading(files)
-        self._subjects_near = cache(self._subjects)
+        self._specs_in = cache(self._listed_specs)
+        self._seen_from = cache(self._gathered)
 
     def lacks_test(self, path: str, text: str) -> bool:
         language = language_of(path)
-        if language is None or is_spec(path) or _NEEDS_NO_TEST.search(path) or "#[cfg(test)]" in text:
+        if language is None or is_test_file(path) or _NEEDS_NO_TEST.search(path) or "#[cfg(test)]" in text:
             return False
-        folders = folders_above(path)
+        index, imported = self._seen_from(path.rpartition("/")[0], language)
         if language == "go":
             # A package's tests see all of its files, and name none of them.
-            return not self._subjects_near(folders[0], language)
-        stem = _folded(path.rpartition("/")[2].lstrip("+").partition(".")[0])
-        names = {stem, _folded(folders[0].rpartition("/")[2])} if stem in _NAMED_BY_FOLDER else {stem}
-        return all(names.isdisjoint(self._subjects_near(folder, language)) for folder in folders)
+            return not index.neighbours(path)
+        return not index.namesakes(path) and names_of(path).isdisjoint(imported)
 
-    def _subjects(self, folder: str, language: str) -> set[str]:
-        """The names that the tests in a folder, and in its test folders, carry or import."""
+    def _gathered(self, folder: str, language: str) -> tuple[SpecIndex, set[str]]:
+        """The specs that are near a folder, and the names that they import."""
+        above = folders_above(f"{folder}/." if folder else ".")
+        specs = [spec for each in above for spec in self._specs_in(each) if language_of(spec) == language]
+        return SpecIndex(specs), {name for spec in specs for name in self._reading.parsed(spec, _imported) or ()}
+
+    def _listed_specs(self, folder: str) -> list[str]:
         paths: list[str] = []
         for entry in self._reading.entries(folder or "."):
-            if entry.is_folder and entry.name in _TEST_FOLDERS:
+            if entry.is_folder and entry.name in TEST_FOLDERS:
                 paths += self._reading.files.walk(entry.path)
             elif not is_denied(entry.name):
                 paths.append(entry.path)
-        found: set[str] = set()
-        for path in paths:
-            if is_spec(path) and language_of(path) == language:
-                found.add(_folded(re.sub(r"^\+|^test_|[_-](?:test|spec)$|Tests?$", "", _stem(path))))
-                found.update(self._reading.parsed(path, _imported) or ())
-        return found
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]
+        return list(filter(is_spec, paths))
 
 
 def _imported(text: str) -> set[str]:
-    return {_folded(word) for line in _IMPORT.findall(text) for word in _WORD.findall(line)}
-
-
-def _folded(name: str) -> str:
-    return re.sub("[_-]", "", name).lower()
+    return {folded(word) for line in _IMPORT.findall(text) for word in _WORD.findall(line)}

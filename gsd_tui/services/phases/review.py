@@ -17,10 +17,12 @@ from gsd_tui.services.workspace import Workspace
 def review_phase(
     workspace: Workspace, dialog: Dialog, *, phase: str | None, quick: bool, yes: bool, confirm: Sequence[str]
 ) -> None:
+    workspace.layout.phases.require_roadmap(workspace.files)
     reviewed = named_or_current(workspace.project(archived=bool(phase)), phase)
     checks = None if quick else run_checks(workspace, dialog, reviewed, Consent(yes, confirm))
     dialog.emit(report(workspace, reviewed, checks))
-    require_no_failure(checks or (), "Its output is above.")
+    if failed := [checked.command.purpose for checked in checks or () if checked.failed]:
+        raise CheckFailed(f"{', '.join(dict.fromkeys(failed))} failed", "Its output is above.")
 
 
 def run_checks(workspace: Workspace, dialog: Dialog, phase: Phase, consent: Consent) -> list[Checked]:
@@ -40,11 +42,6 @@ def report(workspace: Workspace, phase: Phase, checks: Sequence[Checked] | None)
     summary = f"REVIEW phase {phase.id}: {counted(len(findings), 'finding')} in {counted(read, 'file')}"
     closing = Line(f"{summary} of {counted(len(phase.tasks), 'task')}", tone="title")
     return Report(f"Review of phase {phase.id}", [*lines, *findings, closing])
-
-
-def require_no_failure(checks: Sequence[Checked], hint: str) -> None:
-    if failed := [checked.command.purpose for checked in checks if checked.failed]:
-        raise CheckFailed(f"{', '.join(dict.fromkeys(failed))} failed", hint)
 
 
 def _check_line(checked: Checked) -> Line:
