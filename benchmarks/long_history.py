@@ -62,7 +62,9 @@ def main(projects):
             root.chmod(0o755)
             add_history(root)
             first, moved, same, theirs = compare(root, Path(folder))
-        ratios = f"unchanged {same / theirs:.2f}x  after a commit {moved / theirs:.2f}x  first look {first / theirs:.2f}x"
+        ratios = (
+            f"unchanged {same / theirs:.2f}x  after a commit {moved / theirs:.2f}x  first look {first / theirs:.2f}x"
+        )
         print(f"{project.name:<40} GSD {theirs * 1000:5.0f} ms  {ratios}")
 
 

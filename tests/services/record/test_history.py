@@ -108,3 +108,4 @@ def test_a_reverted_task_is_ready_again(tmp_path):
 
     commit_reverted(workspace, unattended(), task, workspace.commit("revert", build), Consent())
     assert (subjects(tmp_path)[-1], seen(tmp_path)) == ("revert(01-01): list the tools", ("pending", []))
+    assert "[x]" not in git(tmp_path, "show", "HEAD:.planning/ROADMAP.md")

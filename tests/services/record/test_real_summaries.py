@@ -18,7 +18,9 @@ def learned(root):
     digest = gsd(root, "history-digest")
     facts = [("decision", entry["decision"]) for entry in digest["decisions"]]
     facts += [("technology", name) for name in digest["tech_stack"]]
-    facts += [(key, text) for phase in digest["phases"].values() for key in ("provides", "patterns") for text in phase[key]]
+    facts += [
+        (key, text) for phase in digest["phases"].values() for key in ("provides", "patterns") for text in phase[key]
+    ]
     return {(kind, " ".join(text.split())) for kind, text in facts if text and isinstance(text, str)}
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from gsd_tui.layouts.gsd.edits import state, summary
 from gsd_tui.layouts.gsd.edits.dates import day
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
-from gsd_tui.layouts.gsd.names import slug
+from gsd_tui.layouts.gsd.edits.folders import name_for
 from gsd_tui.markdown.blocks import file_text, new_row, with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flow_list
@@ -35,7 +35,7 @@ def new_quick_task(files: ProjectFiles, root: str, text: str, now: datetime) -> 
     step = (now.hour * 3600 + now.minute * 60 + now.second) // 2
     while (name := f"{now:%y%m%d}-" + "".join(_DIGITS[step // 36**place % 36] for place in (2, 1, 0))) in taken:
         step += 1
-    folder = f"{name}-{slug(title)[:40].strip('-') or 'task'}"
+    folder = f"{name}-{name_for(title)[:40].strip('-') or 'task'}"
     return Task(id=name, phase="", title=title, path=f"{root}/quick/{folder}/{name}-PLAN.md")
 
 
