@@ -15,7 +15,6 @@ from gsd_tui.model.task import Task
 from gsd_tui.runners import git_log
 from gsd_tui.store.files import ProjectFiles
 
-_NAMED = r'^(Revert ")?[A-Za-z]+\([^()]+\)!?:'
 _REVERT = re.compile(r'Revert "(.*)"')
 
 
@@ -24,12 +23,22 @@ def commits_of(files: ProjectFiles, tasks: Sequence[Task], sub_repos: Iterable[s
     found: dict[str, list[Commit]] = {}
     for folder in ("", *(folder for folder in sub_repos if files.exists(f"{folder}/.git"))):
         repository = files.root / folder
-        named = _named(git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_NAMED}"), tasks)
+        named = _named(git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_sieve(tasks)}"), tasks)
         since = _by_clock(files, named) if folder else _since_written(files, named)
         for task, commits in since.items():
             if work := _holding_work(repository, task, _standing(commits)):
                 found.setdefault(task.key, []).extend(commit._replace(repository=folder) for commit in work)
     return found
+
+
+def _sieve(tasks: Sequence[Task]) -> str:
+    """A pattern with which git drops most commits: the scope's first number must be that of a task or its phase."""
+    numbers = {
+        int(found[0]) for task in tasks for name in (task.id, task.phase) if (found := re.search(r"\d{1,9}", name))
+    }
+    if not all(re.search(r"\d", task.id) for task in tasks):
+        return r"\("
+    return rf'^(Revert ")?[A-Za-z]+\([^0-9)]*0*({"|".join(map(str, sorted(numbers)))})[^0-9]'
 
 
 def _named(history: Sequence[Commit], tasks: Sequence[Task]) -> dict[Task, list[Commit]]:

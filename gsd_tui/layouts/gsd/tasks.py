@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
+from gsd_tui.layouts.gsd.completion import complete_plan, reopen_plan
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.config_rules import commit_policy, work_settings
 from gsd_tui.layouts.gsd.context import context_path, decisions
 from gsd_tui.layouts.gsd.edits import quick, summary
-from gsd_tui.layouts.gsd.completion import complete_plan, reopen_plan
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_note import blocking_patterns

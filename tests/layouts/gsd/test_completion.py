@@ -13,9 +13,9 @@ from tests.layouts.gsd.sample_project import (
     ROADMAP,
     TODAY,
     complete,
-    write_sample,
     status_of,
     text,
+    write_sample,
 )
 from tests.projects import plan, summary, uat
 from tests.support import read_files, write_files

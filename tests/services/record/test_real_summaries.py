@@ -1,5 +1,7 @@
 """Each real SUMMARY is handed in as its implementer's report. GSD must then learn from ours what it did from theirs."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from gsd_tui.layouts.gsd.edits.summary import completed_summary
@@ -9,7 +11,6 @@ from gsd_tui.markdown.blocks import file_text
 from gsd_tui.model.work import Evidence
 from gsd_tui.services.workspace import Workspace
 from tests.support import CORPUS, copy_corpus, gsd
-from datetime import UTC, datetime
 
 pytestmark = pytest.mark.external
 

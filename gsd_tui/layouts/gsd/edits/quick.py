@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from gsd_tui.layouts.gsd.edits import state, summary
 from gsd_tui.layouts.gsd.edits.dates import day
-from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.folders import name_for
+from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.markdown.blocks import file_text, new_row, with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flow_list
