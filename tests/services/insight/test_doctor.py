@@ -233,3 +233,40 @@ def test_gsds_own_commands_leave_nothing_to_repair(tmp_path):
     for words in ("phase complete 2", "state sync", "milestone complete v1.0 --name Lending --confirm"):
         gsd(root, *words.split())
         assert wrong(root) == [], words
+
+
+def test_findings_of_one_sort_are_one(tmp_path):
+    names = [f"CAT-0{number}" for number in range(2, 7)]
+    listed = "".join(f"- [ ] **{name}**: More\n" for name in names)
+    files = changed("REQUIREMENTS.md", "- [ ] **LOAN", listed + "- [ ] **LOAN")
+    files |= changed("ROADMAP.md", ": CAT-01", ": CAT-01, " + ", ".join(names))
+    (finding,) = run(gsd_project(tmp_path, HEALTHY | files), "doctor", "--json").data["findings"]
+    assert finding["message"] == f"5 requirements are still open, but their phases are complete: {', '.join(names)}"
+    assert (finding["kind"], finding["lines"]) == ("judgement", [4, 5, 6, 7, 8])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        dict.fromkeys(name for name in HEALTHY if name.startswith("phases/01")),
+        dict.fromkeys(name for name in HEALTHY if name.startswith("phases/"))
+        | {"ROADMAP.md": ROADMAP.replace("[x]", "[ ]").replace("| Complete |", "| |")},
+        changed("STATE.md", "_plans: 3\n  completed_plans: 2", "_plans: 9\n  completed_plans: 8")
+        | changed("ROADMAP.md", "1/1 plans", "7/7 plans"),
+        changed("STATE.md", "_plans: 3\n  completed_plans: 2", "_plans: 9\n  completed_plans: 8")
+        | {"milestones/v0.9-phases/00.5-spike/.gitkeep": ""},
+    ],
+    ids=["a finished phase has no files", "no phase has files", "the roadmap counts more", "an archive may count"],
+)
+def test_no_count_falls_where_work_may_be_missing_from_the_files(tmp_path, files):
+    files = HEALTHY | files
+    root = gsd_project(tmp_path, files)
+    run(root, "doctor", "--fix", "--yes")
+    assert (root / ".planning/STATE.md").read_text(encoding="utf-8") == files["STATE.md"]
+
+
+def test_nothing_agrees_and_nothing_is_repaired_during_a_merge(tmp_path):
+    conflict = "<<<<<<< HEAD\nPlan: 2 of 2\n=======\nPlan: 1 of 2\n>>>>>>> theirs"
+    files = changed("STATE.md", "Plan: 2 of 2", conflict) | changed("ROADMAP.md", "[x] 02-01", "[ ] 02-01")
+    before = read_files(gsd_project(tmp_path, HEALTHY | files))
+    assert ("problem", "STATE.md:16") in wrong(tmp_path, "--fix", "--yes") and read_files(tmp_path) == before

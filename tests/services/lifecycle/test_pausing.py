@@ -10,7 +10,9 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.store.files import ProjectFiles
 from tests.layouts.gsd.sample_project import (
     CATALOG,
+    CATALOG_VERIFIED,
     STATE,
+    close,
     complete,
     do,
     status_of,
@@ -132,3 +134,32 @@ def test_a_second_pause_between_phases_keeps_the_first_ones_note(tmp_path):
     do(write_finished_sample(tmp_path), "pause", "--note", "Ask Ann")
     do(tmp_path, "pause", "--note", "Ask Bo")
     assert json.loads(text(tmp_path, "HANDOFF.json"))["context_notes"] == "Ask Ann\n\nAsk Bo"
+
+
+def test_pausing_again_and_again_piles_nothing_up(tmp_path):
+    do(write_sample(tmp_path), "pause")
+    complete(tmp_path, "01-01")
+    for command in ("pause", "resume", "pause", "resume"):
+        do(tmp_path, command)
+    assert "Earlier Notes" not in text(tmp_path, NOTE) + text(tmp_path, "STATE.md")
+    assert text(tmp_path, NOTE).count("01-01 list") == 1
+
+
+@pytest.mark.parametrize("commands", [["resume"], ["pause", "resume"]])
+def test_what_only_the_handoff_said_outlives_it(tmp_path, commands):
+    handoff = {"phase": 1, "next_action": "Choose paint or tags", "decisions": [{"decision": "One host only"}]}
+    write_sample(tmp_path, {"HANDOFF.json": json.dumps(handoff)})
+    for command in commands:
+        do(tmp_path, command)
+    kept = b"".join(read_files(tmp_path).values()).decode()
+    assert kept.count("Choose paint or tags") == kept.count("One host only") == 1
+    assert status_of(tmp_path).project.handoff is None
+
+
+@pytest.mark.parametrize(("words", "left"), [([], []), (["--note", "Ask Ann"], ["01-PAUSE-NOTE.md"])])
+def test_closing_a_phase_removes_a_note_only_if_nobody_wrote_in_it(tmp_path, words, left):
+    do(write_sample(tmp_path), "pause", *words)
+    close(write_sample(tmp_path, CATALOG_VERIFIED), "1")
+    assert not (tmp_path / ".planning" / NOTE).exists()
+    assert [path.name for path in tmp_path.rglob("*NOTE*")] == left
+    assert all("Ask Ann" in text(tmp_path, f"{CATALOG}/{name}") for name in left)

@@ -91,3 +91,13 @@ def test_ideas_gather_under_their_own_heading(tmp_path):
     assert [heading.title for heading in Document(backlog).headings] == ["Backlog", "Bugs", "Captured"]
     with pytest.raises(UsageError, match="nothing to capture"):
         do(tmp_path, "capture", "\n")
+
+
+@pytest.mark.parametrize(
+    ("title", "folder"),
+    [("Учёт роёв", "uchet-roev"), ("蜂群 记录", "蜂群-记录"), ("Größe à café", "grosse-a-cafe"), ("हिन्दी", "हिन्दी")],
+)
+def test_a_title_in_any_script_is_readable_in_its_folder(tmp_path, title, folder):
+    do(write_sample(tmp_path), "add-phase", title)
+    phase = status_of(tmp_path).project.phase("3")
+    assert (phase.title, phase.path) == (title, f".planning/phases/03-{folder}")

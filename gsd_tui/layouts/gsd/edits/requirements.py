@@ -89,9 +89,12 @@ def with_requirements(text: str, version: str, texts: Mapping[str, str]) -> str:
     """A section for the milestone with these requirements by id, and a row for each that names no phase yet."""
     document = Document(text)
     bullets = [f"- [ ] **{identifier}**: {as_text(words)}" for identifier, words in texts.items()]
-    following = document.section("out of scope|traceability")
-    block = [f"## {version} Requirements", "", *(bullets or ["None yet."])]
-    document = with_block(document, following.line if following else len(document.lines), block)
+    if own := document.section(f"{re.escape(version)} requirements"):
+        document = with_block(document, document.content_end(own), bullets) if bullets else document
+    else:
+        following = document.section("out of scope|traceability")
+        block = [f"## {version} Requirements", "", *(bullets or ["None yet."])]
+        document = with_block(document, following.line if following else len(document.lines), block)
     return _with_rows(document, dict.fromkeys(texts, "Unmapped")).text
 
 

@@ -70,12 +70,12 @@ def _lost_lines(change: Change, path: str, before: Document, after: Document, ou
     written = {line: own for line in gone if (own := own_words(line))}
     if not written:
         return []
-    added = _own_words_of([*(Counter(after.lines) - Counter(before.lines)), *elsewhere])
+    added = _own_words_of(Counter(after.lines) - Counter(before.lines))
     written = {line: own for line, own in written.items() if own not in added}
     if not written:
         return []
     on_disk = _own_words_of(Document(decode(change.original(path) or b"")).lines)
-    whole, names = _own_words_of(after.lines), [*ours, *_titles(change, path)]
+    whole, names = _own_words_of([*after.lines, *elsewhere]), [*ours, *_titles(change, path)]
 
     def is_lost(line: str) -> bool:
         own = written.get(line)
