@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from gsd_tui.layouts.gsd.edits.completion import complete_plan
+from gsd_tui.layouts.gsd.completion import complete_plan
+
 from gsd_tui.model.work import Evidence
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
@@ -182,7 +183,3 @@ def ailments(root, *options):
     """What GSD's health check finds, but for its note that no agents are installed."""
     health = gsd(root, "validate", "health", *options)
     return {found["message"] for found in health["errors"] + health["warnings"] if found["code"] != "W010"}
-
-
-# Until test_completion.py has moved.
-shed, standing = write_sample, status_of

@@ -3,6 +3,7 @@
 import posixpath
 
 from gsd_tui.layouts.draft_format import Fault, Subject, blank, require_short_list
+from gsd_tui.layouts.gsd.completion import record_plans
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.dependencies import waves
 from gsd_tui.layouts.gsd.drafts import plan_sheet
@@ -13,7 +14,6 @@ from gsd_tui.layouts.gsd.drafts.plan_checks import graph, plan_faults
 from gsd_tui.layouts.gsd.drafts.plan_sheet import ExistingPlans, read_sheet
 from gsd_tui.layouts.gsd.drafts.plan_start import drafted_plans, gap_tasks
 from gsd_tui.layouts.gsd.drafts.plan_text import NewPlan, plan_text
-from gsd_tui.layouts.gsd.edits.completion import record_plans
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import wrapped_end

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
+from gsd_tui.layouts.gsd.completion import complete_plan
 from gsd_tui.layouts.gsd.edits import dates, requirements, state
 from gsd_tui.layouts.gsd.edits.closing import close_phase, record_decision
-from gsd_tui.layouts.gsd.edits.completion import complete_plan
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
 from gsd_tui.layouts.gsd.edits.pending import project_after, require_readable, same_phase
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
