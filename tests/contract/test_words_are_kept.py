@@ -90,7 +90,7 @@ def _without_tags(text):
 
 
 def losses(root):
-    """For each command that lost a line of the project as it was, the command and the line. And how many commands wrote."""
+    """Each line of the project as it was that a command lost, and how many commands wrote."""
     start = read_files(root / ".planning")
     project = Workspace(root).project()
     names = [*(phase.title for phase in project.phases), *(milestone.name for milestone in project.milestones)]
