@@ -3,7 +3,6 @@
 from datetime import date
 
 from gsd_tui.layouts.gsd.completion import complete_plan
-
 from gsd_tui.model.work import Evidence
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
