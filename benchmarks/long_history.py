@@ -2,8 +2,9 @@
 
 usage: python -m benchmarks.long_history PROJECT...      Each is copied, and needs an open plan.
 
-The plans are committed first, so all the history counts. Its commits are named for plans, as GSD's are. `status` is
-timed with HEAD where it last saw it, with one new commit, and on its first look at the repository.
+The commits are named for plans, as GSD's are. The project is committed after them, as is usual, and then before them,
+so that all the history counts. `status` is timed with HEAD where it last saw it, with one new commit, and on its first
+look at the repository.
 """
 
 import os
@@ -11,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from benchmarks.real_plans import git
@@ -21,10 +23,10 @@ COMMITS = 10_000
 RUNS = 7
 
 
-def add_history(root):
+def add_history(root, plans_are_old):
     git(root, "init", "--quiet", "--initial-branch=main")
-    git(root, "add", "--all")
-    git(root, "commit", "--quiet", "--message", "Plan")
+    git(root, "add", "--all", *["--dry-run"] * (not plans_are_old))
+    git(root, "commit", "--quiet", "--allow-empty", "--message", "Start")
     stream = []
     for number in range(COMMITS):
         subject = f"feat({100 + number // 100}-{number // 10 % 10 + 1:02}): step {number}"
@@ -33,6 +35,8 @@ def add_history(root):
         stream += [f"M 100644 inline src/{number % 50}.txt", f"data {len(str(number))}", str(number)]
     subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input="\n".join(stream).encode() + b"\n", check=True)
     git(root, "reset", "--quiet", "--hard")
+    git(root, "add", "--all")
+    git(root, "commit", "--quiet", "--allow-empty", "--message", "Plan")
 
 
 def compare(root, home):
@@ -56,16 +60,16 @@ def compare(root, home):
 
 
 def main(projects):
-    for project in projects:
+    for project, age in product(projects, ("new", "old")):
         with tempfile.TemporaryDirectory() as folder:
             root = shutil.copytree(project, Path(folder, "project"), copy_function=shutil.copyfile)
             root.chmod(0o755)
-            add_history(root)
+            add_history(root, age == "old")
             first, moved, same, theirs = compare(root, Path(folder))
         ratios = (
             f"unchanged {same / theirs:.2f}x  after a commit {moved / theirs:.2f}x  first look {first / theirs:.2f}x"
         )
-        print(f"{project.name:<40} GSD {theirs * 1000:5.0f} ms  {ratios}")
+        print(f"{project.name:<32} {age} plans  GSD {theirs * 1000:5.0f} ms  {ratios}")
 
 
 if __name__ == "__main__":

@@ -15,18 +15,23 @@ from gsd_tui.model.task import Task
 from gsd_tui.runners import git_log
 from gsd_tui.store.files import ProjectFiles
 
+_LONG_AGO = "HEAD~500"
 _REVERT = re.compile(r'Revert "(.*)"')
 
 
 def commits_of(files: ProjectFiles, tasks: Sequence[Task], sub_repos: Iterable[str] = ()) -> dict[str, list[Commit]]:
     """By task key, oldest first. A task without commits is left out."""
+    is_there = git_log.holds(files.root, [(revision, task.path) for task in tasks for revision in ("HEAD", _LONG_AGO)])
+    tracked = [task for task, is_tracked in zip(tasks, is_there[::2], strict=True) if is_tracked]
+    untracked = [task for task, is_tracked in zip(tasks, is_there[::2], strict=True) if not is_tracked]
+    # Plans are seldom open for long, and then most of the history need not be read.
+    reach = () if any(is_there[1::2]) else ("--ignore-missing", "HEAD", f"^{_LONG_AGO}")
+    by_folder = {"": _since_added(files.root, _named(files.root, tracked, *reach)) | _by_clock(files, "", untracked)}
+    by_folder |= {folder: _by_clock(files, folder, tasks) for folder in sub_repos if files.exists(f"{folder}/.git")}
     found: dict[str, list[Commit]] = {}
-    for folder in ("", *(folder for folder in sub_repos if files.exists(f"{folder}/.git"))):
-        repository = files.root / folder
-        named = _named(git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_sieve(tasks)}"), tasks)
-        since = _by_clock(files, named) if folder else _since_written(files, named)
+    for folder, since in by_folder.items():
         for task, commits in since.items():
-            if work := _holding_work(repository, task, _standing(commits)):
+            if work := _holding_work(files.root / folder, task, _standing(commits)):
                 found.setdefault(task.key, []).extend(commit._replace(repository=folder) for commit in work)
     return found
 
@@ -41,8 +46,11 @@ def _sieve(tasks: Sequence[Task]) -> str:
     return rf'^(Revert ")?[A-Za-z]+\([^0-9)]*0*({"|".join(map(str, sorted(numbers)))})[^0-9]'
 
 
-def _named(history: Sequence[Commit], tasks: Sequence[Task]) -> dict[Task, list[Commit]]:
+def _named(repository: Path, tasks: Sequence[Task], *reach: str) -> dict[Task, list[Commit]]:
     """Each task's commits and what reverts them, oldest first. A revert of its whole phase is among them."""
+    if not tasks:
+        return {}
+    history = git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_sieve(tasks)}", *reach, "--")
     by_scope: dict[str, list[Task]] = {}
     for task in tasks:
         for key in {scope_key(task.id), scope_key(f"{task.phase}-{task.number}")}:
@@ -58,18 +66,10 @@ def _named(history: Sequence[Commit], tasks: Sequence[Task]) -> dict[Task, list[
     return named
 
 
-def _since_written(files: ProjectFiles, named: dict[Task, list[Commit]]) -> dict[Task, list[Commit]]:
-    if not named:
-        return {}
-    places = [(revision, task.path) for task, commits in named.items() for revision in ("HEAD", commits[-1].hash)]
-    is_there = git_log.holds(files.root, places)
-    since: dict[Task, list[Commit]] = {}
-    for (task, commits), is_tracked, was_there in zip(named.items(), is_there[::2], is_there[1::2], strict=True):
-        if not is_tracked:
-            since |= _by_clock(files, {task: commits})
-        elif was_there:
-            since[task] = _after_addition(files.root, task, commits)
-    return since
+def _since_added(root: Path, named: dict[Task, list[Commit]]) -> dict[Task, list[Commit]]:
+    was_there = git_log.holds(root, [(commits[-1].hash, task.path) for task, commits in named.items()])
+    candidates = (task for task, is_candidate in zip(named, was_there, strict=True) if is_candidate)
+    return {task: _after_addition(root, task, named[task]) for task in candidates}
 
 
 def _after_addition(root: Path, task: Task, commits: list[Commit]) -> list[Commit]:
@@ -81,8 +81,10 @@ def _after_addition(root: Path, task: Task, commits: list[Commit]) -> list[Commi
     return [commit for commit in commits if commit in later]
 
 
-def _by_clock(files: ProjectFiles, named: dict[Task, list[Commit]]) -> dict[Task, list[Commit]]:
-    return {task: [one for one in commits if one.at >= _written_at(files, task)] for task, commits in named.items()}
+def _by_clock(files: ProjectFiles, folder: str, tasks: Sequence[Task]) -> dict[Task, list[Commit]]:
+    times = {task: _written_at(files, task) for task in tasks}
+    named = _named(files.root / folder, tasks, f"--max-age={min(times.values(), default=0)}")
+    return {task: [commit for commit in commits if commit.at >= times[task]] for task, commits in named.items()}
 
 
 def _written_at(files: ProjectFiles, task: Task) -> int:

@@ -84,3 +84,7 @@ class TaskFormat(Protocol):
     def reopen(self, change: Change, phase: Phase | None, task: Task) -> None:
         """Takes back the record of a completed task. A quick task has no phase."""
         raise SpecGap(f"task {task.id} cannot be opened again", "Move it back to the open tasks by hand.")
+
+    def halt(self, change: Change, phase: Phase, task: Task, reason: str) -> None:
+        """Records a deliberate stop: neither the task nor anything that depends on it runs."""
+        raise SpecGap(f"task {task.id} cannot be halted in this layout")

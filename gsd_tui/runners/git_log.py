@@ -45,6 +45,8 @@ def last_changes(root: Path, *arguments: str) -> dict[str, Commit]:
 
 def holds(root: Path, places: Sequence[tuple[str, str]]) -> list[bool]:
     """For each revision and path, whether the file is there."""
+    if not places:
+        return []
     asked = _lines(f"{revision}:./{path}".replace("\n", " ") for revision, path in places)
     answers = git.answer(root, "cat-file", "--batch-check=%(objecttype)", stdin=asked).splitlines()
     return [answer == "blob" for answer in answers] or [False] * len(places)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
-from gsd_tui.layouts.gsd.completion import complete_plan, reopen_plan
+from gsd_tui.layouts.gsd.completion import complete_plan, halt_plan, reopen_plan
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.config_rules import commit_policy, work_settings
 from gsd_tui.layouts.gsd.context import context_path, decisions
@@ -158,6 +158,9 @@ class GsdTasks(TaskFormat):
 
     def complete_quick(self, change: Change, task: Task, evidence: Evidence) -> None:
         quick.complete_quick_task(change, self._root, task, evidence)
+
+    def halt(self, change: Change, phase: Phase, task: Task, reason: str) -> None:
+        halt_plan(change, self._root, phase, task, reason)
 
     def reopen(self, change: Change, phase: Phase | None, task: Task) -> None:
         if phase is None:

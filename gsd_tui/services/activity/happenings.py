@@ -137,7 +137,7 @@ def _by_task(workspace: Workspace, tasks: Sequence[Task], commits: Sequence[Comm
     by_scope = {key: task for task in tasks for key in (scope_key(task.id), scope_key(f"{task.phase}-{task.number}"))}
     named = [(task, commit) for commit in commits if (task := by_scope.get(scope_key(commit.scope)))]
     places = [(revision, task.path) for task, commit in named for revision in ("HEAD", commit.hash)]
-    is_there = git_log.holds(workspace.root, places) if places else []
+    is_there = git_log.holds(workspace.root, places)
     by_task: dict[str, list[Commit]] = {}
     for (task, commit), is_tracked, was_there in zip(named, is_there[::2], is_there[1::2], strict=True):
         if was_there or not is_tracked:

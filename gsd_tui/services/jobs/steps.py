@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from datetime import date
 
-from gsd_tui.layouts.gsd.edits.completion import halt_plan
 from gsd_tui.layouts.gsd.jobs import artifact_path
 from gsd_tui.model.actions.reviews import ResumeJob
 from gsd_tui.model.command import ProjectCommand
@@ -17,6 +16,7 @@ from gsd_tui.services.consent import Consent, approved_commands, write_as_told
 from gsd_tui.services.dialog import NO, Approval, Dialog, Hint, Line, Marker, Offer, Option, Question, Report
 from gsd_tui.services.jobs.held import Held, held_by_ended_job, held_by_job
 from gsd_tui.services.jobs.listing import job_lines, missing_artifacts, way_on
+from gsd_tui.services.record.completing import note_work_done_elsewhere
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -76,8 +76,8 @@ def skip_job(workspace: Workspace, dialog: Dialog, *, plan: str) -> None:
         raise SpecGap(f"task {plan} is already halted", f"{task.summary_path} says so, and was left as it is.")
     details = f" ({'; '.join(job.terminal_details.splitlines())})" if job.terminal_details else ""
     reason = f"The user skipped its {_name(job)}, whose status was {job.status}{details}."
-    root = workspace.layout.root
-    write_as_told(workspace, dialog, f"skip the job for {plan}", lambda c: halt_plan(c, root, phase, task, reason))
+    tasks = workspace.layout.tasks
+    write_as_told(workspace, dialog, f"skip the job for {plan}", lambda change: tasks.halt(change, phase, task, reason))
     dialog.emit(Line(f"{plan} is halted, and no plan that depends on it will run", task.path, tone="warn"))
 
 
@@ -140,6 +140,7 @@ def _close(workspace: Workspace, held: Held, checked: Checked) -> None:
             raise SpecGap(f"{now.path} now describes another job", f"{task.id} stays open. Verify it again.")
         _require_artifacts(workspace, job)
         workspace.layout.tasks.complete(change, phase, task, evidence)
+        note_work_done_elsewhere(workspace, phase, task, change.edits)
 
     workspace.commit(f"complete {task.id}", build)
 

@@ -46,6 +46,12 @@ def note_completion(
     _save(workspace, phase, task, list(map(_noted_change, kept)), record)
 
 
+def note_work_done_elsewhere(workspace: Workspace, phase: Phase, task: Task, record: Sequence[FileEdit]) -> None:
+    """Its commit is to hold whatever is uncommitted among the task's files."""
+    work = [NotedEdit(path=path, whole=True) for path in open_files(workspace, phase, task)]
+    _save(workspace, phase, task, work, record)
+
+
 def record_on_word(workspace: Workspace, dialog: Dialog, phase: Phase, task: Task, attest: str | None) -> None:
     """For a task that was done elsewhere. No test is run."""
     if not task.is_open:
@@ -55,20 +61,18 @@ def record_on_word(workspace: Workspace, dialog: Dialog, phase: Phase, task: Tas
     if not (word := (attest or dialog.ask(Prompt(f"Record {task.id} as done", body)) or "").strip()):
         remedy = Remedy("give your word", Retry(attest=ASK))
         raise Waiting(f"{task.id} is recorded as done only on your word", "", remedy)
-    uncommitted = open_files(workspace, phase, task)
-    evidence = _with_files(workspace, task, Evidence("someone outside gsd-tui", attestation=word), uncommitted)
+    evidence = _with_files(workspace, phase, task, Evidence("someone outside gsd-tui", attestation=word))
 
     def build(change: Change) -> None:
-        record = write_record(workspace, change, phase, task, evidence)
-        _save(workspace, phase, task, [NotedEdit(path=path, whole=True) for path in uncommitted], record)
+        note_work_done_elsewhere(workspace, phase, task, write_record(workspace, change, phase, task, evidence))
 
     workspace.commit(f"complete {task.id}", build, guard=workspace.layout.tasks.guard(Step.COMPLETE, phase))
     dialog.emit(Marker(f"COMPLETE {task.id} date={date.today().isoformat()}"))
 
 
-def _with_files(workspace: Workspace, task: Task, evidence: Evidence, uncommitted: Sequence[str]) -> Evidence:
+def _with_files(workspace: Workspace, phase: Phase, task: Task, evidence: Evidence) -> Evidence:
     """Nobody saw the work, so it is taken to be the task's commits, and what is uncommitted among its files."""
-    paths = sorted({*uncommitted, *work_in_commits(workspace, task)})
+    paths = sorted({*open_files(workspace, phase, task), *work_in_commits(workspace, task)})
     start = start_commit(workspace, task) or "HEAD"
     was_there = dict(zip(paths, git_log.holds(workspace.root, [(start, path) for path in paths]), strict=True))
     present = [path for path in paths if workspace.files.exists(path)]

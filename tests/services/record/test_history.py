@@ -109,3 +109,10 @@ def test_a_reverted_task_is_ready_again(tmp_path):
     commit_reverted(workspace, unattended(), task, workspace.commit("revert", build), Consent())
     assert (subjects(tmp_path)[-1], seen(tmp_path)) == ("revert(01-01): list the tools", ("pending", []))
     assert "[x]" not in git(tmp_path, "show", "HEAD:.planning/ROADMAP.md")
+
+
+@pytest.mark.parametrize("reach", ["HEAD~1", "HEAD~4"])
+def test_commits_are_found_however_old_the_plan_is(tmp_path, monkeypatch, reach):
+    monkeypatch.setattr("gsd_tui.layouts.plan_history._LONG_AGO", reach)
+    work(project(work(repository(tmp_path), "chore: start")), "feat(01-01): half")
+    assert seen(work(work(tmp_path, "chore: a"), "chore: b")) == ("in_progress", ["feat(01-01): half"])
