@@ -20,7 +20,7 @@ from gsd_tui.services.record.completing import note_work_done_elsewhere
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
-_UNTRUSTED = "This command comes from a job manifest, which any agent or script can write. It runs with your rights."
+_UNTRUSTED = "The manifest is untrusted: any agent or script can write it. This command runs with your rights."
 
 
 def verify_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Collection[str], yes: bool) -> None:
