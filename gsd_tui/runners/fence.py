@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Self
 
+from gsd_tui.runners.isolation.bubblewrap import Unavailable, check_starts
 from gsd_tui.runners.isolation.history import repository_of
 from gsd_tui.runners.scratch import Scratch
 from gsd_tui.runners.trees.comparing import REPORT_FOLDER
@@ -49,11 +50,7 @@ class Fence:
         self.cwd, self._redirection = enclosure.cwd, enclosure.redirection
         self.env = enclosure.environment() | {"GSD_REPORT": str(self.report)}
         if missing := enclosure.unavailable:
-            self.description = (
-                f"The work happens in a copy, but {missing.reason}, "
-                "so a write to the real project is detected and not prevented."
-            )
-            self.advice = _once(missing.advice)
+            self.description, self.advice = _unprotected(missing), _once(missing.advice)
         else:
             self.description = (
                 "The work happens in a copy that bubblewrap puts in the project's place, "
@@ -87,6 +84,20 @@ class Fence:
     def names_real_project(self, text: str) -> bool:
         """Whether a path or a command would reach past the copy. Under bubblewrap the real path is the copy."""
         return self._redirection is not None and self._redirection.command(text) != text
+
+
+def missing_protection() -> str:
+    """What to tell the user before a run that nobody will watch. Empty where bubblewrap starts."""
+    try:
+        check_starts()
+    except Unavailable as missing:
+        return f"{_unprotected(missing)} {_once(missing.advice)}".strip()
+    return ""
+
+
+def _unprotected(missing: Unavailable) -> str:
+    consequence = "so a write to the real project is detected and not prevented"
+    return f"The work happens in a copy, but {missing.reason}, {consequence}."
 
 
 def _once(advice: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -66,13 +67,9 @@ class ProjectFiles:
         plain = _usable(path)
         if plain is None:
             raise UnreadableFile(path, "leads outside the project")
-        # Only the part below the root can hold a link, and looking at just that part is far cheaper than realpath.
-        real = self._prefix[:-1]
-        for name in plain.split("/"):
-            real += os.sep + name
-            if os.path.islink(real):
-                return self._followed(path, plain)
-        return real
+        if _holds_link(self._prefix[:-1], plain.split("/")):
+            return self._followed(path, plain)
+        return self._prefix + plain.replace("/", os.sep)
 
     def _followed(self, path: str, plain: str) -> str:
         real = os.path.realpath(self._prefix + plain)
@@ -191,8 +188,20 @@ class ProjectFiles:
             raise IoViolation([path], "The path leads outside the project.")
         if ".git" in plain.lower().split("/"):
             raise IoViolation([path], "Nothing is written into git's own folder.")
-        top, _, below = plain.partition("/")
-        target = (followed_target(self.root, top) or self.root / top) / below
-        if Path(os.path.realpath(target)) != target or os.path.islink(target):
+        folder, names = self._prefix[:-1], plain.split("/")
+        if followed := followed_target(self.root, names[0]):
+            folder, names = str(followed), names[1:]
+        target = Path(folder, *names)
+        # Windows has other kinds of link as well, and short names.
+        if _holds_link(folder, names) or (sys.platform == "win32" and Path(os.path.realpath(target)) != target):
             raise IoViolation([path], "The path goes through a symbolic link, and nothing is written through one.")
         return target
+
+
+def _holds_link(folder: str, names: list[str]) -> bool:
+    """Only the part of a path below a real folder can hold a link, and looking at that is far cheaper than realpath."""
+    for name in names:
+        folder += os.sep + name
+        if os.path.islink(folder):
+            return True
+    return False

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError, IoViolation, SpecGap, UnreadableFile
@@ -56,6 +57,10 @@ def prune(files: ProjectFiles, folders: Iterable[str]) -> None:
             files.writable(folder).rmdir()
 
 
+def _identity(version: Version) -> tuple[bytes, int | None, int | None]:
+    return version.data, version.mode, version.modified_ns
+
+
 class Landing:
     """`files` has no guard."""
 
@@ -63,15 +68,22 @@ class Landing:
         self._files = files
         self._write = write
         self._journal = Journal(files.root)
+        # A version with a time of modification is that of a file which moves.
+        leaving = ((step.before, step.path) for step in write.steps if step.before and step.after is None)
+        self._moving = {_identity(old): path for old, path in leaving if old.modified_ns is not None}
 
-    def land(self) -> None:
-        """All of the write or none. If even the rollback fails, the journal stays open for recovery."""
+    def land(self, preparing: AbstractContextManager[None]) -> None:
+        """All of the write or none. If even the rollback fails, the journal stays open for recovery.
+
+        `preparing` surrounds the slow part, in which no file of the project changes yet.
+        """
         reached: list[Step] = []
         try:
-            self._journal.begin(self._write)
-            # A full disk shows here, before any file has changed.
-            for step in self._write.steps:
-                self._stage(step)
+            with preparing:
+                self._journal.begin(self._write)
+                # A full disk shows here.
+                for step in self._write.steps:
+                    self._stage(step)
             for step in self._write.steps:
                 if not holds(self._files, self._write, step.path, step.before):
                     raise ChangedMeanwhile(step.path)
@@ -123,11 +135,25 @@ class Landing:
             return
         temporary = temporary_for(self._files.writable(step.path), self._write.pid)
         with writing(step.path):
-            temporary.parent.mkdir(parents=True, exist_ok=True)
+            if not os.path.isdir(temporary.parent):
+                temporary.parent.mkdir(parents=True, exist_ok=True)
             remove_file(temporary)
+            if self._linked(step.after, temporary):
+                return
             create_file(temporary, step.after.data, step.after.mode)
             if step.after.modified_ns is not None:
                 os.utime(temporary, ns=(step.after.modified_ns, step.after.modified_ns))
+
+    def _linked(self, version: Version, temporary: Path) -> bool:
+        """A file that moves is on disk already. To write and sync thousands anew takes many seconds."""
+        source = self._moving.pop(_identity(version), None)
+        if source is None or self._files.read_bytes(source) != version.data:
+            return False
+        try:
+            os.link(self._files.root / source, temporary)
+        except OSError:
+            return False
+        return True
 
     def _swap(self, step: Step) -> None:
         target = self._files.root / step.path

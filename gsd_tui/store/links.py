@@ -18,7 +18,7 @@ class PlanningLink(NamedTuple):
 
 
 def planning_link(root: Path, name: str) -> PlanningLink | None:
-    if name not in PLANNING_FOLDERS or not (os.path.islink(root / name) and os.path.isdir(root / name)):
+    if name not in PLANNING_FOLDERS or not (os.path.islink(f"{root}/{name}") and os.path.isdir(root / name)):
         return None
     return PlanningLink(name, Path(os.path.realpath(root / name)))
 

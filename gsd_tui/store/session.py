@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 
 from gsd_tui.model.errors import GsdError, SpecGap
 from gsd_tui.store.disk import remove_file
@@ -14,6 +14,8 @@ from gsd_tui.store.pending import writer_file
 from gsd_tui.store.records import load, save
 from gsd_tui.store.state import writing
 
+MANY_STEPS = 100
+
 
 class Session:
     """Use it under our own lock. It is not bound by the guard on `files`."""
@@ -23,6 +25,7 @@ class Session:
         self.journal = Journal(files.root)
         self._forget = files.forget
         self._note = writer_file(files.root)
+        self._held = ExitStack()
 
     @contextmanager
     def locked(self, label: str, gsd_root: str | None, spare_folders: Sequence[str] = ()) -> Iterator[Writer]:
@@ -32,7 +35,9 @@ class Session:
         locks = self._gsd_locks(writer)
         save(self._note, writer)
         try:
-            with locks:
+            with self._held:
+                self._held.enter_context(locks)
+                self._writer = writer
                 yield writer
         finally:
             # What cannot be tidied now keeps the note in place, and is left to recovery.
@@ -42,9 +47,16 @@ class Session:
 
     def land(self, write: Write) -> None:
         try:
-            Landing(self.files, write).land()
+            Landing(self.files, write).land(self._let_go() if len(write.steps) > MANY_STEPS else nullcontext())
         finally:
             self._forget(write.paths)
+
+    @contextmanager
+    def _let_go(self) -> Iterator[None]:
+        """GSD's tool gives up after 10 s, so it gets its turn. If it edits one of our files, the write starts over."""
+        self._held.close()
+        yield
+        self._held.enter_context(self._gsd_locks(self._writer))
 
     def recover(self, *, before_write: bool = False) -> str | None:
         """What was done, if there was anything to do. A write does not go on over a rollback that was not whole."""

@@ -1,5 +1,6 @@
 """Changing a project's files: under the locks, from the bytes on disk, all of them or none."""
 
+import os
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -120,7 +121,7 @@ def _require_editable(path: str, data: bytes) -> None:
 
 def _modified_ns(files: ProjectFiles, path: str) -> int | None:
     try:
-        return (files.root / path).stat().st_mtime_ns
+        return os.stat(f"{files.root}/{path}").st_mtime_ns
     except OSError:
         return None
 

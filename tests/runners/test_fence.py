@@ -7,7 +7,7 @@ import venv
 import pytest
 
 from gsd_tui.runners import shell
-from gsd_tui.runners.fence import Fence
+from gsd_tui.runners.fence import Fence, missing_protection
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.ledger import note_commit
 from gsd_tui.store.state import config_folder, state_home
@@ -195,3 +195,7 @@ def test_a_process_whose_environment_cannot_be_read_is_ended_too(root, bubblewra
     sleeper = shlex.join(["env", "-i", sys.executable, "-c", code, str(root)])
     fenced(working_copy(root), f"({sleeper} &); until [ -e ready ]; do sleep 0.01; done")
     assert running(root) == []
+
+
+def test_the_protection_can_be_told_before_there_is_a_copy(bubblewrap):
+    assert ("not prevented" in missing_protection()) != bubblewrap

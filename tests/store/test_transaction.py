@@ -9,6 +9,7 @@ from gsd_tui.model.errors import GsdError, IoViolation, SpecGap
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.guard import Guard
+from gsd_tui.store.journal import Journal
 from gsd_tui.store.pending import interrupted
 from gsd_tui.store.transaction import commit, recover
 from gsd_tui.store.undo import last_write
@@ -153,6 +154,7 @@ assert not {"pydantic", "filelock", "psutil", "watchdog"} & set(sys.modules)
 
 WRITER = """
 import pathlib, sys
+from gsd_tui.store.journal import Journal
 from gsd_tui.store.transaction import ProjectFiles, commit
 def add(change):
     text = change.read(".planning/STATE.md")
@@ -195,3 +197,26 @@ def test_a_planning_file_in_conflict_or_in_utf_16_is_moved_but_not_edited(files,
         commit(files, "edit", lambda change: change.write(STATE, change.read(STATE) + "more\n"))
     commit(files, "move", lambda change: change.move(STATE, ".planning/old.md"))
     assert (files.root / ".planning/old.md").read_bytes() == data
+
+
+def test_gsd_gets_its_turn_while_a_large_write_is_prepared(files, monkeypatch):
+    monkeypatch.setattr("gsd_tui.store.session.MANY_STEPS", 1)
+    write_files(files.root, {".planning/a.md": "a"})
+    begin, found_locked = Journal.begin, []
+
+    def begin_beside_gsd(journal, write):
+        found_locked.append((files.root / ".planning/.lock").exists())
+        if len(found_locked) == 2:
+            write_files(files.root, {STATE: "theirs\n"})
+        begin(journal, write)
+
+    def build(change):
+        found_locked.append((files.root / ".planning/.lock").exists())
+        change.move(".planning/a.md", ".planning/old/a.md")
+        change.write(STATE, change.read(STATE) + "ours\n")
+
+    monkeypatch.setattr(Journal, "begin", begin_beside_gsd)
+    commit(files, "ship", build, gsd_root=".planning")
+    assert found_locked == [True, False, True, False]
+    assert files.read_text(STATE) == "theirs\nours\n"
+    assert files.read_text(".planning/old/a.md") == "a"

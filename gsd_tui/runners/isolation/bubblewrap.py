@@ -30,7 +30,7 @@ class Unavailable(Exception):
 
     def __init__(self, reason: str, advice: str) -> None:
         super().__init__(reason)
-        self.reason = reason
+        self.reason = reason if sys.platform == "linux" else "only Linux has bubblewrap"
         self.advice = advice if sys.platform == "linux" else ""
 
 
@@ -38,11 +38,8 @@ class Bubblewrap:
     """An implementer is `confined`: little else is writable, and its processes end with it. A test is not."""
 
     def __init__(self, site: Site, repository: Repository | None, *, confined: bool) -> None:
-        program = find_program("bwrap")
-        if program is None:
-            raise Unavailable("bubblewrap is not installed", _HOW_TO_INSTALL)
         self._site = site
-        self._start = [program, *_mounts(site, repository, confined)]
+        self._start = [_program(), *_mounts(site, repository, confined)]
         self._isolation = ["--unshare-pid", "--die-with-parent", "--cap-drop", "ALL"] if confined else []
 
     def wrapper(self, overlays: Mapping[str, Sequence[Path]], shared: Iterable[str] = ()) -> list[str]:
@@ -59,16 +56,31 @@ class Bubblewrap:
 
     def check(self, overlays: Mapping[str, Sequence[Path]]) -> None:
         """Raises unless it really starts. Overlays need bubblewrap 0.11, and a kernel and a disk that allow them."""
-        command = [*self.wrapper(overlays), "/bin/sh", "-c", ":"]
-        try:
-            probe = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PROBE_SECONDS)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            said = getattr(error, "strerror", None) or "it did not start in time"
-        else:
-            if not probe.returncode:
-                return
-            said = " ".join(probe.stderr.decode(errors="replace").split()) or f"exit {probe.returncode}"
-        raise Unavailable(f"bubblewrap does not work here ({said})", _HOW_TO_ALLOW)
+        _probe(self.wrapper(overlays))
+
+
+def check_starts() -> None:
+    """Raises unless bubblewrap starts here at all."""
+    _probe([_program(), "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--"])
+
+
+def _program() -> str:
+    if program := find_program("bwrap"):
+        return program
+    raise Unavailable("bubblewrap is not installed", _HOW_TO_INSTALL)
+
+
+def _probe(wrapper: list[str]) -> None:
+    command = [*wrapper, "/bin/sh", "-c", ":"]
+    try:
+        probe = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PROBE_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        said = getattr(error, "strerror", None) or "it did not start in time"
+    else:
+        if not probe.returncode:
+            return
+        said = " ".join(probe.stderr.decode(errors="replace").split()) or f"exit {probe.returncode}"
+    raise Unavailable(f"bubblewrap does not work here ({said})", _HOW_TO_ALLOW)
 
 
 def _mounts(site: Site, repository: Repository | None, confined: bool) -> Iterator[str]:
