@@ -23,13 +23,17 @@ def main(phases: int) -> None:
         command = [sys.executable, "-m", "gsd_tui", "-C", str(root), "complete-milestone", "v99.0", "--force", "--yes"]
         environment = {**os.environ, "XDG_STATE_HOME": str(Path(folder, "state"))}
         process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        started, held = time.monotonic(), []
+        started = last_free = time.monotonic()
+        longest = 0.0
         while process.poll() is None:
-            held += [time.monotonic()] if (root / ".planning/.lock").exists() else []
+            if (root / ".planning/.lock").exists():
+                longest = max(longest, time.monotonic() - last_free)
+            else:
+                last_free = time.monotonic()
             time.sleep(0.005)
-        if process.returncode or not held:
+        if process.returncode or not longest:
             sys.exit(f"the milestone did not ship: exit {process.returncode}")
-        print(f"{files} files: locks held {held[-1] - held[0]:.2f} s of {time.monotonic() - started:.2f} s")
+        print(f"{files} files: longest hold {longest:.2f} s, of {time.monotonic() - started:.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """One property over every writing command on every real project: a write removes only bookkeeping.
 
 The test has a judgement of its own. Each word of a removed line must be in GSD's vocabulary below, in a title that
-the project keeps, or in the text that the same command added.
+the project keeps, or in the text that the same command added; or the line is still in the file, or in an archive.
 """
 
 import re
@@ -81,7 +81,10 @@ def lost_lines(before, after, titles):
         staying = " ".join(word for word in words(new[path]) if word not in allowed)
         for line in filter(gone.__contains__, _without_tags(old[path])) if path.endswith(".md") else ():
             said = [word for word in words(line) if word not in allowed]
-            if said and (len(said) < 3 or " ".join(said) not in staying):
+            is_there = len(said) >= 3 and " ".join(said) in staying
+            if said and not (
+                is_there or any(line.encode() in after[other] for other in after if "milestones/" in other)
+            ):
                 yield path, line
 
 

@@ -7,6 +7,7 @@ from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.insight import Doctor
 from gsd_tui.model.diagnosis import Disagreement
 from gsd_tui.model.errors import CheckFailed, IoViolation, SpecGap
+from gsd_tui.model.project import Problem
 from gsd_tui.model.text import counted
 from gsd_tui.services.consent import write_previewed
 from gsd_tui.services.dialog import Data, Dialog, Line, Report
@@ -25,7 +26,7 @@ _WRONG = ("fixable", "judgement", "problem")
 
 
 class Finding(NamedTuple):
-    """`kind` is one of the keys of `_KINDS`. One that stands for several alike has all of their `lines`."""
+    """`kind` is one of the keys of `_KINDS`. One that stands for several alike has all of their `places`."""
 
     kind: str
     path: str
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
     message: str
     advice: str = ""
     remedies: Sequence[Remedy] = ()
-    lines: Sequence[int] = ()
+    places: Sequence[tuple[str, int]] = ()
 
 
 def doctor(workspace: Workspace, dialog: Dialog, action: Doctor) -> None:
@@ -52,7 +53,15 @@ def doctor(workspace: Workspace, dialog: Dialog, action: Doctor) -> None:
         dialog.emit(Report("Doctor", [*_lines(findings), *verdict]))
     if wrong:
         mendable = sum(finding.kind == "fixable" for finding in wrong)
-        remedies = [Remedy(f"repair {mendable} of them", Doctor(fix=True), "f")] if mendable else []
+        remedies = (
+            [
+                Remedy(
+                    f"repair {mendable} of them" if mendable < len(wrong) else "make the repair", Doctor(fix=True), "f"
+                )
+            ]
+            if mendable
+            else []
+        )
         raise CheckFailed(f"{counted(len(wrong), 'thing')} to put right", "", *remedies)
 
 
@@ -65,8 +74,7 @@ def diagnose(workspace: Workspace) -> list[Finding]:
     for wrong in found:
         kind = "note" if wrong.note else "judgement" if (wrong.path, wrong.message) in left else "fixable"
         alike.setdefault((kind, wrong.path, wrong.like.sort if wrong.like else wrong.message), []).append(wrong)
-    problems = dict.fromkeys(read_status(workspace).problems)
-    findings = [Finding("problem", problem.path, problem.line, problem.message) for problem in problems]
+    findings = list(_problems(read_status(workspace).problems))
     findings += [_as_one(kind, sort, group) for (kind, _, sort), group in alike.items()]
     return sorted(findings, key=lambda finding: ([*_KINDS].index(finding.kind), finding.path, finding.line))
 
@@ -81,18 +89,31 @@ def _after_repair(workspace: Workspace, change: Change, found: list[Disagreement
     return workspace.layout.phases.disagreements(change) if change.edits else found
 
 
+def _problems(problems: Sequence[Problem]) -> Iterator[Finding]:
+    """Those that differ only in their place, or in a detail in brackets, are one."""
+    alike: dict[str, list[Problem]] = {}
+    for problem in dict.fromkeys(problems):
+        alike.setdefault(problem.message.partition(" (")[0], []).append(problem)
+    for sort, (first, *others) in alike.items():
+        places = [(problem.path, problem.line) for problem in (first, *others)]
+        named = ", ".join(f"{path.rpartition('/')[2]}:{line}" for path, line in places[1:])
+        message = f"{sort}; also in {named}" if others else first.message
+        yield Finding("problem", first.path, first.line, message, places=places)
+
+
 def _as_one(kind: str, sort: str, group: Sequence[Disagreement]) -> Finding:
-    first, lines = group[0], sorted({wrong.line for wrong in group})
+    first, places = group[0], sorted({(wrong.path, wrong.line) for wrong in group})
     names = list(dict.fromkeys(wrong.like.name for wrong in group if wrong.like))
     message = f"{len(names)} {sort}: {', '.join(names)}" if len(names) > 1 else first.message
     if kind == "fixable":
-        return Finding(kind, first.path, lines[0], message, lines=lines)
-    return Finding(kind, first.path, lines[0], message, first.advice, first.remedies, lines)
+        return Finding(kind, *places[0], message, places=places)
+    return Finding(kind, *places[0], message, first.advice, first.remedies, places)
 
 
 def _as_json(finding: Finding) -> dict[str, object]:
     remedies = [{"label": remedy.label, "command": remedy.action} for remedy in finding.remedies]
-    return {**finding._asdict(), "remedies": remedies, "lines": list(finding.lines or [finding.line])}
+    places = [{"path": path, "line": line} for path, line in finding.places]
+    return {**finding._asdict(), "remedies": remedies, "places": places}
 
 
 def _lines(findings: Sequence[Finding]) -> Iterator[Line]:
@@ -102,8 +123,10 @@ def _lines(findings: Sequence[Finding]) -> Iterator[Line]:
             yield Line(f"{title}: {len(group)}", tone="title")
         for finding, following in zip(group, [*group[1:], None], strict=False):
             path, line = finding.path, finding.line
-            yield Line(f"{path}:{line}: {finding.message}", path, line, tone, finding.remedies)
-            if finding.advice and (following is None or following.advice != finding.advice):
-                yield Line(f"    {finding.advice}", path, line)
+            yield Line(
+                f"{path}:{line}: {finding.message}", path, line, tone, () if finding.advice else finding.remedies
+            )
+            if finding.advice and (finding.remedies or following is None or following.advice != finding.advice):
+                yield Line(f"  {finding.advice}", path, line, remedies=finding.remedies)
         if group:
             yield Line("")

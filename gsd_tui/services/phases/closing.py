@@ -9,11 +9,11 @@ from gsd_tui.model.actions.reviews import OpenUat
 from gsd_tui.model.errors import CheckFailed, SpecGap, UsageError, Waiting
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.text import counted
-from gsd_tui.services.checks import Checked
 from gsd_tui.services.consent import Consent, write_as_told
 from gsd_tui.services.dialog import Dialog, Hint, Marker, Prompt
 from gsd_tui.services.phases.choice import named_or_current
 from gsd_tui.services.phases.review import report, run_checks
+from gsd_tui.services.verify.stubs import unsettled_stubs
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -44,7 +44,11 @@ def complete_phase(workspace: Workspace, dialog: Dialog, action: CompletePhase) 
             raise CheckFailed(
                 f"{', '.join(failed)} failed", f"Phase {closing.id} stays open. Fix what failed.", _ATTEST
             )
-        attestation = "" if phases.requires_proof else _attestation(dialog, closing, checks)
+        doubts, is_proven = unsettled_stubs(workspace, closing), phases.requires_proof
+        if not is_proven:
+            doubts += [f"`{check.command.text}` is no evidence: {check.doubt}" for check in checks if check.doubt]
+        if doubts or not (is_proven or (closing.tasks and checks)):
+            attestation = _attestation(dialog, closing, doubts)
     write_as_told(workspace, dialog, f"complete phase {closing.id}", build)
     if waiting := sum(test.is_open for test in closing.uat_tests):
         answer = Remedy("answer them", OpenUat(closing.id), "u")
@@ -59,11 +63,8 @@ def _require_closed_tasks(phase: Phase) -> None:
         raise SpecGap(f"phase {phase.id} has open tasks: {names}", "Finish them first.", *run[:1])
 
 
-def _attestation(dialog: Dialog, phase: Phase, checks: Sequence[Checked]) -> str:
-    """Empty where the evidence is enough."""
-    doubts = [f"`{checked.command.text}` is no evidence: {checked.doubt}" for checked in checks if checked.doubt]
-    if phase.tasks and checks and not doubts:
-        return ""
+def _attestation(dialog: Dialog, phase: Phase, doubts: Sequence[str]) -> str:
+    """The user's word, where the evidence is in doubt or there is none."""
     lack = "has no tasks" if not phase.tasks else "has no review check"
     why = "\n".join(doubts) or f"Phase {phase.id} {lack}."
     criteria = "".join(f"\n- {criterion}" for criterion in phase.criteria)

@@ -242,7 +242,7 @@ def test_findings_of_one_sort_are_one(tmp_path):
     files |= changed("ROADMAP.md", ": CAT-01", ": CAT-01, " + ", ".join(names))
     (finding,) = run(gsd_project(tmp_path, HEALTHY | files), "doctor", "--json").data["findings"]
     assert finding["message"] == f"5 requirements are still open, but their phases are complete: {', '.join(names)}"
-    assert (finding["kind"], finding["lines"]) == ("judgement", [4, 5, 6, 7, 8])
+    assert (finding["kind"], [place["line"] for place in finding["places"]]) == ("judgement", [4, 5, 6, 7, 8])
 
 
 @pytest.mark.parametrize(

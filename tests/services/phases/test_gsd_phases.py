@@ -71,3 +71,10 @@ def test_closing_a_closed_phase_leaves_the_record_of_later_work(tmp_path):
 def test_a_phase_that_waits_for_a_person_is_sent_to_the_session_that_it_has(tmp_path):
     waiting = {f"{FOLDER}/01-VERIFICATION.md": verification("human_needed"), f"{FOLDER}/01-UAT.md": uat("pass")}
     assert "gsd-tui uat list" in run_cli(gsd_project(tmp_path, EXECUTED | waiting), "complete-phase", "1").stderr
+
+
+def test_a_phase_with_a_stub_does_not_close_unasked(tmp_path):
+    root = gsd_project(tmp_path, VERIFIED, {"app.py": "def lend():\n    raise NotImplementedError\n"})
+    result = run_cli(root, "complete-phase", "1")
+    assert result.returncode == 5 and "app.py:2 is a stub" in result.stderr and "--attest" in result.stderr
+    assert run_cli(root, "complete-phase", "1", "--attest", "It is for phase 2").returncode == 0

@@ -37,7 +37,7 @@ def is_stock(text: str, names: Iterable[str] = ()) -> bool:
     """Whether it says nothing but a state. `names` are the titles that it may quote, in whole or as a folder does."""
     own = own_words(text)
     titles = sorted(filter(None, map(own_words, names)), key=len, reverse=True) if own else []
-    if len(own.split()) > 1 and any(own in title for title in titles):
+    if own in titles or (len(own.split()) > 1 and any(own in title for title in titles)):
         return True
     for title in titles:
         own = own.replace(title, "")

@@ -17,7 +17,7 @@ from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document, split_lines
 from gsd_tui.markdown.frontmatter import quoted, scalar, with_key
 from gsd_tui.markdown.inline import as_text
-from gsd_tui.markdown.tags import tags
+from gsd_tui.markdown.tags import tag_text, tags
 from gsd_tui.model.ids import padded
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.pauses import handoff_is_live
@@ -42,10 +42,15 @@ def pause(change: Change, root: str, where: Pausing) -> list[str]:
     notes = "\n\n".join(dict.fromkeys(filter(None, (earlier.notes * goes_on, where.note))))
     handoff = (earlier if goes_on else HandoffFile()).updated(**fresh.keys, context_notes=notes)
     titles = quoted_titles(project)
-    rewrite(change, note_path, lambda text: _with_pause(text, handoff, titles), start="", ours=titles)
+    state_path = f"{root}/STATE.md"
+    # An agent would take two states in one note for one. So the earlier goes to STATE, which keeps earlier positions.
+    superseded = _plain_state(change.read(note_path) or "") if change.read(state_path) is not None else ""
+    keep_sentences(change, state_path, [f"State at the last pause: {superseded}"], titles)
+    ours = [*titles, *split_lines(superseded)]
+    rewrite(change, note_path, lambda text: _with_pause(text, handoff, ours), start="", ours=ours)
     keep_sentences(change, note_path, [text for text in sentences(earlier) if text not in sentences(handoff)], titles)
     stopped_at = f"Paused in phase {phase.id}" if phase else "Paused"
-    rewrite(change, f"{root}/STATE.md", lambda old: state.with_session(Document(old), stopped_at, now, note_path).text)
+    rewrite(change, state_path, lambda old: state.with_session(Document(old), stopped_at, now, note_path).text)
     change.write(path, handoff.as_json())
     return [path, note_path]
 
@@ -140,6 +145,12 @@ def _job_entry(job: Job) -> dict[str, object]:
         "verification_command": job.verification_command,
         "resume_command": job.resume_command,
     }
+
+
+def _plain_state(note: str) -> str:
+    """Nothing for one with a table or a heading, which may hold an anti-pattern and must stay."""
+    text = tag_text(note, "current_state")
+    return "" if re.search(r"^ *[#|]", text, re.MULTILINE) else text
 
 
 def _with_pause(text: str, handoff: HandoffFile, titles: Collection[str]) -> str:
