@@ -1,7 +1,7 @@
 """Commands about where the project stands, and about our own writes."""
 
 from gsd_tui.commands.spec import JSON, Command, Param, ParamKind, wire
-from gsd_tui.model.actions.status import Recover, ShowStatus, Undo
+from gsd_tui.model.actions.status import ListProjects, Recover, ShowStatus, Undo
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.workspace import Workspace
 
@@ -10,6 +10,12 @@ def _show_status(workspace: Workspace, dialog: Dialog, action: ShowStatus) -> No
     from gsd_tui.services.status_report import show_status
 
     show_status(workspace, dialog, as_json=action.as_json, archived=action.archived)
+
+
+def _list_projects(workspace: Workspace, dialog: Dialog, action: ListProjects) -> None:
+    from gsd_tui.services.projects_report import show_projects
+
+    show_projects(workspace, dialog, action.folder, as_json=action.as_json)
 
 
 def _undo_last(workspace: Workspace, dialog: Dialog, action: Undo) -> None:
@@ -30,9 +36,27 @@ COMMANDS = (
         "Status",
         "Show the phases, the next step and the inbox",
         wire(ShowStatus, _show_status),
-        (JSON, Param("archived", "--all", "Add archived phases and the leftovers of finished work", ParamKind.FLAG)),
+        (
+            JSON,
+            Param("archived", "--all", "Add archived phases, and the leftovers that need nobody now", ParamKind.FLAG),
+        ),
+        in_palette=False,
+    ),
+    Command(
+        "projects",
+        "Projects",
+        "List the projects in a folder and the recent ones, most urgent first",
+        wire(ListProjects, _list_projects),
+        (Param("folder", "DIR", "List only the projects in this folder"), JSON),
+        needs_project=False,
         in_palette=False,
     ),
     Command("undo", "Undo", "Take the last write back", wire(Undo, _undo_last), needs_project=False),
-    Command("recover", "Recover", "Settle a write that was interrupted", wire(Recover, _recover), needs_project=False),
+    Command(
+        "recover",
+        "Recover",
+        "Finish or take back a write that was interrupted",
+        wire(Recover, _recover),
+        needs_project=False,
+    ),
 )

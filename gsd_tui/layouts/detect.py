@@ -8,7 +8,6 @@ from gsd_tui.model.errors import UsageError
 from gsd_tui.store.files import ProjectFiles
 
 LAYOUTS = ("gsd", "dalton")
-PLANNING_FOLDERS = (".planning", "planning")
 
 
 def holds(root: Path, layout: str) -> bool:

@@ -1,4 +1,4 @@
-"""List items, checkboxes and `**Label:** value` fields."""
+"""List items and their checkboxes."""
 
 import re
 from typing import NamedTuple
@@ -19,14 +19,6 @@ class Item(NamedTuple):
     @property
     def ticked(self) -> bool:
         return self.mark in ("x", "X", "✓", "✔")
-
-
-class Field(NamedTuple):
-    """`column` is where the value starts in its line."""
-
-    line: int
-    column: int
-    value: str
 
 
 def items(document: Document, start: int = 0, end: int | None = None) -> list[Item]:
@@ -54,15 +46,3 @@ def with_tick(line: str, ticked: bool) -> str:
     if not match or match[2] is None:
         return line
     return line[: match.start(2)] + ("x" if ticked else " ") + line[match.end(2) :]
-
-
-def field(document: Document, label: str, start: int = 0, end: int | None = None) -> Field | None:
-    """The first `**Label:** v`, `**Label**: v` or `Label: v`, where `label` is a pattern in any letter case."""
-    pattern = re.compile(
-        rf" {{0,3}}(?:[-*] )?(?:\*\*(?:{label})(?:[:：]\*\*|\*\*(?: ?\([^()]*\))? ?[:：])|(?:{label}) ?[:：])[ \t]*",
-        re.I,
-    )
-    for at in range(start, len(document.prose) if end is None else end):
-        if match := pattern.match(document.prose[at].replace("\u00a0", " ")):
-            return Field(at, match.end(), document.prose[at][match.end() :].rstrip())
-    return None

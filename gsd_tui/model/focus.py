@@ -42,6 +42,8 @@ class Focus:
         project = self._project
         stopped_in = self._current(project.position.stopped_phase if project.position.stopped_task else None)
         is_last = stopped_in and stopped_in.has_results and not self._is_outdated(stopped_in)
+        if stopped_in and self.stated and self.stated.has_results and order(self.stated.id) > order(stopped_in.id):
+            is_last = is_newer(stopped_in.worked_at, self.stated.worked_at)
         phase = stopped_in if is_last else self._frontier
         if phase is None or not phase.claimed or not project.has(Feature.VERIFICATION):
             return None
@@ -85,11 +87,11 @@ class Focus:
         return is_ready and "." not in phase.id
 
     def _has_planned_beyond(self, phase: Phase) -> bool:
-        """Whether planning the next phase is the last thing that STATE records, and came after this one was built."""
+        """Whether the next phase has plans, and STATE, written since this one was built, is done with it."""
         position, following = self._project.position, self._project.phase_after(phase)
         if following is None or not following.tasks or is_newer(phase.worked_at, position.updated_at):
             return False
-        if phase.has_gaps and position.phase_complete:
+        if position.phase_complete:
             return True
         return following.id in (position.stopped_phase, position.active_in) and position.stopped_task is None
 

@@ -1,17 +1,18 @@
-"""What needs the owner, most urgent first."""
+"""What needs the owner, most urgent first. An item that needs nobody makes the others less worth reading."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from gsd_tui.model.artifact import Artifact
+from gsd_tui.model.artifact import Artifact, Attention
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.next_step import Route
-from gsd_tui.model.pauses import handoff_is_live
-from gsd_tui.model.phase import Phase, PhaseState, Verdict
+from gsd_tui.model.pauses import why_old
+from gsd_tui.model.phase import Phase, PhaseState, Problem, Verdict
 from gsd_tui.model.project import Blocker, Feature, Project
-from gsd_tui.model.selection import doubt_about, open_jobs
+from gsd_tui.model.run import QuestionKind, RunState, RunSummary
+from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import Look
@@ -20,30 +21,38 @@ from gsd_tui.model.words import Look
 class InboxKind(StrEnum):
     """In the order of urgency."""
 
+    UNREADABLE = "unreadable"
+    RUN = "run"
     HANDOFF = "handoff"
     JOB = "job"
     CHECKPOINT = "checkpoint"
     GAPS = "gaps"
+    ARTIFACT = "artifact"
     UAT = "uat"
     VERIFICATION = "verification"
+    SETUP = "setup"
     CONFLICT = "conflict"
     BLOCKER = "blocker"
 
 
 _LOOKS = {
+    InboxKind.UNREADABLE: Look("!", "Unreadable", "bad"),
+    InboxKind.RUN: Look("◆", "Run", "warn"),
     InboxKind.HANDOFF: Look("▶", "Handoff", "active"),
     InboxKind.JOB: Look("◷", "Job", "warn"),
     InboxKind.CHECKPOINT: Look("◆", "Checkpoint", "warn"),
     InboxKind.GAPS: Look("✗", "Gaps", "bad"),
+    InboxKind.ARTIFACT: Look("!", "", "bad"),
     InboxKind.UAT: Look("?", "UAT", "warn"),
     InboxKind.VERIFICATION: Look("?", "Verification", "warn"),
+    InboxKind.SETUP: Look("◇", "Setup", "warn"),
     InboxKind.CONFLICT: Look("≠", "Conflict", "bad"),
     InboxKind.BLOCKER: Look("⊘", "Blocker", "bad"),
 }
 
 
 class InboxItem(NamedTuple):
-    """A `leftover` belongs to finished work and stays out of the count. One that `can_wait` sorts last."""
+    """A `leftover` needs nobody now, and stays out of the count. One that `can_wait` sorts last."""
 
     kind: InboxKind
     phase: str | None
@@ -56,26 +65,61 @@ class InboxItem(NamedTuple):
     artifact: Artifact | None = None
 
     @property
+    def name(self) -> str:
+        """Of its kind, in JSON and in the shell."""
+        return self.artifact.kind if self.artifact else self.kind
+
+    @property
     def look(self) -> Look:
-        look = _LOOKS[self.kind]
-        if self.artifact:
-            return Look(look.glyph, self.artifact.noun.capitalize(), "" if self.can_wait else look.tone)
-        return look
+        if self.artifact is None:
+            return _LOOKS[self.kind]
+        look = Look("·", "") if self.can_wait else _LOOKS[self.kind]
+        return look._replace(word=self.artifact.noun[:1].upper() + self.artifact.noun[1:])
 
 
-def inbox(project: Project, route: Route, checkpoints: Mapping[str, str]) -> list[InboxItem]:
-    """`checkpoints` holds, by task key, the question at which a run waits."""
-    items = [*_handoff_items(project), *(_job_item(project, job) for job in open_jobs(project))]
+def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> list[InboxItem]:
+    items = [
+        *(_unreadable_item(problem, None) for problem in project.unreadable),
+        *_handoff_items(project),
+        *(_job_item(project, job) for job in open_jobs(project)),
+        *(_run_item(run, None, project.roadmap_path, 1) for run in runs if run.phase is None and _is_quick(run)),
+        *(_blocker_item(project, route, blocker) for blocker in project.blockers),
+    ]
+    between = project.is_between_milestones
+    items += [item._replace(leftover=between and item.name == "audit") for item in _artifact_items(project.artifacts)]
     passed_over = {phase.key for phase in route.passed_over}
+    unclosed = []
     for phase in project.phases:
-        if phase.counts:
-            found = [*_review_items(phase), *_claim_items(project, phase), *_task_items(phase, checkpoints)]
-            if not found and phase.key in passed_over:
+        if phase.counts and not phase.second_folder:
+            found = [*_review_items(phase), *_claim_items(project, phase), *_task_items(project, phase)]
+            if not found and phase.key in passed_over and _only_wants_closing(project, phase):
+                unclosed.append(phase)
+            elif not found and phase.key in passed_over:
                 found.append(_passed_over_item(project, phase))
+            found += _artifact_items(phase.artifacts)
             items += [item._replace(leftover=True) for item in found] if phase.shipped else found
-    items += [_blocker_item(project, blocker) for blocker in project.blockers]
+    items += _unclosed_items(project, [phase for phase in unclosed if phase.roadmap_line])
     kinds = list(InboxKind)
-    return sorted(items, key=lambda item: (item.can_wait, kinds.index(item.kind), order(item.phase or "")))
+    # Of what can wait, the lists of small things come after the loose ends of the plan.
+    return sorted(
+        items,
+        key=lambda item: (
+            item.can_wait,
+            item.can_wait and item.artifact is not None,
+            kinds.index(item.kind),
+            order(item.phase or ""),
+        ),
+    )
+
+
+def _is_quick(run: RunSummary) -> bool:
+    """A run that the released format stored has no phase either, but has no title."""
+    return run.needs_owner and bool(run.title)
+
+
+def _unreadable_item(problem: Problem, phase: str | None) -> InboxItem:
+    message = f"{problem.path.rpartition('/')[2]} {problem.message}"
+    return InboxItem(InboxKind.UNREADABLE, phase, problem.path, problem.line, message)
 
 
 def _handoff_items(project: Project) -> Iterator[InboxItem]:
@@ -83,16 +127,13 @@ def _handoff_items(project: Project) -> Iterator[InboxItem]:
     if handoff is None:
         return
     phase = project.find_phase(handoff.phase)
-    if phase and handoff_is_live(project):
-        message = f"Paused in phase {phase.id}" + (f": {handoff.next_action}" if handoff.next_action else "")
-        yield InboxItem(InboxKind.HANDOFF, phase.id, handoff.path, 1, message)
-        return
-    why = f"work has moved past phase {phase.id}" if phase else "it names no phase of the roadmap"
-    leftover = project.has_shipped or bool(phase and phase.shipped)
-    message = f"An old handoff can be discarded: {why}"
-    yield InboxItem(
-        InboxKind.HANDOFF, phase.id if phase else None, handoff.path, 1, message, None, leftover, can_wait=True
-    )
+    item = InboxItem(InboxKind.HANDOFF, phase.id if phase else None, handoff.path, 1, "")
+    if why := why_old(project, handoff):
+        leftover = project.has_shipped or bool(phase and phase.shipped)
+        yield item._replace(message=f"An old handoff can be discarded: {why}", leftover=leftover, can_wait=True)
+    else:
+        where = f"Paused in phase {phase.id}" if phase else "Paused"
+        yield item._replace(message=where + (f": {handoff.next_action}" if handoff.next_action else ""))
 
 
 def _job_item(project: Project, job: Job) -> InboxItem:
@@ -102,7 +143,7 @@ def _job_item(project: Project, job: Job) -> InboxItem:
     elif job.fault:
         message = f"The job manifest for {job.plan_id} cannot be used: {job.fault}"
     elif job.status is JobStatus.FINISHED:
-        message = f"Job {job.plan_id} finished and wants verifying"
+        message = f"Job {job.plan_id} has finished, and its output is not checked yet"
     else:
         message = f"Job {job.plan_id} is {job.status}" if job.is_under_way else f"Job {job.plan_id} ended: {job.status}"
     return InboxItem(
@@ -110,73 +151,130 @@ def _job_item(project: Project, job: Job) -> InboxItem:
     )
 
 
+def _run_item(run: RunSummary, phase: str | None, path: str, line: int) -> InboxItem:
+    why = f": {run.reasons[0]}" if run.reasons else ""
+    if run.question in (QuestionKind.CHECKPOINT, QuestionKind.DECISION):
+        return InboxItem(InboxKind.CHECKPOINT, phase, path, line, f"{run.task} waits at a checkpoint{why}", run.task)
+    has_landed = run.state is RunState.LANDED
+    said = "landed and wants a review" if has_landed else "failed" if run.state is RunState.FAILED else "is held"
+    return InboxItem(InboxKind.RUN, phase, path, line, f"{run.task} {said}{why}", run.task, can_wait=has_landed)
+
+
+def _artifact_items(artifacts: Iterable[Artifact]) -> Iterator[InboxItem]:
+    for artifact in artifacts:
+        if artifact.findings and artifact.attention is not Attention.NONE:
+            place = (artifact.phase, artifact.path, artifact.findings[0].line)
+            can_wait = artifact.attention is Attention.QUIET
+            yield InboxItem(InboxKind.ARTIFACT, *place, artifact.message, can_wait=can_wait, artifact=artifact)
+
+
 def _review_items(phase: Phase) -> Iterator[InboxItem]:
-    in_conflict = phase.state is PhaseState.CONFLICT
-    being_fixed = bool(phase.open_tasks) and not phase.claimed
-    for session in phase.uat if phase.has_open_uat or phase.has_gaps else ():
-        if waiting := [test for test in session.tests if test.is_open]:
-            retests = sum(test.wants_retest for test in waiting)
-            message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
-            yield InboxItem(InboxKind.UAT, phase.id, session.path, waiting[0].line, message)
-        issues = [test for test in session.tests if test.is_unresolved_issue]
-        if issues and not in_conflict:
-            message = f"{counted(len(issues), 'UAT issue')} unresolved: {issues[0].name}"
-            yield InboxItem(InboxKind.GAPS, phase.id, session.path, issues[0].line, message, can_wait=being_fixed)
+    """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
+    yield from (_unreadable_item(problem, phase.id) for problem in phase.unreadable)
+    if waiting := [(session.path, test) for session in phase.uat for test in session.tests if test.is_open]:
+        retests = sum(test.wants_retest for _, test in waiting)
+        message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
+        yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message)
+    if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
+        yield _gaps_item(phase)
     report = phase.verification
-    if report.path and report.written is Verdict.GAPS_FOUND and not in_conflict:
-        message = "Verification found gaps" + (f": {report.gaps[0]}" if report.gaps else "")
-        yield InboxItem(InboxKind.GAPS, phase.id, report.path, 1, message, can_wait=being_fixed)
-    # The owner has tried every test and closed the phase; only the report's status lags behind.
-    accepted = phase.claimed and bool(phase.uat) and not phase.has_open_uat
-    if report.path and report.verdict is Verdict.HUMAN_NEEDED and not accepted:
-        parts = [counted(len(report.human_checks), "check")] if report.human_checks else []
-        if report.behavior_unverified:
-            parts.append(f"{counted(report.behavior_unverified, 'truth')} with behaviour unverified")
-        message = "Verification needs a person" + (": " + ", ".join(parts) if parts else "")
-        yield InboxItem(InboxKind.VERIFICATION, phase.id, report.path, 1, message)
+    # Where the owner has tried every test and closed the phase, only the report's status lags behind.
+    is_covered = phase.has_open_uat or phase.has_gaps or (phase.claimed and bool(phase.uat))
+    if report.path and report.verdict is Verdict.HUMAN_NEEDED and not is_covered:
+        count = len(report.human_checks) or report.behavior_unverified
+        message = f"{counted(count, 'thing')} to check by hand" if count else "Its verification needs a check by hand"
+        first = next(iter(report.human_checks or report.unverified_truths), "")
+        yield InboxItem(InboxKind.VERIFICATION, phase.id, report.path, 1, message + (f": {first}" if first else ""))
+
+
+def _gaps_item(phase: Phase) -> InboxItem:
+    being_fixed = bool(phase.open_tasks) and not phase.claimed
+    for session in phase.uat:
+        if issues := [test for test in session.tests if test.is_unresolved_issue]:
+            stage = "to retest after the fixes" if phase.uat_fixes_landed else "unresolved"
+            message = f"{counted(len(issues), 'UAT issue')} {stage}: {issues[0].name}"
+            return InboxItem(InboxKind.GAPS, phase.id, session.path, issues[0].line, message, can_wait=being_fixed)
+    report = phase.verification
+    # A gap is written as the promise that failed, which by itself reads as good news.
+    message = (
+        f"Verification found {counted(len(report.gaps), 'gap')}. Not true yet: {report.gaps[0]}" if report.gaps else ""
+    )
+    message = message or "Verification found gaps"
+    return InboxItem(InboxKind.GAPS, phase.id, report.path or "", 1, message, can_wait=being_fixed)
 
 
 def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
-    if evidence := phase.conflict:
-        yield _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {evidence}")
-    elif not phase.claimed and (doubted := [task for task in phase.tasks if doubt_about(phase, task)]):
+    if phase.conflict and not phase.unreadable:
+        yield _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
+    elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
-        message = f"{subject} no summary, but {doubt_about(phase, doubted[0])}"
+        message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
         yield InboxItem(InboxKind.CONFLICT, phase.id, doubted[0].path, doubted[0].line, message, doubted[0].id)
 
 
-def _task_items(phase: Phase, checkpoints: Mapping[str, str]) -> Iterator[InboxItem]:
-    for task in phase.open_tasks:
-        if task.key in checkpoints:
-            message = f"{task.id} waits at a checkpoint: {checkpoints[task.key]}"
+def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
+    position = project.position
+    stopped_here = position.at_checkpoint and position.stopped_phase == phase.id and not phase.shipped
+    asked_for: set[str] = set()
+    for task in phase.tasks:
+        if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
+            yield _run_item(task.run, phase.id, task.path, task.line)
+        elif not task.is_open:
+            continue
+        elif task.paused:
+            message = f"{task.id} stopped for a person; its summary says what for"
+            yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
+        elif stopped_here and position.stopped_task == task.id and not task.run:
+            message = f"Work stopped at a checkpoint: {position.stopped_at}"
             yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.path, task.line, message, task.id)
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
             yield InboxItem(InboxKind.BLOCKER, phase.id, task.summary_path or task.path, task.line, message, task.id)
+        elif not (phase.claimed or task.unrecorded) and (steps := [s for s in task.user_setup if s not in asked_for]):
+            asked_for.update(steps)
+            message = f"{task.id} needs you to set up {'; '.join(steps)}"
+            yield InboxItem(InboxKind.SETUP, phase.id, task.path, task.line, message, task.id)
+
+
+def _only_wants_closing(project: Project, phase: Phase) -> bool:
+    is_executed = phase.state is PhaseState.EXECUTED
+    # Later work outdates the verification of every phase that it leaves behind.
+    return phase.is_done or (is_executed and (phase.is_verified or not project.has(Feature.VERIFICATION)))
+
+
+def _unclosed_items(project: Project, phases: list[Phase]) -> Iterator[InboxItem]:
+    """An owner who never ticks phases has many of these, and one look deals with them all."""
+    if phases:
+        others = ", ".join(phase.id for phase in phases[1:])
+        message = "It is finished, but the roadmap has not closed it" + (f". Likewise: {others}" if others else "")
+        yield _roadmap_item(project, phases[0], InboxKind.CONFLICT, message)._replace(can_wait=True)
 
 
 def _passed_over_item(project: Project, phase: Phase) -> InboxItem:
-    if phase.state is PhaseState.EXECUTED and project.has(Feature.VERIFICATION):
-        lacks = "is stale" if phase.verification.stale else "is still to do"
-        return _roadmap_item(project, phase, InboxKind.VERIFICATION, f"Its tasks are done; verification {lacks}")
-    if phase.state in (PhaseState.COMPLETE, PhaseState.EXECUTED):
-        return _roadmap_item(project, phase, InboxKind.CONFLICT, "It is finished, but the roadmap has not closed it")
+    if phase.state is PhaseState.EXECUTED:
+        item = _roadmap_item(project, phase, InboxKind.VERIFICATION, "Its tasks are done; verification is still to do")
+        return item._replace(leftover=phase.roadmap_line is None or project.skips_verification)
     left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
-    return _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")._replace(can_wait=True)
+    item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")
+    return item._replace(can_wait=True, leftover=phase.roadmap_line is None and not phase.open_tasks)
 
 
 def _roadmap_item(project: Project, phase: Phase, kind: InboxKind, message: str) -> InboxItem:
     return InboxItem(kind, phase.id, project.roadmap_path, phase.roadmap_line or 1, message)
 
 
-def _blocker_item(project: Project, blocker: Blocker) -> InboxItem:
+def _blocker_item(project: Project, route: Route, blocker: Blocker) -> InboxItem:
+    """One that names phases counts from when work reaches the first of them, until the last is finished."""
     named = [phase for spelling in blocker.phases if (phase := project.find_phase(spelling))]
     unfinished = [phase for phase in named if not phase.claimed and phase.state is not PhaseState.COMPLETE]
     shipped = {milestone.version for milestone in project.milestones if milestone.shipped}
     if named:
-        leftover = not unfinished
+        at_hand = project.find_phase(route.step.phase if route.step else None)
+        horizon = (project.phase_after(at_hand) or at_hand) if at_hand else None
+        leftover = not any(horizon is None or order(phase.id) <= order(horizon.id) for phase in unfinished)
     else:
         finished = project.has_shipped or project.position.milestone_complete
         leftover = finished or bool(blocker.milestones and shipped.issuperset(blocker.milestones))
     phase_id = (unfinished or named)[0].id if named else None
+    leftover = leftover or blocker.is_note
     return InboxItem(InboxKind.BLOCKER, phase_id, blocker.path, blocker.line, blocker.text, leftover=leftover)

@@ -10,17 +10,18 @@ from typing import NamedTuple
 from gsd_tui.model.focus import Focus
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import JobStatus
-from gsd_tui.model.pauses import handoff_is_live as handoff_is_live
+from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.run import OWNER
 from gsd_tui.model.selection import chosen_task, open_jobs, ready_tasks
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.text import counted
+from gsd_tui.model.text import counted, shortened
 from gsd_tui.model.words import NOT_PASSED
 
 
 class StepKind(StrEnum):
+    FOLLOW_LINK = "follow-link"
     RESUME = "resume"
     RECONCILE = "reconcile"
     REVIEW = "review"
@@ -35,18 +36,11 @@ class StepKind(StrEnum):
     NEW_MILESTONE = "new-milestone"
 
 
-Action = StepKind
-
-
 class NextStep(NamedTuple):
     kind: StepKind
     reason: str
     phase: str | None = None
     task: str | None = None
-
-    @property
-    def action(self) -> StepKind:
-        return self.kind
 
 
 class Route(NamedTuple):
@@ -60,6 +54,8 @@ class Route(NamedTuple):
 
 
 def route(project: Project) -> Route:
+    if project.lacks_roadmap:
+        return Route(NextStep(StepKind.NEW_MILESTONE, f"{project.roadmap_path} is missing."))
     found = _through_the_phases(project)
     if project.unreadable:
         path, _, message = project.unreadable[0]
@@ -143,7 +139,7 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
     if not free:
         return None
     stage = "is under way" if free[0].state is TaskState.IN_PROGRESS else "is ready"
-    return NextStep(StepKind.RUN, f"{free[0].id} {stage}: {free[0].title}", phase.id, free[0].id)
+    return NextStep(StepKind.RUN, f"{free[0].id} {stage}: {shortened(free[0].title, 100)}", phase.id, free[0].id)
 
 
 def _through_the_phases(project: Project) -> Route:
@@ -182,7 +178,7 @@ def _is_due(project: Project, ticked: Phase) -> bool:
     position = project.position
     if any(task.added_later for task in ready_tasks([ticked])):
         return True
-    if position.phase == ticked.id and (position.awaits_verification or ticked.needs_fixes):
+    if position.phase == ticked.id and (position.awaits_verification or (ticked.has_uat_gaps and ticked.needs_fixes)):
         return True
     if ticked.verification.path or ticked.uat or ticked.open_tasks or position.milestone_complete:
         return False
@@ -206,6 +202,8 @@ def _second_reading(
         focus.just_ticked() if any(phase.verification.path for phase in project.current_phases) else None,
         *(phase for phase in later[:1] if closes and phase.tasks),
     )
+    if project.position.milestone_complete and project.frontier and step.kind in (StepKind.DISCUSS, StepKind.PLAN):
+        return _closing_step(project, focus)._replace(reason="STATE says that the milestone is complete.")
     steps = (phase_step(project, phase) for phase in rivals if phase and phase.id != step.phase)
     return next(filter(None, steps), None)
 

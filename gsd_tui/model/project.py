@@ -61,6 +61,8 @@ class Blocker(NamedTuple):
     text: str
     phases: tuple[str, ...] = ()
     milestones: tuple[str, ...] = ()
+    # A rule to keep or a risk to mind, which holds nothing up.
+    is_note: bool = False
 
 
 class Handoff(NamedTuple):
@@ -99,6 +101,8 @@ class Project:
     phases: tuple[Phase, ...]
     features: frozenset[Feature] = frozenset({Feature.VERIFICATION, Feature.UAT, Feature.MILESTONES, Feature.CLAIMS})
     verifies: bool = True
+    # It has phases, and its layout runs nothing without a roadmap.
+    lacks_roadmap: bool = False
     milestone: str | None = None
     milestones: tuple[Milestone, ...] = ()
     workstream: str | None = None
@@ -114,8 +118,6 @@ class Project:
     unreadable: tuple[Problem, ...] = ()
 
     def has(self, feature: Feature) -> bool:
-        if not self.verifies:
-            return feature in (Feature.TASK_STATUS, Feature.ACTIVE_PHASE)
         return feature in self.features
 
     @property
@@ -144,9 +146,10 @@ class Project:
 
     @property
     def skips_verification(self) -> bool:
-        """Whether its owner has built several phases and verified none."""
+        """Whether its owner closes phases and goes on, and has verified none."""
         built = [phase for phase in self.live_phases if phase.has_results]
-        return len(built) > 1 and not any(phase.verification.path for phase in built)
+        is_closing = len(built) > 1 and built[0].claimed
+        return is_closing and not any(phase.verification.path for phase in built)
 
     @property
     def has_shipped(self) -> bool:

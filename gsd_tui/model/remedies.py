@@ -4,7 +4,8 @@ from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.drafts import DiscussPhase, PlanPhase, SynthesizeRoadmap
 from gsd_tui.model.actions.insight import VerifyPhase
 from gsd_tui.model.actions.lifecycle import CompleteMilestone, NewMilestone, Resume, Settle
-from gsd_tui.model.actions.loop import AbandonRun, RecordDone, ReviewRuns, RunTask
+from gsd_tui.model.actions.links import FollowLink
+from gsd_tui.model.actions.loop import AbandonRun, QuickTask, RecordDone, ReviewRuns, RunTask
 from gsd_tui.model.actions.phases import CompletePhase, SetTask
 from gsd_tui.model.actions.reviews import (
     AbortJob,
@@ -17,12 +18,14 @@ from gsd_tui.model.actions.reviews import (
     StartUat,
     VerifyJob,
 )
+from gsd_tui.model.artifact import Artifact, Finding
 from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
+from gsd_tui.model.run import OWNER
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
 
@@ -32,6 +35,8 @@ FIRST_VERSION = "v1.0"
 def step_remedy(project: Project, step: NextStep) -> Remedy:
     phase, task = step.phase or "", step.task or ""
     match step.kind:
+        case StepKind.FOLLOW_LINK:
+            return Remedy("follow the link", FollowLink(), "F")
         case StepKind.RESUME:
             return Remedy("resume", Resume(), "r")
         case StepKind.RECONCILE:
@@ -66,8 +71,13 @@ def step_remedy(project: Project, step: NextStep) -> Remedy:
 def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     """The likeliest first. Empty where only an edit of the file, or a dismissal, deals with the item."""
     if item.kind is InboxKind.HANDOFF:
-        discard = Remedy("discard it", Resume(discard=True), "d")
-        return [Remedy("resume", Resume(), "r"), discard] if handoff_is_live(project) else [discard]
+        # A pause note stays, as a document, once work has been resumed.
+        discard = [] if project.handoff and project.handoff.is_note else [Remedy("discard it", Resume(True), "d")]
+        return [Remedy("resume", Resume(), "r"), *discard] if handoff_is_live(project) else discard
+    if item.artifact:
+        return [finding_remedy(item.artifact, item.artifact.findings[0])] if item.artifact.fixable else []
+    if item.kind is InboxKind.RUN or (item.kind is InboxKind.CHECKPOINT and item.phase is None):
+        return [Remedy("review it", ReviewRuns(item.task), "v")]
     if item.kind is InboxKind.JOB:
         return [remedy for job in project.jobs if job.path == item.path for remedy in job_remedies(job)]
     phase = _phase_of(project, item)
@@ -85,6 +95,11 @@ def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     return by_kind[item.kind](project, phase) if item.kind in by_kind else []
 
 
+def finding_remedy(artifact: Artifact, finding: Finding) -> Remedy:
+    """The quick task names its source, where the implementer finds the details."""
+    return Remedy("make it a quick task", QuickTask(f"{finding.text} (see {artifact.path}:{finding.line})"), "a")
+
+
 def job_remedies(job: Job) -> list[Remedy]:
     details = Remedy("see the job", ListJobs(), "i")
     if job.fault or job.plan_id is None or job.is_under_way:
@@ -92,9 +107,9 @@ def job_remedies(job: Job) -> list[Remedy]:
     plan = job.plan_id
     leave = [Remedy("abort the job", AbortJob(plan), "a"), Remedy("skip the plan", SkipJob(plan), "s"), details]
     if job.status is JobStatus.FINISHED:
-        return [Remedy("check the job", VerifyJob(plan), "v"), *leave]
+        return [Remedy(f"verify job {plan}", VerifyJob(plan), "v"), *leave]
     resubmit = [Remedy("submit it again", ResubmitJob(plan), "b")] if job.submit_command.strip() else []
-    return [Remedy("resume the job", ResumeJob(plan), "r"), *leave, *resubmit]
+    return [Remedy(f"resume job {plan}", ResumeJob(plan), "r"), *leave, *resubmit]
 
 
 def _phase_of(project: Project, item: InboxItem) -> Phase | None:
@@ -120,8 +135,19 @@ def _first_task(phase: Phase) -> list[Remedy]:
 
 
 def _for_task(project: Project, kind: InboxKind, task: Task) -> list[Remedy]:
+    if kind is InboxKind.CHECKPOINT and task.run:
+        answer = (
+            _run("answer it", task) if task.run.implementer == OWNER else Remedy("answer it", ReviewRuns(task.id), "v")
+        )
+        return [answer, Remedy("abandon the run", AbandonRun(task.id), "a")]
     if kind is InboxKind.CHECKPOINT:
-        return [_run("answer it", task), Remedy("abandon the run", AbandonRun(task.id), "a")]
+        return (
+            [_run("go on with it", task), Remedy("record it as done", RecordDone(task.id), "d")]
+            if task.is_ready or task.retryable
+            else []
+        )
+    if kind is InboxKind.SETUP:
+        return []
     if kind is InboxKind.CONFLICT:
         return [Remedy("record it as done", RecordDone(task.id), "d"), _run("run it", task)]
     if task.retryable:
@@ -132,7 +158,7 @@ def _for_task(project: Project, kind: InboxKind, task: Task) -> list[Remedy]:
 def _for_gaps(project: Project, phase: Phase) -> list[Remedy]:
     found = [Remedy("plan the fixes", PlanPhase(phase.id, gaps=True), "p")]
     if with_issues := [session for session in phase.uat if any(test.is_unresolved_issue for test in session.tests)]:
-        found.append(_open_uat("test it again", phase, with_issues[0].path))
+        found.insert(0 if phase.uat_fixes_landed else 1, _open_uat("test it again", phase, with_issues[0].path))
     if phase.verification.written is Verdict.GAPS_FOUND:
         found.insert(0 if phase.verification.fixes_landed else len(found), _verify("verify again", phase))
     return [*_first_task(phase), *found]
@@ -152,6 +178,8 @@ def _for_verification(project: Project, phase: Phase) -> list[Remedy]:
 
 
 def _for_conflict(project: Project, phase: Phase) -> list[Remedy]:
+    if phase.state is PhaseState.EXECUTED and phase.verification.stale:
+        return [_verify("verify again", phase), Remedy("mark it done", Settle(phase.id, "done"), "d")]
     if phase.state in (PhaseState.COMPLETE, PhaseState.EXECUTED):
         return [Remedy("complete the phase", CompletePhase(phase.id), "c")]
     work = _first_task(phase) if phase.tasks or phase.claimed else [Remedy("plan it", PlanPhase(phase.id), "p")]

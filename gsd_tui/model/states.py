@@ -26,9 +26,14 @@ def settled(project: Project, started: Collection[str] = (), runs: Mapping[str, 
             others = {other for task in phase.tasks for other in task.depends_on} - {task.id for task in phase.tasks}
             holding |= {other: other for other in others & unfinished}
             tasks = tuple(_settled_task(task, holding, jobs, started) for task in phase.tasks)
-            phase = replace(phase, tasks=tasks)
+            phase = replace(phase, tasks=tuple(_with_doubt(phase, task) for task in tasks))
         phases.append(phase)
     return replace(project, phases=tuple(phases))
+
+
+def _with_doubt(phase: Phase, task: Task) -> Task:
+    is_doubted = task.is_open and not task.summary_path and not task.run and (phase.shipped or phase.doubt_about(task))
+    return replace(task, unrecorded=True) if is_doubted else task
 
 
 def _with_run(task: Task, run: RunSummary | None) -> Task:

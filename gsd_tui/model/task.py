@@ -51,6 +51,8 @@ class Task:
     retryable: bool = False
     # The roadmap lists it as still to do below plans that it ticks, so no earlier verification covers it.
     added_later: bool = False
+    # It has no summary, but other records say that it was done.
+    unrecorded: bool = False
     # What only the owner can do for it, such as making an account.
     user_setup: tuple[str, ...] = ()
     # Of an open task: the commits named for it, oldest first.

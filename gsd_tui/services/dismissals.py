@@ -1,6 +1,7 @@
 """Inbox items that the user has put away until their source changes."""
 
 import hashlib
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,12 +9,14 @@ from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.files import encode
-from gsd_tui.store.state import state_folder
+from gsd_tui.store.state import make_private_folder, state_folder, writing
 
 if TYPE_CHECKING:
     from gsd_tui.services.dismissal_record import Dismissals
 
 MAX_DISMISSALS = 2000
+_LOCK_SECONDS = 10
+_OF_A_WHOLE_FILE = (InboxKind.HANDOFF, InboxKind.JOB, InboxKind.VERIFICATION, InboxKind.GAPS)
 
 
 def split_dismissed(workspace: Workspace, items: list[InboxItem]) -> tuple[list[InboxItem], list[InboxItem]]:
@@ -23,9 +26,12 @@ def split_dismissed(workspace: Workspace, items: list[InboxItem]) -> tuple[list[
     sources = _load(workspace).sources
     shown: list[InboxItem] = []
     dismissed: list[InboxItem] = []
+    digests, in_file = set(sources.values()), Counter(item.path for item in items)
     for item in items:
-        name = _name(item)
-        (dismissed if name in sources and sources[name] == _source(workspace, item) else shown).append(item)
+        source = _source(workspace, item)
+        # A file's only item is known by the file's contents, so it stays dismissed when a release rewords it.
+        is_reworded = bool(source) and in_file[item.path] == 1 and item.kind in _OF_A_WHOLE_FILE and source in digests
+        (dismissed if sources.get(_name(item)) == source or is_reworded else shown).append(item)
     return shown, dismissed
 
 
@@ -38,16 +44,21 @@ def restore(workspace: Workspace, items: list[InboxItem]) -> None:
 
 
 def _update(workspace: Workspace, items: list[InboxItem], sources: dict[str, str]) -> None:
-    """Under our lock, since a second app may be dismissing too. The oldest entries make room for new ones."""
-    from gsd_tui.store.locks import own_lock
+    """A second app may be dismissing too. The lock is this file's alone, so no run or write can hold it up."""
+    from filelock import FileLock
+
     from gsd_tui.store.records import save
 
     names = set(map(_name, items))
-    with own_lock(workspace.root):
+    path = _file(workspace)
+    with writing(path):
+        make_private_folder(path.parent)
+    with writing(path), FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
         record = _load(workspace)
         entries = [*((name, source) for name, source in record.sources.items() if name not in names), *sources.items()]
+        # The oldest entries make room for new ones.
         record.sources = dict(entries[-MAX_DISMISSALS:])
-        save(_file(workspace), record)
+        save(path, record)
 
 
 def _file(workspace: Workspace) -> Path:

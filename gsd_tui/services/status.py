@@ -6,15 +6,14 @@ from typing import NamedTuple
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxItem, inbox
-from gsd_tui.model.jobs import JobStatus
-from gsd_tui.model.next_step import Action, NextStep, route
+from gsd_tui.model.next_step import NextStep, StepKind, route
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.remedies import step_remedy
 from gsd_tui.model.run import RunSummary
 from gsd_tui.services.dismissals import split_dismissed
-from gsd_tui.services.hints import shell_line
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.links import PlanningLink, unfollowed_link
 from gsd_tui.store.pending import interrupted
 
 
@@ -23,8 +22,6 @@ class Next(NamedTuple):
 
     step: NextStep
     remedy: Remedy
-    words: list[str]
-    command: str
     slash_command: str | None
 
 
@@ -50,11 +47,16 @@ class Status(NamedTuple):
 
 def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
     """`changed` is for a caller that watches the files: every path that changed since its own last call."""
-    runs = read_run_index(workspace.root)
-    project = workspace.project(archived=archived, changed=changed, runs=runs)
-    problems = [*project.problems, *runs.problems]
+    if link := unfollowed_link(workspace.root, workspace.layout.folder):
+        return _behind_a_link(workspace, link)
+    index = read_run_index(workspace.root)
+    project = workspace.project(archived=archived, changed=changed, runs=index)
+    runs = tuple(index.runs.values())
+    shipped = {phase.path for phase in project.phases if phase.shipped and phase.path}
+    old = tuple(problem for problem in project.problems if _lies_in(problem.path, shipped))
+    problems = [*(problem for problem in project.problems if not _lies_in(problem.path, shipped)), *index.problems]
     found = route(project)
-    items = inbox(project, found, runs.checkpoints)
+    items = inbox(project, found, runs)
     dismissed: list[InboxItem] = []
     label = None
     try:
@@ -73,39 +75,23 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         dismissed=dismissed,
         problems=problems,
         interrupted=label is not None,
-        runs=tuple(runs.runs.values()),
         second=next_for(workspace, project, found.second) if found.second else None,
+        runs=runs,
+        old_problems=old,
     )
 
 
 def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
-    words = _words(project, step)
-    return Next(
-        step, step_remedy(project, step), words, shell_line(workspace, words), workspace.layout.slash_command(step)
-    )
+    return Next(step, step_remedy(project, step), workspace.layout.slash_command(step))
 
 
-def _words(project: Project, step: NextStep) -> list[str]:
-    phase, task = step.phase or "", step.task or ""
-    match step.action:
-        case Action.RESUME:
-            return ["resume"]
-        case Action.RECONCILE:
-            job = next(job for job in project.jobs if job.plan_id == step.task)
-            if job.fault:
-                return ["jobs", "list"]
-            return ["jobs", "verify" if job.status is JobStatus.FINISHED else "resume", task]
-        case Action.RUN | Action.REVIEW:
-            return ["do-next-task", task]
-        case Action.UAT:
-            return ["uat", "list"] if project.phase(phase).uat else ["uat", "start", phase]
-        case Action.FIX_GAPS:
-            return ["plan-phase", phase, "--gaps"]
-        case Action.VERIFY | Action.DISCUSS | Action.PLAN:
-            return [f"{step.action}-phase", phase]
-        case Action.COMPLETE_PHASE:
-            return ["complete-phase", phase]
-        case Action.COMPLETE_MILESTONE:
-            return ["complete-milestone", project.milestone or "v1.0"]
-        case Action.NEW_MILESTONE:
-            return ["new-milestone"] if project.has_shipped and project.verifies else ["synthesize-roadmap"]
+def _lies_in(path: str, places: Collection[str]) -> bool:
+    return any(path.rsplit("/", up)[0] in places for up in (0, 1, 2))
+
+
+def _behind_a_link(workspace: Workspace, link: PlanningLink) -> Status:
+    project = Project(workspace.layout.name, workspace.root.name, link.name, ())
+    message = f"is a link to {link.target}, which is not followed yet"
+    step = NextStep(StepKind.FOLLOW_LINK, f"{link.name} {message}.")
+    upcoming = Next(step, step_remedy(project, step), None)
+    return Status(project, upcoming, "", [], [], [], [Problem(link.name, 1, message)], interrupted=False)

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from gsd_tui.model.actions import Remedy, Retry
+from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.model.uat import uat_counts
 from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
@@ -17,7 +20,7 @@ def show_status(workspace: Workspace, dialog: Dialog, *, as_json: bool, archived
     if as_json:
         dialog.emit(Data(_as_json(status, phases, archived)))
     else:
-        dialog.emit(Report("Status", [*_standing(status, phases, archived), *_needs(status, archived)]))
+        dialog.emit(Report("Status", [*_position(status, phases, archived), *_needs(status, archived)]))
 
 
 def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, object]:
@@ -30,11 +33,15 @@ def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, o
         "workstream": project.workstream,
         "phases": [_phase_json(phase) for phase in phases],
         "next": upcoming and _step_json(upcoming),
+        "second": status.second and _step_json(status.second),
+        "last_activity": project.position.last_activity or None,
+        "stopped_at": project.position.stopped_at or None,
+        "artifacts": [_artifact_json(artifact) for artifact in project.artifacts],
         "inbox": [
-            {"kind": item.kind, "phase": item.phase, "path": item.path, "line": item.line, "message": item.message}
+            {"kind": item.name, "phase": item.phase, "path": item.path, "line": item.line, "message": item.message}
             for item in status.inbox + (status.leftovers if archived else [])
         ],
-        "problems": [problem._asdict() for problem in status.problems],
+        "problems": [problem._asdict() for problem in (*status.problems, *status.old_problems)],
     }
 
 
@@ -51,15 +58,24 @@ def _phase_json(phase: Phase) -> dict[str, object]:
         "archived": phase.archived,
         "path": phase.path,
         "verification": phase.verification.verdict,
-        "tasks": [
-            {"id": task.id, "title": task.title, "state": task.state, "wave": task.wave, "path": task.path}
-            for task in phase.tasks
-        ],
+        "milestone": phase.milestone,
+        "tasks": [_task_json(task) for task in phase.tasks],
         "uat": uat_counts(phase.uat_tests)._asdict() if phase.uat else None,
+        "artifacts": [_artifact_json(artifact) for artifact in phase.artifacts],
     }
 
 
-def _standing(status: Status, phases: list[Phase], everything: bool) -> Iterator[Line]:
+def _task_json(task: Task) -> dict[str, object]:
+    named = {"id": task.id, "title": task.title, "state": task.state, "wave": task.wave, "path": task.path}
+    return {**named, "commits": [commit.hash for commit in task.commits], "run": task.run and task.run.state}
+
+
+def _artifact_json(artifact: Artifact) -> dict[str, object]:
+    named = {"kind": artifact.kind, "path": artifact.path, "title": artifact.title, "status": artifact.status or None}
+    return {**named, "open": [finding._asdict() for finding in artifact.findings]}
+
+
+def _position(status: Status, phases: list[Phase], everything: bool) -> Iterator[Line]:
     project = status.project
     current = project.current_phases
     done = f"{sum(phase.is_done for phase in current)}/{len(current)} phases done" if current else ""
@@ -73,7 +89,8 @@ def _standing(status: Status, phases: list[Phase], everything: bool) -> Iterator
         yield Line(f"  {columns}  {shortened(phase.title, 70)}", tone=look.tone)
         for task in phase.open_tasks if phase.counts and not phase.claimed else ():
             state = task_look(task)
-            why = f" ({task.reason})" if task.reason else ""
+            said = task.reason or (counted(len(task.commits), "commit") if task.commits else "")
+            why = f" ({said})" if said else ""
             yield Line(f"      {state.glyph} {task.id}  {state.word:<7}  {shortened(task.title, 60)}{why}")
     if backlog := len(phases) - len(shown):
         yield Line(f"  and {backlog} in the backlog")
@@ -91,11 +108,13 @@ def _needs(status: Status, everything: bool) -> Iterator[Line]:
     yield Line(f"Inbox: {len(items) or 'nothing needs you'}", tone="title")
     for item in items:
         where = f"phase {item.phase}: " if item.phase else ""
-        yield Line(f"  {item.kind:<12} {where}{shortened(item.message, 100)}", item.path, item.line)
+        yield Line(f"  {item.name:<12} {where}{shortened(item.message, 100)}", item.path, item.line)
     if status.leftovers and not everything:
-        yield Line(f"  and {counted(len(status.leftovers), 'leftover')} of finished work (--all lists them)")
-    if status.problems:
+        list_all = Remedy("list them", Retry(archived=True))
+        yield Line(f"  and {counted(len(status.leftovers), 'leftover')}", remedies=[list_all])
+    problems = [*status.problems, *(status.old_problems if everything else ())]
+    if problems:
         yield Line("")
-        yield Line(f"Problems: {len(status.problems)}", tone="title")
-    for problem in status.problems:
+        yield Line(f"Problems: {len(problems)}", tone="title")
+    for problem in problems:
         yield Line(f"  {problem.path}:{problem.line}: {problem.message}", problem.path, problem.line)

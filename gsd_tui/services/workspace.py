@@ -21,14 +21,14 @@ T = TypeVar("T")
 
 class Workspace:
     def __init__(self, start: Path, layout: str | None = None, workstream: str | None = None) -> None:
-        self._start, self._wanted_layout, self._wanted_workstream = start, layout, workstream
+        self.start, self._wanted_layout, self._wanted_workstream = start, layout, workstream
         self.layout = open_layout(start, layout, workstream)
         self.files = self.layout.files
         self.root = self.files.root
 
     def reopened(self, *, layout: str | None = None, workstream: str | None = None) -> "Workspace":
         """The same folder looked at afresh, for when a project has appeared or the user picks another part of it."""
-        return Workspace(self._start, layout or self._wanted_layout, workstream or self._wanted_workstream)
+        return Workspace(self.start, layout or self._wanted_layout, workstream or self._wanted_workstream)
 
     @property
     def options(self) -> list[str]:

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gsd_tui.commands.parsing import parse
+from gsd_tui.commands.table import call_for
+from gsd_tui.model.actions.reviews import OpenUat
+from gsd_tui.model.remedies import remedies
 from gsd_tui.services import dismissals
-from gsd_tui.services.remedies import remedies
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
 from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
@@ -30,12 +31,18 @@ def job(**fields):
 
 def checked(workspace, status, item):
     """Each remedy is a command that this layout has, on a key of its own that the app leaves free."""
-    found = remedies(status, item)
+    found = remedies(status.project, item)
     keys = [remedy.key for remedy in found]
-    assert len(set(keys)) == len(keys) and not set(keys) & set("jkgGhlqeynxzf")
-    for remedy in found:
-        assert remedy.words[:2] == ["uat", "open"] or not parse(remedy.words).command.unavailable(workspace)
-    return [" ".join(remedy.words) for remedy in found]
+    assert len(set(keys)) == len(keys) and not set(keys) & set("jkgGhlqeynxzftw")
+    assert not any(call_for(remedy.action).command.unavailable(workspace) for remedy in found)
+    return [spelled(remedy.action) for remedy in found]
+
+
+def spelled(action):
+    if isinstance(action, OpenUat):
+        return f"uat open {action.phase} {action.path}"
+    call = call_for(action)
+    return f"{call.command.name} {call.raw}".strip()
 
 
 def offered(root, kind):
@@ -102,11 +109,13 @@ def test_every_item_of_a_real_project_but_a_blocker_has_a_remedy(name):
     workspace = Workspace(SHARED / "corpus" / name)
     status = read_status(workspace, archived=True)
     for item in status.inbox + status.leftovers:
-        assert checked(workspace, status, item) or item.kind == "blocker" or item.leftover, item
+        assert (
+            checked(workspace, status, item) or item.name in ("blocker", "debug", "audit", "setup") or item.leftover
+        ), item
 
 
 def with_sessions(root, count):
-    gsd_project(root, {f"phases/01-catalog/01-{n}-UAT.md": uat("[pending]") for n in range(count)})
+    gsd_project(root, {f"phases/{n:02}-part/{n:02}-UAT.md": uat("[pending]") for n in range(3, 3 + count)})
     return Workspace(root), read_status(Workspace(root)).inbox
 
 

@@ -97,16 +97,16 @@ def read(root, planning):
 def test_state_next_step_and_inbox(tmp_path, planning, phase_state, step, inbox):
     found = read(tmp_path, planning)
     assert found.project.phases[0].state == phase_state
-    assert (found.next and (found.next.step.action, found.next.step.phase)) == step
+    assert (found.next and (found.next.step.kind, found.next.step.phase)) == step
     assert [item.kind for item in found.inbox] == inbox
     assert bool(found.idle_reason) == (step is None)
 
 
 def test_closed_gaps_lead_back_to_verification(tmp_path):
     fix = {f"{ONE}-02-PLAN.md": plan(keys="gap_closure: true\n"), f"{ONE}-02-SUMMARY.md": summary()}
-    assert read(tmp_path, DONE | report("gaps_found") | fix).next.step.action == "fix-gaps"
+    assert read(tmp_path, DONE | report("gaps_found") | fix).next.step.kind == "fix-gaps"
     os.utime(tmp_path / f".planning/{ONE}-02-SUMMARY.md", (9, 9))
-    assert read_status(Workspace(tmp_path)).next.step.action == "verify"
+    assert read_status(Workspace(tmp_path)).next.step.kind == "verify"
 
 
 def test_only_live_blockers_are_counted(tmp_path):

@@ -95,9 +95,10 @@ class GsdLayout(Layout):
         return f"{command} --ws {self.workstream}" if self.workstream else command
 
     def notes(self) -> list[Note]:
-        from gsd_tui.layouts.gsd.notes import open_notes
+        from gsd_tui.layouts.gsd.artifacts import project_artifacts
 
-        return list(open_notes(Reading(self.files), list(dict.fromkeys((self.root, FOLDER)))))
+        found = project_artifacts(Reading(self.files), self.root)
+        return [Note(each.kind, each.title, each.path) for each in found if each.kind in ("quick", "debug", "todo")]
 
     def requirement_texts(self, phase: Phase) -> dict[str, str]:
         from gsd_tui.layouts.gsd.requirements import Requirements

@@ -5,7 +5,7 @@ A mark in the roadmap is a claim. The record of shipping is an entry in MILESTON
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import is_archive
@@ -41,7 +41,9 @@ class MilestoneRecords:
         homes = [*self._homes(root, kept)]
         listed = reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or ()
         # Some projects keep the roadmap of the milestone under way beside the archived ones.
-        if (active := roadmap.scopes.active) and active not in (*listed, *(home.version for home in homes)):
+        is_at_work = bool(listed) and not (state.position.phase_complete or state.position.milestone_complete)
+        active = roadmap.scopes.active or (roadmap.scopes.titled if is_at_work else None)
+        if active and not _is_among(active, (*listed, *(home.version or "" for home in homes))):
             self.snapshots.pop(active, None)
         self.recorded = {*self.snapshots, *listed}
         self.stated = state.milestone
@@ -67,24 +69,24 @@ class MilestoneRecords:
 
     def _current(self, state: State) -> str | None:
         """STATE often goes on naming a milestone that has shipped, or that work has left."""
-        roadmap, said = self._roadmap, state.milestone
-        unfinished = [entry for entry in self._unshipped() if not (entry.ticked or entry.dropped)]
-        at_work_on = next((entry.milestone for entry in unfinished if entry.id == state.position.phase), None)
-        has_work_left = any(entry.milestone in (said, None) for entry in unfinished)
+        scopes, said, unshipped = self._roadmap.scopes, state.milestone, self._unshipped()
+        stated = self._roadmap.phase(state.position.phase or "")
+        at_work_on = stated.milestone if stated else None
+        has_work_left = any(e.milestone in (said, None) and not (e.ticked or e.dropped) for e in unshipped)
         # After a milestone's last phase STATE moves on to the next number, although nothing has been shipped yet.
-        has_moved_on = at_work_on and not has_work_left and said != roadmap.scopes.active
-        titled = roadmap.scopes.titled
-        is_retitled = titled and said and said not in roadmap.scopes.milestones and order(titled) > order(said)
+        has_moved_on = at_work_on and not self.is_closed(at_work_on) and not has_work_left and said != scopes.active
+        is_retitled = said and said not in scopes.milestones and order(scopes.titled or "") > order(said)
         candidates = (
-            at_work_on if has_moved_on else titled if is_retitled else said,
-            roadmap.scopes.active,
-            titled,
+            at_work_on if has_moved_on else scopes.titled if is_retitled else said,
+            scopes.active,
+            scopes.titled,
             at_work_on,
             # One that was put aside before the stated one shipped is not taken up by itself.
-            *(entry.milestone for entry in unfinished if order(entry.milestone or "") > order(said or "")),
+            *(entry.milestone for entry in unshipped if order(entry.milestone or "") > order(said or "")),
         )
-        closed = max(filter(self.is_closed, (*self.recorded, *roadmap.scopes.milestones)), key=order, default=None)
-        return next((version for version in candidates if version and not self.is_closed(version)), said or closed)
+        newest = max(filter(self.is_closed, (*self.recorded, *scopes.milestones)), key=order, default=None)
+        last_shipped = at_work_on if self.is_closed(at_work_on) and not said else said or newest
+        return next((version for version in candidates if version and not self.is_closed(version)), last_shipped)
 
     def _unshipped(self) -> list[RoadmapPhase]:
         phases = self._roadmap.phases
@@ -121,6 +123,11 @@ class MilestoneRecords:
         for entry in self._reading.entries(folder.path) if depth < _MAX_DEPTH else ():
             if entry.is_folder and (entry.name == "phases" or is_archive(entry.name)):
                 yield from self._homes_in(entry, _version_in(entry.name) or version, depth + 1)
+
+
+def _is_among(version: str, versions: Iterable[str]) -> bool:
+    """People write v0.5 in one place and v0.5.0 in another."""
+    return version.removesuffix(".0") in (other.removesuffix(".0") for other in versions)
 
 
 def _version_in(name: str) -> str | None:

@@ -11,11 +11,10 @@ from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.moments import moment_in
-from gsd_tui.model.text import shortened
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
-_OBJECTIVE = re.compile(r"<objective>\s*(.{1,600}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
+_OBJECTIVE = re.compile(r"<objective>\s*(.{1,2000}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
 _PLAN_KEYS = {"plan", "wave", "depends_on", "files_modified", "must_haves", "gap_closure", "autonomous"}
 _PAUSED = re.compile(
     r"\W*(?:paused|awaiting|waiting|pending|needs?[-_ ]|human[-_ ]|in[-_ ]progress|incomplete|failed"
@@ -88,9 +87,8 @@ def plan_head(text: str) -> PlanHead:
     keys, fault = head_of(text)
     if "\n<tasks>" in text and "</tasks>" not in text and text.rfind("<task ") > text.rfind("</task>"):
         fault = Fault(text.count("\n") + 1, "ends in the middle of a task, so it may be half written", fatal=True)
-    elif fault and not keys.closed and "</tasks>" in text and not text_fault(text):
-        # It was written to its end, so the line that closes its frontmatter was only forgotten.
-        fault = fault._replace(fatal=False)
+    elif "</tasks>" in text:
+        fault = _only_unclosed(text, fault)
     return PlanHead(
         title=keys.text("title"),
         objective=_objective(text),
@@ -106,6 +104,11 @@ def plan_head(text: str) -> PlanHead:
     )
 
 
+def _only_unclosed(text: str, fault: Fault | None) -> Fault | None:
+    """For a file whose body is there: the line that closes its frontmatter was only forgotten."""
+    return fault._replace(fatal=False) if fault and not text_fault(text) else fault
+
+
 def _requirements(keys: Frontmatter) -> tuple[str, ...]:
     """An entry is an id of any form, or a range of them."""
     entries = listed(keys, "requirements")
@@ -114,6 +117,7 @@ def _requirements(keys: Frontmatter) -> tuple[str, ...]:
 
 def summary_head(text: str) -> SummaryHead:
     keys, fault = head_of(text)
+    fault = _only_unclosed(text, fault) if "\n## " in text else fault
     dates = (found.text(key) for found in (keys, keys.nested("metrics")) for key in ("completed", "completed_date"))
     status = "paused" if _PAUSED.match(keys.text("status")) else _status(keys)
     return SummaryHead(status, moment_in(" ".join(dates)), fault)
@@ -126,9 +130,9 @@ def _status(keys: Frontmatter) -> str:
 
 def _objective(text: str) -> str:
     start = text.find("<objective>")
-    if start >= 0 and (match := _OBJECTIVE.match(text[start : start + 600])):
+    if start >= 0 and (match := _OBJECTIVE.match(text[start : start + 2000])):
         words = plain(" ".join(match[1].split())).lstrip("# ")
-        return shortened(re.split(r"(?<=[a-z)]{2})\. |。", words, maxsplit=1)[0].rstrip(".:"), 100)
+        return re.split(r"(?<=[a-z)]{2})\. |。", words, maxsplit=1)[0].rstrip(".:")
     heading = next(iter(Document(text).headings), None)
     title = plain(heading.title) if heading else ""
-    return shortened(re.sub(r"^(?:(?:phase|plan) ?[\d.a-z-]{0,12}\W+)+", "", title, flags=re.IGNORECASE) or title, 100)
+    return re.sub(r"^(?:(?:phase|plan) ?[\d.a-z-]{0,12}\W+)+", "", title, flags=re.IGNORECASE) or title

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.artifacts import phase_artifacts, project_artifacts
+from gsd_tui.layouts.gsd.blockers import blockers
 from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_finder import with_handoff
@@ -12,9 +14,11 @@ from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
 from gsd_tui.layouts.gsd.plan_commits import plan_commits
 from gsd_tui.layouts.gsd.plan_head import text_fault
+from gsd_tui.layouts.gsd.review_fixes import without_committed, without_fixed
 from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown.conflicts import conflict_line
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.errors import UnreadableFile
@@ -22,7 +26,6 @@ from gsd_tui.model.jobs import Job
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.text import shortened
 from gsd_tui.store.files import ProjectFiles
 
 _CORE_FILES = ("ROADMAP.md", "STATE.md", "REQUIREMENTS.md", "PROJECT.md", "MILESTONES.md", "config.json")
@@ -34,6 +37,7 @@ class Known(NamedTuple):
     folder: PhaseFolder
     sources: object
     phase: Phase
+    problems: tuple[Problem, ...]
 
 
 def read_project(
@@ -52,13 +56,18 @@ def read_project(
         if slot.path is None or (slot.archived and not archived):
             phases.append(_phase(reading, roadmap, slot, None))
             continue
-        found, sources = known.get(slot.path), (slot, slot.entry and roadmap)
+        found, sources = known.get(slot.path), (slot, slot.entry and roadmap, archived and slot.shipped)
         # The verification of an unclaimed phase goes stale with files that lie outside its folder.
         if found is None or found.sources != sources or not found.phase.claimed:
             is_past = slot.shipped or bool(slot.entry and slot.entry.ticked)
             folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id, skim=skim and is_past)
-            found = known[slot.path] = Known(folder, sources, _phase(reading, roadmap, slot, folder))
-        reading.problems += found.folder.problems
+            # What has shipped needs nobody, so its documents wait until somebody asks for everything.
+            is_whole = archived or not slot.shipped
+            own = Reading(reading.files)
+            phase = _phase(own, roadmap, slot, folder)
+            phase = _with_documents(own, phase, folder) if is_whole else phase
+            found = known[slot.path] = Known(folder, sources, phase, (*folder.problems, *own.problems))
+        reading.problems += found.problems
         phases.append(found.phase)
         pause_notes += [] if slot.shipped else found.folder.pause_notes
     jobs = _jobs(reading, root, phases)
@@ -66,12 +75,13 @@ def read_project(
         layout="gsd",
         name=_name(reading, root, roadmap),
         roadmap_path=roadmap_path,
-        phases=tuple(phases),
+        phases=without_committed(reading, phases),
         milestone=records.current,
         milestones=index.milestones,
         position=state.position,
         jobs=jobs,
-        blockers=tuple(state.blockers(state_path)),
+        blockers=tuple(blockers(state.document, state_path)),
+        artifacts=tuple(project_artifacts(reading, root)),
         unreadable=unreadable,
     )
     project = with_handoff(reading, root, project, pause_notes)
@@ -152,6 +162,16 @@ def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder |
     )
 
 
+def _with_documents(reading: Reading, phase: Phase, folder: PhaseFolder) -> Phase:
+    """With what lies beside its plans. A merge can leave its markers in any of those files."""
+    known = {*folder.plans, *folder.summaries, *(problem.path for problem in folder.problems)}
+    for path in (f"{folder.path}/{name}" for name in folder.names if name.endswith(".md")):
+        if path not in known and (line := reading.parsed(path, conflict_line)):
+            reading.report(path, line, "has merge-conflict markers")
+    artifacts = tuple(phase_artifacts(reading, folder.path, folder.names, phase.id))
+    return without_fixed(reading, replace(phase, artifacts=artifacts), folder.names)
+
+
 def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) -> Task:
     if task.is_open and not task.summary_path and phase.claimed and folder.phase_summary:
         task = replace(task, state=TaskState.COMPLETED, reason="", summary_path=folder.phase_summary)
@@ -162,7 +182,7 @@ def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) ->
         return task
     head = folder.heads[task.path]
     has_better_title = (head and head.title) or not row.title or row.title.upper().startswith("TBD")
-    return replace(task, ticked=row.item.ticked, title=task.title if has_better_title else shortened(row.title, 100))
+    return replace(task, ticked=row.item.ticked, title=task.title if has_better_title else row.title)
 
 
 def _name(reading: Reading, root: str, roadmap: Roadmap) -> str:

@@ -8,7 +8,6 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import likeness, same_title
-from gsd_tui.layouts.gsd.requirement_ids import REQUIREMENT_ID as REQUIREMENT_ID
 from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention, mentions, names_phases, says_done, says_dropped
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION, Scope, Scopes
@@ -86,7 +85,7 @@ class Roadmap:
         # Where its number is in use again, the rows outside the shipped part are the new phase's.
         parts = [True, False] if (self.phase(phase.id) or phase).shipped else [phase.shipped]
         rows = (self.plan_rows.get((phase.id, task.number, shipped)) for shipped in parts)
-        return next(filter(None, rows), None) or self.rows_by_file(phase).get(task.path.rpartition("/")[2])
+        return next(filter(None, rows), None) or self._rows_named(phase).get(task.path.rpartition("/")[2])
 
     def is_set_apart(self, phase: RoadmapPhase, version: str | None) -> bool:
         """Whether it is listed under a heading of its own, beside the milestone's list of phases."""
@@ -102,7 +101,7 @@ class Roadmap:
         lines = (mention.line for phase in self.phases for mention in phase.mentions if mention.item)
         return {version for line in lines if (version := self.scopes.at(line).version)}
 
-    def rows_by_file(self, phase: RoadmapPhase) -> dict[str, PlanRow]:
+    def _rows_named(self, phase: RoadmapPhase) -> dict[str, PlanRow]:
         """The checkboxes of its section that start with a file's name, which need not hold the phase's number."""
         if (heading := phase.heading) is None:
             return {}

@@ -1,23 +1,18 @@
-"""STATE.md: where the project says that it is, and what it says is in the way."""
+"""STATE.md: where the project says that it is."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
-from gsd_tui.markdown import lists
-from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.fields import Field, field
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id
 from gsd_tui.model.moments import moment_in, newest
-from gsd_tui.model.project import Blocker, Position
+from gsd_tui.model.project import Position
 
 _PHASE_VALUE = re.compile(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({VERSIONED_ID}|{PHASE_ID})(?![\w])", re.IGNORECASE)
-_PHASES_NAMED = re.compile(
-    rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?|^\[({PHASE_ID})-\d", re.I
-)
 _WORK_NAMED = re.compile(
     rf"(?<![\w.-])(?!\d{{4}}-)({PHASE_ID})-(\d\d[a-z]?)(?![\d.]*\d)"
     rf"|\bphase ({PHASE_ID})(?![\w-])|(?:^|completed )({PHASE_ID})-[A-Z]",
@@ -36,16 +31,6 @@ _MILESTONE_DONE = re.compile(
 _GOES_ON = re.compile(r"ready (?:to|for) (?:\w+ )?phase \d", re.I)
 _PHASE_DONE = re.compile(
     r"\W*(?:phase (?:\S+ )?)?(?:completed?|shipped|done)\b(?!\W*(?:ready for|awaiting|pending))", re.I
-)
-_NOT_A_BLOCKER = re.compile(
-    r"\W*(?:(?:none(?! of)|keine|aucun|nenhum|ningun[oa]|нет|없음|なし|n/a"
-    r"|nothing(?= (?:block|yet|open|current|at|so)|\W*$)"
-    r"|no (?:\w+ ){0,2}(?:blockers?|concerns?))\b|暂?无(?!法)|$)",
-    re.I,
-)
-_RESOLVED = re.compile(
-    r"^~~|✅|\b(?<!(?i:not) )(?<!(?i:yet) )(?<!(?i:ally) )(?:RESOLVED|FIXED|CLOSED|CLEARED)\b"
-    r"|(?i:^\W*resolved\b|[(\[]resolved\b)"
 )
 
 
@@ -112,30 +97,6 @@ class State:
         focus = self.field("current focus")
         return focus if focus.lower().startswith("phase") else ""
 
-    def blockers(self, path: str) -> Iterator[Blocker]:
-        covered = 0
-        for section in self.document.sections(r"(?:known |active |open |current )?blockers?"):
-            if section.line >= covered:
-                covered = section.end
-                yield from self._blockers_in(section, path)
-
-    def _blockers_in(self, section: Heading, path: str) -> Iterator[Blocker]:
-        document = self.document
-        bullets = {item.line: item for item in lists.items(document, section.line, section.end) if item.indent < 2}
-        # A line above a list, such as "Carried from v1.0:", speaks for the items that name no phase themselves.
-        lead: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
-        settled = False
-        for at in range(section.line + 1, section.end):
-            line = document.prose[at]
-            if at in bullets:
-                text = lists.whole_text(document, bullets[at])
-                if not (settled or bullets[at].ticked or _NOT_A_BLOCKER.match(text) or _RESOLVED.search(text)):
-                    phases, versions = _subjects(plain(text))
-                    yield Blocker(path, at + 1, plain(text), phases or lead[0], versions or lead[1])
-            elif line[:1].strip():
-                settled = bool(re.match(r"\W*(?:resolved|closed|cleared)\b", line, re.IGNORECASE))
-                lead = subjects if any(subjects := _subjects(plain(line))) else lead
-
 
 def _named_in(text: str) -> tuple[str, str | None] | None:
     """The first phase that the text names, with the plan if it names one: "Completed 03-02-PLAN.md"."""
@@ -143,10 +104,3 @@ def _named_in(text: str) -> tuple[str, str | None] | None:
     if found is None:
         return None
     return phase_id(found[1] or found[3] or found[4]), f"{found[1]}-{found[2]}" if found[1] else None
-
-
-def _subjects(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    phases = [phase_id(spelling) for match in _PHASES_NAMED.findall(text) for spelling in match if spelling]
-    # A tag at the start says whose blocker it is; later numbers are part of its story.
-    tagged = re.match(r"\W{0,3}phase", text, re.IGNORECASE)
-    return tuple(phases[:1] if tagged else phases), tuple(version.lower() for version in VERSION.findall(text[:80]))

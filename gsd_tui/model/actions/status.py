@@ -8,6 +8,11 @@ class ShowStatus(Action):
     archived: bool = False
 
 
+class ListProjects(Action):
+    folder: str | None = None
+    as_json: bool = False
+
+
 class Undo(Action):
     pass
 

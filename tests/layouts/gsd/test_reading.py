@@ -90,7 +90,7 @@ def test_numbering_that_restarts_with_a_milestone(tmp_path):
     found = read(tmp_path, {"ROADMAP.md": text, **old})
     assert phases(found) == [("1", "Catalog", "not_started"), ("2", "Loans", "not_started")]
     assert len(found.project.phases) == 4
-    assert (found.next.step.action, found.next.step.phase) == ("discuss", "1")
+    assert (found.next.step.kind, found.next.step.phase) == ("discuss", "1")
 
 
 def test_a_milestone_closed_by_gsds_tool_leaves_the_roadmap_as_it_was(tmp_path):
@@ -98,7 +98,7 @@ def test_a_milestone_closed_by_gsds_tool_leaves_the_roadmap_as_it_was(tmp_path):
         "milestones/v1.0-ROADMAP.md": roadmap("Catalog", "Loans"),
         "milestones/v1.0-phases/01-catalog/01-01-PLAN.md": plan(),
     }
-    assert read(tmp_path, archive).next.step.action == "new-milestone"
+    assert read(tmp_path, archive).next.step.kind == "new-milestone"
     added = read(tmp_path, {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines")})
     assert phases(added) == [("3", "Fines", "not_started")]
 
@@ -154,7 +154,7 @@ OLD_ROADMAP = {"milestones/v0.9-ROADMAP.md": roadmap("Import")}
 def test_a_new_phase_is_not_taken_for_the_shipped_one_of_its_number(tmp_path, text, title, files):
     found = read(tmp_path, {"ROADMAP.md": text, **files})
     assert [(phase.title, phase.state) for phase in found.project.current_phases] == [(title, "not_started")]
-    assert (found.next.step.action, list(found.problems)) == ("discuss", [])
+    assert (found.next.step.kind, list(found.problems)) == ("discuss", [])
 
 
 @pytest.mark.parametrize(
@@ -166,13 +166,13 @@ def test_a_new_phase_is_not_taken_for_the_shipped_one_of_its_number(tmp_path, te
 )
 def test_the_folders_of_a_shipped_milestone_are_not_work(tmp_path, head, files):
     found = read(tmp_path, {"ROADMAP.md": f"{head}### Phase 5: Fines\n", **executed("04-import"), **files})
-    assert (found.next.step.action, found.next.step.phase) == ("discuss", "5")
+    assert (found.next.step.kind, found.next.step.phase) == ("discuss", "5")
 
 
 def test_a_paused_milestone_is_passed_over_once_a_later_one_has_shipped(tmp_path):
     text = "## v0.8 Photos (paused)\n- [ ] Phase 3: Upload\n## ✅ v1.0 Lending\n- [x] Phase 4: Loans\n"
     found = read(tmp_path, {"ROADMAP.md": text})
-    assert (found.next.step.action, [item.phase for item in found.inbox]) == ("new-milestone", ["3"])
+    assert (found.next.step.kind, [item.phase for item in found.inbox]) == ("new-milestone", ["3"])
     assert read(tmp_path, {"STATE.md": state(3), "ROADMAP.md": text}).next.step.phase == "3"
 
 
@@ -275,13 +275,13 @@ KEPT = {"milestones/v1.0-ROADMAP.md": roadmap("Catalog", ticked=[1])}
 def test_a_phase_that_gsd_appended_after_its_milestone_shipped_is_work(tmp_path, heading, files, action):
     text = f"# Roadmap\n\n{heading}\n\n- [x] Phase 1: Catalog\n\n### Phase 2: Loans\n"
     found = read(tmp_path, {"ROADMAP.md": text, "phases/02-loans/02-01-PLAN.md": plan()} | files)
-    assert found.next.step.action == action
+    assert found.next.step.kind == action
 
 
 def test_an_archived_phase_that_the_kept_roadmap_omits_has_shipped(tmp_path):
     text = f"# Roadmap\n\n{SHIPPED}\n\n- [x] Phase 1: Catalog\n\n### Phase 2: Loans\n"
     found = read(tmp_path, {"ROADMAP.md": text, "milestones/v1.0-phases/02-loans/02-01-PLAN.md": plan()} | KEPT)
-    assert (phases(found), found.next.step.action) == ([], "new-milestone")
+    assert (phases(found), found.next.step.kind) == ([], "new-milestone")
 
 
 def test_two_open_milestones_that_share_a_number_are_a_problem(tmp_path):
@@ -493,5 +493,5 @@ def test_open_notes_are_listed(tmp_path):
         "debug/old.md": "---\nstatus: resolved\n---\n",
         "todos/pending/2026-01-01-x.md": "---\ntitle: Add photos\n---\n",
     }
-    notes = Workspace(gsd_project(tmp_path, files)).layout.notes()
-    assert [note[:2] for note in notes] == [("quick", "fix typo"), ("debug", "slow start"), ("todo", "Add photos")]
+    found = [(artifact.kind, artifact.title) for artifact in read(tmp_path, files).project.artifacts]
+    assert found == [("debug", "slow start"), ("todo", "Add photos"), ("quick", "fix typo")]

@@ -1,0 +1,99 @@
+"""STATE's Blockers/Concerns. Most entries there need nobody: they are settled, or are advice to whoever plans next."""
+
+import re
+from collections.abc import Iterator
+
+from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.markdown import lists
+from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.inline import plain
+from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.project import Blocker
+
+_PHASES_NAMED = re.compile(
+    rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?|^\[({PHASE_ID})-\d", re.I
+)
+_NOTHING = re.compile(
+    r"\W*(?:(?:none(?! of)|keine|aucun|nenhum|ningun[oa]|нет|없음|なし|n/a"
+    r"|nothing(?= (?:block|yet|open|current|at|so)|\W*$)"
+    r"|no (?:\w+ ){0,2}(?:blockers?|concerns?))\b|暂?无(?!法)|$)",
+    re.I,
+)
+_SETTLED = re.compile(
+    r"^\W{0,2}(?:~~|[✓✔])|✅"
+    r"|\b(?<!(?i:not) )(?<!(?i:yet) )(?<!(?i:ally) )(?:RESOLVED|FIXED|CLOSED|CLEARED|DONE|EXECUTED)\b"
+    r"|(?i:^\W*resolved\b|[(\[—–] ?(?:resolved|fixed)\b"
+    r"|(?<!be )(?<!not )(?<!yet )\b(?:resolved|fixed) (?:as|by|in|via)\b"
+    r"|已(?:解决|修复)|\bno longer (?:block|an issue))"
+)
+_SETTLED_LEAD = re.compile(r"\W*(?:all |previously |recently )?(?:resolved|closed|cleared)\b", re.IGNORECASE)
+_HARMLESS = re.compile(
+    r"non-?blocking|not (?:a )?block|does(?: not|n't) block|known (?:\w+ ){0,3}limitation|mitigated|workaround"
+    r"|out of scope|by design|\baccepted\b|\bdeferred to\b",
+    re.IGNORECASE,
+)
+# Something is held up, or a person has something to decide or to do.
+_WAITS = re.compile(
+    r"\bblock(?:ed|er|ing)\b|\bawait|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|\bundecided|\bunresolved|\bstill open"
+    r"|not yet (?:decided|designed|specified|run|tested|verified|configured|provided)|must be (?:decided|resolved)"
+    r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|approval|sign-off|key|account|credentials)|\blive bug"
+    r"|\b(?:user|owner|operator|human) (?:must|needs|action)|\bfails? today|\bis (?:broken|failing|down)"
+    r"|\b(?:requires?|needs?) (?:\w+ ){0,3}(?:access|credentials?|api key|manual \w+ against)"
+    r"|\bmust (?:be )?fix|^\W*owed\b",
+    re.IGNORECASE,
+)
+# A rule to keep or a risk to mind.
+_ADVISES = re.compile(
+    r"^(?:[^:]{0,40}: )?(?:keep|preserve|do not|don't|never|always|avoid|remember|note|verify|confirm|use|no CI)\b"
+    r"|\b(?:must|should|needs?|requires?|may|might|could|risk\w*|constraints?|pinned|lacks?|fragil\w+|complexity|debt)\b",
+    re.IGNORECASE,
+)
+# What is in the way takes few words to say. Beyond this many, an entry that names no wait is an explanation.
+_EXPLANATION_WORDS = 14
+
+
+def blockers(document: Document, path: str) -> Iterator[Blocker]:
+    covered = 0
+    for section in document.sections(r"(?:known |active |open |current )?blockers?"):
+        if section.line >= covered:
+            covered = section.end
+            yield from _blockers_in(document, section, path)
+
+
+def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Blocker]:
+    bullets = {item.line: item for item in lists.items(document, section.line, section.end) if item.indent < 2}
+    # A line above a list, such as "Carried from v1.0:", speaks for the items that name no phase themselves.
+    lead: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    settled = all_clear = False
+    for at in range(section.line + 1, section.end):
+        line = document.prose[at]
+        if at in bullets:
+            text = lists.whole_text(document, bullets[at])
+            if not (settled or bullets[at].ticked or _NOTHING.match(text) or _SETTLED.search(text)):
+                words = plain(text)
+                phases, versions = _subjects(words)
+                is_note = _is_note(words) or (all_clear and not _WAITS.search(words))
+                yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note)
+        elif line[:1].strip():
+            settled = bool(_SETTLED_LEAD.match(line))
+            # What follows "None blocking." is for information.
+            all_clear = all_clear or bool(_NOTHING.match(line) and plain(line).strip("-"))
+            lead = subjects if any(subjects := _subjects(plain(line))) else lead
+
+
+def _is_note(text: str) -> bool:
+    if _HARMLESS.search(text):
+        return True
+    return not _WAITS.search(text) and (bool(_ADVISES.search(text)) or _length(text) > _EXPLANATION_WORDS)
+
+
+def _length(text: str) -> int:
+    """In words. Chinese and Japanese have no spaces, and about two characters to a word."""
+    return len(text.split()) + sum("\u3040" <= character <= "\u9fff" for character in text) // 2
+
+
+def _subjects(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    phases = [phase_id(spelling) for match in _PHASES_NAMED.findall(text) for spelling in match if spelling]
+    # A tag at the start says whose blocker it is; later numbers are part of its story.
+    tagged = re.match(r"\W{0,3}phase", text, re.IGNORECASE)
+    return tuple(phases[:1] if tagged else phases), tuple(version.lower() for version in VERSION.findall(text[:80]))
