@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -12,6 +12,7 @@ from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.text import printable, single_line, without_escapes
 from gsd_tui.services.dialog import (
+    Alert,
     Approval,
     Confirmation,
     Data,
@@ -44,8 +45,6 @@ def indented(text: str) -> str:
 
 
 class Terminal:
-    previews_writes = False
-
     def __init__(self) -> None:
         self.attended = sys.stdin.isatty() and sys.stderr.isatty()
         self.cancel = threading.Event()
@@ -76,6 +75,8 @@ class Terminal:
             case Progress(label, done, total):
                 if total or self.attended:
                     self._print(single_line(f"[{done}/{total}] {label}" if total else f"{label}…"), sys.stderr)
+            case Alert(text):
+                self._alert(single_line(text))
             case Output(text):
                 self._stream(text)
             case _:
@@ -131,6 +132,17 @@ class Terminal:
 
         if self._ready_to_ask():
             open_editor(path, line)
+
+    def hand_over(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        from gsd_tui.services.interactive import run_in_terminal
+
+        self._end_line()
+        run_in_terminal(command, cwd, env)
+
+    def _alert(self, text: str) -> None:
+        """The bell, a desktop notification where the terminal has them, and the window's title."""
+        if sys.stderr.isatty():
+            print(f"\a\x1b]9;gsd-tui: {text}\a\x1b]2;{text}\a", end="", file=sys.stderr, flush=True)
 
     def _advise(self, remedies: Sequence[Remedy], stream: TextIO) -> None:
         for advice in self.wording.advice(remedies) if self.wording else ():

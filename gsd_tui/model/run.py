@@ -106,6 +106,13 @@ class Refuse:
 
 
 @dataclass(frozen=True)
+class Allow:
+    """These paths may land, although the task does not list them."""
+
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Drop:
     """Leaves the implementer's change to these paths out."""
 
@@ -124,7 +131,7 @@ class Stop:
     """Ends what the run is doing. Its work is kept."""
 
 
-Reply: TypeAlias = Accept | Refuse | Drop | Say | Stop
+Reply: TypeAlias = Accept | Refuse | Allow | Drop | Say | Stop
 
 
 class RunSummary(NamedTuple):

@@ -7,7 +7,7 @@ from gsd_tui.model.agent import AgentUpdate
 from gsd_tui.model.run import RunQuestion, RunState
 from gsd_tui.model.work import Step
 
-FLOW = "do-next-task"
+FLOW, QUICK_FLOW = "do-next-task", "quick"
 TEST_LOG = "logs/test-impl.log"
 
 
@@ -20,6 +20,7 @@ class Selected:
 class StepStarted:
     step: Step
     phase: str
+    flow: str = FLOW
 
 
 @dataclass(frozen=True)
@@ -140,8 +141,8 @@ class RunEvent:
         match self.what:
             case Selected(title):
                 return f'SELECT {self.task} "{title}"'
-            case StepStarted(step, phase):
-                return f"START {step} flow={FLOW} phase={phase} task={self.task}"
+            case StepStarted(step, phase, flow):
+                return f"START {step} flow={flow} phase={phase} task={self.task}"
             case StepDone(step):
                 return f"DONE {step}"
             case Changed(count):

@@ -1,7 +1,7 @@
 """The one interface between a use case and whoever started it: events go out, and decisions come back."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
@@ -61,13 +61,19 @@ class Data(NamedTuple):
     value: object
 
 
+class Alert(NamedTuple):
+    """Something has ended or waits, and the user may be looking elsewhere."""
+
+    text: str
+
+
 class Diff(NamedTuple):
     """A unified diff of what was written, or of what would be."""
 
     text: str
 
 
-Event: TypeAlias = "Marker | Hint | Output | Progress | Line | Report | Data | Diff | AgentUpdate | RunEvent"
+Event: TypeAlias = "Marker | Hint | Output | Progress | Line | Report | Data | Diff | Alert | AgentUpdate | RunEvent"
 
 
 class Offer(NamedTuple):
@@ -107,6 +113,8 @@ class Prompt(NamedTuple):
     title: str
     body: str = ""
     multiline: bool = False
+    # What the field starts with, where there is a field.
+    text: str = ""
 
 
 class Confirmation(NamedTuple):
@@ -126,7 +134,6 @@ class Dialog(Protocol):
     """
 
     attended: bool
-    previews_writes: bool
     cancel: threading.Event
 
     def emit(self, event: Event) -> None: ...
@@ -144,6 +151,42 @@ class Dialog(Protocol):
 
     def edit(self, path: Path, line: int = 1) -> None:
         """Opens the user's editor, and returns when it closes."""
+
+    def hand_over(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        """Gives the terminal to a program of the user's, and returns when it ends."""
+
+
+class Relay:
+    """A Dialog that passes everything on to another. With none, nobody is there."""
+
+    def __init__(self, inner: Dialog | None, cancel: threading.Event) -> None:
+        self._inner = inner
+        self.attended = bool(inner and inner.attended)
+        self.cancel = cancel
+
+    def emit(self, event: Event) -> None:
+        if self._inner:
+            self._inner.emit(event)
+
+    def approve(self, approval: Approval) -> "Sequence[ProjectCommand | None] | None":
+        return self._inner.approve(approval) if self._inner else None
+
+    def choose(self, question: Question) -> str | None:
+        return self._inner.choose(question) if self._inner else None
+
+    def confirm(self, confirmation: Confirmation) -> bool:
+        return self._inner.confirm(confirmation) if self._inner else True
+
+    def ask(self, prompt: Prompt) -> str | None:
+        return self._inner.ask(prompt) if self._inner else None
+
+    def edit(self, path: Path, line: int = 1) -> None:
+        if self._inner:
+            self._inner.edit(path, line)
+
+    def hand_over(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        if self._inner:
+            self._inner.hand_over(command, cwd, env)
 
 
 YES = Option("y", "Yes")

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from gsd_tui.model.actions import Remedy, Retry
+from gsd_tui.model.actions.reviews import ListJobs
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -23,7 +25,7 @@ def put_anti_patterns(dialog: Dialog, patterns: Sequence[AntiPattern]) -> None:
     question = Question(f"Blocking anti-patterns in {patterns[0].path}", body, (Option("y", "I have read them"), NO))
     if dialog.choose(question) != "y":
         message = f"blocking anti-pattern in {patterns[0].path}: {', '.join(found.name for found in patterns)}"
-        raise SpecGap(message, f"{body}\nAdd --acknowledge once you have read this.")
+        raise SpecGap(message, body, Remedy("say that you have read this", Retry(acknowledge=True), "a"))
 
 
 def require_readable_jobs(project: Project) -> None:
@@ -46,4 +48,5 @@ def require_no_job(project: Project, task: Task) -> None:
     require_readable_jobs(project)
     for job in project.jobs:
         if job.plan_id == task.id:
-            raise SpecGap(f"task {task.id} is held by the job manifest {job.path}", "See `gsd-tui jobs list`.")
+            message = f"task {task.id} is held by the job manifest {job.path}"
+            raise SpecGap(message, "", Remedy("see the jobs", ListJobs()))

@@ -12,6 +12,8 @@ from gsd_tui.store.state import state_folder
 
 RUN_FILE, SUMMARY_FILE, OWNER_LOCK = "run.json", "summary.json", "owner.lock"
 SUMMARY_FORMAT = 2
+# Beside the runs. It is written whenever one of them is saved or removed, so that a follower need watch only it.
+CHANGE_SIGNAL = "changed"
 _CHECKPOINTS = (QuestionKind.CHECKPOINT, QuestionKind.DECISION)
 
 

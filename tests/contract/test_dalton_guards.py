@@ -4,7 +4,7 @@ import pytest
 
 from gsd_tui.model.errors import IoViolation
 from gsd_tui.model.work import Step
-from gsd_tui.services.loop.run import step_guard
+from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.workspace import Workspace
 from tests.dalton_projects import PHASE_1, ROADMAP, SECTIONS, dalton_project, item, phase, row
 from tests.support import read_files, run_cli, write_files

@@ -11,7 +11,6 @@ class ScriptedDialog:
     """Gives its answers in order: an option's key, a text, None, True to approve, or a function of what was asked."""
 
     attended = True
-    previews_writes = False
     by_key = False
 
     def __init__(self, *answers):

@@ -25,6 +25,7 @@ class RunTask(Action):
     drop: Sequence[str] = ()
     notes_only: bool = False
     prior_work: bool = False
+    go_on: bool = False
     acknowledge: bool = False
     force: bool = False
     commit: bool = False
@@ -33,10 +34,6 @@ class RunTask(Action):
 
 
 class ShowBrief(Action):
-    task: str | None = None
-
-
-class CommitTask(Action):
     task: str | None = None
 
 
@@ -103,10 +100,14 @@ class TryRun(Action):
 class DropFiles(Action):
     task: str
     paths: Sequence[str]
+    yes: bool = False
+    confirm: Sequence[str] = ()
 
 
 class RevertRun(Action):
     task: str
+    yes: bool = False
+    confirm: Sequence[str] = ()
 
 
 class ReviewRuns(ScreenAction):

@@ -1,149 +1,172 @@
-"""`do-next-task`: the steps in their order, for one task or for a whole phase."""
+"""`do-next-task` and `quick`: the steps in their order, for one task or for a whole phase."""
 
+import json
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
 
-from gsd_tui.model.errors import Cancelled, GsdError, UsageError
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.loop import QuickTask, RunTask
+from gsd_tui.model.actions.record import CommitTask
+from gsd_tui.model.errors import Cancelled, UsageError
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.selection import doubt_about, ready_tasks
+from gsd_tui.model.run import RunState
+from gsd_tui.model.run_events import QUICK_FLOW, Selected
+from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskSpec
-from gsd_tui.runners import git
-from gsd_tui.services.dialog import Dialog, Hint, Option, Progress, Question
-from gsd_tui.services.implementers import choose_implementer
-from gsd_tui.services.loop import implementing, testing
-from gsd_tui.services.loop.cache import Cache, cache_for, freshness, task_lock, write_cache
-from gsd_tui.services.loop.changes import Changes
-from gsd_tui.services.loop.completing import commit_task, complete
-from gsd_tui.services.loop.markers import FLOW, Trail
-from gsd_tui.services.loop.offers import given_offers, plan_offers
-from gsd_tui.services.loop.request import Request
-from gsd_tui.services.loop.run import Invocation, Run, forget_dead_runs, load_record, new_record, step_files
-from gsd_tui.services.loop.selecting import select
+from gsd_tui.services.consent import Consent, approved_commands
+from gsd_tui.services.dialog import Approval, Dialog, Hint, Progress
+from gsd_tui.services.loop.markers import MarkingDialog
+from gsd_tui.services.loop.request import Request, argv_marker, check_values, checked_argv, given_by, policy_of
+from gsd_tui.services.loop.selecting import Selector
+from gsd_tui.services.loop.upkeep import forget_dead_runs
 from gsd_tui.services.own_files import cache_path
+from gsd_tui.services.proof.commands import task_commands
+from gsd_tui.services.record.commits import check_can_commit, commit_offers, enter_branch, repositories
+from gsd_tui.services.run_index import read_run_index, run_folder
+from gsd_tui.services.runs import engine
+from gsd_tui.services.runs.assignment import step_files
+from gsd_tui.services.runs.audience import Audience, Given
+from gsd_tui.services.runs.cache import task_lock
+from gsd_tui.services.runs.folder import load_record
+from gsd_tui.services.runs.policy import Policy
+from gsd_tui.services.runs.preparing import prepare
+from gsd_tui.services.runs.turns import implementer_of
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.transaction import recover
 
 
-def do_next_task(workspace: Workspace, dialog: Dialog, **options: Any) -> None:
-    request = Request(**options)
-    argv = request.argv()
-    if request.whole_phase and (request.attest or request.prior_work):
-        raise UsageError("--attest and --prior-work speak for one task, and cannot be used with --all")
-    trail = Trail(dialog, workspace.files if request.audit and workspace.exists else None)
-    try:
-        trail.mark(argv.marker(request.raw))
+def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
+    dialog = MarkingDialog(outer, workspace.files if request.audit and workspace.exists else None)
+    with dialog.command(argv_marker(request)):
+        argv = checked_argv(request)
+        check_values(request)
         workspace.require_project()
-        implementer = None if argv.dry_run else choose_implementer(request.agent, request.command, request.permit)
+        policy = policy_of(workspace, request, argv.only)
         if not argv.dry_run:
-            _make_ready(workspace, trail, request)
-        invocation = Invocation(workspace, trail, request, argv.only, implementer)
-        selected = select(invocation, trail, None if argv.task_id == "auto" else argv.task_id, argv.dry_run)
+            _make_ready(workspace, dialog, policy)
+        selector = Selector(workspace, dialog, request, dry_run=argv.dry_run)
+        phase, task, spec = selector.select(None if argv.task_id == "auto" else argv.task_id)
         if request.whole_phase and not argv.dry_run:
-            _run_phase(invocation, trail, *selected)
+            _run_phase(selector, policy, phase, task, spec)
         else:
-            _run_task(invocation, trail, *selected, dry_run=argv.dry_run)
-        trail.mark(f"DONE {FLOW}")
-    except GsdError as error:
-        trail.audit(error.markers)
-        raise
+            _run_selected(selector, policy, phase, task, spec)
 
 
-def _make_ready(workspace: Workspace, dialog: Dialog, request: Request) -> None:
-    if request.commit:
-        git.check_can_commit(workspace.root)
+def quick(workspace: Workspace, outer: Dialog, request: QuickTask) -> None:
+    dialog = MarkingDialog(outer, workspace.files if request.audit and workspace.exists else None, QUICK_FLOW)
+    with dialog.command("ARGV " + json.dumps({"raw": request.raw}, ensure_ascii=False, separators=(",", ":"))):
+        check_values(request)
+        if not request.text.strip():
+            raise UsageError("a quick task needs some text")
+        workspace.require_project()
+        task, spec = _quick_task(workspace, request.text.strip())
+        policy = policy_of(workspace, request)
+        if not request.dry_run:
+            _make_ready(workspace, dialog, policy)
+        dialog.task = task.id
+        with dialog.step(Step.SELECTOR):
+            dialog.tell(Selected(task.title))
+        _run_task(workspace, dialog, policy, None if request.dry_run else given_by(request), None, task, spec)
+
+
+def _quick_task(workspace: Workspace, text: str) -> tuple[Task, TaskSpec]:
+    """The same words, or its id, go on with a quick task that is under way."""
+    new, spec = workspace.layout.tasks.quick(workspace.files, text)
+    for run in read_run_index(workspace.root).runs.values():
+        is_under_way = run.phase is None and run.state is not RunState.LANDED and not run.discarded
+        if is_under_way and (run.title == new.title or run.task == text):
+            record = load_record(run_folder(workspace.root, run.key))
+            if record and record.quick_spec:
+                return record.task, record.quick_spec
+    return new, spec
+
+
+def _make_ready(workspace: Workspace, dialog: Dialog, policy: Policy) -> None:
+    """What can be refused is refused before any work."""
+    implementer_of(policy)
+    if policy.commit:
+        check_can_commit(workspace)
     if recovered := recover(workspace.files):
         dialog.emit(Hint(recovered))
+    engine.tidy(workspace)
     forget_dead_runs(workspace)
 
 
-def _run_phase(invocation: Invocation, trail: Trail, phase: Phase, task: Task, spec: TaskSpec) -> None:
-    workspace = invocation.workspace
+def _run_phase(selector: Selector, policy: Policy, phase: Phase, task: Task, spec: TaskSpec) -> None:
+    workspace, dialog = selector.workspace, selector.dialog
     planned = [other for other in phase.open_tasks if other is task or _may_become_ready(phase, other)]
-    specs = [(other, workspace.layout.tasks.spec(workspace.files, phase, other)) for other in planned]
-    offers = [offer for pair in specs for offer in plan_offers(workspace.root, *pair).offers if not offer.optional]
-    unique = {offer.command.digest: offer for offer in given_offers(invocation.request.test) or offers}
-    testing.approved(invocation, f"Tests of phase {phase.id}", list(unique.values()))
+    policy = _with_approval(workspace, dialog, selector.request, policy, phase, planned)
     done = 0
     while True:
-        trail.emit(Progress(f"{task.id} {task.title}", done, len(planned)))
-        _run_task(invocation, trail, phase, task, spec, dry_run=False)
+        dialog.emit(Progress(f"{task.id} {task.title}", done, len(planned)))
+        policy = _run_selected(selector, policy, phase, task, spec)
         done += 1
         following = next(iter(ready_tasks([workspace.project().phase(phase.id)])), None)
         if following is None:
-            trail.emit(Progress(f"No other task of phase {phase.id} is ready", done, len(planned)))
+            dialog.emit(Progress(f"No other task of phase {phase.id} is ready", done, len(planned)))
             return
-        if trail.cancel.is_set():
+        if dialog.cancel.is_set():
             raise Cancelled(f"stopped before {following.id}")
-        phase, task, spec = select(invocation, trail, following.id, dry_run=False, within=phase)
+        phase, task, spec = selector.select(following.id, within=phase)
 
 
 def _may_become_ready(phase: Phase, task: Task) -> bool:
-    return (task.is_ready or bool(task.awaits)) and not doubt_about(phase, task)
+    return (task.is_ready or bool(task.awaits)) and not phase.doubt_about(task)
 
 
-def _run_task(invocation: Invocation, trail: Trail, phase: Phase, task: Task, spec: TaskSpec, *, dry_run: bool) -> None:
-    workspace = invocation.workspace
-    files = step_files(workspace, Step.PREPARER, phase)
+def _with_approval(
+    workspace: Workspace, dialog: Dialog, request: Request, policy: Policy, phase: Phase, tasks: list[Task]
+) -> Policy:
+    """The plans' own commands, the suite and the hooks, once for all tasks. A changed spec's runner is known later."""
+    offers = commit_offers(workspace) if policy.commit else []
+    for task in tasks:
+        spec = workspace.layout.tasks.spec(workspace.files, phase, task)
+        commands = task_commands(workspace, task, spec, changed=(), given=policy.test, suite=policy.suite)
+        offers += [offer for offer in (*commands.own_offers, *commands.suite) if not offer.optional]
+    unique = {offer.command.digest: offer for offer in offers}
+    approval = Approval(f"Tests of phase {phase.id}", list(unique.values()))
+    answers = approved_commands(dialog, approval, Consent(request.yes, request.confirm)) if unique else []
+    return replace(policy, approved=dict(zip(unique, answers, strict=True)))
+
+
+def _run_selected(selector: Selector, policy: Policy, phase: Phase, task: Task, spec: TaskSpec) -> Policy:
+    given = replace(given_by(selector.request), roadmap_backed_up=selector.has_repaired_roadmap)
+    policy = replace(policy, acknowledged=tuple(selector.acknowledged))
+    return _run_task(
+        selector.workspace, selector.dialog, policy, None if selector.dry_run else given, phase, task, spec
+    )
+
+
+def _run_task(
+    workspace: Workspace,
+    dialog: MarkingDialog,
+    policy: Policy,
+    given: Given | None,
+    phase: Phase | None,
+    task: Task,
+    spec: TaskSpec,
+) -> Policy:
+    """With nothing `given`, it is a dry run. Gives the policy with what was approved on the way."""
     with ExitStack() as lock:
-        with trail.step(Step.PREPARER):
-            lock.enter_context(task_lock(files, task.id))
-            run, cache = _prepare(invocation, trail, phase, task, spec)
-        if not dry_run:
-            changes, attestation = _implement_and_test(run, trail)
-            write_cache(files, cache.model_copy(update={"VERIFY_OK": True}))
-            with trail.step(Step.COMPLETE):
-                complete(run, changes, attestation)
-    if invocation.request.commit and not dry_run:
-        commit_task(workspace, trail)
-    trail.mark(f"PHASE: {phase.id} {phase.path}")
-    trail.mark(f"TASK: {task.id} {task.title}")
-    trail.mark(f"CACHE: fresh ./{cache_path(task.id)}")
-    if invocation.only != "none":
-        trail.mark(f"ONLY: {invocation.only}")
-
-
-def _prepare(invocation: Invocation, trail: Trail, phase: Phase, task: Task, spec: TaskSpec) -> tuple[Run, Cache]:
-    workspace = invocation.workspace
-    files = step_files(workspace, Step.PREPARER, phase)
-    context = workspace.layout.tasks.context(files, task, spec, invocation.only, save=True)
-    record = load_record(workspace.root, task) or new_record(task)
-    if record.manifest and (record.manifest, record.only) == (list(context.manifest), invocation.only):
-        context = replace(context, files=tuple(record.files))
-    record.manifest, record.only, record.files = list(context.manifest), invocation.only, list(context.files)
-    for problem in context.problems:
-        trail.emit(Hint(f"{problem.path}: {problem.message}"))
-    if context.cut:
-        trail.emit(Hint(f"{context.cut} more files match, and were cut from the list."))
-    cache = cache_for(task, spec, context, invocation.only)
-    if reason := freshness(files, cache)[1]:
-        trail.emit(Hint(f"{cache_path(task.id)} was stale ({reason}), and is written afresh."))
-    write_cache(files, cache)
-    trail.mark(f"FILES {len(context.files)}")
-    trail.mark(f"CACHE fresh ./{cache_path(task.id)}")
-    if context.route:
-        trail.mark(f"ROUTE {context.route}")
-    record.acknowledged = sorted(invocation.acknowledged)
-    return Run(invocation, phase, task, spec, context, record), cache
-
-
-def _implement_and_test(run: Run, trail: Trail) -> tuple[Changes, str]:
-    retries = run.request.retries
-    while True:
-        with trail.step(Step.IMPLEMENT):
-            changes = implementing.implement(run)
-            trail.mark(f"CHANGED {len(changes.paths)}")
-        try:
-            with trail.step(Step.TEST):
-                return changes, testing.test(run, changes)
-        except testing.TestsFailed as failure:
-            if run.invocation.implementer is None or not (retries > 0 or _wants_repair(run, failure)):
-                raise
-            retries -= 1
-
-
-def _wants_repair(run: Run, failure: GsdError) -> bool:
-    options = (Option("r", "Hand the log back to the agent"), Option("n", "Stop here"))
-    tail = run.record.tested.tail if run.record.tested else ""
-    return run.dialog.choose(Question(f"The tests of {run.task.id} failed", tail or failure.message, options)) == "r"
+        with dialog.step(Step.PREPARER):
+            lock.enter_context(task_lock(step_files(workspace, Step.PREPARER, phase), task.id))
+            assignment = prepare(workspace, dialog.emit, phase, task, spec, policy.only)
+            dialog.mark(f"FILES {len(assignment.context.files)}")
+            dialog.mark(f"CACHE fresh ./{cache_path(task.id)}")
+            if assignment.context.route:
+                dialog.mark(f"ROUTE {assignment.context.route}")
+        if given:
+            if policy.commit:
+                enter_branch(workspace, dialog, phase, task)
+            record = engine.attend(workspace, assignment, policy, Audience(dialog.cancel, dialog, given=given))
+            policy = replace(policy, approved=record.policy.approved)
+            if not policy.commit and repositories(workspace):
+                dialog.emit(Hint("", [Remedy("commit it", CommitTask(task.id), "c")]))
+    if phase:
+        dialog.mark(f"PHASE: {phase.id} {phase.path}")
+    dialog.mark(f"TASK: {task.id} {task.title}")
+    dialog.mark(f"CACHE: fresh ./{cache_path(task.id)}")
+    if policy.only != "none":
+        dialog.mark(f"ONLY: {policy.only}")
+    return policy

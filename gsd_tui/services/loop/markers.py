@@ -1,64 +1,61 @@
-"""The marker protocol: START and DONE around each step, and the audit log."""
+"""The markers of the steps that come before a run, and the audit log of all markers."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
+from time import time
 
-from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.errors import GsdError
+from gsd_tui.model.run_events import FLOW, Happening, RunEvent, StepDone, StepStarted
 from gsd_tui.model.text import single_line
 from gsd_tui.model.work import Step
-from gsd_tui.services.dialog import Approval, Confirmation, Dialog, Event, Marker, Prompt, Question
+from gsd_tui.services.dialog import Dialog, Event, Marker, Relay
 from gsd_tui.services.own_files import AUDIT_LOG, opened_log
 from gsd_tui.store.files import ProjectFiles, encode
 
-FLOW = "do-next-task"
 
-
-class Trail:
+class MarkingDialog(Relay):
     """A Dialog that knows which phase and task its markers belong to, and can copy them to the audit log."""
 
-    def __init__(self, dialog: Dialog, audited: ProjectFiles | None) -> None:
-        self._dialog = dialog
+    def __init__(self, dialog: Dialog, audited: ProjectFiles | None, flow: str = FLOW) -> None:
+        super().__init__(dialog, dialog.cancel)
         self._audited = audited
-        self.attended, self.previews_writes, self.cancel = dialog.attended, dialog.previews_writes, dialog.cancel
+        self._flow = flow
         self.phase = self.task = "?"
 
     def mark(self, text: str) -> None:
         self.emit(Marker(text))
 
+    def tell(self, what: Happening) -> None:
+        self.emit(RunEvent(self.task, time(), what))
+
     @contextmanager
     def step(self, step: Step) -> Iterator[None]:
-        self.mark(f"START {step} flow={FLOW} phase={self.phase} task={self.task}")
+        self.tell(StepStarted(step, self.phase, self._flow))
         yield
-        self.mark(f"DONE {step}")
+        self.tell(StepDone(step))
 
-    def audit(self, markers: Sequence[str]) -> None:
+    @contextmanager
+    def command(self, argv: str) -> Iterator[None]:
+        try:
+            self.mark(argv)
+            yield
+            self.mark(f"DONE {self._flow}")
+        except GsdError as error:
+            self._audit(error.markers)
+            raise
+
+    def emit(self, event: Event) -> None:
+        super().emit(event)
+        marker = event.text if isinstance(event, Marker) else event.marker if isinstance(event, RunEvent) else None
+        self._audit([marker] if marker else [])
+
+    def _audit(self, markers: Sequence[str]) -> None:
         if self._audited is None or not markers:
             return
         files, self._audited = self._audited, None
-        lead = f"RUN {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {FLOW} phase={self.phase} task={self.task}"
+        lead = f"RUN {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {self._flow} phase={self.phase} task={self.task}"
         with opened_log(files, AUDIT_LOG, append=True) as log:
             log.write(encode("".join(single_line(f"{lead} {marker}") + "\n" for marker in markers)))
         # Only after a write that worked, so that the error of a refused log is not sent to the same log.
         self._audited = files
-
-    def emit(self, event: Event) -> None:
-        self._dialog.emit(event)
-        if isinstance(event, Marker):
-            self.audit([event.text])
-
-    def approve(self, approval: Approval) -> Sequence[ProjectCommand | None] | None:
-        return self._dialog.approve(approval)
-
-    def choose(self, question: Question) -> str | None:
-        return self._dialog.choose(question)
-
-    def confirm(self, confirmation: Confirmation) -> bool:
-        return self._dialog.confirm(confirmation)
-
-    def ask(self, prompt: Prompt) -> str | None:
-        return self._dialog.ask(prompt)
-
-    def edit(self, path: Path, line: int = 1) -> None:
-        self._dialog.edit(path, line)

@@ -7,10 +7,12 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskContext, TaskSpec
 from gsd_tui.services.dialog import Offer
-from gsd_tui.services.loop.brief import brief
-from gsd_tui.services.loop.cache import cache_for, freshness
-from gsd_tui.services.loop.offers import plan_offers
-from gsd_tui.services.loop.run import load_record, step_files
+from gsd_tui.services.proof.plan_commands import plan_commands
+from gsd_tui.services.record.brief import brief
+from gsd_tui.services.run_index import run_folder
+from gsd_tui.services.runs.assignment import step_files
+from gsd_tui.services.runs.cache import cache_for, freshness
+from gsd_tui.services.runs.folder import load_record
 from gsd_tui.services.workspace import Workspace
 
 
@@ -30,14 +32,18 @@ def task_preview(workspace: Workspace, phase: Phase, task: Task) -> TaskPreview:
     preview = TaskPreview(TaskSpec(()), TaskContext((), "", ()), [])
     try:
         spec = layout.spec(workspace.files, phase, task)
-        preview = preview._replace(spec=spec, commands=plan_offers(workspace.root, task, spec).offers)
+        preview = preview._replace(
+            spec=spec, commands=[each.offer for each in plan_commands(workspace.root, task, spec)]
+        )
         files = step_files(workspace, Step.PREPARER, phase)
         context = layout.context(files, task, spec, "none", save=False)
-        record = load_record(workspace.root, task)
+        record = load_record(run_folder(workspace.root, task.key))
+        answers = record.answers.checkpoints if record and not record.is_over else []
+        commands = [offer.command.text for offer in preview.commands if not offer.optional]
         return preview._replace(
             context=context,
             cache=freshness(files, cache_for(task, spec, context, "none"))[0],
-            brief=brief(task, spec, context, record.answers if record else ()),
+            brief=brief(workspace, phase, task, spec, context, commands=commands, answers=answers),
         )
     except GsdError as error:
         return preview._replace(error=error)

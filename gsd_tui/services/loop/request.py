@@ -1,73 +1,95 @@
-"""What the user asked `do-next-task` for."""
+"""What the user asked `do-next-task` or `quick` for."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gsd_tui.layouts.json_text import first_fault
+from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.errors import UsageError
-from gsd_tui.services.consent import Consent
+from gsd_tui.services.runs.audience import Given
+from gsd_tui.services.runs.policy import Policy
+from gsd_tui.services.workspace import Workspace
+
+Request = RunTask | QuickTask
 
 
 class Argv(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    task_id: str = Field("auto", min_length=1)
+    task_id: str = Field(default="auto", min_length=1)
     only: Literal["web", "server", "data", "none"] = "none"
     dry_run: bool = False
 
-    def marker(self, raw: str) -> str:
-        return "ARGV " + json.dumps({**self.model_dump(), "raw": raw}, ensure_ascii=False, separators=(",", ":"))
+
+def _flags(request: RunTask) -> dict[str, object]:
+    return {key: value for key, value in {"only": request.only, "dry_run": request.dry_run}.items() if value}
 
 
-@dataclass(frozen=True)
-class Request:
-    """The options, named as on the command line. docs/commands.md says what each does."""
+def _is_json(text: str) -> bool:
+    return text[:1] in ("{", "[")
 
-    task: str | None = None
-    only: str | None = None
-    dry_run: bool = False
-    raw: str = ""
-    audit: bool = False
-    yes: bool = False
-    confirm: Sequence[str] = ()
-    test: Sequence[str] = ()
-    attest: str | None = None
-    notes_only: bool = False
-    prior_work: bool = False
-    allow: Sequence[str] = ()
-    allow_all: bool = False
-    drop: Sequence[str] = ()
-    acknowledge: bool = False
-    force: bool = False
-    commit: bool = False
-    agent: str | None = None
-    command: str | None = None
-    permit: Sequence[str] = ()
-    retries: int = 0
-    model: str | None = None
-    no_suite: bool = False
-    whole_phase: bool = False
 
-    def __post_init__(self) -> None:
-        if any(text is not None and not text.strip() for text in (self.attest, self.command, *self.test)):
-            raise UsageError("--attest, --exec and --test need some text")
-        if self.retries < 0:
-            raise UsageError("--retries cannot be negative")
+def argv_marker(request: RunTask) -> str:
+    """It has the values as they were given, since it is printed before they are checked."""
+    text, values = (request.task or "").strip(), Argv().model_dump()
+    if _is_json(text):
+        with suppress(ValueError, AttributeError, RecursionError):
+            values |= {key: value for key, value in json.loads(text).items() if key in values}
+    elif text:
+        values["task_id"] = text
+    values |= _flags(request) | {"raw": request.raw}
+    return "ARGV " + json.dumps(values, ensure_ascii=False, separators=(",", ":"))
 
-    @property
-    def consent(self) -> Consent:
-        return Consent(self.yes, self.confirm)
 
-    def argv(self) -> Argv:
-        text = (self.task or "").strip()
-        flags = {"only": self.only, "dry_run": self.dry_run}
-        try:
-            given = Argv.model_validate_json(text) if text[:1] in ("{", "[") else Argv(task_id=text or "auto")
-            return Argv.model_validate(given.model_dump() | {key: value for key, value in flags.items() if value})
-        except ValidationError as error:
-            hint = 'It takes {"task_id":"<id|auto>","only":"<web|server|data|none>","dry_run":<true|false>}.'
-            raise UsageError(f"bad arguments: {first_fault(error)}", hint) from error
+def checked_argv(request: RunTask) -> Argv:
+    if request.whole_phase and (request.attest or request.prior_work):
+        raise UsageError("an attestation, or a word on earlier work, speaks for one task and not for a whole phase")
+    text = (request.task or "").strip()
+    try:
+        given = Argv.model_validate_json(text) if _is_json(text) else Argv(task_id=text or "auto")
+        return Argv.model_validate(given.model_dump() | _flags(request))
+    except ValidationError as error:
+        hint = 'It takes {"task_id":"<id|auto>","only":"<web|server|data|none>","dry_run":<true|false>}.'
+        raise UsageError(f"bad arguments: {first_fault(error)}", hint) from error
+
+
+def check_values(request: Request) -> None:
+    texts = {"an attestation": [request.attest], "an implementer's command": [request.command], "a test": request.test}
+    for what, given in texts.items():
+        if any(text is not None and not text.strip() for text in given):
+            raise UsageError(f"{what} needs some text")
+    if request.retries < 0:
+        raise UsageError("the number of retries cannot be negative")
+
+
+def policy_of(workspace: Workspace, request: Request, only: str = "none") -> Policy:
+    return Policy(
+        agent=request.agent,
+        command=request.command,
+        model=request.model,
+        profile=workspace.layout.tasks.settings(workspace.files).model_profile,
+        permit=tuple(request.permit),
+        retries=request.retries,
+        commit=request.commit,
+        suite=not request.no_suite,
+        only=only,
+        test=tuple(request.test),
+        yes=request.yes,
+    )
+
+
+def given_by(request: Request) -> Given:
+    return Given(
+        attest=request.attest,
+        allow=request.allow,
+        allow_all=request.allow_all,
+        drop=request.drop,
+        confirm=request.confirm,
+        notes_only=request.notes_only,
+        prior_work=request.prior_work,
+        go_on=isinstance(request, RunTask) and request.go_on,
+        by_hand=not (request.agent or request.command),
+    )

@@ -1,21 +1,31 @@
 """The small commands around a run: print its brief, abandon it, or record a task that was done elsewhere."""
 
-from gsd_tui.model.errors import Cancelled, SpecGap, Waiting
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.status import ShowStatus
+from gsd_tui.model.errors import Cancelled, GsdError, SpecGap
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.run import OWNER, RunState
 from gsd_tui.model.task import Task
-from gsd_tui.model.work import Evidence, Step
-from gsd_tui.services.dialog import NO, Dialog, Line, Option, Prompt, Question, Report
+from gsd_tui.runners.isolation.copying import remove_tree
+from gsd_tui.services.dialog import Confirmation, Dialog, Line, Report
 from gsd_tui.services.gates import require_no_job
-from gsd_tui.services.loop.cache import task_lock
-from gsd_tui.services.loop.completing import record_completion
 from gsd_tui.services.loop.preview import task_preview
-from gsd_tui.services.loop.run import SCRATCH, forget_run, step_files
 from gsd_tui.services.loop.selecting import locate
-from gsd_tui.services.run_index import run_folder
+from gsd_tui.services.record.completing import record_on_word
+from gsd_tui.services.run_index import RUN_FILE, read_run_index, run_folder
+from gsd_tui.services.runs.finding import find_run
+from gsd_tui.services.runs.folder import aside_folder, clear_folder, owning
+from gsd_tui.services.runs.receipts import stored_record, viewed_run, work_of
 from gsd_tui.services.workspace import Workspace
 
+DEAD_RUN_DAYS = 30
 
-def show_brief(workspace: Workspace, dialog: Dialog, *, task: str | None) -> None:
+
+def show_brief(workspace: Workspace, dialog: Dialog, task: str | None) -> None:
     phase, found = _located(workspace, task)
     require_no_job(workspace.project(), found)
     preview = task_preview(workspace, phase, found)
@@ -24,53 +34,82 @@ def show_brief(workspace: Workspace, dialog: Dialog, *, task: str | None) -> Non
     dialog.emit(Report(f"Brief of {found.id}", [Line(line) for line in preview.brief.splitlines()]))
 
 
-def abandon_run(workspace: Workspace, dialog: Dialog, *, task: str) -> None:
-    phase, found = _located(workspace, task)
-    folder = run_folder(workspace.root, found.key)
-    if not folder.exists():
-        raise SpecGap(f"no run of {found.id} is under way")
-    body = (
-        "Its baseline, its answers and any agent's unapplied work are discarded. The project's files stay as they are."
-    )
-    if (
-        dialog.previews_writes
-        and dialog.choose(Question(f"Abandon {found.id}", body, (Option("y", "Abandon"), NO))) != "y"
-    ):
+def abandon_run(workspace: Workspace, dialog: Dialog, task: str) -> None:
+    """It serves for a run whose record is damaged too."""
+    if found := locate(workspace.project(), task):
+        key, task = found[1].key, found[1].id
+    else:
+        key = find_run(workspace, task).key
+    summary = read_run_index(workspace.root).runs.get(key)
+    is_over = summary is not None and (summary.state is RunState.LANDED or summary.discarded)
+    if is_over or not (run_folder(workspace.root, key) / RUN_FILE).exists():
+        raise SpecGap(f"no run of {task} is under way")
+    body = "Its baseline and its answers are forgotten, and an agent's work does not land. Your files stay as they are."
+    if not dialog.confirm(Confirmation(f"Abandon {task}", "Abandon", body)):
         raise Cancelled("the run goes on")
-    with task_lock(step_files(workspace, Step.PREPARER, phase), found.id):
-        forget_run(folder)
-    dialog.emit(Line(f"Abandoned the run of {found.id}."))
+    _forget(workspace, dialog, key, task)
+    dialog.emit(Line(f"Abandoned the run of {task}."))
+
+
+def _forget(workspace: Workspace, dialog: Dialog, key: str, task: str) -> None:
+    folder, summary = run_folder(workspace.root, key), read_run_index(workspace.root).runs.get(key)
+    run = None
+    with suppress(GsdError):
+        run = viewed_run(workspace, stored_record(workspace, summary)) if summary else None
+    with owning(folder, task):
+        if run and run.trees.copy and (work := work_of(run)):
+            dialog.emit(Line(f"The implementer's work is kept in {run.trees.set_aside(work, task)}."))
+        clear_folder(folder)
 
 
 def after_undo(workspace: Workspace, label: str) -> None:
-    if label.startswith("start "):
-        take_back_start(workspace, label.removeprefix("start "))
+    """A run goes with its mark in the task's file, unless it holds an agent's work, and with its completion."""
+    verb, _, task = label.partition(" ")
+    for run in read_run_index(workspace.root).runs.values() if verb in ("start", "complete") else ():
+        is_undone = run.state is RunState.LANDED if verb == "complete" else run.implementer == OWNER or not run.attempts
+        if run.task == task and is_undone and not _is_closed(workspace, run.key):
+            _clear_unless_owned(run_folder(workspace.root, run.key), task)
 
 
-def take_back_start(workspace: Workspace, task: str) -> None:
-    """A run goes with its mark in the task's file, unless it holds an agent's work."""
-    if found := workspace.project().find_task(task):
-        folder = run_folder(workspace.root, found[1].key)
-        if not (folder / SCRATCH).exists():
-            forget_run(folder)
+def _is_closed(workspace: Workspace, key: str) -> bool:
+    tasks = (task for phase in workspace.project().phases for task in phase.tasks if task.key == key)
+    return any(not task.is_open for task in tasks)
 
 
-def record_done(workspace: Workspace, dialog: Dialog, *, task: str, attest: str | None) -> None:
+def _clear_unless_owned(folder: Path, task: str) -> None:
+    with suppress(GsdError), owning(folder, task):
+        clear_folder(folder)
+
+
+def forget_dead_runs(workspace: Workspace) -> None:
+    """A run whose task is closed or gone may belong to another branch, so it is kept for a while. A receipt stays."""
+    oldest, root = time.time() - DEAD_RUN_DAYS * 86400, workspace.root
+    old = [run for run in read_run_index(root).runs.values() if run_folder(root, run.key).stat().st_mtime < oldest]
+    tasks = {task.key: task for phase in workspace.project().phases for task in phase.tasks} if old else {}
+    for run in old:
+        exists = run.key in tasks or workspace.files.exists(run.key.rpartition("#")[0])
+        is_wanted = tasks[run.key].is_open != (run.state is RunState.LANDED) if run.key in tasks else exists
+        if not is_wanted and not (run.phase is None and run.needs_owner):
+            _clear_unless_owned(run_folder(root, run.key), run.task)
+    for folder in aside_folder(root, "").parent.glob("*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < oldest:
+                remove_tree(folder)
+
+
+def record_done(workspace: Workspace, dialog: Dialog, task: str, attest: str | None) -> None:
     phase, found = _located(workspace, task)
-    if not found.is_open:
-        raise SpecGap(f"task {found.id} already completed")
-    require_no_job(workspace.project(), found)
-    prompt = Prompt(
-        f"Record {found.id} as done", "No test is run. Say how you know that it is done; the record will quote you."
-    )
-    if not (word := (attest or dialog.ask(prompt) or "").strip()):
-        raise Waiting(f"{found.id} is recorded as done only on your word", 'Give it with --attest "TEXT".')
-    record_completion(workspace, dialog, phase, found, Evidence("done outside gsd-tui", attestation=word), [])
+    folder = run_folder(workspace.root, found.key)
+    if not (folder / RUN_FILE).exists():
+        record_on_word(workspace, dialog, phase, found, attest)
+        return
+    with owning(folder, found.id):
+        record_on_word(workspace, dialog, phase, found, attest)
+    _forget(workspace, dialog, found.key, found.id)
 
 
 def _located(workspace: Workspace, wanted: str | None) -> tuple[Phase, Task]:
     if found := locate(workspace.project(), wanted):
         return found
-    raise SpecGap(
-        f"task {wanted} not found" if wanted else "no task is ready", "`gsd-tui status` lists the open tasks."
-    )
+    message = f"task {wanted} not found" if wanted else "no task is ready"
+    raise SpecGap(message, "", Remedy("see the open tasks", ShowStatus()))

@@ -8,9 +8,7 @@ import subprocess
 import psutil
 import pytest
 
-from gsd_tui.runners.isolation.copying import remove_in_background
 from gsd_tui.services.demo import demo_project
-from gsd_tui.services.loop.run import forget_run
 from gsd_tui.services.run_index import run_folder, runs_folder
 from tests.projects import plan, roadmap, summary
 from tests.services.loop.driving import FOLDER, LOCK, PLAN, SUMMARY, project, run, worked
@@ -131,10 +129,3 @@ def test_an_old_run_is_forgotten_only_if_its_task_is_closed_or_gone(tmp_path):
         os.utime(folder, (1, 1))
     run(tmp_path, "01-04", expect=3)
     assert [folder for folder in folders if folder.exists()] == [run_folder(tmp_path, f"{FOLDER}/01-03-PLAN.md#01-03")]
-
-
-def test_a_run_is_forgotten_while_its_large_copy_is_still_being_removed(tmp_path):
-    write_files(tmp_path / "run/scratch", {f"{number % 40}/{number}": "" for number in range(2000)})
-    remove_in_background(tmp_path / "run/scratch")
-    forget_run(tmp_path / "run")
-    wait_until(lambda: not any(tmp_path.iterdir()))

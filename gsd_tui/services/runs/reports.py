@@ -1,0 +1,140 @@
+"""`runs list` and `runs show`."""
+
+import time
+from collections.abc import Iterator
+
+from gsd_tui.model.actions import ASK, Remedy
+from gsd_tui.model.actions.loop import AcceptRun, RejectRun, ShowRun, TakeRun, TryRun
+from gsd_tui.model.receipt import Attempt, Receipt
+from gsd_tui.model.run import OWNER, Concern, QuestionKind, RunState, RunSummary
+from gsd_tui.model.text import counted, duration, one_line, shortened
+from gsd_tui.services.dialog import Data, Dialog, Line, Report
+from gsd_tui.services.runs.finding import latest_runs
+from gsd_tui.services.workspace import Workspace
+
+_TONES = {RunState.LANDED: "good", RunState.HELD: "warn", RunState.FAILED: "bad"}
+_DIFF_TONES = {"+": "good", "-": "bad", "@": "active"}
+_MOST_LINES_QUOTED = 8
+
+
+def list_runs(workspace: Workspace, dialog: Dialog, *, as_json: bool) -> None:
+    runs, now = latest_runs(workspace), time.time()
+    if as_json:
+        dialog.emit(Data({"schema": 1, "runs": [_as_json(run, now) for run in runs]}))
+        return
+    width = max((len(run.task) for run in runs), default=0)
+    lines = [line for run in runs for line in _listed(run, width, now)]
+    dialog.emit(Report("Runs", lines or [Line("No task has been run here.")]))
+
+
+def _as_json(run: RunSummary, now: float) -> dict[str, object]:
+    return {
+        "task": run.task,
+        "state": str(run.state),
+        "proof": run.proof,
+        "reasons": list(run.reasons),
+        "attempts": run.attempts,
+        "seconds": round(run.elapsed(now)),
+        "tokens": run.tokens,
+        "cost": run.cost,
+    }
+
+
+def _listed(run: RunSummary, width: int, now: float) -> Iterator[Line]:
+    facts = f"{run.state:<7}  {run.proof or '-':<7}  {duration(run.elapsed(now)):>6}"
+    yield Line(f"{run.task:<{width}}  {facts}  {shortened(run.title, 60)}", tone=_TONES.get(run.state, ""))
+    for text in [*run.reasons[:1], *filter(None, [run.doing])]:
+        more = f" (and {len(run.reasons) - 1} more)" * (len(run.reasons) > 1)
+        yield Line(f"{'':<{width}}  {shortened(one_line(text), 100)}{more}")
+
+
+def spending(tokens: int | None, cost: float | None) -> str:
+    """What an agent did not report is missing, and not nothing."""
+    return ", ".join(
+        [
+            "tokens not reported" if tokens is None else f"{tokens:,} tokens",
+            "cost not reported" if cost is None else f"${cost:.2f}",
+        ]
+    )
+
+
+def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
+    run = receipt.summary
+    lines = [Line(f"{run.task} {run.title}", tone="title"), *_head(receipt)]
+    sections = {
+        "For review" if run.state is RunState.LANDED else "Why": [
+            *(line for concern in receipt.concerns for line in _concern(receipt, concern)),
+            *_quoted(receipt.question.body if receipt.question else ""),
+        ],
+        "Experiments": [Line(f"  {one_line(each.command)}: {each.result}") for each in receipt.experiments],
+        "The end of the log": _quoted(receipt.log),
+        "Files": [
+            Line(f"  {file.kind:<8}  {file.path}{' (test)' * file.is_test}{' (not listed)' * file.unlisted}", file.path)
+            for file in receipt.files
+        ],
+        "Attempts": [_attempt(number, attempt) for number, attempt in enumerate(receipt.attempts, 1)],
+        "The implementer says": _quoted(receipt.report),
+        "Notes": [line for note in receipt.notes for line in _quoted(note)],
+        "Commits": _quoted("\n".join(receipt.commits)),
+    }
+    for title, section in sections.items():
+        lines += [Line(""), Line(title, tone="title"), *section] if section else []
+    if with_diff:
+        lines += [Line(""), *(Line(text, tone=_DIFF_TONES.get(text[:1], "")) for text in receipt.diff.splitlines())]
+    if remedies := _remedies(receipt, with_diff=with_diff):
+        lines.append(Line("", remedies=remedies))
+    dialog.emit(Report(f"The run of {run.task}", lines))
+
+
+def _head(receipt: Receipt) -> Iterator[Line]:
+    run = receipt.summary
+    facts = [str(run.state), *filter(None, [run.doing]), f"by {run.implementer}", duration(run.elapsed(time.time()))]
+    if run.attempts:
+        facts += [counted(run.attempts, "attempt"), spending(run.tokens, run.cost)]
+    yield Line("  " + " · ".join(facts), tone=_TONES.get(run.state, ""))
+    if receipt.verdict:
+        yield Line(f"  {receipt.verdict}")
+
+
+def _concern(receipt: Receipt, concern: Concern) -> Iterator[Line]:
+    """The reason, and under it the lines that it is about."""
+    yield Line(f"  {concern.text}", concern.path or None, min(concern.lines, default=1), "warn")
+    diff = next((file.diff for file in receipt.files if file.path == concern.path), "")
+    texts = lines_in_diff(diff, at_start=concern.at_start)
+    for number in [number for number in concern.lines if number in texts][:_MOST_LINES_QUOTED]:
+        yield Line(f"    {concern.path}:{number} {texts[number]}", concern.path, number)
+
+
+def lines_in_diff(diff: str, *, at_start: bool) -> dict[int, str]:
+    """By its number in the old or the new file, each line that one file's unified diff shows, with its sign."""
+    found, number = {}, None
+    for line in diff.splitlines():
+        if line.startswith("@@ "):
+            number = abs(int(line.split()[1 if at_start else 2].partition(",")[0]))
+        elif number is not None and line[:1] in (" ", "-" if at_start else "+"):
+            found[number] = line
+            number += 1
+    return found
+
+
+def _attempt(number: int, attempt: Attempt) -> Line:
+    who = " ".join(filter(None, [attempt.implementer, attempt.model]))
+    facts = [who, duration(attempt.seconds), spending(attempt.tokens, attempt.cost), *filter(None, [attempt.error])]
+    return Line(f"  {number}. {', '.join(facts)}")
+
+
+def _quoted(text: str) -> list[Line]:
+    """Indented, so that nobody's words can pass for a marker."""
+    return [Line(f"  {line}") for line in text.strip().splitlines()]
+
+
+def _remedies(receipt: Receipt, *, with_diff: bool) -> list[Remedy]:
+    run, question = receipt.summary, receipt.question
+    remedies = [Remedy("see the diff", ShowRun(run.task, diff=True), "d")] * (bool(receipt.files) and not with_diff)
+    if run.wants_review or (question and run.state is not RunState.WORKING):
+        note = ASK if question and question.needs_words else None
+        remedies.append(Remedy("answer it" if note is not None else "accept it", AcceptRun(run.task, note), "a"))
+    is_waiting = run.state in (RunState.HELD, RunState.FAILED) and run.question is not QuestionKind.PERMISSION
+    if is_waiting and run.implementer != OWNER and receipt.files:
+        remedies += [Remedy("try it", TryRun(run.task), "s"), Remedy("finish it by hand", TakeRun(run.task), "o")]
+    return remedies + [Remedy("reject it", RejectRun(run.task), "r")] * (run.state in (RunState.HELD, RunState.FAILED))

@@ -1,0 +1,44 @@
+"""Bringing an implementer's work into the project untested, for its owner to finish."""
+
+from dataclasses import replace
+
+from gsd_tui.model.run import OWNER
+from gsd_tui.model.text import counted
+from gsd_tui.model.work import Step
+from gsd_tui.runners.trees.merging import stage, unrecoverable
+from gsd_tui.services.dialog import Hint
+from gsd_tui.services.runs.assignment import step_guard
+from gsd_tui.services.runs.catching_up import merged, require_branch
+from gsd_tui.services.runs.file_rules import digest, task_work
+from gsd_tui.services.runs.run import Run
+
+
+def take_into_project(run: Run) -> None:
+    """It can be repeated until the copy is gone."""
+    workspace, turns = run.workspace, run.record.turns
+    require_branch(run)
+    now, result = merged(run, task_work(run))
+    refused = {change.path: change.refusal for change in result.work if change.refusal}
+    refused |= dict.fromkeys(unrecoverable(workspace.root, result.work), "would be deleted, and git does not hold it")
+    for path, why in refused.items():
+        run.note(f"The change to {path} is left out: it {why}.")
+    work = result.work.without(refused)
+    writing = run.trees.from_project(work)
+    guard = step_guard(workspace, Step.IMPLEMENT, run.phase, tuple(writing.paths))
+    label = f"take the work on {run.task.id}"
+    workspace.commit(label, lambda change: stage(change, writing), guard=guard, group=run.record.id)
+    turns.taken = {change.path: digest(change.after) for change in work}
+    hand_to_owner(run)
+    run.save()
+    run.end_session()
+    run.trees.remove_copy(now)
+    run.dialog.emit(Hint(f"{counted(len(work), 'file')} of {run.task.id} came into the project."))
+    if result.conflicts:
+        run.note(f"Resolve the conflict with the project's own changes in: {', '.join(result.conflicts)}")
+
+
+def hand_to_owner(run: Run) -> None:
+    turns = run.record.turns
+    run.record.policy = replace(run.record.policy, agent=None, command=None, model=None, effort=None, unattended=False)
+    turns.implementer, turns.follow_ups, turns.strays, turns.last = OWNER, [], [], None
+    run.record.tested = None

@@ -1,0 +1,38 @@
+"""`quick`: a task with no plan and no phase."""
+
+from tests.runners.repositories import git
+from tests.services.runs.money import FAKE, HONEST, cli, listed, money_project, writing
+from tests.support import write_files
+
+WORDS = ("quick", "show", "money", "with", "cents")
+
+
+def test_it_is_proven_recorded_and_committed_with_no_list_of_files(tmp_path):
+    root = money_project(tmp_path)
+    printed = cli(
+        root, *WORDS, "--exec", writing({**HONEST, "util.py": "x = 1\n"}), "--yes", "--commit"
+    ).stdout.splitlines()
+    ((task, run),) = listed(root).items()
+    assert (printed[0][:5], f"PROOF proven {task}" in printed, printed[-1]) == ("ARGV ", True, "DONE quick")
+    assert (run["state"], len(list(root.glob(".planning/quick/*/*-SUMMARY.md")))) == ("landed", 1)
+    assert "show money with cents" in (root / ".planning/STATE.md").read_text()
+    assert git(root, "status", "--porcelain") == ""
+
+
+def test_the_same_words_go_on_with_work_by_hand(tmp_path):
+    cli(money_project(tmp_path), *WORDS, expect=5)
+    assert cli(tmp_path, *WORDS, "--yes", expect=3).stdout.endswith("no changes produced\n")
+    assert "PROOF proven" in cli(write_files(tmp_path, HONEST), *WORDS, "--yes").stdout
+    assert len(listed(tmp_path)) == 1
+
+
+def test_a_fake_is_held_and_leaves_no_folder(tmp_path):
+    cli(money_project(tmp_path), *WORDS, "--exec", writing(FAKE), "--yes", expect=5)
+    assert git(tmp_path, "status", "--porcelain") == ""
+    cli(tmp_path, "runs", "accept", next(iter(listed(tmp_path))))
+    assert (tmp_path / ".planning/quick").is_dir()
+
+
+def test_an_agents_change_to_ci_waits(tmp_path):
+    work = writing({**HONEST, ".github/workflows/ci.yml": "x"})
+    assert "CI configuration" in cli(money_project(tmp_path), *WORDS, "--exec", work, "--yes", expect=5).stderr
