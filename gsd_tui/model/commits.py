@@ -38,9 +38,6 @@ class Commit(NamedTuple):
         match = _SCOPE.fullmatch(self.scope)
         return phase_id(match[1]) if match else None
 
-    def is_named_for(self, task_id: str) -> bool:
-        return bool(self.scope) and scope_key(self.scope) == scope_key(task_id)
-
 
 class CommitPolicy(NamedTuple):
     """How a project wants one task, or a planning write, to be committed."""
@@ -50,6 +47,8 @@ class CommitPolicy(NamedTuple):
     commits_planning: bool = True
     # The branch that the work belongs on, where the project has a rule for that.
     branch: str = ""
+    # Branches on which a commit deserves a warning.
+    protected: tuple[str, ...] = ()
 
 
 def scope_key(scope: str) -> str:

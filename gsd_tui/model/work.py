@@ -83,7 +83,8 @@ class WorkSettings:
     """What the project's configuration says about running and committing its tasks."""
 
     test_command: str = ""
-    build_command: str = ""
+    # How long the whole suite may take, where the project says.
+    suite_seconds: int | None = None
     # Whether a task must also leave the project's whole suite as it found it.
     runs_suite: bool = False
     # Whether a file list is a forecast, so that an ordinary unlisted file may land unattended.
@@ -93,7 +94,6 @@ class WorkSettings:
     model_profile: str = ""
     # Folders that are repositories of their own, and hold part of the work.
     sub_repos: tuple[str, ...] = ()
-    runtime: str = ""
     response_language: str = ""
     tests_first: bool = False
     # Where the project keeps more instructions for agents, and folders of skills.

@@ -17,13 +17,12 @@ _TEMPLATES = {"phase": "gsd/phase-{phase}-{slug}", "milestone": "gsd/{milestone}
 def work_settings(config: Config) -> WorkSettings:
     return WorkSettings(
         test_command=config.text("workflow.test_command"),
-        build_command=config.text("workflow.build_command"),
+        suite_seconds=config.number("workflow.test_gate_timeout"),
         runs_suite=True,
         lists_loosely=True,
         max_jobs=config.max_jobs,
         model_profile=config.text("model_profile") or "balanced",
         sub_repos=config.sub_repos,
-        runtime=config.runtime,
         response_language=config.text("response_language"),
         tests_first=config.switch("workflow.tdd_mode", default=False),
         instructions_path=config.text("claude_md_path"),
@@ -32,15 +31,16 @@ def work_settings(config: Config) -> WorkSettings:
 
 
 def commit_policy(config: Config, project: Project, phase: Phase | None, task: Task | None) -> CommitPolicy:
-    commits_planning = config.commits_planning(phase.id if phase else None)
+    scope = branch = ""
     if phase:
         scope = f"{padded(phase.id)}-{padded(task.number)}" if task else padded(phase.id)
-        return CommitPolicy(scope, commits_planning, _branch(config, project, phase))
-    if task is None:
-        return CommitPolicy("", commits_planning)
-    template = config.text("quick_branch_template", "git.quick_branch_template")
-    branch = _filled(template, num=task.id, quick=task.id, slug=slug(task.title)[:40] or "quick")
-    return CommitPolicy(quick_scope(task.id), commits_planning, branch)
+        branch = _branch(config, project, phase)
+    elif task:
+        template = config.text("quick_branch_template", "git.quick_branch_template")
+        scope = quick_scope(task.id)
+        branch = _filled(template, num=task.id, quick=task.id, slug=slug(task.title)[:40] or "quick")
+    protected = tuple(config.texts("git.protected_branches"))
+    return CommitPolicy(scope, config.commits_planning(phase.id if phase else None), branch, protected)
 
 
 def _branch(config: Config, project: Project, phase: Phase) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from gsd_tui.layouts.gsd.must_haves import must_haves
 from gsd_tui.layouts.gsd.plan_files import deleted_files, files_in_prose, listed_files
@@ -41,15 +40,6 @@ class Plan:
     @property
     def truths(self) -> list[str]:
         return self._must_haves.texts("truths", "truth", "statement", "text")
-
-    @property
-    def artifacts(self) -> list[Any]:
-        """As written: mappings with `path` and the like, or plain strings."""
-        return self._must_haves.entries("artifacts")
-
-    @property
-    def key_links(self) -> list[Any]:
-        return self._must_haves.entries("key_links")
 
     @cached_property
     def spec(self) -> TaskSpec:

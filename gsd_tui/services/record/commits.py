@@ -208,11 +208,14 @@ def policy_for(workspace: Workspace, task: Task | None) -> CommitPolicy:
 def enter_branch(workspace: Workspace, dialog: Dialog, phase: Phase | None, task: Task | None = None) -> None:
     """Goes to the branch that the project wants for the task or the phase. It never changes a file to do so."""
     task = task or next(iter(phase.tasks if phase else ()), None)
-    name = policy_for(workspace, task).branch if task else ""
-    for top in repositories(workspace) if name else ():
-        if git_log.branch(top) != name:
-            git_commit.move_to_branch(top, name)
-            dialog.emit(Hint(f"Switched to the branch {name}, as config.json asks."))
+    policy = policy_for(workspace, task)
+    for top in repositories(workspace) if policy.branch or policy.protected else ():
+        current = git_log.branch(top)
+        if policy.branch not in ("", current):
+            git_commit.move_to_branch(top, policy.branch)
+            dialog.emit(Hint(f"Switched to the branch {policy.branch}, as config.json asks."))
+        elif current in policy.protected:
+            dialog.emit(Hint(f"The commits go on {current}, which config.json lists as protected."))
 
 
 @contextmanager

@@ -1,4 +1,6 @@
 import json
+import re
+from fnmatch import fnmatch
 
 import pytest
 
@@ -6,7 +8,7 @@ from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.config_rules import work_settings
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.store.files import ProjectFiles
-from tests.support import write_files
+from tests.support import GSD_TOOLS, REPOSITORY, write_files
 
 
 def config(root, keys, workstream=None):
@@ -59,3 +61,16 @@ def test_a_fault_names_its_key_and_stops_only_what_needs_it(tmp_path):
         found.commits_planning(None)
     with pytest.raises(UnreadableFile, match=r"config\.json: not valid JSON"):
         config(tmp_path, "{")
+
+
+@pytest.mark.external
+def test_the_docs_account_for_every_key_that_gsd_knows():
+    schema = json.loads((GSD_TOOLS.parent / "shared/config-schema.manifest.json").read_text())
+    registry = (GSD_TOOLS.parent / "lib/capability-registry.cjs").read_text()
+    keys = {*schema["validKeys"], *(pattern["topLevel"] + ".x" for pattern in schema["dynamicKeyPatterns"])}
+    keys |= set(re.findall(r'"([a-z_]+\.[a-z_.]+)": \{', registry))
+    named = re.findall(r"`([\w.*]+)`", (REPOSITORY / "docs/config.md").read_text(encoding="utf-8"))
+    spellings = [*named, *(f"{name}.*" for name in named if "." not in name), *(f"workflow.{name}" for name in named)]
+    assert (
+        sorted(key for key in keys if not any(fnmatch(key, name) for name in spellings if name != "workflow.*")) == []
+    )

@@ -201,6 +201,11 @@ def test_the_work_goes_on_the_branch_that_the_project_wants(tmp_path, keys, bran
     assert git(tmp_path, "rev-list", "--count", "main").strip() == ("3" if branch == "main" else "1")
 
 
+def test_a_protected_branch_gets_a_warning(tmp_path):
+    finish(project(tmp_path, config(git={"protected_branches": ["main"]})), "01-01", {"app.py": LISTED})
+    assert "protected" in commit_done(tmp_path).events[0].text and subjects(tmp_path) == FIRST
+
+
 def test_a_branch_with_commits_of_its_own_is_left_to_the_owner(tmp_path):
     git(project(tmp_path, config(branching_strategy="phase")), "switch", "-c", "gsd/phase-01-catalog")
     git(commit(tmp_path, {"theirs": "1"}), "switch", "main")
