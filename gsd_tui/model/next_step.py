@@ -16,7 +16,7 @@ from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.run import OWNER
 from gsd_tui.model.selection import chosen_task, open_jobs, ready_tasks
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.text import counted, shortened
+from gsd_tui.model.text import counted
 from gsd_tui.model.words import NOT_PASSED
 
 
@@ -139,7 +139,7 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
     if not free:
         return None
     stage = "is under way" if free[0].state is TaskState.IN_PROGRESS else "is ready"
-    return NextStep(StepKind.RUN, f"{free[0].id} {stage}: {shortened(free[0].title, 100)}", phase.id, free[0].id)
+    return NextStep(StepKind.RUN, f"{free[0].id} {stage}: {free[0].short_title}", phase.id, free[0].id)
 
 
 def _through_the_phases(project: Project) -> Route:

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from gsd_tui.model.commits import Commit
 from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.text import shortened
 
 
 class TaskState(StrEnum):
@@ -32,6 +33,8 @@ class Task:
     title: str
     path: str
     line: int = 1
+    # Its title is a sentence that was taken from its objective or its row, and may be long.
+    title_is_borrowed: bool = False
     # Its place in the phase, unpadded: "2" for 03-02.
     number: str = "1"
     state: TaskState = TaskState.PENDING
@@ -59,6 +62,10 @@ class Task:
     commits: tuple[Commit, ...] = ()
     # Its latest run here, unless that was discarded.
     run: RunSummary | None = None
+
+    @property
+    def short_title(self) -> str:
+        return shortened(self.title, 100) if self.title_is_borrowed else self.title
 
     @property
     def is_with_agent(self) -> bool:

@@ -199,6 +199,7 @@ class PhaseFolder:
             phase=self.phase,
             title=(head.title or head.objective if head else "") or path.rpartition("/")[2],
             path=path,
+            title_is_borrowed=not (head and head.title),
             number=self.plans[path].number or "1",
             state=state,
             reason=reason,
