@@ -18,9 +18,11 @@ from gsd_tui.layouts.gsd.review_fixes import without_committed, without_fixed
 from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown import lists
 from gsd_tui.markdown.conflicts import conflict_line
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.tables import tables
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.phase import Phase, Verdict
@@ -117,6 +119,9 @@ def _unreadable(reading: Reading, root: str) -> Iterator[Problem]:
 def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, state: State, state_path: str) -> None:
     for line, message in roadmap.problems:
         reading.report(roadmap_path, line + 1, message)
+    names_nothing = not (roadmap.phases or roadmap.scopes.milestones)
+    if names_nothing and (lists.items(roadmap.document) or any(table.rows for table in tables(roadmap.document))):
+        reading.report(roadmap_path, 1, 'has no phase that can be read; name each as in "### Phase 1: Title"')
     if state.frontmatter.error:
         reading.report(state_path, state.frontmatter.error_line, state.frontmatter.error)
 

@@ -1,0 +1,170 @@
+"""Which milestone is under way, which phases are in it, and where finished ones are kept."""
+
+import os
+
+import pytest
+
+from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
+from gsd_tui.services.workspace import Workspace
+from tests.projects import gsd_project, plan, roadmap, state, summary, verification
+
+SHIPPED = {"MILESTONES.md": "## v1.0 Lending (Shipped: 2026-01-02)\n"}
+MARKED = "- ✅ **v1.0 Lending** - Phases 1-2 (shipped 2026-01-02)\n\n" + roadmap("Catalog", "Loans", ticked=[1, 2])
+FOLDER = {"phases/01-catalog/01-01-PLAN.md": plan(), "phases/01-catalog/01-01-SUMMARY.md": summary()}
+
+
+def read(root, planning):
+    return Workspace(gsd_project(root, planning)).project(archived=True)
+
+
+def members(project):
+    return project.open_milestone, [phase.id for phase in project.phases_of(project.milestone) if not phase.shipped]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"ROADMAP.md": "# Shed — Lending (v0.3)\n\n### Phase 1: Catalog\n", "STATE.md": None}, ("v0.3", ["1"])),
+        (SHIPPED | {"ROADMAP.md": "# Roadmap: v1.1 Fines\n\n### Phase 3: Fines\n"}, ("v1.1", ["3"])),
+        (SHIPPED | {"ROADMAP.md": "## 📋 v1.1 Fines\n- [x] Phase 3: Fines\n"}, ("v1.1", ["3"])),
+        ({"ROADMAP.md": "## v1.0 A\n- [ ] Phase 1: A\n## v1.1 B\n- [ ] Phase 2: B\n"}, ("v1.0", ["1"])),
+        ({"ROADMAP.md": "## v1.0 A\n- [ ] Phase 1: A\n## Side work\n- [ ] Phase 2: B\n"}, ("v1.0", ["1"])),
+        ({"ROADMAP.md": "## v1.0 A\n- [ ] Phase 1: A\n## Phase Details\n### Phase 2: B\n"}, ("v1.0", ["1", "2"])),
+        ({"ROADMAP.md": MARKED, "REQUIREMENTS.md": "# Requirements\n", **FOLDER}, ("v1.0", ["1", "2"])),
+        ({"ROADMAP.md": MARKED, **FOLDER}, (None, [])),
+        ({"ROADMAP.md": MARKED, "REQUIREMENTS.md": "# Requirements\n", **FOLDER, **SHIPPED}, (None, [])),
+    ],
+)
+def test_the_open_milestone_and_its_phases(tmp_path, files, expected):
+    assert members(read(tmp_path, files)) == expected
+
+
+def test_a_phase_added_after_its_milestone_shipped_does_not_reopen_it(tmp_path):
+    files = {"ROADMAP.md": roadmap("Catalog", "Loans"), "milestones/v1.0-ROADMAP.md": roadmap("Catalog")}
+    project = read(tmp_path, files)
+    assert [(phase.id, phase.milestone) for phase in project.current_phases] == [("2", None)]
+    assert (project.is_between_milestones, project.milestones[0].shipped) == (True, True)
+
+
+def test_roadmaps_set_below_each_other_keep_their_own_phases(tmp_path):
+    text = (
+        "## Active Milestone: v1.0 Lending\n## Phases\n- [ ] Phase 5: Loans\n"
+        "## Previous Milestone: v0.9 Draft\n## Phases\n- [ ] Phase 4: Import\n"
+    )
+    assert [phase.id for phase in read(tmp_path, {"ROADMAP.md": text}).current_phases] == ["5"]
+
+
+@pytest.mark.parametrize(
+    ("home", "version"),
+    [
+        ("archive/v0.9", "v0.9"),
+        ("archive/v0.9/phases", "v0.9"),
+        ("archived-phases", None),
+        ("phases/_archive", None),
+        ("phases/archive/v0.9-phases", "v0.9"),
+        ("phases/v0.9", "v0.9"),
+        ("milestones/v0.9/phases", "v0.9"),
+    ],
+)
+def test_an_archive_may_have_any_usual_name(tmp_path, home, version):
+    project = read(tmp_path, {f"{home}/07-import/07-01-PLAN.md": plan()})
+    assert [phase.id for phase in project.live_phases] == ["1", "2"]
+    assert [(p.id, p.milestone, len(p.tasks)) for p in project.phases if p.archived] == [("7", version, 1)]
+
+
+def test_old_folders_under_a_restarted_roadmap_are_known_without_a_copy_of_the_old_one(tmp_path):
+    old = {"phases/01-import/01-01-PLAN.md": plan(), "phases/03-export/03-01-PLAN.md": plan()}
+    project = read(tmp_path, {"MILESTONES.md": "## v0.9 Draft (Shipped: 2026-01-02)\n", **old})
+    assert [(phase.title, phase.path) for phase in project.current_phases] == [("Catalog", None), ("Loans", None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [
+        ("| Étape | Titre | État |\n|-|-|-|\n| 1 | Outils | Terminé |\n| 2 | Prêts | À faire |", ["done", "open"]),
+        ("| Nr. | Name |\n|-|-|\n| 1 | Outils |\n| 2 | Prêts |", ["open", "open"]),
+        ("| 序号 | 内容 | 进度 |\n|-|-|-|\n| 1 | Outils | ✅ |\n| 2 | Prêts | 进行中 |", ["done", "open"]),
+        ("## Etapa 1: Outils ✅\n## Etapa 2: Prêts", ["done", "open"]),
+        ("## 第1阶段：Outils\n## 第2阶段：Prêts", ["open", "open"]),
+    ],
+)
+def test_a_roadmap_in_another_language(tmp_path, text, states):
+    phases = read(tmp_path, {"ROADMAP.md": f"# Roadmap\n\n{text}\n"}).phases
+    assert [(phase.id, phase.title) for phase in phases] == [("1", "Outils"), ("2", "Prêts")]
+    assert ["done" if phase.ticked else "open" for phase in phases] == states
+
+
+def test_a_roadmap_in_which_no_phase_is_found_is_a_problem(tmp_path):
+    text = "# Roadmap\n\n" + "".join(f"- First we build part {letter}\n" for letter in "abcdefgh")
+    assert ["no phase" in problem.message for problem in read(tmp_path, {"ROADMAP.md": text}).problems] == [True]
+
+
+def test_what_is_a_plan(tmp_path):
+    names = {
+        "01-01-PLAN.md": plan(),
+        "02-labels/PLAN.md": plan(),
+        "02-labels/SUMMARY.md": summary(),
+        "01-03/01-03-PLAN.md": plan(),
+        "01-GAPS-PLAN.md": plan(),
+        "ROLLOUT_PLAN.md": "# Rollout\n",
+        "TEST-PLAN.md": "# What to try\n",
+        "drafts/01-09-PLAN.md": plan(),
+    }
+    project = read(tmp_path, {f"phases/01-catalog/{name}": text for name, text in names.items()})
+    assert {task.id: task.state for task in project.phases[0].tasks} == {
+        "01-01": "pending",
+        "01-02": "completed",
+        "01-03": "pending",
+        "01-GAPS": "pending",
+    }
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("awaiting_human_verify", "blocked"),
+        ("checkpoint", "blocked"),
+        ("checkpoint-approved", "completed"),
+        ("complete, one note pending", "completed"),
+    ],
+)
+def test_a_summary_that_waits_for_a_person_until_the_phase_is_verified(tmp_path, said, expected):
+    files = FOLDER | {"phases/01-catalog/01-01-SUMMARY.md": summary(said)}
+    assert read(tmp_path, files).phases[0].tasks[0].state == expected
+    assert not read(tmp_path, files | {"phases/01-catalog/01-VERIFICATION.md": verification()}).phases[0].open_tasks
+
+
+def test_of_two_folders_with_one_number_the_roadmaps_own_is_the_phase(tmp_path):
+    project = read(tmp_path, {"phases/01-billing/01-VERIFICATION.md": verification(), **FOLDER})
+    assert project.phase("1").path == ".planning/phases/01-catalog"
+    assert [phase.path for phase in project.current_phases] == [".planning/phases/01-catalog", None]
+
+
+def test_the_pointer_to_a_workstream_holds_until_newer_work_lies_at_the_top(tmp_path):
+    def updated(day):
+        return state().replace("status: executing", f"last_updated: 2026-01-0{day}")
+
+    files = {"active-workstream": "a\n", "workstreams/a/STATE.md": updated(1), "STATE.md": updated(5)}
+    for path in gsd_project(tmp_path, files).rglob("*"):
+        os.utime(path, (1, 1))
+    assert Workspace(tmp_path).layout.workstream is None
+    os.utime(tmp_path / ".planning/active-workstream", (99, 99))
+    assert Workspace(tmp_path).layout.workstream == "a"
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("[LOG-01, LOG-03]", [1, 3]),
+        ("LOG-01 … LOG-03", [1, 2, 3]),
+        ("LOG-01..03, LOG-07", [1, 2, 3, 7]),
+        ("LOG-01 through LOG-03", [1, 2, 3]),
+        ("LOG-01–03", [1, 2, 3]),
+        ("LOG-01/02/04", [1, 2, 4]),
+        ("LOG-01 (YLD-01 is for phase 2), LOG-02", [1, 2]),
+        ("LOG-01 — builds on YLD-01", [1]),
+        ("None (it prepares LOG-01)", []),
+    ],
+)
+def test_the_requirements_that_a_line_names(text, numbers):
+    assert requirement_ids(text) == tuple(f"LOG-0{number}" for number in numbers)

@@ -1,0 +1,176 @@
+"""What reaches the inbox, and what stays out of it."""
+
+import hashlib
+import json
+import subprocess
+
+import pytest
+
+from gsd_tui.model.actions.loop import QuickTask
+from gsd_tui.model.remedies import remedies
+from gsd_tui.services.status import read_status
+from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.state import state_folder
+from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
+from tests.support import CORPUS, copy_corpus, gsd, status, write_files
+
+ONE = "phases/01-catalog"
+BUILT = {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-01-SUMMARY.md": summary()}
+REVIEW = (
+    "---\nstatus: issues_found\nfindings:\n  critical: 2\n  warning: 1\n---\n\n## Critical Issues\n\n"
+    "### CR-01: Names are not escaped\n\nText.\n\n### CR-02: The key is logged\n\nText.\n\n"
+    "## Warnings\n\n### WR-01: A long function\n"
+)
+REVIEWED = BUILT | {f"{ONE}/01-REVIEW.md": REVIEW}
+
+
+def read(root, planning, **options):
+    return read_status(Workspace(gsd_project(root, planning)), **options)
+
+
+def items(found):
+    return [(item.name, item.message) for item in found.inbox]
+
+
+@pytest.mark.parametrize(
+    ("entry", "where"),
+    [
+        ("The supplier has not sent the scale", "inbox"),
+        ("[Phase 1]: Which store to use is not yet decided, and the two candidates each need a trial first", "inbox"),
+        ("Mail needs access to the club's DNS", "inbox"),
+        ("The leak is NOT FIXED", "inbox"),
+        ("Do not add new screens in this milestone", "leftovers"),
+        ("The barcode library may be dropped by its author", "leftovers"),
+        ("Slow imports are a known limitation, and are blocked on nobody", "leftovers"),
+        ("[Phase 3]: The fine per day is undecided", "leftovers"),
+        ("✓ **Supplier**: the village shop", None),
+        ("Store: resolved as SQLite", None),
+        ("Import speed — fixed on Monday", None),
+    ],
+)
+def test_where_an_entry_under_blockers_goes(tmp_path, entry, where):
+    files = {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines"), "STATE.md": state(more=f"### Blockers\n\n- {entry}\n")}
+    found = read(tmp_path, files)
+    assert [name for name in ("inbox", "leftovers") if getattr(found, name)] == ([where] if where else [])
+
+
+def test_a_phases_uat_files_and_its_verification_are_one_item(tmp_path):
+    files = {
+        f"{ONE}/01-VERIFICATION.md": verification("human_needed"),
+        f"{ONE}/01-UAT.md": uat("[pending]"),
+        f"{ONE}/01-HUMAN-UAT.md": uat("[pending]", "pass"),
+    }
+    assert items(read(tmp_path, BUILT | files)) == [("uat", "2 UAT tests open")]
+
+
+def test_a_gap_does_not_read_as_good_news(tmp_path):
+    report = verification("gaps_found", "gaps:\n  - truth: Every tool is listed\n")
+    assert items(read(tmp_path, BUILT | {f"{ONE}/01-VERIFICATION.md": report})) == [
+        ("gaps", "Verification found 1 gap. Not true yet: Every tool is listed")
+    ]
+
+
+def test_an_item_that_the_released_version_dismissed_stays_dismissed_in_its_new_words(tmp_path):
+    path, report = f".planning/{ONE}/01-VERIFICATION.md", verification("human_needed")
+    gsd_project(tmp_path, BUILT, {path: report})
+    name = hashlib.sha256(f"verification\x001\0{path}\0Verification needs a person".encode()).hexdigest()[:24]
+    record = {"format": 1, "sources": {name: hashlib.sha256(report.encode()).hexdigest()}}
+    write_files(state_folder(tmp_path), {"dismissed.json": json.dumps(record)})
+    found = read_status(Workspace(tmp_path))
+    assert (found.inbox, [item.path for item in found.dismissed]) == ([], [path])
+
+
+def test_problems_of_shipped_work_are_not_counted(tmp_path):
+    files = {"milestones/v0.9-phases/01-old/01-01-PLAN.md": "", f"{ONE}/01-01-PLAN.md": ""}
+    found = read(tmp_path, files, archived=True)
+    assert [problem.path for problem in found.problems] == [f".planning/{ONE}/01-01-PLAN.md"]
+    assert len(status(tmp_path, "--all")["problems"]) == 2
+
+
+def test_json_holds_whole_titles(tmp_path):
+    title = "List every tool " + "and its owner " * 20 + "by name"
+    assert (
+        status(gsd_project(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(title)}))["phases"][0]["tasks"][0]["title"] == title
+    )
+
+
+def test_setup_is_asked_for_once_and_only_while_its_plan_is_open(tmp_path):
+    needs = plan(keys="user_setup:\n  - service: mail\n    env_vars:\n      - name: MAIL_KEY\n")
+    files = {f"{ONE}/01-0{number}-PLAN.md": needs for number in (1, 2, 3)} | {f"{ONE}/01-01-SUMMARY.md": summary()}
+    assert items(read(tmp_path, files)) == [("setup", "01-02 needs you to set up mail: set MAIL_KEY")]
+
+
+def test_a_critical_finding_is_an_item_that_becomes_a_quick_task(tmp_path):
+    found = read(tmp_path, REVIEWED)
+    assert items(found) == [("review", "Code review: 2 critical findings open. CR-01: Names are not escaped")]
+    assert [remedy.action for remedy in remedies(found.project, found.inbox[0])] == [
+        QuickTask(f"CR-01: Names are not escaped (see .planning/{ONE}/01-REVIEW.md:10)")
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"{ONE}/01-REVIEW.md": REVIEW.replace("not escaped", "not escaped (FIXED)")},
+        {f"{ONE}/01-REVIEW.md": REVIEW.replace("escaped\n\nText.", "escaped\n\nText.\n\n**Status:** resolved")},
+        {f"{ONE}/01-REVIEW-FIX.md": "## Fixed Issues\n\n### CR-01: Names\n\n## Skipped Issues\n\n### CR-02: Key\n"},
+        {f"{ONE}/01-VERIFICATION.md": verification() + "CR-01 was fixed in ab12cd3.\nCR-02 is not fixed.\n"},
+        {f"{ONE}/01-02-PLAN.md": plan(keys="gap_closure: true\n"), f"{ONE}/01-02-SUMMARY.md": summary() + "For CR-01."},
+    ],
+)
+def test_a_finding_that_another_record_calls_fixed_is_not_open(tmp_path, files):
+    assert items(read(tmp_path, REVIEWED | files)) == [
+        ("review", "Code review: 1 critical finding open. CR-02: The key is logged")
+    ]
+
+
+@pytest.mark.parametrize(("subject", "left"), [("fix(01): CR-01/02 escape", 0), ("fix(02): CR-01 of another phase", 2)])
+def test_a_commit_that_names_a_finding_closes_it(tmp_path, subject, left):
+    gsd_project(tmp_path, REVIEWED)
+    author = ["-c", "user.name=T", "-c", "user.email=t@example.invalid"]
+    for arguments in (["init", "-q"], [*author, "commit", "-q", "--allow-empty", "-m", subject]):
+        subprocess.run(["git", *arguments], cwd=tmp_path, check=True)
+    assert len(status(tmp_path)["phases"][0]["artifacts"][0]["open"]) == left
+
+
+def test_each_kind_of_artifact_has_its_place_and_the_quiet_ones_come_last(tmp_path):
+    threats = "| Threat ID | Category | Component | Status |\n|-|-|-|-|\n| T-1 | Spoofing | Login | open |\n"
+    windows = "| id | description | status |\n|-|-|-|\n| 1 | A skipped test | open |\n| 2 | A stub | fixed |\n"
+    files = {
+        f"{ONE}/deferred-items.md": "# Deferred\n\n## A flaky test\n\n- Seen twice\n\n## RESOLVED: lint\n\n- Gone\n",
+        f"{ONE}/01-SECURITY.md": f"---\nstatus: draft\nthreats_open: 1\n---\n\n{threats}",
+        f"{ONE}/01-UI-REVIEW.md": "# UI review\n\n**Overall: 18/24**\n",
+        f"{ONE}/01-UAT.md": uat("[pending]"),
+        "WINDOWS.md": windows,
+        "debug/slow-start.md": "---\nstatus: awaiting_human_verify\n---\n",
+        "debug/lost-photo.md": "---\nstatus: investigating\n---\n",
+        "todos/pending/2026-01-01-photos.md": "---\ntitle: Add photos\n---\n",
+        "v1.0-MILESTONE-AUDIT.md": "---\nstatus: passed\n---\n",
+    }
+    found = status(gsd_project(tmp_path, BUILT | files))
+    assert [(item["kind"], item["message"]) for item in found["inbox"]] == [
+        ("debug", "Debug note is awaiting human verify: slow start"),
+        ("security", "Security audit: 1 threat open. T-1 Spoofing Login"),
+        ("uat", "1 UAT test open"),
+        ("windows", "Broken windows: 1 defect open. A skipped test"),
+        ("deferred", "Deferred items: 1 item open. A flaky test"),
+    ]
+    statuses = {artifact["kind"]: artifact["status"] for artifact in found["phases"][0]["artifacts"]}
+    assert statuses == {"security": "draft", "ui-review": "18/24", "deferred": None}
+    assert [artifact["kind"] for artifact in found["artifacts"]] == ["audit", "windows", "debug", "debug", "todo"]
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("name", CORPUS)
+def test_counts_agree_with_gsds_audit(tmp_path, name):
+    """docs/states.md explains each difference that is allowed for here."""
+    root = copy_corpus(name, tmp_path)
+    found = status(root, "--all")
+    theirs = gsd(root, "audit-open", "--json", *(["--ws", found["workstream"]] if found["workstream"] else []))
+    ours = [artifact["kind"] for artifact in found["artifacts"]]
+    assert [ours.count(kind) for kind in ("todo", "thread", "seed")] == [
+        theirs["counts"][kind] for kind in ("todos", "threads", "seeds")
+    ]
+    open_debug = [note for note in theirs["items"]["debug_sessions"] if note["slug"] != "knowledge-base"]
+    assert ours.count("debug") == sum(note["status"] not in ("fixed", "closed", "done") for note in open_debug)
+    assert ours.count("quick") <= sum(task["status"] != "unknown" for task in theirs["items"]["quick_tasks"])

@@ -1,0 +1,92 @@
+"""A step that we offer is never refused, and what `status` says never contradicts itself."""
+
+import json
+import shutil
+
+import pytest
+
+from gsd_tui.commands.table import call_for
+from gsd_tui.model.actions import Retry
+from gsd_tui.model.actions.lifecycle import NewMilestone
+from gsd_tui.model.errors import GsdError, Waiting
+from gsd_tui.model.next_step import StepKind
+from gsd_tui.model.phase import PhaseState
+from gsd_tui.model.remedies import remedies
+from gsd_tui.services.status import read_status
+from gsd_tui.services.workspace import Workspace
+from tests.services.dialogs import ScriptedDialog
+from tests.support import CORPUS, REPOSITORY, copy_corpus, write_files
+
+CASES = {path.stem: json.loads(path.read_text("utf-8")) for path in sorted(REPOSITORY.glob("tests/cases/*.json"))}
+
+
+class Declining(ScriptedDialog):
+    """Says no to every question, so no command of the project is ever run."""
+
+    def _answer(self, asked):
+        return None
+
+
+def refusal(root, action, scratch):
+    """An error that the same command overcomes once the user has said so is a question, and no refusal."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    shutil.copytree(root, scratch, symlinks=True)
+    if isinstance(action, NewMilestone):
+        action = NewMilestone(name="Next", goal="More", phases=["First"])
+    try:
+        call_for(action).run(Workspace(scratch), Declining())
+    except Waiting:
+        pass
+    except GsdError as error:
+        if not any(isinstance(remedy.action, Retry) for remedy in error.remedies):
+            return f"{action!r}"[:60] + f": {error.message}"
+    return None
+
+
+def refusals(root, scratch):
+    status = read_status(Workspace(root))
+    steps = [upcoming.remedy for upcoming in (status.next, status.second) if upcoming]
+    first_remedies = [
+        remedy for item in status.inbox if not item.artifact for remedy in remedies(status.project, item)[:1]
+    ]
+    actions = dict.fromkeys(remedy.action for remedy in (*steps, *first_remedies))
+    return [found for action in actions if (found := refusal(root, action, scratch))]
+
+
+def contradictions(root):
+    status = read_status(Workspace(root))
+    project, step = status.project, status.next.step if status.next else None
+    kind, phase = step.kind if step else None, project.find_phase(step.phase) if step else None
+    shipped = {milestone.version for milestone in project.milestones if milestone.shipped}
+    explained = {item.phase for item in status.inbox + status.leftovers}
+    under_way = (PhaseState.IN_PROGRESS, PhaseState.PLANNED)
+    claims = {
+        "neither a step nor a reason": step is None and not status.idle_reason,
+        "a shipped milestone has open phases": any(phase.milestone in shipped for phase in project.current_phases),
+        "ships what has shipped": kind is StepKind.COMPLETE_MILESTONE and project.milestone in shipped,
+        "sends the owner to shipped work": phase is not None and phase.shipped,
+        "nothing is left, but a phase is under way and the inbox is silent": kind is StepKind.COMPLETE_MILESTONE
+        and any(phase.state in under_way and phase.id not in explained for phase in project.current_phases),
+        "resumes a handoff that it calls old": kind is StepKind.RESUME
+        and any(item.kind == "handoff" and item.can_wait for item in status.inbox),
+        "runs a task that it calls done": kind is StepKind.RUN
+        and not any(task.id == step.task and task.is_ready and not task.unrecorded for task in phase.tasks),
+        "offers one step twice": status.second is not None and status.second.step == step,
+    }
+    return [claim for claim, holds in claims.items() if holds]
+
+
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "run" not in case])
+def test_in_an_invented_project(tmp_path, name):
+    root = write_files(tmp_path / "project", CASES[name]["files"])
+    assert contradictions(root) == []
+    # A project with an id scheme of its own is read, and never written. Some cases have mere stubs for plans.
+    if "phase_id_convention" not in CASES[name]["files"].get(".planning/config.json", ""):
+        assert [found for found in refusals(root, tmp_path / "copy") if "acceptance missing" not in found] == []
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("name", CORPUS)
+def test_in_a_real_project(tmp_path, name):
+    root = copy_corpus(name, tmp_path)
+    assert (contradictions(root), refusals(root, tmp_path / "copy")) == ([], [])
