@@ -25,7 +25,7 @@ _PATTERNS = {
         r"|(?i:drop +(?:table|database)|delete +from)"
     ),
     "downloads": _programs(
-        r"curl|wget|aria2c|scp|sftp|ftp|rsync|nc|ncat|Invoke-WebRequest|Invoke-RestMethod|iwr|npx|uvx|urlopen|urlretrieve"
+        r"curl|wget|aria2c|scp|sftp|ftp|rsync|nc|ncat|Invoke-WebRequest|Invoke-RestMethod|iwr|urlopen|urlretrieve"
         r"|git +(?:clone|pull|fetch)|docker +pull|(?:aws +s3|gsutil) +(?:cp|sync)"
         r"|(?:pip3?|pipx|npm|pnpm|yarn|bun|cargo|gem|go|brew|apt|apt-get|dnf|conda) +(?:install|add|get|ci|i)"
     ),

@@ -56,6 +56,8 @@ NOT_PASSED = {
 
 
 def task_look(task: Task) -> Look:
+    if task.unrecorded:
+        return Look("?", "no summary", "warn")
     return Look("○", "waits") if task.awaits else TASK_LOOKS[task.state]
 
 

@@ -1,9 +1,10 @@
 """What is worked out only when the user looks at one phase or task. Nothing here writes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.errors import GsdError, UnreadableFile
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.next_step import phase_step
 from gsd_tui.model.phase import Phase
@@ -51,6 +52,11 @@ def task_result(workspace: Workspace, task: Task) -> "TaskOutcome":
 
 
 def run_receipt(workspace: Workspace, run: RunSummary) -> "Receipt | None":
+    """None for a run that has just been discarded, or cannot be read."""
+    from gsd_tui.services.runs.receipts import receipt
+
+    with suppress(GsdError):
+        return receipt(workspace, run.task, files=False)
     return None
 
 

@@ -4,11 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.batch import Batch
-from gsd_tui.model.run import OWNER, QuestionKind, RunState, RunSummary
+from gsd_tui.model.run import QuestionKind, RunState, RunSummary
 from gsd_tui.services.batch_index import read_batches
-from gsd_tui.services.run_index import read_run_index, runs_folder
-
-CHANGE_SIGNAL = "changed"
+from gsd_tui.services.run_index import CHANGE_SIGNAL, read_run_index, runs_folder
 
 
 class Runs(NamedTuple):
@@ -21,10 +19,6 @@ class Runs(NamedTuple):
     def at_work(self) -> list[RunSummary]:
         """Those that a process is advancing. Work by hand is not among them."""
         return [run for run in self.by_key.values() if is_at_work(run)]
-
-    @property
-    def waiting(self) -> list[RunSummary]:
-        return [run for run in self.by_key.values() if run.needs_owner and run.implementer != OWNER]
 
     @property
     def is_moving(self) -> bool:

@@ -15,6 +15,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from gsd_tui.model.paths import PLANNING_FOLDERS
 from gsd_tui.services.status import Status, read_status
@@ -28,6 +29,10 @@ class QuickReading:
         self._changes: queue.SimpleQueue[set[str] | None] = queue.SimpleQueue()
         self._is_closed = False
         self._statuses = self._read(workspace.reopened())
+
+    @cached_property
+    def first(self) -> Status | None:
+        return self.next_status()
 
     def next_status(self) -> Status | None:
         """Waits for it. None once closed, and after any failure, which the full reading will meet and report."""

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.paths import PLANNING_FOLDERS
-from gsd_tui.model.project import Note
 from gsd_tui.services.following import RunBoard, Runs, change_signal
 from gsd_tui.services.status import Status, read_status
 from gsd_tui.services.workspace import Workspace
@@ -24,7 +23,6 @@ class View(NamedTuple):
 
     workspace: Workspace
     status: Status | None
-    notes: list[Note]
     board: RunBoard
     # It is read after the rest, and until then is that of the view before.
     recent: "Recent | None" = None
@@ -38,6 +36,8 @@ class LiveProject:
         self._wanted_workstream: str | None = None
         self._changed: set[str] = set()
         self._lock = threading.Lock()
+        self._watching = threading.Lock()
+        self._is_closed = False
         self._board = RunBoard()
         self._watcher: Watcher | None = None
         self._git_watcher: FileWatcher | None = None
@@ -49,13 +49,13 @@ class LiveProject:
         return bool(self._changed)
 
     def glance(self, status: Status | None = None) -> View:
-        """For the first frames: without the archived phases' tasks, and without the notes."""
+        """For the first frames: without the archived phases' tasks."""
         workspace = self._workspace
         if status is None and workspace.exists:
             status = read_status(workspace, changed=set())
         tasks = (task for phase in status.project.live_phases for task in phase.tasks) if status else ()
         self._board.runs = Runs({task.key: task.run for task in tasks if task.run}, [])
-        return View(workspace, status, [], self._board)
+        return View(workspace, status, self._board)
 
     def load(self) -> View:
         """Reads again only what has changed since the last load."""
@@ -66,9 +66,9 @@ class LiveProject:
         try:
             workspace = self._workspace = self._current(changed, workstream)
             if not workspace.exists:
-                return View(workspace, None, [], self._board)
+                return View(workspace, None, self._board)
             status = read_status(workspace, archived=True, changed=changed)
-            view = View(workspace, status, workspace.layout.notes(), self._board)
+            view = View(workspace, status, self._board)
             changed = set()
             return view
         finally:
@@ -87,6 +87,11 @@ class LiveProject:
 
     def watch(self, on_change: Callable[[], object], on_runs: Callable[[], object]) -> None:
         """Before each load. `on_change` is for the planning files and git, and both are called from other threads."""
+        with self._watching:
+            if not self._is_closed:
+                self._watch(on_change, on_runs)
+
+    def _watch(self, on_change: Callable[[], object], on_runs: Callable[[], object]) -> None:
         from gsd_tui.services.activity.git_watch import git_paths
         from gsd_tui.store.file_watcher import FileWatcher
         from gsd_tui.store.watcher import Watcher
@@ -111,9 +116,11 @@ class LiveProject:
             self._run_watcher.watch([change_signal(root)])
 
     def close(self) -> None:
-        for watcher in (self._watcher, self._git_watcher, self._run_watcher):
-            if watcher:
-                watcher.stop()
+        with self._watching:
+            self._is_closed = True
+            for watcher in (self._watcher, self._git_watcher, self._run_watcher):
+                if watcher:
+                    watcher.stop()
 
     def _current(self, changed: set[str], workstream: str | None) -> Workspace:
         """A project that appears may have either layout, and a checkout may bring other workstreams."""

@@ -8,16 +8,19 @@ from typing import NamedTuple
 from gsd_tui.commands.spec import Call
 from gsd_tui.model.actions import ASK, Action, Remedy
 from gsd_tui.model.actions.insight import Search
-from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions.lifecycle import AddTodo
+from gsd_tui.model.actions.loop import QuickTask, ReviewRuns, RunTask
 from gsd_tui.model.actions.phases import AddTask, SetTask
 from gsd_tui.model.actions.record import CommitPlanning, CommitTask
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.actions.status import Recover, Undo
+from gsd_tui.model.actions.unattended import OpenRunSheet
 from gsd_tui.model.inbox import InboxItem
-from gsd_tui.model.next_step import StepKind, next_task
+from gsd_tui.model.next_step import StepKind, current_phase, next_task
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Feature
+from gsd_tui.model.run import OWNER, RunState, RunSummary
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
@@ -67,6 +70,10 @@ class Situation:
     @property
     def task(self) -> Task | None:
         return self.node.task if self.node and self.phase else None
+
+    @property
+    def run(self) -> RunSummary | None:
+        return self.view.board.run_of(self.node.run_key) if self.node else None
 
     @cached_property
     def task_to_run(self) -> Task | None:
@@ -127,6 +134,8 @@ def run(now: Situation) -> Intent:
         return refused(
             f"No task is ready. {now.status.next.step.reason if now.status.next else now.status.idle_reason}"
         )
+    if task.is_with_agent:
+        return refused(f"An agent has {task.id} already.")
     if not task.is_ready and not task.retryable:
         ready = ready_tasks([now.phase]) if now.phase else []
         instead = f" {ready[0].id} can: select it." if ready else ""
@@ -145,7 +154,31 @@ def run_with_agent(now: Situation) -> Intent:
 
 
 def run_phase(now: Situation) -> Intent:
-    return run(now)._replace(label="")
+    """The selected phase, if it has work left, or else the current one."""
+    phase = now.phase if now.phase and now.phase.open_tasks else current_phase(now.status.project)
+    if phase is None or not phase.open_tasks:
+        return refused("No phase has tasks left to run.")
+    has_more = sum(not task.is_with_agent for task in phase.open_tasks) > 1
+    return Intent(f"run phase {phase.id}" if has_more else "", OpenRunSheet([phase.id]))
+
+
+def say(now: Situation) -> Intent:
+    run = now.run
+    if run is None or run.implementer == OWNER or run.state is RunState.LANDED:
+        return refused("Select a task that an agent has.")
+    return Intent("write to the agent")
+
+
+def stop(now: Situation) -> Intent:
+    return Intent("stop") if now.view.board.runs.is_moving else refused("No run is under way.")
+
+
+def quick(now: Situation) -> Intent:
+    return Intent("", QuickTask(ASK))
+
+
+def add_todo(now: Situation) -> Intent:
+    return Intent("", AddTodo(ASK))
 
 
 def undo(now: Situation) -> Intent:
@@ -179,9 +212,14 @@ def second_step(now: Situation) -> Intent:
 
 
 def diff(now: Situation) -> Intent:
-    task = now.node.task if now.node else None
+    """A run has the review screen. Work that only git knows is shown in the detail pane."""
+    task, run = now.node.task if now.node else None, now.run
+    if run and (task is None or task.is_open != (run.state is RunState.LANDED)):
+        return Intent("review" if run.needs_owner else "diff", ReviewRuns(run.task))
     if task and (task.commits or task.state is TaskState.COMPLETED):
         return Intent("diff")
+    if any(run.needs_owner for run in now.status.runs):
+        return Intent("review", ReviewRuns())
     return refused(f"{task.id} has no changes yet." if task else "Select a task.")
 
 
@@ -268,7 +306,7 @@ def dismiss(now: Situation) -> Intent:
 
 
 def problems(now: Situation) -> Intent:
-    return Intent() if now.status.problems else refused("Every file could be read.")
+    return Intent() if now.status.problems or now.status.old_problems else refused("Every file could be read.")
 
 
 def workstream(now: Situation) -> Intent:

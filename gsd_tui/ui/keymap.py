@@ -42,7 +42,11 @@ WORK = (
     Shortcut("next_in_phase", ("N",), "Do the selected phase's next step", intents.do_next_in_phase),
     Shortcut("own_agent", ("i",), "Do that step in your own agent, with its slash command", intents.own_agent),
     Shortcut("run_with_agent", ("a",), "Run the task with an agent", intents.run_with_agent),
-    Shortcut("run_phase", ("R",), "Run the phase's ready tasks in order", intents.run_phase),
+    Shortcut("run_phase", ("R",), "Run the whole phase in the background", intents.run_phase),
+    Shortcut("say", ("m",), "Write to the agent of the selected task", intents.say),
+    Shortcut("stop", ("S",), "Stop the selected run, or all of them", intents.stop),
+    Shortcut("quick", ("Q",), "Start a quick task, or make the todo or finding one", intents.quick),
+    Shortcut("todo", ("T",), "Add a todo", intents.add_todo, "todo add"),
     Shortcut("diff", ("D",), "See the task's diff, or review what waits for you", intents.diff),
     Shortcut("dry_run", ("d",), "Dry run: prepare the task and stop", intents.dry_run),
     Shortcut("cancel", ("ctrl+c",), "Cancel the running command", intents.cancel),
@@ -82,6 +86,7 @@ GENERAL = (
     Shortcut("palette", ("ctrl+p",), "Every command and action, by name"),
     Shortcut("command_bar", (":",), "Type a command, as in the shell"),
     Shortcut("zoom", ("z",), "Zoom the pane, or show them all again"),
+    Shortcut("projects", ("P",), "Every project, to open another"),
     Shortcut("workstream", ("w",), "Switch workstream", intents.workstream),
     Shortcut("theme", ("t",), "Pick a theme"),
     Shortcut("reload", ("ctrl+r",), "Read every file again"),
@@ -100,7 +105,7 @@ def footer_keys(now: Situation | None) -> list[tuple[str, str]]:
     if now is None:
         return []
     keys = {remedy.key: remedy.label for remedy in now.remedies}
-    is_elsewhere = now.pane == "log" or bool(now.node and now.node.item and keys)
+    is_elsewhere = now.pane == "log" or bool(now.node and (now.node.item or now.node.artifact) and keys)
     work = [shortcut for shortcut in WORK if not is_elsewhere or shortcut.name == "dismiss"]
     back, *reading = READING
     for shortcut in (back, *work, *reading):

@@ -71,7 +71,7 @@ def agents(*, by_hand: bool) -> tuple[list[Choice[str]], int]:
     """With the number of the one that was picked last."""
     from gsd_tui.services.implementers import available_agents, remembered_agent
 
-    choices = [Choice(BY_HAND, "Yourself", "the run waits for your changes to each task")] if by_hand else []
+    choices = [Choice(BY_HAND, "Yourself", "it waits for your changes")] if by_hand else []
     for agent in sorted(available_agents(), key=lambda agent: not agent.installed):
         why_not = "" if agent.installed else f"not installed: {agent.command[0]} is not on your PATH"
         choices.append(

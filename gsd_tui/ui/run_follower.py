@@ -63,7 +63,7 @@ class RunFollower:
             self.look()
 
     def close(self) -> None:
-        self._worker.close()
+        self._worker.close(wait=False)
 
     def _wanted_key(self) -> str:
         """The run that a command of this app is at, or else the selected row's."""
@@ -96,7 +96,7 @@ class RunFollower:
         if calls := [item.text for item in found if item.calls]:
             status = self._state.view.status
             app_of(self._grid).call_owner(f"{status.project.name}: {calls[-1]}" if status else calls[-1])
-            self._state.tell(calls[-1], "warn" if after.waiting else "good")
+            self._state.tell(calls[-1], "bold")
 
     def _show_transcript(self, look: _Look) -> None:
         pane, is_same_run = self._grid.agent, look.key == self._key

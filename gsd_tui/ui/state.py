@@ -63,7 +63,7 @@ class ProjectState:
     ) -> None:
         """`reading` is shown until the first load is done. The listener is called on the pump's turn."""
         self._live = LiveProject(workspace)
-        self.view = self._live.glance(reading.next_status() if reading else None)
+        self.view = self._live.glance(reading.first if reading else None)
         self._quick = reading
         self.under_way: list[UnderWay] = []
         # What the footer says until the next key.
@@ -92,6 +92,8 @@ class ProjectState:
         if self._quick:
             threading.Thread(target=self._follow_quick_reading, args=[self._quick], daemon=True).start()
         self.reload()
+        if self.view.status:
+            self.write(partial(_remember, self.workspace))
 
     def read_recent(self) -> None:
         """It starts git several times, so a run of changes is followed at a slower pace."""
@@ -156,8 +158,8 @@ class ProjectState:
     def close(self) -> None:
         self._end_quick_reading()
         self._writes.close()
-        self._loads.close()
-        self._recent.close()
+        self._loads.close(wait=False)
+        self._recent.close(wait=False)
         self.note_look()
         self._live.close()
 
@@ -199,6 +201,12 @@ class ProjectState:
         if workspace is self.workspace:
             self.view = self.view._replace(recent=recent)
             self._listener.recent_changed()
+
+
+def _remember(workspace: Workspace) -> None:
+    from gsd_tui.services.projects import remember
+
+    remember(workspace.root)
 
 
 def _read_recent(view: View, status: Status) -> "Recent":

@@ -1,6 +1,8 @@
 """The main screen. It builds the panes and keys of one project around its state, and builds them anew for another."""
 
+import asyncio
 from functools import partial
+from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult
@@ -42,7 +44,7 @@ class Workbench(Screen[None]):
         self._is_on_screen = False
         self.runs = RunFollower(self.selection)
         self._finder = Finder(self.grid, self._found)
-        self._controls = Controls(self.selection, self._finder)
+        self._controls = Controls(self.selection, self._finder, self._open_project)
         self._header, self._footer = Bar(id="header", under="shaded"), Bar(id="footer", under="shaded")
 
     def compose(self) -> ComposeResult:
@@ -52,6 +54,11 @@ class Workbench(Screen[None]):
         yield from (self._header, self.grid, self.grid.tabs, self._finder, self._footer)
 
     def on_mount(self) -> None:
+        if self.state.view.status is None:
+            from gsd_tui.services.projects import find_projects
+
+            if find_projects(self.state.workspace.root, with_recent=False):
+                self._controls.show_projects(find_projects(self.state.workspace.root))
         self.call_after_refresh(self._after_first_frame)
         self.set_interval(_CLOCK_SECONDS, self._keep_time)
 
@@ -62,9 +69,7 @@ class Workbench(Screen[None]):
         self.keys_changed()
 
     def on_unmount(self) -> None:
-        self._controls.close()
-        self.runs.close()
-        self.state.close()
+        self._close()
 
     async def press(self, event: events.Key) -> bool:
         """False leaves the key to Textual."""
@@ -125,6 +130,21 @@ class Workbench(Screen[None]):
         self.selection.activate(message.chooser)
         if message.again:
             self.app.post_message(events.Key("enter", None))
+
+    async def _open_project(self, root: Path) -> None:
+        workspace = Workspace(root)
+        reading = QuickReading(workspace) if self._watch_files else None
+        if reading:
+            await asyncio.to_thread(lambda: reading.first)
+        self._close()
+        self._build(workspace, reading)
+        await self.recompose()
+        self.call_after_refresh(self._after_first_frame)
+
+    def _close(self) -> None:
+        self._controls.close()
+        self.runs.close()
+        self.state.close()
 
     def _after_first_frame(self) -> None:
         self._is_on_screen = True

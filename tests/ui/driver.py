@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import re
 import time
 from contextlib import asynccontextmanager
 
@@ -41,6 +42,9 @@ class User:
         self.pilot = pilot
         self.app = pilot.app
         self.bench = pilot.app.bench
+        # What the app sends to the terminal beside its frames.
+        self.sent = []
+        self.app._driver.write = self.sent.append
 
     async def press(self, *keys):
         """Waits after each key until the app is idle, or a command is waiting for an answer."""
@@ -110,6 +114,12 @@ class User:
         entries = self.bench.grid.log_pane.entries
         return [text for entry in entries for text in (entry.title, *(block.text for block in entry.blocks()))]
 
+    def notifications(self):
+        return re.findall(r"\x1b\](?:9;gsd-tui: |777;notify;gsd-tui;)(.*?)\x07", "".join(self.sent))
+
+    def window_title(self):
+        return re.findall(r"\x1b\]2;(.*?)\x07", "".join(self.sent))[-1]
+
     async def _drain(self):
         taken = asyncio.Event()
         if self.app.call_later(taken.set) and self.app.return_code is None:
@@ -124,5 +134,7 @@ class User:
             return screen.is_armed
         if isinstance(screen, ReportPopup) and "Esc go on" in self.text():
             return True
+        if getattr(screen, "is_busy", False) or self.app.workers:
+            return False
         state = self.bench.state
         return not (state.under_way or state.is_loading or self.bench.selection.is_behind or self.bench.runs.busy)

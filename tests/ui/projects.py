@@ -1,7 +1,10 @@
 """The project that most stories start from, and an editor for them."""
 
 import json
+import os
+import subprocess
 import sys
+import time
 
 import psutil
 
@@ -22,6 +25,16 @@ def three_tasks(root, planning=None, **first):
         f"{PHASE}/01-03-PLAN.md": plan("Lend a tool", depends_on=["01-02"]),
     }
     return gsd_project(root, plans | (planning or {}), {"app.py": "todo\n"})
+
+
+def commit(root, subject, hours_ago=0):
+    """Everything, in a repository that is made if there is none."""
+    date = f"{int(time.time() - hours_ago * 3600)} +0000"
+    dated = os.environ | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
+    identity = (["config", "user.name", "Test"], ["config", "user.email", "test@example.invalid"])
+    for words in (["init", "-qb", "main"], *identity, ["add", "-A"], ["commit", "-qm", subject]):
+        subprocess.run(["git", *words], cwd=root, env=dated, check=True, capture_output=True)
+    return root
 
 
 def use_agent(*steps):

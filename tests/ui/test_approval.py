@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -105,6 +106,17 @@ async def test_an_edited_command_is_shown_again_before_it_runs(tmp_path):
         assert not answer.done()
         await user.press("y")
         assert [command.text for command in await answer] == ["pytest -q -x"]
+
+
+@story
+async def test_a_key_keeps_a_command_off_the_old_code(tmp_path):
+    command = replace(TEST, on_old_code=True)
+    async with approving(tmp_path, Offer(command)) as (user, answer):
+        assert "Tests also run in a copy with the old code" in user.text()
+        await user.press("o")
+        assert "– not on the old code" in user.text()
+        await user.press("y")
+        assert await answer == [replace(command, on_old_code=False)]
 
 
 @story

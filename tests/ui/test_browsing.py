@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from gsd_tui.services.appearance import remember_theme
+from gsd_tui.store.locks import own_lock
 from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.reference import key_page
 from tests.projects import plan, roadmap, state, uat, verification
@@ -267,3 +268,28 @@ async def test_a_job_that_is_next_leaves_the_cursor_to_a_ready_task(tmp_path):
     async with drive(job_project(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan("Lend")})) as user:
         assert "02-01 Lend" in user.selected()
         assert "r run 02-01  n check the job" in user.text("footer")
+
+
+@story
+async def test_keys_typed_right_behind_quit_are_dropped(tmp_path):
+    async with drive(three_tasks(tmp_path)) as user:
+        user.hit(*"q/?:f")
+        await user.until(lambda: user.app.return_code is not None)
+    assert user.app.return_code == 0
+
+
+@story
+async def test_an_inbox_row_shows_its_key_only_where_that_key_works(tmp_path):
+    async with drive(job_project(tmp_path)) as user:
+        assert "  check the job" in user.text("inbox")
+        await user.press("3")
+        assert "v check the job" in user.text("inbox")
+
+
+@story
+async def test_the_screen_goes_on_while_a_dismissal_waits_for_our_lock(tmp_path):
+    async with drive(three_tasks(tmp_path, {f"{PHASE}/01-UAT.md": uat("[pending]")})) as user:
+        with own_lock(tmp_path):
+            user.hit(*"3x1j")
+            await user.see("Task 01-03")
+        await user.see("nothing needs you")

@@ -191,7 +191,7 @@ async def test_the_inbox_gives_each_item_its_key_and_takes_a_dismissal_back(tmp_
 @story
 async def test_the_next_step_of_a_finished_job_shows_its_command_first(tmp_path):
     async with drive(job_project(tmp_path)) as user:
-        assert "finished, not checked" in user.text("detail")
+        assert "finished, not verified" in user.text("detail")
         await user.press("n")
         assert "from .planning/async-jobs/" in user.text()
         assert "e edit" not in user.text().split("y run it")[1].split("\n")[0]

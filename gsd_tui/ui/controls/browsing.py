@@ -83,7 +83,7 @@ class Browsing(Handlers):
         node = self.now.node
         if self.grid.active is self.grid.log_pane:
             self._enter_log()
-        elif node and node.item and node.remedies:
+        elif node and node.item and node.remedies and not node.artifact:
             await self.launcher.launch(node.remedies[0].action)
         elif node and node.expand:
             self._fold(None)

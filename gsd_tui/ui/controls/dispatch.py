@@ -1,6 +1,9 @@
 """From a key to its shortcut or remedy, and from that to what does it."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
 from inspect import isawaitable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gsd_tui.commands.spec import Command
@@ -20,12 +23,14 @@ if TYPE_CHECKING:
 
 
 class Controls:
-    def __init__(self, selection: Selection, finder: Finder) -> None:
+    def __init__(self, selection: Selection, finder: Finder, open_project: Callable[[Path], Awaitable[None]]) -> None:
         self._selection = selection
         self._made_launcher: Launcher | None = None
         self._browsing = Browsing(selection, self._launcher, finder)
         self._general = General(selection, self._launcher)
-        self._handlers = (self, self._browsing, Working(selection, self._launcher), self._general)
+        self._working = Working(selection, self._launcher)
+        self._handlers = (self, self._browsing, self._working, self._general)
+        self._open_project = open_project
 
     async def press(self, key: str) -> None:
         now, pane = self._selection.situation, self._selection.grid.active
@@ -36,7 +41,8 @@ class Controls:
             if isinstance(pane, Outline):
                 self._selection.follow_cursor()
         elif now and (remedy := next((remedy for remedy in now.remedies if remedy.key == key), None)):
-            await self._launcher().launch(remedy.action)
+            with self._launcher().errors_shown():
+                await self._working.take(remedy)
         elif key in BY_KEY and key.isdecimal():
             self._browsing.go_to_pane(int(key))
         elif key in BY_KEY:
@@ -54,6 +60,35 @@ class Controls:
 
         choices = palette(self._selection.state.workspace, self._selection.situation)
         await self._general.pick("Commands", choices, do, typed=True)
+
+    async def do_projects(self) -> None:
+        """Those beside this one, or below a folder that is none."""
+        from gsd_tui.services.projects import find_projects
+
+        view = self._selection.state.view
+        roots = await asyncio.to_thread(
+            find_projects, view.workspace.root.parent if view.status else view.workspace.root
+        )
+        if roots:
+            self.show_projects(roots)
+        else:
+            self._selection.state.tell("No project is in this folder, and none was opened lately.", "warn")
+
+    def show_projects(self, roots: list[Path]) -> None:
+        from gsd_tui.ui.projects import ProjectsScreen
+
+        state = self._selection.state
+        current = state.workspace.root if state.view.status else None
+
+        async def picked(root: Path | None) -> None:
+            if root and root != current and state.under_way:
+                name = state.under_way[-1].call.command.name
+                state.tell(f"Wait for {name} to end, or cancel it with Ctrl+C.", "warn")
+            elif root and root != current:
+                with self._launcher().errors_shown():
+                    await self._open_project(root)
+
+        self._selection.grid.app.push_screen(ProjectsScreen(roots, current), picked)
 
     async def _perform(self, shortcut: Shortcut) -> None:
         intent = shortcut.weigh(self._selection.situation)

@@ -1,22 +1,79 @@
 """The actions that need a choice before their command can run, and those of the inbox and the first screen."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from gsd_tui.commands.table import COMMANDS
-from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions import Action, Remedy
+from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.actions.phases import SetTask
+from gsd_tui.model.actions.unattended import SayToRun, StopRuns
+from gsd_tui.model.artifact import Artifact
+from gsd_tui.model.remedies import finding_remedy
+from gsd_tui.model.run import RunState
 from gsd_tui.services import dismissals
+from gsd_tui.services.dialog import NO, Option, Prompt, Question
 from gsd_tui.ui import intents
 from gsd_tui.ui.controls.handlers import Handlers
 
 
 class Working(Handlers):
-    async def do_run_with_agent(self) -> None:
-        await self._with_agent("Run with an agent", whole_phase=False)
+    async def take(self, remedy: Remedy) -> None:
+        node = self.now.node
+        is_of_finding = node and node.artifact and remedy in node.remedies and isinstance(remedy.action, QuickTask)
+        await (self.do_quick() if is_of_finding else self.launcher.launch(remedy.action))
 
-    async def do_run_phase(self) -> None:
-        await self._with_agent("Who works on the phase?", whole_phase=True)
+    async def do_run_with_agent(self) -> None:
+        task = self.now.task_to_run
+        await self._with_agent(
+            "Run with an agent", lambda agent: RunTask(task.id if task else None, agent=agent), by_hand=False
+        )
+
+    async def do_say(self) -> None:
+        from gsd_tui.ui.modals.prompt import PromptPopup
+
+        run = self.now.run
+        assert run is not None
+
+        async def send(text: str | None) -> None:
+            await self.launcher.launch(SayToRun(run.task, text) if text else None)
+
+        prompt = Prompt(f"To the agent of {run.task}", run.reasons[0] if run.reasons else "")
+        await self.app.push_screen(PromptPopup(prompt, asked_for=True), send)
+
+    async def do_stop(self) -> None:
+        from gsd_tui.ui.modals.question import QuestionPopup
+
+        run = self.now.run
+        one = [Option("y", f"Stop {run.task}")] if run and (run.state.is_active or run.state is RunState.QUEUED) else []
+        options = [*one, Option("a" if one else "y", "Stop them all"), NO]
+
+        async def stop(key: str | None) -> None:
+            if key in ("y", "a"):
+                await self.launcher.launch(StopRuns(run.task if run and one and key == "y" else None))
+
+        question = Question("Stop", "The work so far is kept, and the next run goes on with it.", options)
+        await self.app.push_screen(QuestionPopup(question), stop)
+
+    async def do_quick(self) -> None:
+        from gsd_tui.ui.menus import numbered
+        from gsd_tui.ui.modals.prompt import PromptPopup
+
+        async def start(text: str | None) -> None:
+            if text:
+                with self.launcher.errors_shown():
+                    await self._with_agent("Who does it?", lambda agent: QuickTask(text, agent=agent), by_hand=True)
+
+        node = self.now.node
+        texts = _quick_texts(node.artifact) if node and node.artifact else {}
+        if len(texts) > 1:
+            await self.pick("Make which one a quick task?", numbered(texts), start)
+        elif texts:
+            await start(*texts.values())
+        else:
+            prompt = Prompt("Quick task", "What is to be done? It needs no plan, and is proven as any task is.")
+            await self.app.push_screen(PromptPopup(prompt, asked_for=True), start)
 
     async def do_own_agent(self) -> None:
         """Whatever it writes shows by itself, as any change to the files does."""
@@ -62,19 +119,21 @@ class Working(Handlers):
     async def _start_with(self, command: str, layout: str) -> None:
         await self.launcher.fill_in(COMMANDS[command], {}, self.state.workspace.reopened(layout=layout))
 
-    async def _with_agent(self, title: str, *, whole_phase: bool) -> None:
+    async def _with_agent(self, title: str, action: Callable[[str | None], Action], *, by_hand: bool) -> None:
+        """Where only the user could do it, there is nothing to ask."""
         from gsd_tui.services.implementers import remember_agent
         from gsd_tui.ui.menus import agents
-
-        task = self.now.task_to_run
 
         async def run(agent: str) -> None:
             if agent:
                 self.state.write(partial(remember_agent, agent))
-            await self.launcher.launch(RunTask(task.id if task else None, whole_phase=whole_phase, agent=agent or None))
+            await self.launcher.launch(action(agent or None))
 
-        choices, start = agents(by_hand=whole_phase)
-        await self.pick(title, choices, run, start=start)
+        choices, start = await asyncio.to_thread(agents, by_hand=by_hand)
+        if by_hand and all(choice.why_not for choice in choices[1:]):
+            await run("")
+        else:
+            await self.pick(title, choices, run, start=start)
 
     async def _set_task(self, field: str) -> None:
         from gsd_tui.ui.menus import numbered
@@ -89,3 +148,11 @@ class Working(Handlers):
         # In a file, a task that is ready is called pending.
         titles = {choice.replace("_", " ").replace("pending", "ready"): choice for choice in param.choices}
         await self.pick(f"The {field} of {task.id}", numbered(titles), write)
+
+
+def _quick_texts(artifact: Artifact) -> dict[str, str]:
+    """By each finding's own words, what its quick task is told."""
+    actions = {finding.text: finding_remedy(artifact, finding).action for finding in artifact.findings}
+    return {
+        words: action.text for words, action in actions.items() if artifact.fixable and isinstance(action, QuickTask)
+    }

@@ -99,7 +99,7 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
                 self._reading.refresh()
                 self.show_keys()
 
-        prompt = PromptPopup(Prompt("Edit the command", multiline=True), offer.command.text, asked_for=True)
+        prompt = PromptPopup(Prompt("Edit the command", multiline=True, text=offer.command.text), asked_for=True)
         await self.app.push_screen(prompt, edited)
 
     def _blocks(self) -> list[Block]:

@@ -25,8 +25,8 @@ def text_field(text: str = "", placeholder: str = "") -> TextArea:
 class PromptPopup(Guarded[str]):
     """One that the user `asked_for` with a key is no surprise, and takes their typing at once."""
 
-    def __init__(self, prompt: Prompt, text: str = "", *, asked_for: bool = False) -> None:
-        self._field: Input | TextArea = text_field(text) if prompt.multiline else line_field(text)
+    def __init__(self, prompt: Prompt, *, asked_for: bool = False) -> None:
+        self._field: Input | TextArea = text_field(prompt.text) if prompt.multiline else line_field(prompt.text)
         body = [Pager(plain_lines(prompt.body))] if prompt.body else []
         super().__init__(prompt.title, *body, self._field)
         self._submit = "ctrl+s" if prompt.multiline else "enter"

@@ -17,7 +17,7 @@ LEFTOVERS_KEY, DISMISSED_KEY = "leftovers", "dismissed"
 def inbox_nodes(status: Status) -> list[Node]:
     nodes = _items(status, status.inbox)
     folded = (
-        (LEFTOVERS_KEY, "Leftovers", status.leftovers, "Open ends of work that is finished. They are not counted."),
+        (LEFTOVERS_KEY, "Leftovers", status.leftovers, "What needs nobody now. These are not counted."),
         (DISMISSED_KEY, "Dismissed", status.dismissed, "Each of these comes back when its source changes."),
     )
     for key, title, items, about in folded:
@@ -32,7 +32,7 @@ def inbox_nodes(status: Status) -> list[Node]:
 def item_label(item: InboxItem) -> list[Span]:
     look = item.look
     phase = [(f"Phase {item.phase}: ", "bold")] if item.phase else []
-    return [(f"{look.glyph} ", look.tone), *phase, (item.message, "")]
+    return [(f"{look.glyph} ", look.tone or "muted"), *phase, (item.message, "muted" if item.can_wait else "")]
 
 
 def _items(status: Status, items: Sequence[InboxItem]) -> list[Node]:
@@ -57,6 +57,7 @@ def _item(status: Status, item: InboxItem) -> Node:
         phase=phase,
         task=task,
         item=item,
+        artifact=item.artifact,
         remedies=keyed,
-        run_key=task.key if task else "",
+        run_key=task.key if task else next((run.key for run in status.runs if run.task == item.task), ""),
     )

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from gsd_tui.model.actions import Remedy
+from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
@@ -39,6 +40,8 @@ class Node:
     phase: Phase | None = None
     task: Task | None = None
     item: InboxItem | None = None
+    # The document whose open findings the row stands for.
+    artifact: Artifact | None = None
     # What deals with it, each under the key that does so while the row is selected.
     remedies: Sequence[Remedy] = ()
     # The key of the run that the row stands for, or would if there were one.

@@ -22,7 +22,7 @@ from gsd_tui.ui.pages.task import diff_page, task_outline, task_page
 def page_outline(view: View, status: Status, node: Node) -> Page:
     """What needs no file to be read, for the rows that the app can open on."""
     if node.phase and node.task:
-        return task_outline(node.phase, node.task, shown_run(view.board, node.run_key))
+        return task_outline(node.phase, node.task, shown_run(view.board, node.task))
     return phase_outline(node.phase) if node.phase else overview_page(view, status, with_activity=False)
 
 
@@ -50,6 +50,9 @@ def page_of(view: View, status: Status, node: Node, *, with_activity: bool) -> P
     start = shown_at(blocks, bisect_right(blocks, node.place.line, key=_line_of) - 1)
     if node.kind is NodeKind.DOCUMENT:
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
+    if node.item and (run := view.board.run_of(node.run_key)) and run.needs_owner:
+        title, head = _item_head(status, node)
+        return Page(title, [*head, *run_section(view.board, run, run_receipt(workspace, run))])
     title, head = _item_head(status, node) if node.item else ("Problem", plain_lines(node.about, "warn"))
     return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])
 

@@ -10,6 +10,7 @@ from gsd_tui.model.words import PHASE_LOOKS, Look, task_progress
 from gsd_tui.services.details import PhaseDetails, next_in_phase
 from gsd_tui.services.watching import View
 from gsd_tui.ui.draw.blocks import Block, Place, bullets, gap, paragraph, prose, row, section
+from gsd_tui.ui.pages.artifacts import review_blocks
 from gsd_tui.ui.pages.parts import Page, badge, facts, link, next_blocks
 from gsd_tui.ui.pages.runs import runs_of_phase
 from gsd_tui.ui.pages.waves import wave_picture
@@ -54,6 +55,7 @@ def phase_page(view: View, project: Project, details: PhaseDetails) -> Page:
         *section("Requirements", _requirements(phase, workspace.layout.requirement_texts(phase))),
         *(_verification(phase) if is_verified else []),
         *_uat(phase),
+        *section("Reviews and audits", review_blocks(phase.artifacts)),
         *section("Documents", (link(Place(path), path.rpartition("/")[2]) for path in details.documents)),
     ]
     return page._replace(blocks=blocks)

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.next_step import StepKind
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Note, Problem, Project
+from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.run import RunState, RunSummary
 from gsd_tui.model.selection import chosen_task
 from gsd_tui.model.task import Priority, Task
@@ -21,11 +23,11 @@ from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.draw.lines import Span, Spans
 from gsd_tui.ui.pages.activity import age
+from gsd_tui.ui.pages.artifacts import artifact_groups, phase_groups
 from gsd_tui.ui.pages.node import Node, NodeKind, document_node
 from gsd_tui.ui.pages.runs import run_aside, run_remark, shown_run
 
 PROJECT_KEY, PROBLEMS_KEY = "project", "problems"
-_NOTE_TITLES = {"quick": "Quick tasks", "debug": "Debug notes", "todo": "Todos"}
 _MOST_SHIPPED_ROWS = 3
 _PRIORITY_MARKS = {
     Priority.HIGH: ("↑ high  ", "warn"),
@@ -42,8 +44,8 @@ def roadmap_nodes(view: View, status: Status) -> list[Node]:
         Node(PROJECT_KEY, NodeKind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
         *_Phases(view, status).nodes(),
         *_quick_runs(view.board),
-        *_notes(view.notes),
-        *_problems(status.problems),
+        *artifact_groups(project.artifacts),
+        *_problems(status),
         files,
     ]
 
@@ -119,7 +121,7 @@ class _Phases:
     def _phase(self, phase: Phase) -> Node:
         look, key = PHASE_LOOKS[phase.state], self._keys[id(phase)]
         progress = task_progress(phase) if phase.open_tasks else ""
-        runs = [run for task in phase.open_tasks if (run := shown_run(self._board, task.key))]
+        runs = [run for task in phase.open_tasks if (run := shown_run(self._board, task))]
         at_work = sum(map(is_at_work, runs))
         word = f"{at_work} running" if at_work else look.word
         return Node(
@@ -137,6 +139,7 @@ class _Phases:
 
     def _in_phase(self, key: str, phase: Phase) -> list[Node]:
         nodes = [_task(self._board, key, phase, task) for task in phase.tasks]
+        nodes += phase_groups(phase, key)
         if phase.path:
             is_folder = self._workspace.files.is_folder(phase.path)
             nodes.append(
@@ -148,8 +151,9 @@ class _Phases:
 
 
 def _task(board: RunBoard, phase_key: str, phase: Phase, task: Task) -> Node:
-    run = shown_run(board, task.key)
+    run = shown_run(board, task)
     look = run_look(run) if run else task_look(task)
+    is_half_done = bool(task.commits) and task.is_ready and not task.run
     priority = _PRIORITY_MARKS.get(task.priority, ("", "")) if task.is_open else ("", "")
     return Node(
         f"{phase_key} {task.id}",
@@ -159,6 +163,7 @@ def _task(board: RunBoard, phase_key: str, phase: Phase, task: Task) -> Node:
         place=Place(task.path, task.line),
         phase=phase,
         task=task,
+        remedies=[Remedy("test and record its commits", RunTask(task.id, prior_work=True), "b")] * is_half_done,
         run_key=task.key,
         live=partial(_live, board, run) if run else partial(_committed, task) if task.commits else None,
     )
@@ -182,7 +187,10 @@ def _quick_runs(board: RunBoard) -> Iterator[Node]:
         if run.phase is None and run.title and not is_over:
             look = run_look(run)
             label = [(f"{look.glyph} ", look.tone or "muted"), ("quick", "muted"), (f" {run.title}", "")]
-            yield Node(f"run {key}", NodeKind.QUICK_RUN, label, run_key=key, live=partial(_live, board, run))
+            can_go_on = not is_at_work(run) and run.state is not RunState.LANDED
+            remedies = [Remedy("go on with it", QuickTask(run.task), "r")] * can_go_on
+            live = partial(_live, board, run)
+            yield Node(f"run {key}", NodeKind.QUICK_RUN, label, remedies=remedies, run_key=key, live=live)
 
 
 def _file(path: str, label: str, scope: str = "", phase: Phase | None = None) -> Node:
@@ -214,19 +222,15 @@ def _folder(workspace: Workspace, path: str, label: str, scope: str = "", phase:
     return Node(key, NodeKind.GROUP, [(label, roles)], about=path, phase=phase, expand=entries, key_prefix=key)
 
 
-def _notes(notes: Sequence[Note]) -> Iterator[Node]:
-    for kind, title in _NOTE_TITLES.items():
-        if found := [_file(note.path, note.title, kind) for note in notes if note.kind == kind]:
-            yield Node(kind, NodeKind.GROUP, [(title, "")], [(f"{len(found)} open", "muted")], expand=found.copy)
-
-
-def _problems(problems: Sequence[Problem]) -> Iterator[Node]:
+def _problems(status: Status) -> Iterator[Node]:
+    """Those of shipped milestones come last, and raise no alarm."""
+    problems, tone = [*status.problems, *status.old_problems], "warn" if status.problems else "muted"
     if problems:
         yield Node(
             PROBLEMS_KEY,
             NodeKind.GROUP,
-            [("Problems", "warn")],
-            [(str(len(problems)), "warn")],
+            [("Problems", tone)],
+            [(str(len(status.problems) or f"{len(problems)} old"), tone)],
             about="These files could be read only in part, or not at all. Everything else is shown as usual.",
             expand=lambda: list(map(_problem, problems)),
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from gsd_tui.model.batch import totals
 from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, duration, one_line
 from gsd_tui.model.words import run_look
 from gsd_tui.services.following import RunBoard, is_at_work
@@ -19,10 +20,10 @@ _VERDICT_MARKS = {"proven": ("✓ ", "good"), "checked": ("≈ ", "good")}
 _MOST_CONCERNS = 8
 
 
-def shown_run(board: RunBoard, key: str) -> RunSummary | None:
-    """The run that says more about a task than the task's own state does."""
-    run = board.run_of(key)
-    if run is None or (run.state is RunState.LANDED and not run.wants_review):
+def shown_run(board: RunBoard, task: Task) -> RunSummary | None:
+    """The run that says more about a task than the task's own state does. The files may have moved on without it."""
+    run = board.run_of(task.key)
+    if run is None or not (run.state is not RunState.LANDED if task.is_open else run.wants_review):
         return None
     return run if run.implementer != OWNER or run.needs_owner or is_at_work(run) else None
 

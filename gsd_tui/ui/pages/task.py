@@ -8,7 +8,7 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.run import RunSummary
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.text import revealed
+from gsd_tui.model.text import revealed, shortened
 from gsd_tui.model.words import run_look, task_look
 from gsd_tui.services.details import jobs_of, run_receipt, task_details, task_result
 from gsd_tui.services.watching import View
@@ -22,7 +22,8 @@ from gsd_tui.ui.pages.runs import run_section, shown_run
 if TYPE_CHECKING:
     from gsd_tui.services.loop.preview import TaskPreview
 
-_JOB_WORDS: dict[str | None, str] = {JobStatus.FINISHED: "finished, not checked"}
+_JOB_WORDS: dict[str | None, str] = {JobStatus.FINISHED: "finished, not verified"}
+_LONGEST_TITLE = 240
 _CACHE_TONES = {"fresh": "good", "stale": "warn"}
 
 
@@ -36,12 +37,16 @@ def task_outline(phase: Phase, task: Task, run: RunSummary | None) -> Page:
         ", ".join(task.requirements),
     )
     look = run_look(run) if run else task_look(task)
-    blocks = [paragraph((task.title, "title")), facts(badge(look), words), *([] if run else _state_note(phase, task))]
+    blocks = [
+        paragraph((shortened(task.title, _LONGEST_TITLE), "title")),
+        facts(badge(look), words),
+        *([] if run else _state_note(phase, task)),
+    ]
     return Page(f"Task {task.id}", blocks)
 
 
 def task_page(view: View, project: Project, phase: Phase, task: Task) -> Page:
-    workspace, run = view.workspace, shown_run(view.board, task.key)
+    workspace, run = view.workspace, shown_run(view.board, task)
     page = task_outline(phase, task, run)
     blocks = page.blocks
     if run:
@@ -73,7 +78,11 @@ def _state_note(phase: Phase, task: Task) -> list[Block]:
         return [gap(), paragraph(("It cannot start: ", f"bold {tone}"), (task.reason, tone))]
     if task.commits and not task.run:
         note = paragraph(("It has commits and no summary. An agent may still be at work on it.", "warn"))
-        return [gap(), note, key_row([("r", "go on from them, or test and record them"), ("D", "see their diff")])]
+        return [
+            gap(),
+            note,
+            key_row([("r", "go on from them"), ("b", "test and record them"), ("D", "see their diff")]),
+        ]
     if doubt := phase.doubt_about(task):
         return [gap(), paragraph((f"It has no summary, but {doubt}. Run it, or record it as done.", "warn"))]
     if task.state is TaskState.IN_PROGRESS:
@@ -88,11 +97,11 @@ def _job(job: Job) -> Iterator[Block]:
         "Id": " on ".join(filter(None, (job.job_id, job.backend))),
         "Submitted": job.submitted_at,
         "Expects": ", ".join(job.expected_artifacts),
-        "Checked by": revealed(job.verification_command),
+        "Verified by": revealed(job.verification_command),
         "Details": job.terminal_details,
     }
     for name, value in fields.items():
-        yield from [paragraph((value, ""), first=[(f"{name:<11}", "muted")])] if value else []
+        yield from [paragraph((value, ""), first=[(f"{name:<13}", "muted")])] if value else []
     yield link(Place(job.path))
 
 

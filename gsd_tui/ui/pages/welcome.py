@@ -16,6 +16,7 @@ class Start(NamedTuple):
 STARTS = (
     Start("new_project", "n", "Start a GSD project", "A short form, and then .planning/ with a roadmap."),
     Start("new_roadmap", "r", "Start a Dalton roadmap", "List the phases, and review the draft in planning/."),
+    Start("projects", "P", "Open another project", "Those below this folder, and the recent ones."),
     Start("demo", "d", "Try the demo", "A temporary project with a task to finish in a minute."),
 )
 

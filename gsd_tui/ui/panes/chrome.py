@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from gsd_tui.model.inbox import InboxKind
 from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Progress
 from gsd_tui.services.following import Runs
@@ -12,6 +13,7 @@ from gsd_tui.ui.pages.parts import progress_bar
 from gsd_tui.ui.panes.bar import Chip, Rows, chips_width, key_chip
 
 _SHORTEST_NAME = 14
+_OF_RUNS = (InboxKind.RUN, InboxKind.CHECKPOINT)
 _OPENED_AT = time.time()
 
 
@@ -69,7 +71,7 @@ def _counts(status: Status, runs: Runs, brevity: int) -> list[Chip]:
 
 def window_title(status: Status | None, runs: Runs) -> str:
     """What matters comes first, since a tab shows only the start."""
-    waiting, at_work = len(runs.waiting), len(runs.at_work)
+    waiting, at_work = sum(item.kind in _OF_RUNS for item in status.inbox) if status else 0, len(runs.at_work)
     parts = [f"? {waiting} waiting" * bool(waiting), f"◐ {at_work} running" * bool(at_work)]
     if not any(parts):
         parts = [f"run {batch.state}" for batch in runs.batches[-1:] if batch.ended_at > _OPENED_AT]

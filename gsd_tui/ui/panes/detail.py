@@ -58,7 +58,7 @@ class Detail(Pager):
         self._node = None
 
     def on_unmount(self) -> None:
-        self._worker.close()
+        self._worker.close(wait=False)
 
     def _fill(self, node: Node, page: Page) -> None:
         if self._wanted is None or node.key != self._wanted.key:

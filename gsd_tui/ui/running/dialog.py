@@ -30,7 +30,6 @@ class AppDialog:
     """One for each run. On the app's own turn, `show` gets the events in batches, and `asks` whether one waits."""
 
     attended = True
-    previews_writes = True
 
     def __init__(self, app: BaseApp, show: Callable[[Sequence[Event]], None], asks: Callable[[bool], None]) -> None:
         self.cancel = threading.Event()

@@ -10,7 +10,8 @@ from textual.screen import Screen
 from gsd_tui.commands.spec import AGENT, Call, Command, Param, ParamKind
 from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Action, ScreenAction, Unanswered
-from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions.lifecycle import FinishTodo
+from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.services.dialog import Hint, Line
@@ -18,6 +19,7 @@ from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.intents import must_wait
 from gsd_tui.ui.modals.report import ErrorPopup
+from gsd_tui.ui.pages.artifacts import TODO
 from gsd_tui.ui.remedy_keys import with_keys
 from gsd_tui.ui.running.log_entry import LogEntry
 from gsd_tui.ui.running.reports import Reports
@@ -145,25 +147,34 @@ class Launcher:
             self._typed.pop(call.command.name, None)
             if call.command.service.action is StartUat:
                 self._app.call_later(self.launch, OpenUat(call.values["phase"]))
+            elif call.command.service.action is QuickTask and not call.values.get("dry_run"):
+                self._app.call_later(self.launch, self._todo_done_by(call.values["text"]))
         elif form and isinstance(error, UsageError):
             fault = f"{error.message}. {error.hint}"
             self._app.call_later(self._open_form, call.command, form, call.values, workspace, fault)
         elif not is_told:
             self.show_error(error, call)
 
+    def _todo_done_by(self, text: str) -> FinishTodo | None:
+        """A quick task that was made from a todo names its file. `text` may also be the quick task's id."""
+        view = self._state.view
+        texts = [text, *(run.title for run in view.board.runs.by_key.values() if run.task == text)]
+        todos = (each.path for each in view.status.project.artifacts if each.kind == TODO) if view.status else ()
+        return next((FinishTodo(path) for path in todos if any(path in text for text in texts)), None)
+
     def _open(self, screen: Screen[Any]) -> None:
         async def closed(action: Action | None) -> None:
             self._state.reload(everything=True)
-            self._log_recap(getattr(screen, "recap", ()))
+            self._log_recap(getattr(screen, "recap_title", "UAT"), getattr(screen, "recap", ()))
             await self.launch(action)
 
         self._app.push_screen(screen, closed)
 
-    def _log_recap(self, recap: Sequence[Line | Hint]) -> None:
+    def _log_recap(self, title: str, recap: Sequence[Line | Hint]) -> None:
         """What was done on a screen, and what it offered next, outlast that screen."""
         if recap:
             grid = self._selection.grid
-            entry = LogEntry("UAT")
+            entry = LogEntry(title)
             grid.begin(entry)
             for event in recap:
                 entry.record(event)
