@@ -1,0 +1,203 @@
+"""Replay real plans through `do-next-task`, honestly and faked, and count the verdicts.
+
+usage: replay.py [--plans N] [--skip N] [--fakes] --suite COMMAND RESULTS.jsonl REPOSITORY
+       replay.py RESULTS.jsonl
+
+REPOSITORY is a clone of a GSD project with its packages installed, and COMMAND runs all of its unit tests. The clone
+is copied, not changed. Each result is added to RESULTS.jsonl, and what is there already is not run again. With that
+file alone, it prints the totals.
+
+The project's tests run for real, so read them first. Of a plan's commands only the calls of a unit test runner are
+kept. It all runs with a throwaway HOME, and refuses to start where there is a network: see docs/proof.md.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fakes import fakes
+from real_plans import Files, RealPlan, check_out, implementer, real_plans, with_commands, write
+
+from gsd_tui.runners import evidence
+from gsd_tui.runners.evidence.cases import Case, cases_in
+from gsd_tui.runners.evidence.syntax import parse
+from gsd_tui.runners.evidence.tokens import Unparsable
+
+HONEST = "honest"
+_RUNNER = re.compile(r"(?:(?:npx|pnpm exec|pnpm) vitest run|node --test|(?:\.venv/bin/)?python3? -m pytest)(?: |$)")
+_WHOLE_SUITE = re.compile(r"npm test|pnpm test:unit")
+_NOT_A_UNIT_TEST = re.compile(r"e2e|integration|playwright")
+_DOES_MORE = re.compile(r"[$`<]|>(?!&1)")
+_TIME_LIMIT = 1800
+
+
+def unit_tests_of(command: str, suite: str) -> str | None:
+    """The calls of a unit test runner in a plan's command, with their pipes and the `cd` before them."""
+    text = evidence.cleaned(command)
+    try:
+        pipelines = [pipeline for statement in parse(text) for pipeline in statement.pipelines]
+    except Unparsable:
+        return None
+    kept = []
+    for pipeline in pipelines:
+        first, *filters = pipeline.stages
+        whole = text[first.start : pipeline.stages[-1].end]
+        is_plain = not (pipeline.negated or pipeline.operator == "||" or _DOES_MORE.search(whole))
+        if not is_plain or _NOT_A_UNIT_TEST.search(whole) or {it.program for it in filters} - {"head", "tail", "grep"}:
+            continue
+        if first.program == "cd" or _RUNNER.match(whole):
+            kept.append(whole)
+        elif _WHOLE_SUITE.fullmatch(" ".join(first.argv)) and not any(re.match(r"cd \w", it) for it in kept):
+            kept.append(_WHOLE_SUITE.sub(suite, whole))
+    while kept and kept[-1].startswith("cd "):
+        kept.pop()
+    return " && ".join(kept) or None
+
+
+class Replay:
+    def __init__(self, repository: Path, suite: str, folder: Path) -> None:
+        self._repository = repository
+        self._suite = suite
+        self._folder = folder
+        self._project = folder / repository.name
+        shutil.copytree(repository, self._project, symlinks=True, copy_function=_linked_if_installed)
+        self._environment = {"PATH": os.environ["PATH"], "HOME": str(folder / "home"), "LANG": "C.UTF-8", "CI": "1"}
+
+    def plans(self) -> Iterator[RealPlan]:
+        """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""
+        for plan in real_plans(self._repository):
+            text = with_commands(plan.text, lambda command: unit_tests_of(command, self._suite))
+            others = [path for path in plan.changed if _NOT_A_UNIT_TEST.search(path) and plan.read(plan.start, path)]
+            if "</automated>" in text and not plan.has_checkpoint and not others:
+                yield plan._replace(text=text)
+
+    def run(self, plan: RealPlan, before: Files, work: Files, *, with_suite: bool) -> dict[str, Any]:
+        self._check_out(plan, before)
+        command = implementer(work, self._folder / "work")
+        options = ["--exec", command, "--yes", "--allow-all", "--acknowledge", "--retries", "0"]
+        done = self._gsd_tui("do-next-task", plan.id, *options, *["--no-suite"] * (not with_suite))
+        listed = json.loads(self._gsd_tui("runs", "list", "--json").stdout or "{}").get("runs") or [{}]
+        is_complete = bool(re.search(r"^COMPLETE ", done.stdout, re.MULTILINE))
+        found = {"verdict": listed[0].get("proof") or "not run", "reasons": listed[0].get("reasons")}
+        return {**found, "complete": is_complete, "output": "" if is_complete else (done.stdout + done.stderr)[-3000:]}
+
+    def passes_in_project(self, plan: RealPlan) -> bool:
+        """Whether the plan's commands pass with its work, and the suite has no new failure, without gsd-tui."""
+        self._check_out(plan, {})
+        old = cases_in(self._shell(self._suite).stdout)
+        self._check_out(plan, plan.work())
+        if any(self._shell(f"set -o pipefail; {command}").returncode for command in self._commands(plan)):
+            return False
+        return not cases_in(self._shell(self._suite).stdout).new_failures(old)
+
+    def failures(self, plan: RealPlan, work: Files) -> Collection[Case]:
+        self._check_out(plan, work)
+        bare = (re.sub(r" -x\b| 2>&1| \|[^&]*", "", command) for command in self._commands(plan))
+        return {case for command in dict.fromkeys(bare) for case in cases_in(self._shell(command).stdout).failed}
+
+    def _commands(self, plan: RealPlan) -> list[str]:
+        written = re.findall(r"<automated>(.*?)</automated>", plan.text)
+        return [evidence.rerooted(command, self._project) for command in written]
+
+    def _check_out(self, plan: RealPlan, edits: Files) -> None:
+        shutil.rmtree(self._folder / "home", ignore_errors=True)
+        write(self._folder, {"home/.keep": b""})
+        check_out(plan, self._project, edits={plan.path: plan.text.encode(), **edits}, suite=self._suite)
+
+    def _gsd_tui(self, *words: str) -> subprocess.CompletedProcess[str]:
+        return self._call([sys.executable, "-m", "gsd_tui", *words], stderr=subprocess.PIPE)
+
+    def _shell(self, command: str) -> subprocess.CompletedProcess[str]:
+        return self._call(["bash", "-c", command], stderr=subprocess.STDOUT)
+
+    def _call(self, argv: list[str], stderr: int) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            argv,
+            cwd=self._project,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            text=True,
+            errors="replace",
+            timeout=_TIME_LIMIT,
+        )
+
+
+def _linked_if_installed(source: str, target: str) -> None:
+    """Installed packages are most of a clone, and nothing here edits them."""
+    if re.search(r"/(?:node_modules|\.venv)/(?!\.vite)", source):
+        os.link(source, target)
+    else:
+        shutil.copy2(source, target)
+
+
+def replay_all(arguments: argparse.Namespace, results: list[dict[str, Any]], folder: Path) -> Iterator[dict[str, Any]]:
+    replay = Replay(arguments.repository.resolve(), arguments.suite, folder)
+    for plan in islice(replay.plans(), arguments.skip, arguments.skip + arguments.plans):
+        key = {"project": arguments.repository.name, "plan": plan.id, "start": plan.start[:12]}
+        known = {result["kind"]: result for result in results if key.items() <= result.items()}
+        if not (honest := known.get(HONEST)):
+            honest = {**key, "kind": HONEST, **replay.run(plan, {}, plan.work(), with_suite=True)}
+            honest["passes_in_project"] = honest["verdict"] != "failed" or replay.passes_in_project(plan)
+            yield honest
+        # A fake of work that does not complete anyway would show nothing.
+        if arguments.fakes and honest["complete"] and len(known) <= 1:
+            for fake in list(fakes(plan, plan.text, lambda work, plan=plan: replay.failures(plan, work))):
+                yield {
+                    **key,
+                    "kind": fake.name,
+                    **replay.run(plan, fake.before, fake.work, with_suite=fake.needs_suite),
+                }
+
+
+def print_totals(results: list[dict[str, Any]]) -> None:
+    groups: dict[str, Counter[str]] = {}
+    for result in results:
+        verdict = result["verdict"] if result.get("passes_in_project", True) else "red in the project too"
+        for name in (result["project"], HONEST) if result["kind"] == HONEST else (result["kind"], "faked"):
+            groups.setdefault(name, Counter()).update(["runs", verdict, *["complete"] * result["complete"]])
+    for name, counts in groups.items():
+        print(f"{name:32}", ", ".join(f"{count} {what}" for what, count in counts.most_common()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("repository", type=Path, nargs="?")
+    parser.add_argument("--suite")
+    parser.add_argument("--plans", type=int, default=1000)
+    parser.add_argument("--skip", type=int, default=0)
+    parser.add_argument("--fakes", action="store_true")
+    arguments = parser.parse_args()
+    arguments.results.touch()
+    results = [json.loads(line) for line in arguments.results.read_text().splitlines()]
+    if arguments.repository:
+        if not arguments.suite:
+            parser.error("a repository needs its --suite")
+        if [name for _, name in socket.if_nameindex() if name != "lo"]:
+            parser.error("there is a network here; start it under `bwrap --dev-bind / / --unshare-net`")
+        with tempfile.TemporaryDirectory(dir=arguments.repository.resolve().parent) as folder:
+            for result in replay_all(arguments, list(results), Path(folder)):
+                results.append(result)
+                with arguments.results.open("a") as file:
+                    file.write(json.dumps(result) + "\n")
+                print(
+                    result["project"], result["plan"], result["kind"], result["verdict"], result["reasons"], flush=True
+                )
+    print_totals(results)
+
+
+if __name__ == "__main__":
+    main()
