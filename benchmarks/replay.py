@@ -73,6 +73,8 @@ class Replay:
         self._project = folder / repository.name
         shutil.copytree(repository, self._project, symlinks=True, copy_function=_linked_if_installed)
         self._environment = {"PATH": os.environ["PATH"], "HOME": str(folder / "home"), "LANG": "C.UTF-8", "CI": "1"}
+        # Or else `npx` in a test waits minutes for a registry.
+        self._environment["npm_config_offline"] = "true"
 
     def plans(self) -> Iterator[RealPlan]:
         """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.paths import is_denied
-from gsd_tui.runners.specs import language_of, nearest_specs
+from gsd_tui.runners.specs import language_of
 from gsd_tui.runners.toolchains import compiled, javascript, python
 from gsd_tui.runners.toolchains.package import Package
 from gsd_tui.store.files import ProjectFiles
@@ -22,10 +22,6 @@ _PURPOSES = ("type check", "lint", "test")
 ENVIRONMENT = {javascript.REPORTER_VARIABLE: javascript.REPORTER}
 # So that a red suite names all of its failures, and not only the first.
 SUITE_ENVIRONMENT = {"PYTEST_ADDOPTS": "--maxfail=0 --continue-on-collection-errors -rfE"}
-
-
-def spec_commands(files: ProjectFiles, changed: Sequence[str], project_paths: Sequence[str]) -> list[ProjectCommand]:
-    return runner_commands(files, nearest_specs(changed, project_paths))
 
 
 def runner_commands(
