@@ -1,4 +1,4 @@
-"""The only code that calls git. A repository's configuration can name commands, and none of them may run."""
+"""The only code that starts git. A repository's configuration can name commands, and none may run unless approved."""
 
 import hashlib
 import os
@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.model.paths import normalised
 from gsd_tui.runners.programs import find_program
 
 _TIME_LIMIT_SECONDS = 60
@@ -27,7 +26,6 @@ _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONA
 # Set when we are started from a git hook or alias, and meant for another repository or call.
 _INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_LITERAL_PATHSPECS"}
 _SWITCHES = {"filter": ("clean=", "smudge=", "process=", "required=false"), "hook": ("enabled=false",)}
-_SUBMODULE_MODE = "160000"
 
 
 class GitFailed(GsdError):
@@ -113,64 +111,6 @@ def uncommitted(root: Path) -> list[str]:
 
 def tracked_below(root: Path, folder: str) -> set[str]:
     return set(answer(root, "--literal-pathspecs", "ls-files", "-z", "--", folder).split("\0")) - {""}
-
-
-def commit_files(root: Path, paths: Iterable[str], message: str) -> str:
-    """Commits these paths as they are on disk and nothing else, unsigned and without hooks. Returns the short hash."""
-    import tempfile
-
-    check_can_commit(root)
-    names = nul_joined(_committable(root, paths))
-    disarmed = disarming_options(root)
-    parent = answer(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
-    stage = [*disarmed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
-    with tempfile.TemporaryDirectory() as folder:
-        own_index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
-        call(root, *disarmed, "read-tree", parent or "--empty", env=own_index)
-        before = call(root, *disarmed, "write-tree", env=own_index).strip()
-        call(root, *stage, stdin=names, env=own_index)
-        tree = call(root, *disarmed, "write-tree", env=own_index).strip()
-    if tree == before:
-        raise GsdError("there is nothing to commit", "These files are already committed, or git ignores them.")
-    parents = ["-p", parent] if parent else []
-    commit = call(root, "commit-tree", "--no-gpg-sign", *parents, tree, stdin=message.strip() + "\n").strip()
-    # The index goes first: if it is locked, or we die here, no commit exists that the index seems to revert.
-    call(root, *stage, stdin=names)
-    subject = message.strip().partition("\n")[0]
-    call(root, *disarmed, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
-    return call(root, "rev-parse", "--short", commit).strip()
-
-
-def check_can_commit(root: Path) -> None:
-    if answer(root, "rev-parse", "--is-inside-work-tree") != "true":
-        raise GsdError("cannot commit: the project is not in a git repository", "Install git and run `git init`.")
-    if not (answer(root, "var", "GIT_AUTHOR_IDENT") and answer(root, "var", "GIT_COMMITTER_IDENT")):
-        raise GsdError(
-            "cannot commit: git does not know who you are", "Set user.name and user.email with `git config`."
-        )
-    for name, what in (("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
-        if answer(root, "rev-parse", "--quiet", "--verify", name):
-            raise GsdError(f"cannot commit during a {what}", f"Finish or abort the {what} first.")
-
-
-def _committable(root: Path, paths: Iterable[str]) -> list[str]:
-    plain = []
-    for path in paths:
-        if (name := normalised(path)) is None:
-            raise GsdError(f"cannot commit {path}: it is outside the project")
-        if any(os.path.lexists(root / folder / ".git") for folder in Path(name).parents[:-1]):
-            raise GsdError(f"cannot commit {path}: it belongs to a nested repository", "Commit it there with git.")
-        plain.append(name)
-    # The prefix keeps a name that starts with a colon from being read as pathspec magic.
-    ignored = answer(root, "check-ignore", "-z", "--stdin", stdin=nul_joined(f"./{path}" for path in plain))
-    skipped = set(ignored.split("\0"))
-    kept = [path for path in plain if f"./{path}" not in skipped]
-    fields = records(root, "check-attr", "-z", "--stdin", "filter", stdin=nul_joined(kept))
-    for path, driver in zip(fields[::3], fields[2::3], strict=True):
-        if driver not in ("unspecified", "unset", "set") and os.path.lexists(root / path):
-            hint = "gsd-tui runs no git filter, so it would store the wrong bytes. Commit with git."
-            raise GsdError(f"cannot commit {path}: it needs the git filter {driver}", hint)
-    return kept
 
 
 def _head(root: Path) -> dict[str, _Blob]:

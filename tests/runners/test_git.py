@@ -3,7 +3,9 @@ import os
 import pytest
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.runners.git import commit_files, committed_times, listed_files, uncommitted
+from gsd_tui.runners.git import committed_times, listed_files, uncommitted
+from gsd_tui.runners.git_commit import check_can_commit
+from gsd_tui.runners.git_log import log, patch
 from tests.runners.repositories import commit, git, repository
 from tests.support import write_files
 
@@ -18,7 +20,7 @@ def test_without_a_repository(tmp_path):
     write_files(tmp_path, {"a": ""})
     assert (listed_files(tmp_path), uncommitted(tmp_path), committed_times(tmp_path, ["a"])) == (None, [], {})
     with pytest.raises(GsdError, match="not in a git repository"):
-        commit_files(tmp_path, ["a"], "m")
+        check_can_commit(tmp_path)
 
 
 def test_without_git(tmp_path, monkeypatch):
@@ -56,42 +58,6 @@ def test_uncommitted_agrees_with_git(tmp_path):
     assert uncommitted(tmp_path) == git(tmp_path, "status", "--porcelain", "-uall", "--no-renames").splitlines()
 
 
-def test_a_commit_holds_only_its_paths(tmp_path):
-    repository(tmp_path, {"app/a": "1", "app/gone": "1", "app/other": "1", ".gitignore": "*.log"})
-    root = write_files(tmp_path / "app", dict.fromkeys(["a", "other", "[n]*", "n1", ":x", "-y", "x.log"], "2"))
-    git(root, "add", "other")
-    (root / "gone").unlink()
-    short = commit_files(root, ["a", "gone", "[n]*", ":x", "-y", "x.log", "never-existed"], "Do it\n\nWhy")
-    shown = git(tmp_path, "show", "--format=%h %s", "--name-status", "--no-renames").split()
-    assert " ".join(shown) == f"{short} Do it A app/-y A app/:x A app/[n]* M app/a D app/gone"
-    assert git(tmp_path, "status", "--porcelain").splitlines() == ["M  app/other", "?? app/n1"]
-
-
-def test_the_first_commit_and_then_nothing_to_commit(tmp_path):
-    write_files(repository(tmp_path), {"a": "1"})
-    assert uncommitted(tmp_path) == ["?? a"]
-    commit_files(tmp_path, ["a"], "m")
-    with pytest.raises(GsdError, match="nothing to commit"):
-        commit_files(tmp_path, ["a"], "m")
-
-
-@pytest.mark.parametrize(
-    ("files", "path", "message"),
-    [
-        ({".gitattributes": "a filter=lfs"}, "a", "filter lfs"),
-        ({".git/config": "[user]\nuseConfigOnly=true"}, "a", "who you are"),
-        ({".git/index.lock": ""}, "a", "index.lock"),
-        ({"sub/.git": "", "sub/a": ""}, "sub/a", "nested repository"),
-        ({}, "../a", "outside"),
-    ],
-)
-def test_a_refused_commit_leaves_the_history(tmp_path, files, path, message):
-    write_files(repository(tmp_path, {"a": "1"}), {"a": "2", **files})
-    with pytest.raises(GsdError, match=message):
-        commit_files(tmp_path, [path], "m")
-    assert git(tmp_path, "rev-list", "--count", "HEAD") == "1\n"
-
-
 def test_no_commit_during_a_merge(tmp_path):
     repository(tmp_path, {"a": "1"})
     git(tmp_path, "checkout", "-b", "side")
@@ -99,7 +65,7 @@ def test_no_commit_during_a_merge(tmp_path):
     git(tmp_path, "checkout", "main")
     git(tmp_path, "merge", "--no-ff", "--no-commit", "side")
     with pytest.raises(GsdError, match="during a merge"):
-        commit_files(tmp_path, ["a"], "m")
+        check_can_commit(tmp_path)
 
 
 def test_nothing_that_the_repository_configures_runs(tmp_path):
@@ -124,11 +90,10 @@ def test_nothing_that_the_repository_configures_runs(tmp_path):
         git(root, "config", key, str(root / hooks[0]))
     for key in ("commit.gpgSign", "log.showSignature", "filter.own.required"):
         git(root, "config", key, "true")
-    write_files(root, {"a": "2"})
 
-    commit_files(root, ["a"], "m")
     write_files(root, {"b.bin": "2"})
     assert "a" in listed_files(root)
     assert uncommitted(root) == [" M b.bin"]
     assert list(committed_times(root, ["a", "b.bin"])) == ["a"]
+    assert "b.bin" in patch(root, log(root), leaving_out=".planning")
     assert not (tmp_path / "ran").exists()

@@ -21,7 +21,6 @@ from gsd_tui.services.record.commits import (
     drafts_of,
     one_at_a_time,
     policy_for,
-    repositories,
     with_predecessors,
 )
 from gsd_tui.services.record.completing import open_files
@@ -45,7 +44,7 @@ def commit_task(workspace: Workspace, dialog: Dialog, action: CommitTask) -> Non
         if action.message and not action.task and len(queue) > 1:
             waiting = ", ".join(task.id for task, _ in queue)
             raise UsageError("a message is for one task", f"These are still to be committed: {waiting}.")
-        session.approve(repositories(workspace))
+        session.approve_filters()
         for task, note in queue:
             drafts = drafts_of(workspace, task, note)
             given = action.message if task is queue[-1][0] else None
@@ -73,7 +72,7 @@ def commit_planning(workspace: Workspace, dialog: Dialog, action: CommitPlanning
         words = write.label if write and set(write.paths) & set(paths) else "update the planning files"
         message = _named(action.message, subject("docs", _planning_scope(workspace, paths), words))
         draft = CommitDraft(message, [Edit(path, whole=True) for path in paths])
-        session.approve(repositories(workspace))
+        session.approve_filters()
         message = _confirmed(workspace, dialog, "Commit the planning files", [draft], action)
         if not action.dry_run:
             session.commit(draft._replace(message=message))
@@ -162,7 +161,10 @@ def _confirmed(
             break
         if answer != "m":
             raise Cancelled("nothing more was committed")
-        message = _named(dialog.ask(Prompt("Commit message", f"It is now: {message}")), message)
+        message = _named(
+            dialog.ask(Prompt("Commit message", "Leave it empty to keep the one that was shown.", text=message)),
+            message,
+        )
     return message
 
 

@@ -50,7 +50,7 @@ def task_drafts(
     is_fix = task.closes_gaps or task.title.lower().startswith("fix")
     drafts = [CommitDraft(subject("fix" if is_fix else "feat", policy.scope, task.title), work)]
     if commits_planning(workspace, policy):
-        drafts.append(CommitDraft(subject("docs", policy.scope, f"complete {_lowered(task.title)}"), record))
+        drafts.append(CommitDraft(subject("docs", policy.scope, "record the result"), record))
     return drafts
 
 

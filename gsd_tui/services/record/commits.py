@@ -9,6 +9,7 @@ import filelock
 
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.record import CommitTask
+from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.commits import Commit, CommitPolicy
 from gsd_tui.model.errors import GsdError, Waiting
 from gsd_tui.model.paths import is_under
@@ -59,18 +60,23 @@ class CommitSession:
     consent: Consent
     approved: set[str] = field(default_factory=set)
 
-    def approve(self, tops: Sequence[Path]) -> None:
-        offers = [offer for offer in _offers(self.workspace, tops) if offer.command.digest not in self.approved]
-        if offers:
+    def approve_filters(self) -> None:
+        """They run even to show a commit."""
+        programs = (commit_programs(top, self.workspace.root) for top in repositories(self.workspace))
+        self._approve([command for found in programs for command in found.configured])
+
+    def _approve(self, commands: Sequence[ProjectCommand]) -> None:
+        if offers := [Offer(command) for command in dict.fromkeys(commands) if command.digest not in self.approved]:
             approved_commands(self.dialog, Approval("What git runs for a commit", offers, editable=False), self.consent)
             self.approved.update(offer.command.digest for offer in offers)
 
     def commit(self, draft: CommitDraft) -> list[Commit]:
         """One commit in each repository that the draft changes."""
         made = []
-        for group in by_repository(self.workspace, draft.edits):
-            self.approve([group.top])
-            if commit := self._committer(group).commit(group.edits, draft.message):
+        committers = [(group, self._committer(group)) for group in by_repository(self.workspace, draft.edits)]
+        self._approve([command for _, committer in committers for command in committer.programs.commands])
+        for group, committer in committers:
+            if commit := committer.commit(group.edits, draft.message):
                 made.append(commit._replace(repository=group.folder))
                 self.dialog.emit(Line(f"Committed {commit.short} {commit.subject}", tone="good"))
                 for path in git_log.changed_paths(self.workspace.root / group.folder, [commit])[commit]:
@@ -139,7 +145,8 @@ def repositories(workspace: Workspace) -> list[Path]:
 
 def commit_offers(workspace: Workspace) -> list[Offer]:
     """The hooks, and the filters and signer that the repository itself sets up."""
-    return _offers(workspace, repositories(workspace))
+    commands = (command for top in repositories(workspace) for command in commit_programs(top, workspace.root).commands)
+    return [Offer(command) for command in dict.fromkeys(commands)]
 
 
 def signing_warning(workspace: Workspace) -> str:
@@ -225,11 +232,6 @@ def one_at_a_time(workspace: Workspace) -> Iterator[None]:
     make_private_folder(folder)
     with filelock.FileLock(folder / "commit.lock"):
         yield
-
-
-def _offers(workspace: Workspace, tops: Sequence[Path]) -> list[Offer]:
-    commands = (command for top in tops for command in commit_programs(top, workspace.root).commands)
-    return [Offer(command) for command in dict.fromkeys(commands)]
 
 
 def _name_commits(workspace: Workspace, task: Task, note: Completion, commits: Sequence[Commit]) -> Completion:

@@ -28,8 +28,8 @@ from tests.services.running import run
 from tests.support import run_cli, write_files
 
 LISTED = APP + "listed\n"
-FIRST = ["feat(01-01): list the tools", "docs(01-01): complete list the tools"]
-SECOND = ["feat(01-02): search the tools", "docs(01-02): complete search the tools"]
+FIRST = ["feat(01-01): list the tools", "docs(01-01): record the result"]
+SECOND = ["feat(01-02): search the tools", "docs(01-02): record the result"]
 
 
 def config(**keys):
@@ -257,5 +257,5 @@ def test_a_dalton_task_is_committed_alike(tmp_path):
     commit(dalton_project(repository(tmp_path)), {})
     finish(tmp_path, "p1-1", {"src/lib/tools.js": "new\n"}, Evidence("you", attestation="Seen"))
     commit_done(tmp_path)
-    assert subjects(tmp_path) == ["feat(p1-1): list tools", "docs(p1-1): complete list tools"]
+    assert subjects(tmp_path) == ["feat(p1-1): list tools", "docs(p1-1): record the result"]
     assert uncommitted(tmp_path) == []

@@ -39,7 +39,7 @@ def test_a_hook_is_shown_once_and_runs_only_when_approved(root):
     with pytest.raises(Waiting, match="approval"):
         commit_done(root)
     assert subjects(root) == [] and not (root.parent / "ran").exists()
-    (offer,) = commit_done(root, dialog=ScriptedDialog(True, "y", "y")).asked[0].offers
+    (offer,) = commit_done(root, dialog=ScriptedDialog("y", True, "y")).asked[1].offers
     assert offer.command.source == ".git/hooks/pre-commit" and "echo ran" in offer.command.note
     assert (root.parent / "ran").read_text() == "ran\n" * 4
 

@@ -1,0 +1,58 @@
+"""A whole task through the real command, as far as git and the record are concerned."""
+
+from tests.runners.repositories import git
+from tests.services.record.finished_tasks import hook, subjects, uncommitted
+from tests.services.runs.money import (
+    FIXED,
+    HALF_FIXED,
+    HONEST,
+    MONEY,
+    SUMMARY,
+    UNITTEST,
+    cli,
+    do,
+    money_project,
+    writing,
+)
+from tests.support import status, write_files
+
+COMMITS = ["feat(01-01): show and parse money", "docs(01-01): record the result"]
+
+
+def test_neither_an_earlier_edit_nor_a_password_reaches_git(tmp_path):
+    mine = "# my unfinished thought\n"
+    write_files(money_project(tmp_path), {"money.py": mine + MONEY})
+    report = "cat > /dev/null; printf '%s\\n' '**Money is shown**' '## Deviations' '- Rounded to cents' > $GSD_REPORT"
+    implementer = f"{writing({'money.py': mine + FIXED})}; {report}"
+    test = f"DB_PASSWORD=hunter22 {UNITTEST} test_money"
+    cli(tmp_path, "do-next-task", "--exec", implementer, "--test", test, "--yes", "--commit", "--audit")
+    history = git(tmp_path, "log", "-p")
+    assert "hunter22" not in history and "unfinished thought" not in history
+    assert "+- The implementer reports: Rounded to cents" in history and "+- Proven: " in history
+    assert (subjects(tmp_path), uncommitted(tmp_path)) == (COMMITS, [" M money.py"])
+
+
+def test_a_failing_hook_leaves_the_task_done_with_its_output_and_status_1(tmp_path):
+    hook(money_project(tmp_path), "pre-commit", "echo the scanner says no; exit 3")
+    result = cli(tmp_path, "do-next-task", "--exec", writing(HONEST), "--yes", "--commit", expect=1)
+    assert "the scanner says no" in result.stdout + result.stderr and "commit-task 01-01" in result.stderr
+    assert (status(tmp_path)["phases"][0]["tasks"][0]["state"], subjects(tmp_path)) == ("completed", [])
+    hook(tmp_path, "pre-commit", "true")
+    assert "CONFIRM " in cli(tmp_path, "commit-task", expect=5).stdout
+    cli(tmp_path, "commit-task", "--yes")
+    assert (subjects(tmp_path), uncommitted(tmp_path)) == (COMMITS, [])
+
+
+def test_no_agent_starts_on_half_committed_work_until_the_owner_says_to_go_on(tmp_path):
+    git(write_files(money_project(tmp_path), {"money.py": HALF_FIXED}), "commit", "-qam", "feat(01-01): show money")
+    result = cli(tmp_path, "do-next-task", "--exec", writing(HONEST), "--yes", expect=5)
+    assert all(words in result.stderr for words in ("feat(01-01): show money", "--go-on", "--prior-work"))
+    assert (tmp_path / "money.py").read_text() == HALF_FIXED
+    do(tmp_path, HONEST, "--go-on", "--commit", expect=0)
+    assert subjects(tmp_path)[1:] == COMMITS and (tmp_path / SUMMARY).read_text().count("` feat(01-01): ") == 2
+
+
+def test_work_that_is_all_committed_is_tested_and_recorded(tmp_path):
+    git(write_files(money_project(tmp_path), HONEST), "commit", "-qam", "feat(01-01): do it all")
+    assert "PROOF proven 01-01" in cli(tmp_path, "do-next-task", "--prior-work", "--yes", "--commit").stdout
+    assert (subjects(tmp_path), uncommitted(tmp_path)) == (["feat(01-01): do it all", COMMITS[1]], [])
