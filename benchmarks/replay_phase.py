@@ -121,8 +121,7 @@ def main(repository, wanted=None):
     with tempfile.TemporaryDirectory() as name:
         folder, plans = Path(name), found[wanted]
         os.environ.update(HOME=name, XDG_STATE_HOME=f"{name}/state", XDG_CONFIG_HOME=f"{name}/config")
-        # A fence hides the temporary folder, but for what lies in the project.
-        start = replay(plans, folder / "project", folder / "project/.venv")
+        start = replay(plans, folder / "project", folder / "stores")
         check_records(plans, folder / "project")
         check_commits(plans, folder / "project", start, folder / "clone")
     print("GSD's tool, its undo and a fresh clone at each commit agree")

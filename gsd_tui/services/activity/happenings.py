@@ -126,7 +126,7 @@ def _work(workspace: Workspace, project: Project, commits: Sequence[Commit], sin
             path = task.summary_path or task.path
             yield Happening(HappeningKind.FINISHED, times[task.key], text, task.id, task.phase, path, 1, "good", own)
         elif own:
-            text = f"{task.id} {task.title}: {counted(len(own), 'commit')}"
+            text = f"{task.id} {task.short_title}: {counted(len(own), 'commit')}"
             yield Happening(HappeningKind.COMMITS, own[0].at, text, task.id, task.phase, task.path, task.line, "", own)
     placed = {commit for own in by_task.values() for commit in own}
     yield from _other_commits([commit for commit in commits if commit not in placed])

@@ -24,7 +24,6 @@ from gsd_tui.model.work import CheckResult, Evidence, ImplementerReport, TaskSpe
 COMMITS, VERDICT = "Task Commits", "Verdict"
 NO_COMMIT = "- None when this was written."
 _MAX_QUOTED_CHARACTERS = 4000
-_MAX_HEADING = 100
 
 
 def summary_path(task: Task) -> str:
@@ -89,7 +88,7 @@ def _head(phase: Phase | None, task: Task, status: str, keys: Sequence[str], one
     """The title stands once: in the heading, or as the one-liner where nobody gave a better one."""
     number = padded(task.number)
     place = f"Phase {phase.id} Plan {number}" if phase else f"Quick Task {task.id}"
-    name = shortened(task.title, _MAX_HEADING) if one_liner else phase.title if phase else ""
+    name = task.short_title if one_liner else phase.title if phase else ""
     one_liner = one_liner or (task.title if status == "complete" else f"Halted: {task.title}")
     return [
         "---",
