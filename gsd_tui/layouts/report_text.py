@@ -14,7 +14,7 @@ from gsd_tui.model.work import Coverage, ImplementerReport
 MAX_CLAIMS = 50
 MAX_CLAIM_CHARACTERS = 1500
 _STOPPED = re.compile(r"\W*(?:blocked|halted|failed|incomplete|partial)", re.IGNORECASE)
-_NOTHING = re.compile(r"(?:none|n/a|nothing|no (?:deviations?|issues|decisions))(?:$|\s*[-—–.,:;(]|\s+from\b)", re.I)
+_NOTHING = re.compile(r"(?:none|n/a|nothing|no (?:deviations?|issues|decisions))(?:$|\s*[-—–.。,:;(]|\s+from\b)", re.I)
 _EXCEPTION = re.compile(r"\b(?:but|except|however|apart from|other than)\b", re.IGNORECASE)
 _NUMBERED_TITLE = re.compile(r"(?:\*\*|#{3,} +)\d+\. ")
 _BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*(.*)")
@@ -41,7 +41,7 @@ def parsed_report(text: str) -> ImplementerReport:
         tags=_claims(keys.texts("tags")),
         subsystem=_claim(keys.text("subsystem")),
         deviations=_claims([*_listed(keys, "deviations"), *_section(document, "deviations?")]),
-        issues=issues,
+        issues=(*issues, *_flagged(document)),
         readiness=_claims(_section(document, "next phase")),
         coverage=tuple(filter(None, map(_coverage, keys.entries("coverage")[:MAX_CLAIMS]))),
         text=text,
@@ -71,6 +71,12 @@ def _blocked(document: Document, keys: Frontmatter, issues: tuple[str, ...]) -> 
         line for line in document.prose if not line.startswith("#") and not re.match(r"(?i)\W*status\W+\w+$", line)
     ]
     return _claim("; ".join(filter(None, reasons)) or " ".join(words)) or "it gave no reason"
+
+
+def _flagged(document: Document) -> list[str]:
+    """What GSD's executor owns up to under headings of their own."""
+    titles = {"Known stub": "known stubs", "Threat": "threat flags", "Deferred": "deferred"}
+    return [f"{label}: {text}" for label, title in titles.items() for text in _claims(_section(document, title))]
 
 
 def _coverage(entry: Any) -> Coverage | None:
@@ -118,7 +124,7 @@ def _points(lines: list[str]) -> Iterator[str]:
     point: list[str] = []
     for line in lines:
         item = re.match(r"(?:[-*+]|\d{1,3}[.)]) +", line)
-        is_rule = bool(re.match("#|---", line))
+        is_rule = bool(re.match(r"#|---|\*(?:Phase|Completed): ", line))
         if is_rule or (_NUMBERED_TITLE.match(line) if has_titles else item or not line.strip()):
             yield " ".join(point)
             point = []

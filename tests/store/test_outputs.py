@@ -52,7 +52,9 @@ def test_the_guard_applies(files, write):
         write(files.guarded(Guard("test", writes=("logs/*",))), "real/file")
 
 
-@pytest.mark.parametrize("make", [lambda path: os.mkfifo(path), os.mkdir, lambda path: os.link(path.parent / "real/file", path)])
+@pytest.mark.parametrize(
+    "make", [lambda path: os.mkfifo(path), os.mkdir, lambda path: os.link(path.parent / "real/file", path)]
+)
 def test_a_log_must_be_a_plain_file(files, make):
     make(files.root / "run.log")
     with pytest.raises(IoViolation):

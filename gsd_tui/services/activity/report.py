@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.record import CommitPlanning, CommitTask, ShowActivity
 from gsd_tui.model.errors import UsageError
-from gsd_tui.model.text import ago, counted
+from gsd_tui.model.text import ago, counted, shortened
 from gsd_tui.runners import git_log
 from gsd_tui.services.activity.happenings import MAX_COMMITS, Activity, Happening, read_activity
 from gsd_tui.services.activity.last_look import LastLook, last_look
@@ -21,6 +21,7 @@ _UNITS = {"s(?:ec(?:ond)?s?)?": 1, "m(?:in(?:ute)?s?)?": 60, "h(?:ours?|rs?)?": 
 _UNITS |= {"w(?:eeks?)?": 7 * 86400, "months?": 30 * 86400, "y(?:ears?)?": 365 * 86400}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 _SHOWN_FILES = 10
+_LINE_LIMIT = 160
 
 
 def show_activity(workspace: Workspace, dialog: Dialog, action: ShowActivity) -> None:
@@ -75,7 +76,10 @@ def _lines(activity: Activity, look: LastLook) -> Iterator[Line]:
         is_one_commit = happening.task is None and len(happening.commits) == 1
         lead = f"{happening.commits[0].short} " if is_one_commit else "Needs you: " * (happening.kind == "inbox")
         yield Line(
-            f"{ago(now - happening.at):>12}  {lead}{happening.text}", happening.path, happening.line, happening.tone
+            f"{ago(now - happening.at):>12}  {lead}{shortened(happening.text, _LINE_LIMIT)}",
+            happening.path,
+            happening.line,
+            happening.tone,
         )
         for commit in () if is_one_commit else happening.commits:
             yield Line(f"{'':16}{commit.short} {commit.subject}")

@@ -91,7 +91,7 @@ def test_it_gives_the_verdict_each_criterion_the_graph_and_the_decisions(tmp_pat
     text = recorded(tmp_path, REPORTED)
     assert text.count("List the tools") == 1
     assert "- Proven: `pytest` failed before this change, passes now\n" in text
-    assert "- An empty name fails nothing — proven\n- The README says so — no command" in text
+    assert "- An empty name fails nothing (task 1: proven)\n- The README says so (task 2: no command" in text
     assert "proven_tasks: [1]\n" in text and "affects: [01-02]\n" in text
     decisions = "### Decisions\n\n- [Phase 1]: SQLite: one host\n- [Phase 1]: Sort in Python: the list is short\n"
     assert (tmp_path / ".planning/STATE.md").read_text().count(decisions) == 1

@@ -18,12 +18,13 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.proof import ProofVerdict
 from gsd_tui.model.run import OWNER
 from gsd_tui.model.task import Task
-from gsd_tui.model.text import counted, printable, shortened
+from gsd_tui.model.text import printable, shortened
 from gsd_tui.model.work import CheckResult, Evidence, ImplementerReport, TaskSpec
 
 COMMITS, VERDICT = "Task Commits", "Verdict"
 NO_COMMIT = "- None when this was written."
 _MAX_QUOTED_CHARACTERS = 4000
+_SHOWN = (ProofVerdict.PROVEN, ProofVerdict.CHECKED)
 
 
 def summary_path(task: Task) -> str:
@@ -169,22 +170,24 @@ def _earlier_attempt(text: str) -> list[str]:
 
 def _self_check(spec: TaskSpec, evidence: Evidence) -> list[str]:
     """GSD takes any word such as "fail" below a Self-Check heading for a failure, so the criteria stand above it."""
-    verdicts = {part.part: part.verdict for part in evidence.proof.parts} if evidence.proof else {}
-    whole = evidence.proof.verdict if evidence.proof else None
-    criteria = [(text, verdicts.get(at)) for at, part in enumerate(spec.parts) for text in part.acceptance]
-    criteria = criteria or [(text, whole) for text in spec.acceptance]
+    proof = evidence.proof
+    verdicts = {part.part: part.verdict for part in proof.parts} if proof else {}
+    criteria = [
+        (text, f"task {at + 1}", verdicts.get(at)) for at, one in enumerate(spec.parts) for text in one.acceptance
+    ]
+    criteria = criteria or [(text, "the plan", proof.verdict if proof else None) for text in spec.acceptance]
     untested = "on the owner's word" if evidence.attestation else "no command tells it from the start"
-    labels = {ProofVerdict.PROVEN: "proven", ProofVerdict.CHECKED: "checked"}
-    marked = [(text, labels.get(verdict, untested) if verdict else untested) for text, verdict in criteria]
-    counts = {label: sum(other == label for _, other in marked) for label in ("proven", "checked", untested)}
-    tally = ", ".join(f"{count} {label}" for label, count in counts.items() if count and label != untested)
-    has_passed = evidence.proof.completes if evidence.proof else bool(evidence.checks)
+    lines = [f"{text} ({where}: {verdict if verdict in _SHOWN else untested})" for text, where, verdict in criteria]
+    proven, checked = (sum(verdict is shown for *_, verdict in criteria) for shown in _SHOWN)
+    has_passed = proof.completes if proof else bool(evidence.checks)
     return [
-        *_section("Acceptance Criteria", [f"{text} — {label}" for text, label in marked]),
+        *_section("Acceptance Criteria", lines),
         *["", f"## Self-Check: {'PASSED' if has_passed else 'ATTESTED'}", ""],
-        f"Of {counted(len(marked), 'acceptance point')}, {tally or 'none was shown'} by the commands of its task.",
+        f"Acceptance criteria: {len(criteria)}. In a proven task: {proven}. In a checked task: {checked}.",
     ]
 
 
 def _section(title: str, bullets: Sequence[str]) -> list[str]:
-    return ["", f"## {title}", "", *(f"- {as_text(bullet)}" for bullet in bullets)] if bullets else []
+    # A bullet may start with a code span, though not with a fence.
+    lines = [re.sub(r"^- \\(?=`[^`])", "- ", f"- {as_text(bullet)}") for bullet in bullets]
+    return ["", f"## {title}", "", *lines] if lines else []
