@@ -58,6 +58,13 @@ class Concern(NamedTuple):
     path: str = ""
     lines: tuple[int, ...] = ()
     at_start: bool = False
+    # The first few of those lines, as they read when the concern arose.
+    excerpt: tuple[str, ...] = ()
+
+    @property
+    def quoted(self) -> list[str]:
+        sign = "-" if self.at_start else "+"
+        return [f"{self.path}:{number} {sign}{text}" for number, text in zip(self.lines, self.excerpt, strict=False)]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,6 @@ RUN_FILE, SUMMARY_FILE, OWNER_LOCK = "run.json", "summary.json", "owner.lock"
 SUMMARY_FORMAT = 2
 # Beside the runs. It is written whenever one of them is saved or removed, so that a follower need watch only it.
 CHANGE_SIGNAL = "changed"
-_CHECKPOINTS = (QuestionKind.CHECKPOINT, QuestionKind.DECISION)
 
 
 class RunIndex(NamedTuple):
@@ -29,11 +29,6 @@ class RunIndex(NamedTuple):
         return frozenset(
             key for key, run in self.runs.items() if run.state is not RunState.LANDED and not _is_untouched(run)
         )
-
-    @property
-    def checkpoints(self) -> dict[str, str]:
-        """By task key, the checkpoint at which a run waits."""
-        return {key: run.reasons[0] for key, run in self.runs.items() if run.question in _CHECKPOINTS}
 
 
 def _is_untouched(run: RunSummary) -> bool:
@@ -51,24 +46,30 @@ def run_folder(root: Path, task_key: str) -> Path:
 
 def read_run_index(root: Path) -> RunIndex:
     runs, problems = {}, []
-    for path in sorted(runs_folder(root).glob(f"[!.]*/{RUN_FILE}")):
+    try:
+        folders = sorted(entry.path for entry in os.scandir(runs_folder(root)) if entry.is_dir())
+    except OSError:
+        folders = []
+    for folder in map(Path, folders):
         try:
-            summary = read_summary(path.parent)
+            summary = read_summary(folder)
         except FileNotFoundError:
             continue
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            message = f"{path} is damaged, or was written by a newer gsd-tui. Upgrade, or delete its folder."
-            problems.append(Problem(str(path), 1, message))
+            message = f"The run in {folder} is damaged, or was stored by a newer gsd-tui. Upgrade, or abandon the run."
+            problems.append(Problem(str(folder / RUN_FILE), 1, message))
         else:
-            runs[summary.key] = summary
+            if summary.state is RunState.LANDED or (folder / RUN_FILE).exists():
+                runs[summary.key] = summary
     return RunIndex(runs, tuple(problems))
 
 
 def read_summary(folder: Path) -> RunSummary:
     """A run that says it is at work, and that no process owns, was killed."""
-    if not (folder / SUMMARY_FILE).exists():
+    try:
+        fields = json.loads((folder / SUMMARY_FILE).read_bytes())
+    except FileNotFoundError:
         return _format_1_summary(json.loads((folder / RUN_FILE).read_bytes()))
-    fields = json.loads((folder / SUMMARY_FILE).read_bytes())
     if fields.pop("format") != SUMMARY_FORMAT:
         raise ValueError("another format")
     summary = RunSummary(**fields)

@@ -7,7 +7,8 @@ from gsd_tui.model.work import Step
 from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.workspace import Workspace
 from tests.dalton_projects import PHASE_1, ROADMAP, SECTIONS, dalton_project, item, phase, row
-from tests.support import read_files, run_cli, write_files
+from tests.services.shell import run_command
+from tests.support import read_files, write_files
 
 TOOLS = "src/lib/tools.js"
 FINISH = ("--exec", f"echo listed >> {TOOLS}", "--test", "true", "--yes", "--attest", "Seen")
@@ -52,7 +53,7 @@ def reached(act):
 
 def breach(root, *words):
     """The step that was stopped, and the paths."""
-    result = run_cli(root, "do-next-task", *words)
+    result = run_command(root, "do-next-task", *words)
     assert result.returncode == 4, result.stdout + result.stderr
     lines = result.stdout.splitlines()
     steps = [line.split()[1] for line in lines if line.startswith("START ")]

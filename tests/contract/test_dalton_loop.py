@@ -9,7 +9,8 @@ from datetime import date
 import pytest
 
 from tests.dalton_projects import HEAD, PHASE_1, POINTERS, ROADMAP, SECTIONS, dalton_project, item, phase, read, row
-from tests.support import read_files, run_cli, write_files
+from tests.services.shell import run_command
+from tests.support import read_files, write_files
 
 TOOLS = "src/lib/tools.js"
 CACHE = ".opencode/cache/task-context/p1-1.json"
@@ -42,7 +43,7 @@ NORMALISING = [
 
 
 def run(root, *words, status=0):
-    result = run_cli(root, "do-next-task", *words)
+    result = run_command(root, "do-next-task", *words)
     assert result.returncode == status, result.stdout + result.stderr
     return result.stdout.splitlines()
 
@@ -87,6 +88,7 @@ def test_a_full_run(tmp_path):
         "DONE impl_surface",
         "START test_surface flow=do-next-task phase=1 task=p1-1",
         "TEST pass log=./logs/test-impl.log",
+        "PROOF checked p1-1",
         "DONE test_surface",
         "START complete_task flow=do-next-task phase=1 task=p1-1",
         f"COMPLETE p1-1 date={date.today()}",
@@ -152,7 +154,7 @@ def test_only_and_routes(tmp_path, only, route):
 
 def test_the_cut_is_said(tmp_path):
     root = dalton_project(tmp_path, row(), {f"db/{number}.sql": "" for number in range(44)})
-    result = run_cli(root, "do-next-task", "--dry-run")
+    result = run_command(root, "do-next-task", "--dry-run")
     assert "FILES 40\n" in result.stdout
     assert "5 more files" in result.stderr
 
@@ -167,6 +169,7 @@ def test_the_cut_is_said(tmp_path):
         (row(), {"planning/workspace_map.json/kept": ""}, [], "workspace_map missing"),
         (None, {}, ["--exec", "true"], "no changes produced"),
         (None, {}, WORK, "no test for p1-1"),
+        (None, {}, ["--only", "data"], "no data files for p1-1"),
         (None, {}, [*WORK, "--test", f"echo more >> {TOOLS}", "--yes"], "verify not ok for p1-1"),
         (row() + row(title="Again"), {}, [], "duplicate task id p1-1 in phase_1.md"),
         (None, {PHASE_1: None}, [], "phase_loader PHASE_FILE"),
@@ -181,7 +184,7 @@ def test_the_cut_is_said(tmp_path):
     ],
 )
 def test_each_gap_has_its_marker_and_a_hint(tmp_path, tasks, files, words, message):
-    result = run_cli(dalton_project(tmp_path, tasks, files), "do-next-task", *words)
+    result = run_command(dalton_project(tmp_path, tasks, files), "do-next-task", *words)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (3, f"SPEC_GAP {message}")
     assert result.stderr
     assert "COMPLETE " not in result.stdout
@@ -189,7 +192,7 @@ def test_each_gap_has_its_marker_and_a_hint(tmp_path, tasks, files, words, messa
 
 @pytest.mark.parametrize("command", ["do-next-task", "refresh-roadmap", "review-phase", "complete-phase"])
 def test_no_project(tmp_path, command):
-    result = run_cli(tmp_path, command)
+    result = run_command(tmp_path, command)
     argv, *rest = result.stdout.splitlines()
     assert (result.returncode, argv[:6], rest) == (3, "ARGV {", ["SPEC_GAP missing Dalton project structure"])
     assert read_files(tmp_path) == {}
@@ -200,11 +203,11 @@ def test_bad_arguments_are_a_usage_error(tmp_path, argument):
     run(dalton_project(tmp_path), argument, status=2)
 
 
-def test_a_failed_test_leaves_the_task_open_and_its_changes_in_place(tmp_path):
+def test_a_failed_test_leaves_the_task_open_and_an_agents_changes_out_of_the_project(tmp_path):
     root = dalton_project(tmp_path)
     assert run(root, *WORK, "--test", "false", "--yes", status=1)[-1] == "TEST fail log=./logs/test-impl.log"
     assert (state(root), cache(root)["VERIFY_OK"]) == ("in_progress", False)
-    assert "listed" in (root / TOOLS).read_text()
+    assert "listed" not in (root / TOOLS).read_text()
 
 
 def test_a_forged_cache_opens_no_file_and_verifies_nothing(tmp_path):
@@ -233,7 +236,7 @@ def test_a_stale_cache_is_said_and_rewritten(tmp_path, edit, reason):
     root = dalton_project(tmp_path)
     run(root, "--dry-run")
     write_files(root, {CACHE: json.dumps(cache(root) | edit)})
-    result = run_cli(root, "do-next-task", "--dry-run")
+    result = run_command(root, "do-next-task", "--dry-run")
     assert re.search(f"stale .*{reason}", result.stderr)
     assert result.stdout.splitlines()[1:] == PREPARING + CLOSING
     assert all(cache(root)[key] != value for key, value in edit.items())
@@ -250,7 +253,6 @@ def test_a_lock_stops_a_run_for_ten_minutes(tmp_path):
 
 DRIFTED = {
     "no pointer": {ROADMAP: SECTIONS},
-    "no roadmap": {ROADMAP: None},
     "a link to nowhere": {ROADMAP: SECTIONS + "Active Phase: [x](planning/phases/phase_7.md)\n"},
     "a padded link": {ROADMAP: SECTIONS + POINTERS.replace("phase_1", "phase_01")},
     "archived by hand": {

@@ -99,7 +99,7 @@ def _run_phase(selector: Selector, policy: Policy, phase: Phase, task: Task, spe
     policy = _with_approval(workspace, dialog, selector.request, policy, phase, planned)
     done = 0
     while True:
-        dialog.emit(Progress(f"{task.id} {task.title}", done, len(planned)))
+        dialog.emit(Progress(f"{task.id} {task.short_title}", done, len(planned)))
         policy = _run_selected(selector, policy, phase, task, spec)
         done += 1
         following = next(iter(ready_tasks([workspace.project().phase(phase.id)])), None)
@@ -165,7 +165,7 @@ def _run_task(
                 dialog.emit(Hint("", [Remedy("commit it", CommitTask(task.id), "c")]))
     if phase:
         dialog.mark(f"PHASE: {phase.id} {phase.path}")
-    dialog.mark(f"TASK: {task.id} {task.title}")
+    dialog.mark(f"TASK: {task.id} {task.short_title}")
     dialog.mark(f"CACHE: fresh ./{cache_path(task.id)}")
     if policy.only != "none":
         dialog.mark(f"ONLY: {policy.only}")

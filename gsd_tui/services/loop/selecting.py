@@ -67,7 +67,7 @@ class Selector:
                 hint = f"Say in {task.path} what must hold when it is done."
                 raise SpecGap(f"acceptance missing for {task.id}", hint)
             dialog.task = task.id
-            dialog.tell(Selected(task.title))
+            dialog.tell(Selected(task.short_title))
         patterns = layout.anti_patterns(files, phase)
         if patterns and not self.request.acknowledge:
             known = self.acknowledged.union(self._acknowledged_in_run(task))

@@ -8,7 +8,7 @@ from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.status import ShowStatus
 from gsd_tui.model.errors import Cancelled, GsdError, SpecGap
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.run import OWNER, RunState
+from gsd_tui.model.run import OWNER, RunState, RunSummary
 from gsd_tui.model.task import Task
 from gsd_tui.runners.isolation.copying import remove_tree
 from gsd_tui.services.dialog import Confirmation, Dialog, Line, Report
@@ -16,7 +16,7 @@ from gsd_tui.services.gates import require_no_job
 from gsd_tui.services.loop.preview import task_preview
 from gsd_tui.services.loop.selecting import locate
 from gsd_tui.services.record.completing import record_on_word
-from gsd_tui.services.run_index import RUN_FILE, read_run_index, run_folder
+from gsd_tui.services.run_index import RUN_FILE, read_run_index, run_folder, runs_folder
 from gsd_tui.services.runs.finding import find_run
 from gsd_tui.services.runs.folder import aside_folder, clear_folder, owning
 from gsd_tui.services.runs.receipts import stored_record, viewed_run, work_of
@@ -83,18 +83,32 @@ def _clear_unless_owned(folder: Path, task: str) -> None:
 
 def forget_dead_runs(workspace: Workspace) -> None:
     """A run whose task is closed or gone may belong to another branch, so it is kept for a while. A receipt stays."""
-    oldest, root = time.time() - DEAD_RUN_DAYS * 86400, workspace.root
-    old = [run for run in read_run_index(root).runs.values() if run_folder(root, run.key).stat().st_mtime < oldest]
-    tasks = {task.key: task for phase in workspace.project().phases for task in phase.tasks} if old else {}
-    for run in old:
-        exists = run.key in tasks or workspace.files.exists(run.key.rpartition("#")[0])
-        is_wanted = tasks[run.key].is_open != (run.state is RunState.LANDED) if run.key in tasks else exists
-        if not is_wanted and not (run.phase is None and run.needs_owner):
-            _clear_unless_owned(run_folder(root, run.key), run.task)
-    for folder in aside_folder(root, "").parent.glob("*"):
+    root = workspace.root
+    old = set(filter(_is_old, runs_folder(root).glob("[!.]*/")))
+    if old:
+        index = read_run_index(root)
+        tasks = {task.key: task for phase in workspace.project(runs=index).phases for task in phase.tasks}
+        wanted = [run for run in index.runs.values() if _is_wanted(workspace, run, tasks.get(run.key))]
+        old -= {run_folder(root, run.key) for run in wanted} | {Path(problem.path).parent for problem in index.problems}
+    for folder in old:
+        _clear_unless_owned(folder, folder.name)
+    for folder in (*old, *filter(_is_old, aside_folder(root, "").parent.glob("*"))):
         with suppress(OSError):
-            if folder.stat().st_mtime < oldest:
+            if not (folder in old and (folder / RUN_FILE).exists()):
                 remove_tree(folder)
+
+
+def _is_old(folder: Path) -> bool:
+    with suppress(OSError):
+        return folder.stat().st_mtime < time.time() - DEAD_RUN_DAYS * 86400
+    return False
+
+
+def _is_wanted(workspace: Workspace, run: RunSummary, task: Task | None) -> bool:
+    if task:
+        return task.is_open != (run.state is RunState.LANDED) and not run.discarded
+    # Its task is in another workstream, or is a quick one, which has no file until it is done.
+    return workspace.files.exists(run.key.rpartition("#")[0]) or (run.phase is None and run.needs_owner)
 
 
 def record_done(workspace: Workspace, dialog: Dialog, task: str, attest: str | None) -> None:

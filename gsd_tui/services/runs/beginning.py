@@ -8,6 +8,7 @@ from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.work import Step
 from gsd_tui.runners import git
+from gsd_tui.runners.git_folder import git_folder
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.services.dialog import Progress
 from gsd_tui.services.record.history import ask_about_commits, start_commit, work_in_commits
@@ -51,7 +52,9 @@ def _mark_started(run: Run) -> None:
 
 
 def current_branch(run: Run) -> str:
-    return git.answer(run.workspace.root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    """Empty outside git."""
+    root = run.workspace.root
+    return git.answer(root, "symbolic-ref", "--quiet", "--short", "HEAD") or ("no branch" if git_folder(root) else "")
 
 
 def _start_earlier(run: Run, commit: str, paths: list[str]) -> None:

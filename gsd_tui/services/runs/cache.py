@@ -64,7 +64,7 @@ def cache_for(task: Task, spec: TaskSpec, context: TaskContext, only: str) -> Ca
         generated_at=datetime.now(UTC).replace(microsecond=0),
         phase=int(task.phase) if task.phase.isdecimal() else task.phase,
         task_id=task.id,
-        title=task.title,
+        title=task.short_title,
         only=only,
         acceptance="\n".join(spec.acceptance),
         manifest=Manifest(files=list(context.manifest), source=context.source),

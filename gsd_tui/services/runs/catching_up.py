@@ -94,6 +94,6 @@ def require_branch(run: Run) -> None:
     beginning = run.record.beginning
     if run.trees.copy and beginning and not is_on_its_branch(run):
         now = current_branch(run)
-        title = f"{run.task.id} began on {beginning.branch}, and the project is now on {now or 'no branch'}"
+        title = f"{run.task.id} began on {beginning.branch}, and the project is now on {now}"
         run.ask(run.question(QuestionKind.BRANCH, title, f"Nothing has landed. Switch back to {beginning.branch}."))
         beginning.branch = now

@@ -1,6 +1,7 @@
 """What a person has to decide before tested work may land."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from gsd_tui.model.agent import TurnEnding
 from gsd_tui.model.proof import Cause, Proof, ProofVerdict, Reason, Setup, Showing
@@ -20,11 +21,21 @@ from gsd_tui.services.runs.run import Run
 from gsd_tui.services.runs.unlisted import waiting_changes
 from gsd_tui.store.files import encode
 
+_MOST_LINES_QUOTED, _LONGEST_LINE_QUOTED = 8, 200
+_LOST = "would be deleted, and git does not hold it"
 _REVIEWED = "The owner read the reasons and accepted the work"
 
 
-def concerns_of(reasons: Iterable[Reason]) -> list[Concern]:
-    return [Concern(reason.text, reason.path, reason.lines, reason.at_start) for reason in reasons]
+def concerns_of(reasons: Iterable[Reason], work: Work) -> list[Concern]:
+    return [Concern(each.text, each.path, each.lines, each.at_start, _excerpt(each, work)) for each in reasons]
+
+
+def _excerpt(reason: Reason, work: Work) -> tuple[str, ...]:
+    change = work.get(reason.path)
+    version = change and (change.before if reason.at_start else change.after)
+    lines = version.text.split("\n") if version and reason.lines else []
+    shown = takewhile(lambda number: number <= len(lines), reason.lines[:_MOST_LINES_QUOTED])
+    return tuple(lines[number - 1].rstrip()[:_LONGEST_LINE_QUOTED] for number in shown)
 
 
 def decide(run: Run, work: Work, proof: Proof) -> str:
@@ -61,8 +72,8 @@ def _question(run: Run, work: Work, proof: Proof) -> RunQuestion | None:
     task, in_copy = run.task.id, run.trees.copy is not None
     lost = unrecoverable(run.workspace.root, work) if in_copy else []
     by_kind = {
-        QuestionKind.PROOF: concerns_of(proof.reasons) if proof.verdict is ProofVerdict.HELD else [],
-        QuestionKind.DELETION: [Concern(f"{path} would be deleted, and git does not hold it", path) for path in lost],
+        QuestionKind.PROOF: concerns_of(proof.reasons, work) if proof.verdict is ProofVerdict.HELD else [],
+        QuestionKind.DELETION: [Concern(f"{path} {_LOST}", path) for path in lost],
         QuestionKind.UNLISTED: waiting_changes(run, work),
         QuestionKind.REVIEW: [Concern("Its diff is yours to review")] * (run.record.policy.review and in_copy),
     }
@@ -91,7 +102,7 @@ def _accepted(run: Run, question: RunQuestion) -> str:
     unseen = [concern.text for concern in question.concerns if concern.text not in {each.text for each in seen}]
     is_only_untested = question.kind is QuestionKind.NO_TEST and len(question.concerns) <= 1
     word = run.attestation if is_only_untested else run.answer
-    if word and not any(text.endswith("git does not hold it") for text in unseen):
+    if word and not any(text.endswith(_LOST) for text in unseen):
         run.record.answers.accepted[question.id] = word
         # It was the answer to this question, and so is none to a checkpoint that has not been shown.
         if seen and not unseen:

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from gsd_tui.model.errors import Cancelled, GsdError, SpecGap, Waiting
@@ -76,7 +75,7 @@ def _requested(folder: Path, record: RunRecord | None, phase: Phase | None, task
             turns.implementer = policy.agent or "a command"
     else:
         # The owner may still have words for the implementer.
-        policy = replace(policy, agent=earlier.agent, command=earlier.command, model=earlier.model)
+        policy = policy.with_implementer_of(earlier)
     record.task, record.policy, record.ending = task, policy, None
     record.answers.acknowledged = sorted({*record.answers.acknowledged, *policy.acknowledged})
     return record
@@ -265,7 +264,9 @@ def tidy(workspace: Workspace) -> None:
         if summary.state is RunState.STOPPED and not summary.discarded:
             with suppress(GsdError), owning(folder, summary.task):
                 record = load_record(folder)
-                if record and record.ending and not record.is_over and is_closed(workspace, record):
+                if record and record.is_over:
+                    save_record(folder, record)
+                elif record and record.ending and is_closed(workspace, record):
                     _finish(workspace, record, Audience(threading.Event()))
 
 

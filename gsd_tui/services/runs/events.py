@@ -5,11 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gsd_tui.model.run_events import Happening, RunEvent
+from gsd_tui.model.agent import AgentUpdate
+from gsd_tui.model.run_events import Happening, Printed, RunEvent
 from gsd_tui.services.run_index import run_folder
 from gsd_tui.services.runs.tagged import tagged, untagged
 
 EVENT_FILE = "events.jsonl"
+# Past this size the file takes no more output, which a command or an agent may print without end.
+MAX_OUTPUT_BYTES = 32 << 20
 
 
 class Cursor(NamedTuple):
@@ -24,7 +27,8 @@ def append_event(folder: Path, event: RunEvent) -> None:
     # The line break leads, so that half a line from a killed writer does not spoil the next one.
     line = "\n" + json.dumps({"task": event.task, "at": event.at, **tagged(event.what)}) + "\n"
     with suppress(OSError), open(folder / EVENT_FILE, "ab") as file:
-        file.write(line.encode())
+        if file.tell() < MAX_OUTPUT_BYTES or not isinstance(event.what, Printed | AgentUpdate):
+            file.write(line.encode())
 
 
 def events_since(root: Path, key: str, cursor: Cursor | None = None) -> tuple[list[RunEvent], Cursor]:

@@ -96,6 +96,14 @@ def digest(version: Version | None) -> str:
     return version.digest if version else ""
 
 
+def by_hand(run: Run, work: Work) -> list[str]:
+    """The files that the owner changed, before an implementer's turn or after it."""
+    turns = run.record.turns
+    is_with_owner = run.trees.copy is None and turns.handed_to_owner
+    since = [c.path for c in work if is_with_owner and turns.taken.get(c.path) != digest(c.after)]
+    return sorted({*since, *work.only(turns.by_hand).paths})
+
+
 def counted(run: Run, work: Work) -> list[str]:
     """The paths that show that something was done. An ignored file or a log does not, unless the task names it."""
     paths = [change.path for change in work if is_listed(run.context, change.path) or not _is_beside(run, change)]

@@ -70,10 +70,12 @@ def _resume(run: Run) -> None:
 
 def _make_turn_due_if_it_came_to_nothing(run: Run) -> None:
     record, last = run.record, run.record.turns.last
-    if last is None or last.outcome is None:
-        return
     tested = record.tested
     has_failed = tested is not None and tested.proof.verdict is ProofVerdict.FAILED
+    if tested and has_failed and last is None:
+        record.turns.follow_ups.append(with_failure("", tested.proof.tail).strip())
+    if last is None or last.outcome is None:
+        return
     if last.key != turns.turn_key(run) and run.waited_for(QuestionKind.UNLISTED) and not run.dialog.attended:
         if run.trees.copy and not run.record.policy.unattended and not (run.given.allow or run.given.allow_all):
             turns.start_afresh(run, task_work(run), run.trees.already_in_project())
@@ -90,13 +92,13 @@ def _make_turn_due_if_it_came_to_nothing(run: Run) -> None:
 def _hand_out(run: Run) -> None:
     record = run.record.turns
     is_handed = record.handed_stage == run.stage
-    if run.has_implementer and not (run.given.prior_work and record.last is None and run.scope.prior_work):
+    if run.has_implementer and (record.last or not run.scope.prior_work):
         # Work by hand that has reached its checkpoint is not done again.
         is_done = is_handed and record.last is None and run.waited_for(QuestionKind.CHECKPOINT, QuestionKind.DECISION)
         if turns.is_due(run) and not is_done:
             put_preconditions(run)
             turns.take_turn(run)
-    elif not is_handed and not run.given.prior_work:
+    elif not (is_handed or run.given.prior_work or run.scope.prior_work):
         put_preconditions(run)
         if run.trees.copy:
             _take_over(run, "The work so far is in an implementer's copy")

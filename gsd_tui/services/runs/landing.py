@@ -22,7 +22,7 @@ from gsd_tui.services.runs.approving import approved
 from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.runs.beginning import changed_terms
 from gsd_tui.services.runs.catching_up import require_branch
-from gsd_tui.services.runs.file_rules import companion, digest, is_listed, task_work, unlisted, without_leave
+from gsd_tui.services.runs.file_rules import by_hand, companion, digest, is_listed, task_work, unlisted, without_leave
 from gsd_tui.services.runs.folder import LANDED_WORK, WORK_BEFORE_TURN, WORK_IN_PROJECT, free_reserve
 from gsd_tui.services.runs.record import Ending
 from gsd_tui.services.runs.run import Parked, Run, StartOver
@@ -34,8 +34,10 @@ _UNREVIEWED = "it landed while the owner was away"
 def land(run: Run, work: Work, attestation: str) -> None:
     if run.record.policy.commit:
         approved(run, f"Commit {run.task.id}", commit_offers(run.workspace))
-    is_owners = run.record.turns.implementer == OWNER
-    note = ask_for_note(run.dialog) if is_owners and not attestation else ""
+    note = ""
+    if run.record.turns.implementer == OWNER and run.dialog.attended and not attestation:
+        run.release_test_lock()
+        note = ask_for_note(run.dialog)
     # The owner may have been at a question for an hour since the tests ran.
     if not run.trees.copy and task_work(run).digest != work.digest:
         raise SpecGap(f"verify not ok for {run.task.id}", "The task's files changed after the tests ran.")
@@ -94,12 +96,12 @@ def finish(run: Run) -> None:
             refusal = error
             record.ending.concerns.append(Concern(f"It is done, and not committed: {error.message}"))
             record.notes += filter(None, [error.hint])
-    run.enter(RunState.LANDED)
     with suppress(OSError, GsdError):
         run.trees.remove()
         free_reserve(run.folder)
         for name in (WORK_BEFORE_TURN, WORK_IN_PROJECT):
             (run.folder / name).unlink(missing_ok=True)
+    run.enter(RunState.LANDED)
     if refusal:
         raise Parked(refusal)
 
@@ -144,13 +146,12 @@ def _deviations(run: Run, work: Work) -> list[str]:
 def _evidence(run: Run, work: Work, attestation: str, note: str) -> Evidence:
     record, turns = run.record, run.record.turns
     assert record.tested is not None and record.beginning is not None
-    was_taken_over = turns.implementer == OWNER and bool(turns.taken)
-    by_hand = [change.path for change in work if turns.taken.get(change.path) != digest(change.after)]
+    has_agents_work = bool(turns.attempts) and (turns.implementer != OWNER or bool(turns.taken))
     paths = sorted({*work.paths, *run.scope.prior_work})
     created = [change.path for change in work if change.before is None]
     deleted = [change.path for change in work if change.after is None]
     return Evidence(
-        implementer=turns.attempts[-1].implementer if was_taken_over else turns.implementer,
+        implementer=turns.attempts[-1].implementer if has_agents_work else OWNER,
         started_at=record.beginning.at,
         created=tuple(created),
         modified=tuple(sorted(set(paths).difference(created, deleted))),
@@ -162,6 +163,6 @@ def _evidence(run: Run, work: Work, attestation: str, note: str) -> Evidence:
         report=turns.report,
         proof=record.tested.proof,
         private_commands=record.policy.test,
-        by_hand=tuple(by_hand) if was_taken_over else (),
+        by_hand=tuple(by_hand(run, work)) if has_agents_work else (),
         note=note,
     )

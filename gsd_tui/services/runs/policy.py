@@ -1,7 +1,7 @@
 """The rules and answers under which a run goes on, whichever process advances it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gsd_tui.model.command import ProjectCommand
 
@@ -42,3 +42,7 @@ class Policy:
     @property
     def has_implementer(self) -> bool:
         return bool(self.agent or self.command)
+
+    def with_implementer_of(self, other: "Policy") -> "Policy":
+        who = replace(self, agent=other.agent, command=other.command)
+        return replace(who, model=other.model, effort=other.effort, permit=other.permit, patience=other.patience)

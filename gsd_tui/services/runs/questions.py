@@ -29,7 +29,8 @@ def owners_turn(task: str) -> RunQuestion:
 
 
 def described(question: RunQuestion) -> str:
-    return "\n".join(filter(None, [*dict.fromkeys(concern.text for concern in question.concerns), question.body]))
+    lines = (line for each in question.concerns for line in (each.text, *(f"  {text}" for text in each.quoted)))
+    return "\n".join(filter(None, [*dict.fromkeys(lines), question.body]))
 
 
 def put(dialog: Dialog, question: RunQuestion, diff: Differ, *, has_implementer: bool) -> list[Reply]:

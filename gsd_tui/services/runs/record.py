@@ -90,6 +90,9 @@ class Turns(BaseModel):
     strays: list[str] = []
     # By path, the digest of the implementer's version, once the owner has taken the work over.
     taken: dict[str, str] = {}
+    # The owner has had the work since the last turn, and had changed these files before it.
+    handed_to_owner: bool = False
+    by_hand: list[str] = []
 
 
 class Tested(BaseModel):

@@ -14,7 +14,6 @@ from gsd_tui.services.workspace import Workspace
 
 _TONES = {RunState.LANDED: "good", RunState.HELD: "warn", RunState.FAILED: "bad"}
 _DIFF_TONES = {"+": "good", "-": "bad", "@": "active"}
-_MOST_LINES_QUOTED = 8
 
 
 def list_runs(workspace: Workspace, dialog: Dialog, *, as_json: bool) -> None:
@@ -22,9 +21,14 @@ def list_runs(workspace: Workspace, dialog: Dialog, *, as_json: bool) -> None:
     if as_json:
         dialog.emit(Data({"schema": 1, "runs": [_as_json(run, now) for run in runs]}))
         return
-    width = max((len(run.task) for run in runs), default=0)
+    width = max([len("Task"), *(len(run.task) for run in runs)])
+    head = Line(_row(width, "Task", "State", "Proof", "Time", "Title"), tone="title")
     lines = [line for run in runs for line in _listed(run, width, now)]
-    dialog.emit(Report("Runs", lines or [Line("No task has been run here.")]))
+    dialog.emit(Report("Runs", [head, *lines] if lines else [Line("No task has been run here.")]))
+
+
+def _row(width: int, task: str, state: str, proof: str, time_taken: str, title: str) -> str:
+    return f"{task:<{width}}  {state:<7}  {proof:<7}  {time_taken:>6}  {title}"
 
 
 def _as_json(run: RunSummary, now: float) -> dict[str, object]:
@@ -41,8 +45,8 @@ def _as_json(run: RunSummary, now: float) -> dict[str, object]:
 
 
 def _listed(run: RunSummary, width: int, now: float) -> Iterator[Line]:
-    facts = f"{run.state:<7}  {run.proof or '-':<7}  {duration(run.elapsed(now)):>6}"
-    yield Line(f"{run.task:<{width}}  {facts}  {shortened(run.title, 60)}", tone=_TONES.get(run.state, ""))
+    row = _row(width, run.task, run.state, run.proof or "-", duration(run.elapsed(now)), shortened(run.title, 60))
+    yield Line(row, tone=_TONES.get(run.state, ""))
     for text in [*run.reasons[:1], *filter(None, [run.doing])]:
         more = f" (and {len(run.reasons) - 1} more)" * (len(run.reasons) > 1)
         yield Line(f"{'':<{width}}  {shortened(one_line(text), 100)}{more}")
@@ -63,10 +67,10 @@ def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
     lines = [Line(f"{run.task} {run.title}", tone="title"), *_head(receipt)]
     sections = {
         "For review" if run.state is RunState.LANDED else "Why": [
-            *(line for concern in receipt.concerns for line in _concern(receipt, concern)),
+            *(line for concern in receipt.concerns for line in _concern(concern)),
             *_quoted(receipt.question.body if receipt.question else ""),
         ],
-        "Experiments": [Line(f"  {one_line(each.command)}: {each.result}") for each in receipt.experiments],
+        "Experiments": list(_experiments(receipt)),
         "The end of the log": _quoted(receipt.log),
         "Files": [
             Line(f"  {file.kind:<8}  {file.path}{' (test)' * file.is_test}{' (not listed)' * file.unlisted}", file.path)
@@ -92,29 +96,23 @@ def _head(receipt: Receipt) -> Iterator[Line]:
     if run.attempts:
         facts += [counted(run.attempts, "attempt"), spending(run.tokens, run.cost)]
     yield Line("  " + " · ".join(facts), tone=_TONES.get(run.state, ""))
-    if receipt.verdict:
+    if receipt.verdict and receipt.verdict.partition(": ")[2] not in (concern.text for concern in receipt.concerns):
         yield Line(f"  {receipt.verdict}")
 
 
-def _concern(receipt: Receipt, concern: Concern) -> Iterator[Line]:
+def _concern(concern: Concern) -> Iterator[Line]:
     """The reason, and under it the lines that it is about."""
-    yield Line(f"  {concern.text}", concern.path or None, min(concern.lines, default=1), "warn")
-    diff = next((file.diff for file in receipt.files if file.path == concern.path), "")
-    texts = lines_in_diff(diff, at_start=concern.at_start)
-    for number in [number for number in concern.lines if number in texts][:_MOST_LINES_QUOTED]:
-        yield Line(f"    {concern.path}:{number} {texts[number]}", concern.path, number)
+    first, *rest = concern.text.splitlines() or [""]
+    yield Line(f"  {first}", concern.path or None, min(concern.lines, default=1), "warn")
+    yield from (Line(f"  {text}") for text in rest)
+    for number, text in zip(concern.lines, concern.quoted, strict=False):
+        yield Line(f"    {text}", concern.path, number)
 
 
-def lines_in_diff(diff: str, *, at_start: bool) -> dict[int, str]:
-    """By its number in the old or the new file, each line that one file's unified diff shows, with its sign."""
-    found, number = {}, None
-    for line in diff.splitlines():
-        if line.startswith("@@ "):
-            number = abs(int(line.split()[1 if at_start else 2].partition(",")[0]))
-        elif number is not None and line[:1] in (" ", "-" if at_start else "+"):
-            found[number] = line
-            number += 1
-    return found
+def _experiments(receipt: Receipt) -> Iterator[Line]:
+    for command in dict.fromkeys(each.command for each in receipt.experiments):
+        yield Line(f"  $ {one_line(command)}")
+        yield from (Line(f"      {each.result}") for each in receipt.experiments if each.command == command)
 
 
 def _attempt(number: int, attempt: Attempt) -> Line:

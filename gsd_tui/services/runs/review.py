@@ -55,6 +55,10 @@ def accept(
         _mark_reviewed(workspace, dialog, summary)
         return
     question = stored_record(workspace, summary).question if summary.question else None
+    if question is None and summary.question:
+        # It was killed just after its answer had been taken.
+        _go_on(workspace, dialog, summary, Given(confirm=consent.digests, yes=consent.yes))
+        return
     if question is None:
         raise _nothing_to_accept(summary)
     if seen not in (None, question.id):

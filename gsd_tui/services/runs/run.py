@@ -71,10 +71,12 @@ class StartOver(Exception):
 
 
 def save_record(folder: Path, record: RunRecord, doing: str = "") -> RunSummary:
-    """Call it as the owner. The summary goes first, since a folder counts as a run once it has a record."""
+    """Call it as the owner. A summary may lag behind its record after a kill, but no record is without one."""
     summary = record.summary(doing, time.time())
-    _save_summary(folder, summary)
+    if not (folder / SUMMARY_FILE).exists():
+        _save_summary(folder, summary._replace(state=RunState.STOPPED, question=None))
     records.save(folder / RUN_FILE, record)
+    _save_summary(folder, summary)
     signal_change(folder)
     return summary
 

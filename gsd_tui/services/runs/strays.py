@@ -3,9 +3,12 @@
 import os
 from collections.abc import Iterable
 
+from gsd_tui.model.paths import is_under, matches
 from gsd_tui.model.run import Concern, QuestionKind
+from gsd_tui.model.work import Step
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.services.own_files import is_cache, is_log
+from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.runs.file_rules import is_listed, named_among, not_of_other_runs, task_work
 from gsd_tui.services.runs.run import Run
 
@@ -19,7 +22,7 @@ _MOST_NAMED = 20
 def note_strays(run: Run, paths: Iterable[str]) -> None:
     """An owner who is away from the run may go on working, so then only the task's own files count."""
     turns = run.record.turns
-    strays = not_of_other_runs(run, (path for path in paths if not (is_cache(path) or is_log(path))))
+    strays = not_of_other_runs(run, (path for path in paths if not _is_output(run, path)))
     if strays and run.record.policy.unattended:
         work = task_work(run)
         others = [path for path in strays if not _is_own(run, work, path)]
@@ -28,6 +31,15 @@ def note_strays(run: Run, paths: Iterable[str]) -> None:
     turns.strays = sorted({*turns.strays, *strays})
     if turns.last:
         turns.last.unchecked = False
+
+
+def _is_output(run: Run, path: str) -> bool:
+    """What any run writes besides its work: its cache, its log, a backup, and a manifest that was missing."""
+    if not is_under(path, run.workspace.layout.folder):
+        return is_cache(path) or is_log(path)
+    prepared = step_guard(run.workspace, Step.PREPARER, run.phase).writes
+    is_prepared = path not in run.trees.start.files and any(matches(path, pattern) for pattern in prepared)
+    return path.endswith(".bak") or (is_prepared and f"/{run.task.id}." not in path)
 
 
 def _is_own(run: Run, work: Work, path: str) -> bool:

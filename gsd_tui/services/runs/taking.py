@@ -10,6 +10,7 @@ from gsd_tui.services.dialog import Hint
 from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.runs.catching_up import merged, require_branch
 from gsd_tui.services.runs.file_rules import digest, task_work
+from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.run import Run
 
 
@@ -39,6 +40,7 @@ def take_into_project(run: Run) -> None:
 
 def hand_to_owner(run: Run) -> None:
     turns = run.record.turns
-    run.record.policy = replace(run.record.policy, agent=None, command=None, model=None, effort=None, unattended=False)
+    run.record.policy = replace(run.record.policy.with_implementer_of(Policy()), unattended=False)
     turns.implementer, turns.follow_ups, turns.strays, turns.last = OWNER, [], [], None
+    turns.handed_to_owner = True
     run.record.tested = None

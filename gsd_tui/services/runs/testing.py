@@ -53,7 +53,7 @@ def test(run: Run, work: Work) -> tuple[Work, str]:
             work = _run_experiments(run, work)
         assert run.record.tested is not None
         if (proof := run.record.tested.proof).verdict is ProofVerdict.FAILED:
-            _fail(run, proof)
+            _fail(run, work, proof)
         attestation = decide(run, work, proof)
         if run.take_replies() and (run.record.turns.follow_ups or task_work(run).digest != work.digest):
             raise StartOver
@@ -178,7 +178,7 @@ def _after(work: Work, path: str) -> str | None:
 
 def _rewriting(run: Run, paths: list[str]) -> Reason:
     text = f"{', '.join(paths)} changed while the tests ran, so the result is not about these contents"
-    if not run.attestation:
+    if not (run.attestation or run.record.policy.unattended):
         vouch = Remedy("vouch for it, if the tests always write there", Retry(attest=ASK), "a")
         raise SpecGap(f"verify not ok for {run.task.id}", f"{text}.", Remedy("test it again", Retry(), "r"), vouch)
     return Reason(Cause.REVIEW, text, paths[0])
@@ -195,7 +195,7 @@ def _reasons_from_turn(run: Run) -> list[Reason]:
     ]
 
 
-def _fail(run: Run, proof: Proof) -> NoReturn:
+def _fail(run: Run, work: Work, proof: Proof) -> NoReturn:
     run.tell(Tested(passed=False))
     run.release_test_lock()
     ask_if_implementer_waits(run)
@@ -205,7 +205,7 @@ def _fail(run: Run, proof: Proof) -> NoReturn:
     is_hopeless = policy.unattended and signature in turns.failures
     may_retry = len(turns.failures) < policy.retries and not is_hopeless
     turns.failures.append(signature)
-    concerns = concerns_of([*proof.reasons, *_reasons_from_turn(run)])
+    concerns = concerns_of([*proof.reasons, *_reasons_from_turn(run)], work)
     if not (run.has_implementer and may_retry):
         run.enter(RunState.FAILED, concerns)
         if not (run.has_implementer and _wants_repair(run, proof)):

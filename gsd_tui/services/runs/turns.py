@@ -25,7 +25,7 @@ from gsd_tui.services.record.brief import brief
 from gsd_tui.services.record.report import merged_reports, read_report
 from gsd_tui.services.runs import strays
 from gsd_tui.services.runs.catching_up import catch_up_if_clean
-from gsd_tui.services.runs.file_rules import task_work
+from gsd_tui.services.runs.file_rules import by_hand, task_work
 from gsd_tui.services.runs.folder import WORK_BEFORE_TURN
 from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.record import Turn
@@ -117,6 +117,7 @@ def _ready_copy(run: Run) -> WorkingCopy:
     if (copy := trees.copy) is None:
         run.dialog.emit(Progress("Copying the project"))
         work = task_work(run)
+        run.record.turns.by_hand, run.record.turns.handed_to_owner = by_hand(run, work), False
         is_behind = set(trees.start.moved()).difference(work.paths)
         copy = trees.make_copy(work, trees.start.caught_up(keeping=work.paths) if is_behind else trees.start)
     else:

@@ -3,7 +3,8 @@
 import subprocess
 
 from tests.projects import gsd_project, plan
-from tests.support import run_cli, write_files
+from tests.services.shell import run_command
+from tests.support import write_files
 
 FOLDER = ".planning/phases/01-catalog"
 PLAN, SUMMARY = f"{FOLDER}/01-01-PLAN.md", f"{FOLDER}/01-01-SUMMARY.md"
@@ -17,7 +18,7 @@ def project(root, text=None, planning=None, source=None):
 
 
 def run(root, *arguments, expect, **options):
-    result = run_cli(root, "do-next-task", *arguments, **options)
+    result = run_command(root, "do-next-task", *arguments, **options)
     assert result.returncode == expect, result.stdout + result.stderr
     return result.stdout.splitlines()
 

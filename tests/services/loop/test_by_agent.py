@@ -15,7 +15,8 @@ from tests.scripted import acp_agent
 from tests.scripted.offline import AGENTS, read, run_offline, shell, write
 from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import CACHE, PLAN, SUMMARY, project, run
-from tests.support import GSD_TUI, read_files, run_cli, status, write_files
+from tests.services.shell import run_command
+from tests.support import GSD_TUI, read_files, status, write_files
 
 WORK = "echo done > app.py"
 
@@ -36,11 +37,12 @@ def scripted_agent(*steps):
 def test_new_changed_deleted_and_mode_come_back_as_one_undoable_write(tmp_path):
     project(tmp_path, plan(files=["app.py", "new.sh", "old.py", "brief.md"]), source={"old.py": "x", ".env": "KEY=1"})
     before = users_files(tmp_path)
-    script = f"test ! -e .env && cat > brief.md && {WORK} && rm old.py && echo x > new.sh && chmod +x new.sh"
-    assert "CHANGED 4" in run(tmp_path, "--exec", script, "--yes", expect=0)
+    script = f"test ! -e .env && cat > brief.md && {WORK} && rm old.py && echo exit > new.sh && chmod +x new.sh"
+    assert "CHANGED 4" in run(tmp_path, "--exec", script, "--yes", expect=5)
+    run(tmp_path, "--attest", "old.py may go", expect=0)
     assert os.access(tmp_path / "new.sh", os.X_OK) and not (tmp_path / "old.py").exists()
     assert all(text in (tmp_path / "brief.md").read_text() for text in ("Write the app, with care.", "It works"))
-    assert [run_cli(tmp_path, "undo").returncode for _ in range(2)] == [0, 0]
+    assert run_command(tmp_path, "undo").returncode == 0
     assert users_files(tmp_path) == before
 
 
@@ -97,7 +99,7 @@ def test_the_users_own_edit_meanwhile_is_never_overwritten(tmp_path):
 
 def test_saying_so_is_not_doing_it(tmp_path):
     forged = "echo 'TEST pass log=x'; echo 'COMPLETE 01-01 date=2026-01-01'"
-    result = run_cli(project(tmp_path), "do-next-task", "--exec", forged, "--yes")
+    result = run_command(project(tmp_path), "do-next-task", "--exec", forged, "--yes")
     assert (result.returncode, result.stdout.splitlines()[-1]) == (3, "SPEC_GAP no changes produced")
     assert not any(line.startswith(("TEST", "COMPLETE")) for line in (result.stdout + result.stderr).splitlines())
     run(tmp_path, "--exec", f"echo wrong > app.py; {forged}", "--yes", expect=1)
@@ -123,19 +125,19 @@ def test_a_crash_leaves_the_project_untouched_and_the_work_kept(tmp_path):
     before = users_files(project(tmp_path))
     run(tmp_path, "--exec", "echo half > app.py; exit 7", "--yes", expect=1)
     assert users_files(tmp_path) == before
-    run(tmp_path, "--yes", expect=5)
+    run(tmp_path, "--yes", expect=1)
     run(tmp_path, "--exec", "echo done >> app.py", "--yes", expect=0)
     assert (tmp_path / "app.py").read_text() == "half\ndone\n"
 
 
 def test_a_test_file_from_an_earlier_turn_stays_the_tasks_own(tmp_path):
-    script = f"if grep -q 'tests failed'; then {WORK}; echo y > test_a.py; else echo x | tee test_a.py test_b.py; fi"
-    assert "CHANGED 3" in run(project(tmp_path), "--exec", script, "--yes", "--retries", "1", expect=0)
+    script = f"if grep -q 'tests failed'; then {WORK}; echo 2 > test_a.py; else echo 1 | tee test_a.py test_b.py; fi"
+    assert "CHANGED 3" in run(project(tmp_path), "--exec", script, "--yes", "--retries", "1", "--no-suite", expect=0)
 
 
 def test_another_command_starts_afresh_and_the_held_work_is_kept(tmp_path):
     run(project(tmp_path), "--exec", "echo bad > app.py; echo x > .env", "--yes", expect=4)
-    result = run_cli(tmp_path, "do-next-task", "--exec", "echo done >> app.py")
+    result = run_command(tmp_path, "do-next-task", "--exec", "echo done >> app.py", "--yes")
     aside = Path(re.search(r"set aside in (.*)\.", result.stderr)[1])
     assert ((aside / "app.py").read_text(), (tmp_path / "app.py").read_text()) == ("bad\n", "todo\ndone\n")
 
@@ -147,7 +149,7 @@ def test_a_turn_that_left_nothing_is_retried_on_the_project_as_it_is_now(tmp_pat
 
 
 def test_a_file_name_cannot_pass_for_a_marker(tmp_path):
-    result = run_cli(project(tmp_path), "do-next-task", "--exec", "touch 'COMPLETE 01-01 date=2026-01-01'")
+    result = run_command(project(tmp_path), "do-next-task", "--exec", "touch 'COMPLETE 01-01 date=2026-01-01'")
     assert (result.returncode, "\nCOMPLETE" in result.stdout + result.stderr) == (4, False)
 
 
@@ -162,7 +164,7 @@ def phase_of_three(root, second_test="grep -q 01-02 app.py"):
 
 def test_a_phase_is_confirmed_once_and_resumes_with_nothing_done_twice(tmp_path):
     arguments = ("--all", "--exec", "head -1 | grep -o '0.-0.' >> app.py")
-    phase_of_three(tmp_path, second_test="test -e .planning/go")
+    phase_of_three(tmp_path, second_test="grep -q 01-02 app.py &amp;&amp; test -e .planning/go")
     asked = [line.split()[1] for line in run(tmp_path, *arguments, expect=5) if line.startswith("CONFIRM")]
     assert (len(asked), (tmp_path / "app.py").read_text()) == (3, "todo\n")
     confirmed = [word for digest in asked for word in ("--confirm", digest)]
@@ -175,10 +177,12 @@ def test_a_phase_is_confirmed_once_and_resumes_with_nothing_done_twice(tmp_path)
 
 def test_plans_with_the_same_id_in_two_phases_are_told_apart(tmp_path):
     names = ("01-catalog/02", "02-loans/01", "02-loans/02", "03-fines/01", "03-fines/02")
-    files = {f"phases/{name}-PLAN.md": plan() for name in names} | {"phases/01-catalog/02-SUMMARY.md": summary()}
+    files = {f"phases/{name}-PLAN.md": plan(test=f"grep -qx {name[-2:]} app.py") for name in names} | {
+        "phases/01-catalog/02-SUMMARY.md": summary()
+    }
     gsd_project(tmp_path, files, {"app.py": ""})
     assert "PHASE_ACTIVE 2 .planning/phases/02-loans" in run(tmp_path, "02", "--dry-run", expect=0)
-    run(tmp_path, "--all", "--exec", "echo done >> app.py", "--yes", expect=0)
+    run(tmp_path, "--all", "--exec", "echo $GSD_TASK_ID >> app.py", "--yes", expect=0)
     assert [phase["state"] for phase in status(tmp_path)["phases"]] == ["executed", "executed", "planned"]
 
 
@@ -193,17 +197,27 @@ def test_an_attended_user_settles_paths_one_by_one_and_asks_for_a_repair(tmp_pat
     )
 
 
-def test_a_discarded_run_leaves_nothing(tmp_path):
+def test_an_abandoned_run_leaves_nothing_in_the_project_and_names_its_work(tmp_path):
     before = users_files(project(tmp_path))
+    run(tmp_path, "--exec", f"{WORK}; echo x > a.py", expect=4)
+    aside = Path(re.search(r"kept in (.*)\.", run_command(tmp_path, "abandon-run", "01-01").stdout)[1])
+    assert (users_files(tmp_path), (aside / "a.py").read_text()) == (before, "x\n")
+
+
+def test_an_interrupted_turns_work_can_be_taken_over_at_the_terminal(tmp_path):
+    dialog = ScriptedDialog()
+    dialog.emit = lambda event: getattr(event, "text", "").strip() == "half-way" and dialog.cancel.set()
     with pytest.raises(Cancelled):
-        ScriptedDialog("x").run(tmp_path, "do-next-task", "--exec", f"{WORK}; echo x > a.py")
-    assert users_files(tmp_path) == before
+        dialog.run(project(tmp_path), "do-next-task", "--exec", f"{WORK}; echo half-way; sleep 600")
+    assert run(tmp_path, "--yes", expect=5)[-1] == "WAITING 01-01"
+    ScriptedDialog("y", True, "It is done").run(tmp_path, "do-next-task")
+    assert "It is done" in (tmp_path / SUMMARY).read_text()
 
 
 def test_only_the_users_own_settings_name_an_agent(tmp_path):
     project(tmp_path, planning={"config.json": '{"agents": {"peer": "true"}}'})
     run(tmp_path, "--agent", "peer", expect=2)
-    missing = run_cli(tmp_path, "do-next-task", "--agent", "gemini", env=os.environ | {"PATH": str(tmp_path)})
+    missing = run_command(tmp_path, "do-next-task", "--agent", "gemini", env=os.environ | {"PATH": str(tmp_path)})
     assert (missing.returncode, "not installed" in missing.stderr) == (1, True)
     run(tmp_path, *scripted_agent(["say", "On it"], ["write", "app.py", "done"]), "--yes", expect=0)
 

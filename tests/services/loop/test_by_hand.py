@@ -10,7 +10,8 @@ from gsd_tui.model.errors import Cancelled
 from gsd_tui.services.demo import demo_project
 from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import CACHE, FOLDER, LOCK, SUMMARY, project, run, worked
-from tests.support import copy_corpus, gsd, read_files, run_cli, status, write_files
+from tests.services.shell import run_command
+from tests.support import copy_corpus, gsd, read_files, status, write_files
 
 
 def step(name, *markers, task="01-01", phase="1"):
@@ -48,7 +49,7 @@ def test_a_full_run_prints_its_markers_and_records_its_evidence(tmp_path):
     assert printed[1:] == [
         *PREPARED,
         *step("impl_surface", "CHANGED 1"),
-        *step("test_surface", "TEST pass log=./logs/test-impl.log"),
+        *step("test_surface", "TEST pass log=./logs/test-impl.log", "PROOF checked 01-01"),
         *step("complete_task", f"COMPLETE 01-01 date={date.today()}"),
         *ENDING,
     ]
@@ -59,16 +60,27 @@ def test_a_full_run_prints_its_markers_and_records_its_evidence(tmp_path):
     assert not (tmp_path / LOCK).exists()
 
 
-@pytest.mark.parametrize("argument", ['{"task":"x"}', '{"only":"ui"}', '{"dry_run":"yes"}', "{", "--attest= "])
-def test_bad_arguments_are_usage_errors(tmp_path, argument):
-    assert run(project(tmp_path), argument, expect=2) == []
+@pytest.mark.parametrize(
+    ("argument", "shown"),
+    [
+        ('{"task":"x"}', '"task_id":"auto"'),
+        ('{"only":"ui"}', '"only":"ui"'),
+        ("--only=ui", '"only":"ui"'),
+        ('{"dry_run":"yes"}', '"dry_run":"yes"'),
+        ("{", '"raw":"{"'),
+        ("--attest= ", '"task_id":"auto"'),
+    ],
+)
+def test_bad_arguments_are_usage_errors_that_follow_argv(tmp_path, argument, shown):
+    (printed,) = run(project(tmp_path), argument, expect=2)
+    assert (printed.startswith("ARGV {"), shown in printed) == (True, True)
 
 
 def test_an_attended_run_asks_instead_of_stopping(tmp_path):
     worked(tmp_path, files={"app.py": "done\n", "b.py": "x"})
     with pytest.raises(Cancelled):
         ScriptedDialog("a", None).run(tmp_path, "do-next-task")
-    assert ScriptedDialog(True).run(tmp_path, "do-next-task").markers[-1] == "DONE do-next-task"
+    assert ScriptedDialog(True, None).run(tmp_path, "do-next-task").markers[-1] == "DONE do-next-task"
 
 
 def test_the_demos_task_fails_until_its_line_is_changed():
@@ -94,7 +106,7 @@ def test_gsd_sees_a_real_plan_as_complete(tmp_path, name, task):
     write_files(root, {next(path for path in files if not path.startswith(".planning")): "work\n"})
     # --test stands in for the plan's commands, which are never run.
     for _ in range(4):
-        if run_cli(root, "do-next-task", task, "--test", "true", "--yes", "--attest", "Seen").returncode != 5:
+        if run_command(root, "do-next-task", task, "--test", "true", "--yes", "--attest", "Seen").returncode != 5:
             break
     stream = ["--ws", found] if (found := status(root)["workstream"]) else []
     plans = gsd(root, "phase-plan-index", task[:2], *stream)["plans"]

@@ -16,8 +16,8 @@ def test_nothing_runs_unconfirmed_and_a_digest_approves_one_text(tmp_path):
     write_files(tmp_path, {PLAN: plan(test="touch other")})
     run(tmp_path, "--confirm", digest, expect=5)
     write_files(tmp_path, {PLAN: plan(test="touch ran")})
-    run(tmp_path, "--confirm", digest, expect=0)
-    assert not (tmp_path / "other").exists()
+    run(tmp_path, "--confirm", digest, expect=5)
+    assert ((tmp_path / "ran").exists(), (tmp_path / "other").exists()) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,7 @@ def test_nothing_runs_unconfirmed_and_a_digest_approves_one_text(tmp_path):
     [
         "false",
         "false | tail -5",
+        "false; echo ok",
         "(seq 100000; false) | head -1",
         "kill -9 $$",
         "true &amp;&amp; false",
@@ -38,7 +39,7 @@ def test_a_failure_never_completes_a_task_whatever_the_user_attests(tmp_path, co
     assert (not (tmp_path / SUMMARY).exists(), (tmp_path / "app.py").read_text()) == (True, "done\n")
 
 
-@pytest.mark.parametrize(("command", "stop"), [("false || true", 5), ("false; echo ok", 5), (None, 3), ("MISSING", 3)])
+@pytest.mark.parametrize(("command", "stop"), [("false || true", 5), (None, 3), ("MISSING", 3)])
 def test_without_evidence_only_the_users_word_completes_a_task(tmp_path, command, stop):
     printed = run(worked(tmp_path, plan(test=command)), "--yes", expect=stop)
     assert printed[-1] == ("SPEC_GAP no test for 01-01" if stop == 3 else "WAITING 01-01")
@@ -87,8 +88,9 @@ def test_a_given_command_is_confirmed_in_four_fields(tmp_path):
 
 
 def test_a_pass_is_void_once_another_task_has_changed_the_project(tmp_path):
-    tasks = '<task><done>A</done><automated>test ! -e b.py</automated></task><task type="checkpoint">Look</task>'
-    other = {"phases/01-catalog/01-02-PLAN.md": plan(files=["b.py"], test="true")}
+    test = "grep -q done app.py &amp;&amp; test ! -e b.py"
+    tasks = f'<task><done>A</done><automated>{test}</automated></task><task type="checkpoint">Look</task>'
+    other = {"phases/01-catalog/01-02-PLAN.md": plan(files=["b.py"], test="test -e b.py")}
     run(worked(tmp_path, plan(tasks=tasks), planning=other), "--yes", expect=5)
     run(tmp_path, "01-02", "--exec", "echo x > b.py", "--yes", expect=0)
     run(tmp_path, "01-01", "--yes", "--attest", "Seen", expect=1)

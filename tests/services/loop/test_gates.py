@@ -8,7 +8,8 @@ from gsd_tui.model.errors import SpecGap
 from tests.projects import plan, summary, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.services.loop.driving import LOCK, SUMMARY, project, run
-from tests.support import read_files, run_cli, status, write_files
+from tests.services.shell import run_command
+from tests.support import read_files, status, write_files
 
 ANTI_PATTERN = (
     "| Pattern | Description | Severity |\n|-|-|-|\n| Live DB | Wiped a | b | **Blocking** |\n| Slow | x | advisory |\n"
@@ -72,7 +73,7 @@ def test_nothing_is_written_through_a_link(tmp_path, link):
 
 def test_a_plan_that_a_job_holds_has_no_brief(tmp_path):
     project(tmp_path, planning={"async-jobs/a.json": '{"plan_id": "01-01"}'})
-    assert run_cli(tmp_path, "brief", "01-01").stdout.startswith("SPEC_GAP task 01-01 is held")
+    assert run_command(tmp_path, "brief", "01-01").stdout.startswith("SPEC_GAP task 01-01 is held")
 
 
 @pytest.mark.parametrize(

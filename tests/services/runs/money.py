@@ -11,7 +11,7 @@ from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.workspace import Workspace
 from tests.projects import gsd_project, plan
 from tests.runners.repositories import commit, repository
-from tests.support import run_cli
+from tests.services.shell import run_command
 
 FOLDER = ".planning/phases/01-catalog"
 PLAN, SUMMARY = f"{FOLDER}/01-01-PLAN.md", f"{FOLDER}/01-01-SUMMARY.md"
@@ -78,7 +78,7 @@ def writing(files):
 
 
 def cli(root, *words, expect=0, **options):
-    result = run_cli(root, *words, **options)
+    result = run_command(root, *words, **options)
     assert result.returncode == expect, result.stdout + result.stderr
     return result
 

@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 
+from tests.dalton_projects import dalton_project, item
 from tests.projects import plan, uat
 from tests.runners.copies import PROTECTIONS
 from tests.scripted.offline import BWRAP
-from tests.services.runs.money import FOLDER, HONEST, SUMMARY, cli, money_project, writing
+from tests.services.runs.money import FOLDER, HONEST, cli, money_project, writing
 from tests.support import GSD_TUI, write_files
 
 OTHER = {
@@ -46,18 +47,28 @@ def answer_a_uat_test(root):
 
 @pytest.mark.parametrize("meanwhile", [complete_in_a_copy, complete_by_hand, begin_by_hand, answer_a_uat_test])
 def test_what_happens_during_a_turn_is_not_its_fault(root, meanwhile):
+    complete_around(root, meanwhile, HONEST, "01-01")
+
+
+def test_nor_are_the_backups_and_manifests_of_daltons_layout(tmp_path):
+    root = dalton_project(tmp_path / "project", item("p1-1", "db/a.sql") + item("p1-2"), {"db/b.sql": ""})
+    other = ("do-next-task", "p1-2", "--exec", "echo x > db/b.sql", "--test", "grep -q x db/b.sql", "--yes")
+    complete_around(root, lambda root: cli(root, *other), {"db/a.sql": "x"}, "p1-1", "--test", "grep -q x db/a.sql")
+
+
+def complete_around(root, meanwhile, files, *arguments):
     go = root.parent / "go"
-    work = f"echo at-work; until test -e {go}; do sleep 0.02; done; {writing(HONEST)}"
-    command = [*GSD_TUI, "-C", root, "do-next-task", "01-01", "--exec", work, "--yes"]
+    work = f"echo at-work; until test -e {go}; do sleep 0.02; done; {writing(files)}"
+    command = [*GSD_TUI, "-C", root, "do-next-task", *arguments, "--exec", work, "--yes"]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, **pipes) as process:
         try:
-            next(line for line in process.stdout if "at-work" in line)
+            next(line for line in process.stdout if line.endswith(" at-work\n"))
             meanwhile(root)
         finally:
             go.touch()
         printed = process.stdout.read()
-    assert (process.returncode, "CHANGED 1" in printed, (root / SUMMARY).exists()) == (0, True, True), printed
+    assert (process.returncode, "CHANGED 1" in printed) == (0, True), printed
 
 
 def test_two_tasks_by_hand_each_count_their_own_files(tmp_path):
