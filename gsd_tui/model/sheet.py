@@ -64,6 +64,8 @@ class Sheet:
     # Those that a batch under way has already.
     under_way: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    # What the implementer's copy does not prevent on this machine. It is among the warnings too.
+    protection: str = ""
     # Starting the sheet acknowledges them.
     anti_patterns: tuple[AntiPattern, ...] = ()
     # The installed agents, and GSD's `model_profile`, which suggests a model and an effort where none is chosen.

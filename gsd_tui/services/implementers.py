@@ -1,6 +1,7 @@
 """A coding agent or a shell command that works in a copy of the project, inside the fence."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -21,7 +22,6 @@ from gsd_tui.runners.agents.place import Listener, Place
 from gsd_tui.runners.agents.session import AgentSession, CommandSession, Limits, Session, ask_for_offer
 from gsd_tui.runners.fence import WORK_IS_KEPT, Fence
 from gsd_tui.runners.isolation.agent_config import SWITCH_ENVIRONMENT
-from gsd_tui.runners.scratch import Scratch
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.services.dialog import Dialog, Hint, Option, Progress, Question
 from gsd_tui.services.own_files import is_written_during_a_run
@@ -37,13 +37,12 @@ _NO_SESSION = SessionState()
 class StrayWrites(IoViolation):
     """The real project changed during a run that had no bubblewrap around it."""
 
-    def __init__(self, paths: Sequence[str], *, turn_finished: bool = False) -> None:
+    def __init__(self, paths: Sequence[str]) -> None:
         hint = (
             "These changed in the real project while the implementer worked, by its hand or by yours. "
-            "Nothing was reverted, and nothing from the scratch copy was applied."
+            "Nothing was reverted, and nothing from the copy was applied."
         )
         super().__init__(paths, hint)
-        self.turn_finished = turn_finished
 
 
 @dataclass
@@ -111,12 +110,12 @@ class Implementer:
 
     def _behind(self, fence: Fence, agent: Agent) -> Agent:
         """As root, an agent's own bubblewrap does not start inside ours, and none of its commands would run."""
-        cannot_nest = fence.wrapper and os.getuid() == 0
+        cannot_nest = sys.platform == "linux" and fence.wrapper and os.getuid() == 0
         if cannot_nest and agent.unsandboxed_mode and {"edit", "execute"} <= self.permitted:
             return replace(agent, mode=agent.unsandboxed_mode)
         return agent
 
-    def work(self, workspace: Workspace, dialog: Dialog, copy: WorkingCopy | Scratch, prompt: str) -> None:
+    def work(self, workspace: Workspace, dialog: Dialog, copy: WorkingCopy, prompt: str) -> None:
         """One turn in a session of its own. That it returns is no proof of success."""
         fence = Fence(workspace.root, copy)
         try:
@@ -126,9 +125,9 @@ class Implementer:
                 if not (outcome := session.turn(prompt)).finished:
                     raise GsdError(outcome.problem, f"{outcome.advice} {WORK_IS_KEPT}".strip())
         except GsdError:
-            _stop_at_strays(fence, turn_finished=False)
+            _stop_at_strays(fence)
             raise
-        _stop_at_strays(fence, turn_finished=True)
+        _stop_at_strays(fence)
 
     def _asked(self, dialog: Dialog, request: PermissionRequest) -> bool:
         may_permit = request.kind in TOOL_KINDS
@@ -152,9 +151,9 @@ def _writes_only(request: PermissionRequest, report: Path | None, cwd: Path) -> 
     return request.kind == "edit" and {Path(os.path.normpath(cwd / path)) for path in request.paths} == {report}
 
 
-def _stop_at_strays(fence: Fence, *, turn_finished: bool) -> None:
+def _stop_at_strays(fence: Fence) -> None:
     if strays := [path for path in fence.stray_writes if not is_written_during_a_run(path)]:
-        raise StrayWrites(strays, turn_finished=turn_finished)
+        raise StrayWrites(strays)
 
 
 def choose_implementer(

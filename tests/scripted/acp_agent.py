@@ -49,6 +49,12 @@ class Peer:
         self.take(() if self.has_been_here else steps)
         self.has_been_here = True
 
+    def in_task(self, task_id, steps):
+        self.take(steps if os.environ["GSD_TASK_ID"] == task_id else ())
+
+    def if_told(self, text, steps, otherwise=()):
+        self.take(steps if text in json.dumps(self.received[-1]) else otherwise)
+
     def keep_received(self):
         with open("received", "a") as file:
             file.writelines(f"{json.dumps(message)}\n" for message in self.received[self.kept :])

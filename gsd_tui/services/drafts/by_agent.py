@@ -1,10 +1,11 @@
-"""A draft written by an agent or an `--exec` command, in a scratch copy from which only the draft comes back."""
+"""A draft written by an agent or an `--exec` command, in a copy from which only the draft comes back."""
 
 from gsd_tui.layouts.draft_format import Fault
 from gsd_tui.markdown.inline import fenced
 from gsd_tui.model.errors import IoViolation, SpecGap
 from gsd_tui.model.text import counted
-from gsd_tui.runners.scratch import Scratch
+from gsd_tui.runners.trees.copy import WorkingCopy
+from gsd_tui.runners.trees.start import Start, remove_trees
 from gsd_tui.services.dialog import Dialog, Hint
 from gsd_tui.services.drafts.draft import Draft
 from gsd_tui.services.drafts.record import draft_folder
@@ -21,32 +22,32 @@ def written_by_agent(
 ) -> str:
     """The text after the last turn, which may still have faults."""
     workspace = draft.workspace
-    folder = draft_folder(workspace.root, draft.path) / "scratch"
-    scratch = Scratch.create(workspace.root, folder, also=(workspace.layout.folder, draft.path))
-    copy = ProjectFiles(scratch.work)
-    write_output(copy, draft.path, encode(start))
+    folder = draft_folder(workspace.root, draft.path)
+    remove_trees(folder)
+    copy = WorkingCopy.create(Start.keep(workspace.root, folder, also=(workspace.layout.folder, draft.path)))
+    files = ProjectFiles(copy.path)
+    write_output(files, draft.path, encode(start))
     brief = _brief(draft, guidance, request)
     faults: list[Fault] = []
     text = start
     for turn in range(1, MAX_TURNS + 1):
-        implementer.work(workspace, dialog, scratch, brief + _feedback(draft, faults))
-        _require_only_the_draft(scratch, draft.path)
-        before, text = text, copy.read_text(draft.path) or ""
+        implementer.work(workspace, dialog, copy, brief + _feedback(draft, faults))
+        _require_only_the_draft(copy, draft.path)
+        before, text = text, files.read_text(draft.path) or ""
         faults = draft.faults(text)
         if not faults or text == before or turn == MAX_TURNS:
             break
         dialog.emit(Hint(f"Handing {counted(len(faults), 'fault')} back:\n{draft.listed(faults)}"))
-    scratch.remove()
+    remove_trees(folder)
     if text in (start, ""):
         raise SpecGap("no changes produced", f"The implementer did not write {draft.path}.")
     return text
 
 
-def _require_only_the_draft(scratch: Scratch, path: str) -> None:
-    changes = scratch.changes()
-    strays = [changed for changed in changes if changed != path or scratch.refusal(changed)]
+def _require_only_the_draft(copy: WorkingCopy, path: str) -> None:
+    strays = [change.path for change in copy.work() if change.path != path or change.refusal]
     if strays:
-        hint = f"Only {path} may be written, as a plain file. Nothing came back; the work is in {scratch.work}."
+        hint = f"Only {path} may be written, as a plain file. Nothing came back; the work is in {copy.path}."
         raise IoViolation(strays, hint)
 
 

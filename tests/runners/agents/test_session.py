@@ -217,19 +217,19 @@ def test_configuration_in_the_copy_is_shown_before_the_agent_starts(bench):
     assert not (bench.copy.path / "started").exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_an_interrupted_or_killed_run(bench, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_no_process_outlives_an_interrupted_or_killed_run(bench, name):
     command = acp_agent.command(["leave_behind", bench.mark], ["hang"])
     write_files(settings_file().parent, {"config.toml": f"agents.scripted = {json.dumps(command)}"})
     code = f"import sys; sys.path.insert(0, {str(REPOSITORY)!r}); from tests.scripted.one_turn import main"
     argv = [sys.executable, "-c", f"{code}; main('scripted')"]
     with subprocess.Popen(argv, cwd=bench.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         wait_until(lambda: running(bench.mark))
-        process.send_signal(number)
+        process.send_signal(getattr(signal, name))
         output, errors = process.communicate(timeout=60)
     wait_until(lambda: not running(bench.mark) and not running(command[-1]))
     assert errors == ""
-    assert ("was interrupted" in output) == (number == signal.SIGINT)
+    assert ("was interrupted" in output) == (name == "SIGINT")
 
 
 KEEP = ["keep_received"]

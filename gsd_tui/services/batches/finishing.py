@@ -1,0 +1,71 @@
+"""Verifying a phase whose tasks have all landed, with the answers of the sheet and nobody to ask."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gsd_tui.model.batch import Batch
+from gsd_tui.model.command import ProjectCommand
+from gsd_tui.model.errors import GsdError
+from gsd_tui.model.phase import Verdict
+from gsd_tui.services.batches.folder import Approvals, BatchFolder
+from gsd_tui.services.dialog import Approval, Confirmation, Event, Marker, Prompt, Question
+from gsd_tui.services.runs.folder import test_lock
+from gsd_tui.services.verify.flow import verify_phase
+from gsd_tui.services.workspace import Workspace
+
+
+class _SheetDialog:
+    """It approves the commands that the sheet did, and answers nothing else."""
+
+    attended = True
+
+    def __init__(self, approvals: Approvals, cancel: threading.Event) -> None:
+        self.cancel = cancel
+        self.marker = ""
+        self._approvals = approvals
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Marker) and event.text.startswith("VERIFICATION "):
+            self.marker = event.text
+
+    def approve(self, approval: Approval) -> Sequence[ProjectCommand | None]:
+        approved, yes = self._approvals.approved, self._approvals.yes
+        return [
+            approved.get(offer.command.digest, offer.command if yes and not offer.optional else None)
+            for offer in approval.offers
+        ]
+
+    def choose(self, question: Question) -> None:
+        return None
+
+    def confirm(self, confirmation: Confirmation) -> bool:
+        return True
+
+    def ask(self, prompt: Prompt) -> None:
+        return None
+
+    def edit(self, path: Path, line: int = 1) -> None:
+        """There is no terminal."""
+
+    def hand_over(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
+        """There is no terminal."""
+
+
+def verified(workspace: Workspace, batch: Batch, cancel: threading.Event) -> Batch:
+    """The batch with its verification's marker, and a sentence about it as its `remark`."""
+    assert batch.phase
+    earlier = workspace.project().phase(batch.phase).verification
+    if not batch.tasks and earlier.path and not (earlier.stale or earlier.fixes_landed):
+        return batch
+    dialog = _SheetDialog(BatchFolder(workspace.root, batch.id).approvals(), cancel)
+    try:
+        with test_lock(workspace.root):
+            verify_phase(workspace, dialog, batch.phase, yes=False, confirm=(), attest=None)
+    except GsdError as error:
+        # Once the report is written, an error only says what the verdict was.
+        if not dialog.marker:
+            return batch._replace(remark=f"It was not verified: {error.message}.")
+    verdict = workspace.project().phase(batch.phase).verification.written
+    sentences = {Verdict.PASSED: "It passed verification.", Verdict.GAPS_FOUND: "Verification found gaps."}
+    return batch._replace(verification=dialog.marker, remark=sentences.get(verdict, "It is ready for UAT."))

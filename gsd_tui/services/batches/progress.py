@@ -1,0 +1,126 @@
+"""Where a batch's tasks stand, from their runs and from the project."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from gsd_tui.model.batch import Batch, BatchTask
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.run import QuestionKind, RunState, RunSummary
+from gsd_tui.model.task import Task
+from gsd_tui.services.run_index import read_run_index
+from gsd_tui.services.runs.engine import is_due
+from gsd_tui.services.workspace import Workspace
+
+
+class TaskProgress(NamedTuple):
+    task: BatchTask
+    state: RunState
+    run: RunSummary | None
+    # The ids of the dependencies that have not landed.
+    awaits: tuple[str, ...] = ()
+
+
+def is_busy(run: RunSummary | None) -> bool:
+    """Work by hand is `working` too, but waits for a person."""
+    return run is not None and run.state.is_active and run.question is None
+
+
+def news_of(run: RunSummary) -> str:
+    """What to tell the owner of a run that waits for them, or nothing."""
+    if run.state not in (RunState.HELD, RunState.FAILED):
+        return ""
+    what = "failed" if run.state is RunState.FAILED else "waits for you"
+    return ": ".join([f"{run.task} {what}", *run.reasons[:1]])
+
+
+def workspace_of(workspace: Workspace, batch: Batch) -> Workspace:
+    return Workspace(workspace.root, batch.layout, batch.workstream)
+
+
+class BatchProgress:
+    """One look at a batch. `workspace` is the batch's own, and the project is read only if it is needed."""
+
+    def __init__(self, workspace: Workspace, batch: Batch) -> None:
+        self._workspace = workspace
+        self._index = read_run_index(workspace.root)
+        self.batch = batch
+        self.runs = self._index.runs
+
+    @cached_property
+    def _phases(self) -> Sequence[Phase]:
+        return self._workspace.project(runs=self._index).live_phases
+
+    @cached_property
+    def _planned(self) -> dict[str, Task]:
+        return {task.key: task for phase in self._phases for task in phase.tasks}
+
+    @property
+    def own_runs(self) -> list[RunSummary]:
+        return [self.runs[task.key] for task in self.batch.tasks if task.key in self.runs]
+
+    @property
+    def awaiting_permission(self) -> list[RunSummary]:
+        return [run for run in self.own_runs if run.question is QuestionKind.PERMISSION]
+
+    @property
+    def phase_is_complete(self) -> bool:
+        return any(phase.id == self.batch.phase and phase.tasks and not phase.open_tasks for phase in self._phases)
+
+    def limit_reached(self) -> str:
+        batch = self.batch
+        if batch.max_cost and sum(run.cost or 0 for run in self.own_runs) - batch.cost_before >= batch.max_cost:
+            return f"the run reached its limit of cost, ${batch.max_cost:g}"
+        if batch.max_minutes and batch.elapsed(time.time()) >= batch.max_minutes * 60:
+            return f"the run reached its limit of time, {batch.max_minutes:g} min"
+        return ""
+
+    def has_all_landed(self) -> bool:
+        return all(task.state is RunState.LANDED for task in self.tasks()) and not self.left_out()
+
+    def due(self) -> list[BatchTask]:
+        return [task for task in self.batch.tasks if is_due(self._workspace.root, task.key)]
+
+    def ready(self) -> list[BatchTask]:
+        """The due tasks whose dependencies have landed."""
+        return [task for task in self.due() if not self.awaits(task)]
+
+    def waits_for_work(self) -> bool:
+        """Whether one of its tasks, or a dependency of one, is being worked on by any process."""
+        keys = {task.key for task in self.batch.tasks}
+        awaited = {other for task in self.batch.tasks for other in task.after}
+        return any(is_busy(run) and (run.key in keys or run.task in awaited) for run in self.runs.values())
+
+    def tasks(self) -> list[TaskProgress]:
+        return [
+            TaskProgress(task, self._state(task), self.runs.get(task.key), self.awaits(task))
+            for task in self.batch.tasks
+        ]
+
+    def left_out(self) -> list[str]:
+        still_open = {task.id for task in self._planned.values() if task.is_open}
+        return [task for task, _ in self.batch.left_out if task in still_open]
+
+    def in_words(self) -> str:
+        counts = Counter(task.state for task in self.tasks())
+        states = (RunState.LANDED, RunState.HELD, RunState.FAILED, RunState.STOPPED, RunState.QUEUED)
+        words = [f"{counts[state]} {state}" for state in states if counts[state]]
+        if left_out := self.left_out():
+            words.append(f"{len(left_out)} left out")
+        if marked := [run for run in self.own_runs if run.wants_review]:
+            words.append(f"{len(marked)} marked for review")
+        return ", ".join(words) or "nothing was left to run"
+
+    def awaits(self, task: BatchTask) -> tuple[str, ...]:
+        return self._planned[task.key].awaits if task.key in self._planned else ()
+
+    def _state(self, task: BatchTask) -> RunState:
+        """The project has the last word: the owner may have finished the task elsewhere, or undone its landing."""
+        run, planned = self.runs.get(task.key), self._planned.get(task.key)
+        if planned and not planned.is_open:
+            return RunState.LANDED
+        if run is None or (planned and run.state is RunState.LANDED):
+            return RunState.STOPPED
+        return run.state
