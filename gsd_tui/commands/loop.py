@@ -64,10 +64,12 @@ def _show_run(workspace: Workspace, dialog: Dialog, action: ShowRun) -> None:
 
 
 def _accept(workspace: Workspace, dialog: Dialog, action: AcceptRun) -> None:
+    from gsd_tui.services.batches.starting import resuming
     from gsd_tui.services.consent import Consent
     from gsd_tui.services.runs.review import accept
 
-    accept(workspace, dialog, action.task, action.note or "", consent=Consent(action.yes, action.confirm))
+    with resuming(workspace):
+        accept(workspace, dialog, action.task, action.note or "", consent=Consent(action.yes, action.confirm))
 
 
 def _reject(workspace: Workspace, dialog: Dialog, action: RejectRun) -> None:
@@ -89,10 +91,12 @@ def _try(workspace: Workspace, dialog: Dialog, action: TryRun) -> None:
 
 
 def _drop(workspace: Workspace, dialog: Dialog, action: DropFiles) -> None:
+    from gsd_tui.services.batches.starting import resuming
     from gsd_tui.services.consent import Consent
     from gsd_tui.services.runs.review import drop
 
-    drop(workspace, dialog, action.task, action.paths, Consent(action.yes, action.confirm))
+    with resuming(workspace):
+        drop(workspace, dialog, action.task, action.paths, Consent(action.yes, action.confirm))
 
 
 def _revert(workspace: Workspace, dialog: Dialog, action: RevertRun) -> None:

@@ -30,6 +30,7 @@ def begin(run: Run) -> None:
     _mark_started(run)
     run.dialog.emit(Progress("Recording the baseline"))
     run.trees.start = Start.keep(root, run.folder, kept_paths(workspace, run.context))
+    run.trees.start_is_new = True
     if committed:
         _start_earlier(run, start_commit(workspace, run.task), committed)
         run.scope.accepted |= {path: _COMMITTED for path in committed if not is_listed(run.context, path)}
@@ -61,7 +62,7 @@ def _start_earlier(run: Run, commit: str, paths: list[str]) -> None:
     """These files are taken as of the commit, so that the control lacks their work. All others stay as they are."""
     if commit:
         then = Start.of_commit(run.workspace.root, run.folder, commit, kept_paths(run.workspace, run.context))
-        run.trees.start = then.caught_up(keeping=paths)
+        run.trees.start, run.trees.start_is_new = then.caught_up(keeping=paths), False
 
 
 def uncommitted_work(run: Run) -> list[str]:

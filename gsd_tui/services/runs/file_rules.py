@@ -152,12 +152,22 @@ def configures(path: str) -> str:
     return next(named, "agent" if is_agent_config(path) else "test-runner" if is_runner_config(path) else "")
 
 
+def sensitive_kind(run: Run, change: FileChange) -> str:
+    """What the file is, if an implementer should not change it unasked. A note beside the plan is harmless."""
+    if kind := configures(change.path):
+        return f"{kind} configuration"
+    is_beside_plan = run.phase and run.phase.path and is_under(change.path, run.phase.path)
+    is_new_note = change.before is None and change.path.endswith(".md")
+    is_planning = is_under(change.path, run.workspace.layout.folder)
+    return "a planning file" if is_planning and not (is_beside_plan or is_new_note) else ""
+
+
 def why_it_waits(run: Run, change: FileChange) -> str:
     """Why an unlisted change may not land while the owner is away, or nothing."""
     if change.after is None:
         return f"{change.path} is deleted, and the task does not list it"
-    if kind := configures(change.path):
-        return f"{change.path} is {kind} configuration that the task does not list"
+    if kind := sensitive_kind(run, change):
+        return f"{change.path} is {kind} that the task does not list"
     return "" if run.settings.lists_loosely else f"{change.path} is not listed by the task"
 
 

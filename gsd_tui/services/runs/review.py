@@ -46,7 +46,7 @@ def accept(
     always: bool = False,
     consent: Consent = _NO_CONSENT,
 ) -> None:
-    """Says yes to what the run waits for, and lands it. If a turn has to come first, the run is left queued.
+    """Says yes to what the run waits for, and lands it. A background run that needs a turn first is queued.
 
     `seen` is the id of the question that the owner has before them.
     """
@@ -75,8 +75,10 @@ def accept(
 
 
 def _go_on(workspace: Workspace, dialog: Dialog, summary: RunSummary, given: Given) -> None:
+    """A run goes on as it was started: a background run's next turn is left to its batch."""
+    defers_turns = stored_record(workspace, summary).policy.unattended
     try:
-        engine.go_on(workspace, summary.key, Audience(dialog.cancel, dialog, given=given, defers_turns=True))
+        engine.go_on(workspace, summary.key, Audience(dialog.cancel, dialog, given=given, defers_turns=defers_turns))
     except GsdError as error:
         error.remedies = tuple(_without_options_of_a_task(summary, error.remedies))
         raise
@@ -213,6 +215,8 @@ def revert(workspace: Workspace, dialog: Dialog, task: str, consent: Consent = _
         place = run.trees.set_aside(landed, run.task.id)
         _discard(run, f"It was reverted. Its work is kept in {place}.")
     dialog.emit(Line(f"Reverted {run.task.id}: {counted(len(undoing), 'file')}. The task is open again.", tone="good"))
+    for warning in _dependents(run):
+        dialog.emit(Line(warning, tone="warn"))
     commit_reverted(workspace, dialog, run.task, edits, _with_approved(run, consent))
 
 
@@ -229,10 +233,17 @@ def _write_revert(run: Run, dialog: Dialog, undoing: Work) -> list[FileEdit]:
         build(preview := Change(workspace.files))
         return preview.diff()
 
-    if not dialog.confirm(Confirmation(f"Revert {task.id}", "Revert it", "The task will be open again.", diff)):
+    body = " ".join(["The task will be open again.", *_dependents(run)])
+    if not dialog.confirm(Confirmation(f"Revert {task.id}", "Revert it", body, diff)):
         raise Cancelled("nothing was written")
     guard = step_guard(workspace, Step.COMPLETE, run.phase)
     return workspace.commit(f"revert {task.id}", build, guard=replace(guard, writes=(*guard.writes, *undoing.paths)))
+
+
+def _dependents(run: Run) -> list[str]:
+    tasks = run.phase.tasks if run.phase else ()
+    done = [task.id for task in tasks if run.task.id in task.depends_on and not task.is_open]
+    return [f"{task} depends on it, and stays as it is." for task in done]
 
 
 def _with_approved(run: Run, consent: Consent) -> Consent:

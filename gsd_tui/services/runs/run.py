@@ -222,6 +222,7 @@ class Run:
 
     def park(self, question: RunQuestion, state: RunState = RunState.HELD) -> None:
         self.release_test_lock()
+        self.trees.start_is_new = False
         is_new = question not in (self.record.question, self.parked_on)
         self.enter(state, question.concerns or [Concern(question.title)], question)
         if is_new:

@@ -30,6 +30,8 @@ class RunTrees:
         self.root = root
         self.folder = folder
         self.group = group
+        # It was kept a moment ago, so there is no need to look for what differs from it.
+        self.start_is_new = False
 
     @cached_property
     def copy(self) -> WorkingCopy | None:
@@ -56,7 +58,7 @@ class RunTrees:
     def make_copy(self, begun: Work, start: Start) -> WorkingCopy:
         """`begun` is what has been done in the project already. The implementer goes on from there."""
         begun.save(self.folder / WORK_IN_PROJECT)
-        self.start, self.copy = start, WorkingCopy.create(start, begun)
+        self.start, self.copy, self.start_is_new = start, WorkingCopy.create(start, begun), False
         return self.copy
 
     def already_in_project(self) -> Work:

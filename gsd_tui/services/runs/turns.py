@@ -116,9 +116,9 @@ def _ready_copy(run: Run) -> WorkingCopy:
     trees, last = run.trees, run.record.turns.last
     if (copy := trees.copy) is None:
         run.dialog.emit(Progress("Copying the project"))
-        work = task_work(run)
+        work = Work() if trees.start_is_new else task_work(run)
         run.record.turns.by_hand, run.record.turns.handed_to_owner = by_hand(run, work), False
-        is_behind = set(trees.start.moved()).difference(work.paths)
+        is_behind = not trees.start_is_new and set(trees.start.moved()).difference(work.paths)
         copy = trees.make_copy(work, trees.start.caught_up(keeping=work.paths) if is_behind else trees.start)
     else:
         work = task_work(run)
@@ -144,15 +144,16 @@ def start_afresh(run: Run, work: Work, kept: Work) -> None:
 
 def _brief(run: Run, fence: Fence) -> str:
     workspace, policy = run.workspace, run.record.policy
-    commands = task_commands(workspace, run.task, run.spec, changed=run.context.files, suite=policy.suite)
+    commands = task_commands(
+        workspace, run.task, run.spec, changed=run.context.files, given=policy.test, suite=policy.suite
+    )
     return brief(
         workspace,
         run.phase,
         run.task,
         run.spec,
         run.context,
-        # A command that the owner typed may hold a password.
-        commands=() if policy.test else commands.texts,
+        commands=commands.texts,
         answers=run.record.answers.checkpoints,
         report_path=str(fence.report),
         strict=not (policy.unattended and run.settings.lists_loosely),

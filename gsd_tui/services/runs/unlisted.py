@@ -7,7 +7,7 @@ from gsd_tui.model.run import Concern, QuestionKind
 from gsd_tui.model.text import counted
 from gsd_tui.runners.trees.work import FileChange, Work
 from gsd_tui.services.runs import questions
-from gsd_tui.services.runs.file_rules import configures, named_among, task_work, why_it_waits, without_leave
+from gsd_tui.services.runs.file_rules import named_among, sensitive_kind, task_work, why_it_waits, without_leave
 from gsd_tui.services.runs.record import ACCEPTED_BY_OWNER
 from gsd_tui.services.runs.run import Run, StartOver
 
@@ -75,6 +75,6 @@ def waiting_changes(run: Run, work: Work) -> list[Concern]:
     concerns += [Concern(why, c.path) for c in without_leave(run, work) if (why := why_it_waits(run, c))]
     if run.phase is None and run.trees.copy:
         allowed = work.paths if run.given.allow_all else named_among(work.paths, run.given.allow)
-        kinds = {path: configures(path) for path in work.without(allowed).paths}
-        concerns += [Concern(f"{path} is {kind} configuration", path) for path, kind in kinds.items() if kind]
+        kinds = {change.path: sensitive_kind(run, change) for change in work.without(allowed)}
+        concerns += [Concern(f"{path} is {kind}", path) for path, kind in kinds.items() if kind]
     return concerns

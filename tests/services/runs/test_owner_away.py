@@ -80,6 +80,7 @@ def test_an_ordinary_unlisted_file_lands_marked_for_review(tmp_path):
         {"conftest.py": "x = 1"},
         {SUMMARY: "forged"},
         {".env": "x"},
+        {".planning/config.json": "{}"},
     ],
     ids=lambda change: next(iter(change)),
 )

@@ -86,6 +86,12 @@ def test_taken_work_is_finished_by_hand_and_credited_so(tmp_path):
     assert "by hand" in (root / SUMMARY).read_text()
 
 
+def test_a_fake_that_was_taken_over_is_still_held(held):
+    cli(held, "runs", "take", "01-01")
+    write_files(held, {"test_money.py": FAKE["test_money.py"] + "# Mine.\n", ".planning/NOTES.md": "x"})
+    assert "no longer expects" in cli(held, "do-next-task", "--yes", expect=5).stderr
+
+
 def test_trying_opens_a_shell_in_a_tree_with_the_work(held):
     shell = {"stdin": None, "input": "cat money.py; echo x > money.py\n", "env": os.environ | {"SHELL": "/bin/sh"}}
     assert [cli(held, "runs", "try", "01-01", **shell).stdout for _ in range(2)] == [HALF_FIXED] * 2
