@@ -1,22 +1,21 @@
-"""What a project's files hold, so that changes are counted from contents and not from anyone's word."""
+"""Which files count as a project's, with git or without it."""
 
 import hashlib
 import os
 import re
 import stat
-import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.paths import is_planning, normalised
+from gsd_tui.model.paths import is_planning
 from gsd_tui.runners import git
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.spelling import Spelling, ignores_case
-from gsd_tui.store.stamps import is_executable, is_settled, stamp_of
+from gsd_tui.store.stamps import stamp_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -41,14 +40,6 @@ _LOCK = re.compile(r"/(STATE\.md)?\.lock(\.stale-\d+)?$")
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
-class FileState(NamedTuple):
-    """`digest` is a file's SHA-256 in hex, or `link:` and a link's target. An empty `stamp` vouches for nothing."""
-
-    digest: str
-    executable: bool
-    stamp: str = ""
-
-
 def project_files(root: Path) -> list[str]:
     """The regular files and links that count as the project's, sorted."""
     return sorted({path for path, _ in _statuses(root)})
@@ -57,34 +48,6 @@ def project_files(root: Path) -> list[str]:
 def project_stamps(root: Path) -> dict[str, str]:
     """The stamp of each of the project's files."""
     return {path: stamp_of(status) for path, status in _statuses(root)}
-
-
-def snapshot(
-    root: Path, *, also: Iterable[str] = (), previous: Mapping[str, FileState] | None = None
-) -> dict[str, FileState]:
-    """`also` adds ignored paths. Files of `previous` are not read again if untouched, and stay in if now ignored."""
-    previous = previous or {}
-    now = time.time_ns()
-    prefix = os.path.join(root, "")
-    # The top .gitignore always counts, or a new one could hide itself and everything else.
-    named = [plain for path in (*also, ".gitignore") if (plain := normalised(path))]
-    states = {}
-    for path, status in _statuses(root, [*named, *previous]):
-        stamp = stamp_of(status)
-        known = previous.get(path)
-        if known and known.stamp == stamp:
-            states[path] = known
-        elif digest := digest_of(prefix + path, status):
-            executable = stat.S_ISREG(status.st_mode) and is_executable(status.st_mode)
-            states[path] = FileState(digest, executable, stamp if is_settled(status, now) else "")
-    return states
-
-
-def changed(before: Mapping[str, FileState], after: Mapping[str, FileState]) -> list[str]:
-    """The paths that are new, modified, deleted or of another mode. Take `after` with `previous=before`."""
-    touched = (path for path, state in after.items() if before.get(path) is not state)
-    differing = [path for path in touched if path not in before or before[path][:2] != after[path][:2]]
-    return sorted([*differing, *(before.keys() - after.keys())])
 
 
 def is_passing(path: str) -> bool:
@@ -116,15 +79,14 @@ def digest_of(path: str, status: os.stat_result) -> str | None:
     return digest.hexdigest()
 
 
-def _statuses(root: Path, extra: Iterable[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+def _statuses(root: Path) -> Iterator[tuple[str, os.stat_result]]:
     prefix = os.path.join(root, "")
 
     @cache
     def is_real(folder: str) -> bool:
         return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(prefix + folder))
 
-    listed = set(_listed(root))
-    for path in sorted(listed.union(extra)):
+    for path in sorted(set(_listed(root))):
         try:
             status = os.lstat(prefix + path)
         except OSError:
@@ -133,7 +95,7 @@ def _statuses(root: Path, extra: Iterable[str] = ()) -> Iterator[tuple[str, os.s
             continue
         if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
             yield path, status
-        elif stat.S_ISDIR(status.st_mode) and path in listed:
+        elif stat.S_ISDIR(status.st_mode):
             yield from ((f"{path}/{name}", inner) for name, inner in _statuses(root / path))
 
 

@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Self
 
 from gsd_tui.runners.isolation.bubblewrap import Unavailable, check_starts
-from gsd_tui.runners.isolation.history import repository_of
-from gsd_tui.runners.scratch import Scratch
-from gsd_tui.runners.trees.comparing import REPORT_FOLDER
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.runners.trees.enclosure import Enclosure
 from gsd_tui.runners.trees.redirecting import Redirection
@@ -27,25 +23,23 @@ class Fence:
     says how to get bubblewrap, the first time that it is missed.
     """
 
-    def __init__(self, root: Path, copy: WorkingCopy | Scratch) -> None:
+    def __init__(self, root: Path, copy: WorkingCopy) -> None:
         self.root = root.resolve()
         self._copy = copy
-        self.scratch = SimpleNamespace(work=copy.site.path, folder=copy.site.folder)
-        self.path = self.cwd = copy.site.path
+        self.path = self.cwd = copy.path
         self.wrapper: Sequence[str] = ()
         self.env: dict[str, str] = {}
         self.description = self.advice = ""
         self.stray_writes: list[str] = []
-        self._aliases = [Path(os.path.abspath(root))]
+        self._alias = Path(os.path.abspath(root))
         self._redirection: Redirection | None = None
-        self._watched = ExitStack()
 
     def __enter__(self) -> Self:
         copy = self._copy
-        self._repository = copy.start.repository if isinstance(copy, WorkingCopy) else repository_of(self.root)
-        sources = {folder: [self.root / folder] for folder in copy.packages}
+        sources = {folder: copy.handed_on.layers(folder) for folder in copy.packages}
+        aliases = [self._alias, *copy.handed_on.aliases]
         with writing(self.path):
-            enclosure = Enclosure(copy.site, self._repository, sources, self._aliases, confined=True)
+            enclosure = Enclosure(copy.site, copy.start.repository, sources, aliases, confined=True)
             self.wrapper = enclosure.wrapper()
         self.cwd, self._redirection = enclosure.cwd, enclosure.redirection
         self.env = enclosure.environment() | {"GSD_REPORT": str(self.report)}
@@ -56,16 +50,14 @@ class Fence:
                 "The work happens in a copy that bubblewrap puts in the project's place, "
                 "so the real project cannot be written."
             )
-        if isinstance(copy, Scratch):
-            self._watched.enter_context(self.watching())
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._watched.close()
+        """Mounts end with the processes that have them, and mirrors stay for the next session."""
 
     @property
     def report(self) -> Path:
-        return self.cwd / REPORT_FOLDER / "REPORT.md"
+        return self.cwd / self._copy.report.relative_to(self.path)
 
     @property
     def prevents_writes(self) -> bool:
@@ -74,7 +66,7 @@ class Fence:
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Put it around each turn. Afterwards `stray_writes` has what others than gsd-tui wrote to the real project."""
-        watch = None if self.prevents_writes else Watch(self.root, self._repository, self._copy.packages)
+        watch = None if self.prevents_writes else Watch(self.root, self._copy.start.repository, self._copy.packages)
         self.stray_writes = []
         try:
             yield

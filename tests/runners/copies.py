@@ -6,17 +6,12 @@ import shutil
 import psutil
 import pytest
 
-from gsd_tui.runners.scratch import Scratch
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.store.state import state_folder
 from tests.scripted.offline import BWRAP
 
 PROTECTIONS = [pytest.param(False, id="watched"), pytest.param(True, id="bubblewrap", marks=pytest.mark.external)]
-
-
-def copy_of(root, *also):
-    return Scratch.create(root, state_folder(root) / "scratch", also=also)
 
 
 def run_folder(root):

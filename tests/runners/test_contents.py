@@ -1,10 +1,11 @@
-import json
 import os
 import shutil
 
 import pytest
 
-from gsd_tui.runners.contents import FileState, changed, project_files, snapshot
+from gsd_tui.runners.contents import project_files
+from gsd_tui.runners.trees.start import Start
+from tests.runners.copies import run_folder
 from tests.runners.repositories import git, repository
 from tests.support import wait_until, write_files
 
@@ -21,8 +22,8 @@ def root(request, tmp_path):
     return folder
 
 
-def changes_since(root, before):
-    return changed(before, snapshot(root, previous=before))
+def start_of(root, *also):
+    return Start.keep(root, run_folder(root), also)
 
 
 def test_what_counts_as_the_projects(root):
@@ -50,33 +51,33 @@ def test_submodules_and_tracked_leftovers(tmp_path):
 def test_every_kind_of_change(root):
     write_files(root, dict.fromkeys(["same", "rewritten", "edited", "gone", "mode"], "1"))
     (root / "link").symlink_to("same")
-    before = snapshot(root)
+    before = start_of(root)
     write_files(root, {"rewritten": "1", "edited": "2", "new": ""})
     (root / "gone").unlink()
     (root / "mode").chmod(0o755)
     (root / "link").unlink()
     (root / "link").symlink_to("rewritten")
-    assert changes_since(root, before) == ["edited", "gone", "link", "mode", "new"]
+    assert before.moved() == ["edited", "gone", "link", "mode", "new"]
 
 
-def test_an_edit_that_keeps_size_and_time_shows_in_a_stored_snapshot(root):
+def test_an_edit_that_keeps_size_and_time_shows_in_a_stored_start(root):
     status = (write_files(root, {"a": "1"}) / "a").stat()
-    wait_until(lambda: snapshot(root)["a"].stamp)
-    before = {path: FileState(*state) for path, state in json.loads(json.dumps(snapshot(root))).items()}
+    wait_until(lambda: start_of(root).files["a"].stamp)
+    before = Start.open(root, run_folder(root))
     write_files(root, {"a": "2"})
     os.utime(root / "a", ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert changes_since(root, before) == ["a"]
+    assert before.moved() == ["a"]
 
 
 def test_a_file_that_becomes_ignored_is_neither_deleted_nor_hidden(root):
-    before = snapshot(write_files(root, {"a": "1", "b": "1"}))
+    before = start_of(write_files(root, {"a": "1", "b": "1"}))
     write_files(root, {".gitignore": "*", "b": "2"})
-    assert changes_since(root, before) == [".gitignore", "b"]
+    assert before.moved() == [".gitignore", "b"]
 
 
 def test_also_adds_ignored_files_but_nothing_outside(root):
     write_files(root, {".gitignore": "out/", "out/a": "", "out/b": "", "../outside": ""})
-    assert list(snapshot(root, also=["out/a", "missing", "../outside"])) == [".gitignore", "out/a"]
+    assert start_of(root, "out/a", "missing", "../outside").paths == [".gitignore", "out/a"]
 
 
 def test_links_are_not_followed_and_pipes_not_opened(root, tmp_path):
@@ -84,8 +85,8 @@ def test_links_are_not_followed_and_pipes_not_opened(root, tmp_path):
     (root / "folder").symlink_to(tmp_path / "elsewhere")
     (root / "loop").symlink_to("loop")
     os.mkfifo(root / "pipe")
-    states = snapshot(root, also=["folder/secret", "pipe"])
-    assert {path: state.digest for path, state in states.items()} == {
+    start = start_of(root, "folder/secret", "pipe")
+    assert {path: start.version(path).digest for path in start.paths} == {
         "folder": f"link:{tmp_path}/elsewhere",
         "loop": "link:loop",
     }

@@ -1,1 +1,1 @@
-"""The parts of a scratch copy and of the fence around it."""
+"""What every tree is built with: its place, its repository, and bubblewrap."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from gsd_tui.runners.isolation.copying import is_below_link, is_real_folder, nam
 from gsd_tui.runners.isolation.places import Site
 from gsd_tui.runners.trees import packages, placing
 from gsd_tui.runners.trees.comparing import REPORT_FOLDER, Comparison
+from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.store import records
@@ -101,6 +103,15 @@ class WorkingCopy:
         folders = [folder for folder in self._package_folders() if self._installed_in(folder)]
         return {folder: self._layers(folder) for folder in folders}
 
+    def hand_on_packages(self) -> None:
+        """Call it once the work has landed. Later tasks get what was installed, and this copy loses it."""
+        if sources := self.package_sources():
+            self.handed_on.take(sources, self.path)
+
+    @cached_property
+    def handed_on(self) -> HandedOn:
+        return HandedOn(self.start.root)
+
     def _package_folders(self) -> list[str]:
         if self._new_package_folders is None:
             self.work()
@@ -110,10 +121,10 @@ class WorkingCopy:
         own = self.path / folder
         if is_real_folder(own) and names_in(own) and not is_below_link(self.path, folder):
             return [own]
-        return [self.start.root / folder, self.site.layer(folder) / "upper"]
+        return [*self.handed_on.layers(folder), self.site.layer(folder) / "upper"]
 
     def _installed_in(self, folder: str) -> list[str]:
-        return packages.installed(self._layers(folder)[-1], self.start.root / folder)
+        return packages.installed(self._layers(folder)[-1], self.handed_on.layers(folder)[0])
 
     def drop(self, paths: Iterable[str]) -> None:
         """Makes each path what it is in the start."""
@@ -155,7 +166,8 @@ class WorkingCopy:
         history.exclude(self.path, [f"/{REPORT_FOLDER}/", *(f"/{folder}" for folder in self.packages)])
         if repository:
             history.hide_absence(self.path, withheld)
-        landable = [change for change in work if not change.refusal]
+        # Work that began by hand may hold a change to a secret.
+        landable = [change for change in work if not (change.refusal or is_denied(change.path, named=True))]
         placing.place_changes(start.root, self.path, landable)
         self._save()
 

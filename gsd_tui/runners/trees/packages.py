@@ -7,6 +7,7 @@ edit them, so an install stays in the tree, and a workspace's relative links lea
 
 import ctypes
 import filecmp
+import hashlib
 import os
 import re
 import shutil
@@ -95,6 +96,13 @@ def _link_file(entry: os.DirEntry[str], target: str, linked_from_bytes: int) -> 
 def installed(folder: Path, real: Path) -> list[str]:
     """The packages in a mirror, or in an overlay's layer, that the real folder lacks or has in another version."""
     return sorted({name for name, mark in _packages(folder, real.name) if _differs(folder / mark, real / mark)})
+
+
+def signature(folder: Path) -> str:
+    """It changes when a package is installed, upgraded or removed."""
+    marks = sorted(mark for _, mark in _packages(folder, folder.name) if os.path.lexists(folder / mark))
+    times = [(mark, (folder / mark).lstat().st_mtime_ns) for mark in marks]
+    return hashlib.sha256(ascii(times).encode()).hexdigest()
 
 
 def _packages(folder: Path, kind: str) -> Iterator[tuple[str, str]]:

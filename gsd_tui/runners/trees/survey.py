@@ -12,6 +12,7 @@ from gsd_tui.model.paths import PLANNING_FOLDERS, folders_of, is_denied, is_plan
 from gsd_tui.runners import contents
 from gsd_tui.runners.isolation import copying
 from gsd_tui.runners.isolation.history import Repository
+from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.runners.trees.ignoring import IgnoreRules
 from gsd_tui.runners.trees.packages import is_package_folder
 from gsd_tui.store.links import followed_target
@@ -36,6 +37,7 @@ class Survey(BaseModel):
         rules = IgnoreRules.of(root, folders, others, repository)
         written_to = folders_of(name + "/" for name in named if not is_denied(name))
         packages = [other for other in others if other not in written_to and is_package_folder(root, other)]
+        packages += set(HandedOn(root).folders).difference(packages, folders)
         bare = _bare_folders(root, set(others).difference(packages, own_folders(root)), rules)
         return cls(packages=sorted(packages), bare_folders=sorted(bare), rules=rules)
 

@@ -24,6 +24,7 @@ from gsd_tui.runners.trees import packages, placing, supplies
 from gsd_tui.runners.trees.comparing import OUTPUT_FOLDERS
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.runners.trees.enclosure import Enclosure
+from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.runners.trees.secrets import Blanking, LineFilter
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import FileChange
@@ -151,10 +152,11 @@ class Testbed:
         history.exclude(site.path, (f"/{folder}" for folder in start.survey.packages))
 
     def _enclose(self, start: Start, site: Site) -> Enclosure:
-        real = {folder: [self._root / folder] for folder in start.survey.packages}
+        handed_on = HandedOn(self._root)
+        real = {folder: handed_on.layers(folder) for folder in {*start.survey.packages, *handed_on.folders}}
         installed = self._copy.package_sources() if self._copy else {}
         # What was installed in the copy names the copy by its path.
-        aliases = [self._alias, *([self._copy.path] if self._copy and installed else [])]
+        aliases = [self._alias, *handed_on.aliases, *([self._copy.path] if self._copy and installed else [])]
         enclosure = Enclosure(site, start.repository, {**real, **installed}, aliases, confined=False)
         if enclosure.redirection:
             supplies.link_neighbours(site)

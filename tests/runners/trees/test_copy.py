@@ -353,3 +353,9 @@ def test_a_scratch_folder_of_format_1_gives_its_work(tmp_path):
     assert copy.work().paths == ["new.py", "src/a.py"]
     assert "-a = 1\n+a = 2\n" in copy.work().diff()
     assert copy.start.moved() == ["later.py", "src/a.py", "src/b.py"]
+
+
+def test_a_secret_that_was_changed_by_hand_stays_out_of_the_copy(root):
+    start = Start.keep(root, run_folder(root))
+    write_files(root, {".env": "KEY=1", "src/a.py": "by hand"})
+    assert WorkingCopy.create(start, start.work_in_project()).work().paths == ["src/a.py"]

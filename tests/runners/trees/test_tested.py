@@ -207,3 +207,20 @@ def test_the_users_shell_starts_in_the_tree(root, monkeypatch):
     with Testbed(root, run_folder(root)) as testbed:
         argv, cwd, env = testbed.compose(start, [edit(start, "src/a.txt", "new\n")]).shell()
         assert subprocess.run(argv, cwd=cwd, env=env, input=b"cat src/a.txt", capture_output=True).stdout == b"new\n"
+
+
+@pytest.mark.parametrize("installed", [{}, {"node_modules/left/package.json": "left\n"}])
+def test_later_tasks_get_what_a_landed_one_installed_until_the_owner_installs(root, installed):
+    before = read_files(write_files(root, installed))
+    for name in ("one", "two"):
+        copy = working_copy(root)
+        implement(copy, f"mkdir -p node_modules/{name}; echo {name} > node_modules/{name}/package.json")
+        assert copy.work().installed == (f"node_modules/{name}",)
+        copy.hand_on_packages()
+    copy, listing = working_copy(root), "cat node_modules/*/package.json"
+    assert implement(copy, listing) == "".join(installed.values()) + "one\ntwo\n"
+    assert (copy.work().paths, copy.work().installed, read_files(root)) == ([], (), before)
+    with Testbed(root, run_folder(root), copy) as testbed:
+        assert output_of(testbed.compose(copy.start), listing).endswith("one\ntwo\n")
+    write_files(root, {"node_modules/one/package.json": "the owner's\n"})
+    assert implement(working_copy(root), listing) == "".join(installed.values()) + "the owner's\n"
