@@ -19,7 +19,7 @@ from gsd_tui.store.transaction import commit, recover
 from gsd_tui.store.undo import undo
 
 DONE, NO_FAULT, REFUSED, INTERRUPTED, CRASHED = range(5)
-KILLED = -signal.SIGKILL
+KILLED = -9
 CALLS = ("open", "fsync", "chmod", "utime", "link", "replace", "unlink", "mkdir", "rmdir")
 NEED_SPACE = ("open", "fsync", "link", "mkdir")
 

@@ -16,6 +16,8 @@ from tests.store import faults
 from tests.store.trees import tree
 from tests.support import REPOSITORY, write_files
 
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="each fault strikes in a forked process")
+
 PROJECT = {
     ".planning/ROADMAP.md": "open\r\n",
     ".planning/STATE.md": "working\n",

@@ -1,0 +1,123 @@
+"""What must work on every system, through the real command. `.ci/wine` runs these with Python for Windows.
+
+They need no git, no link and no program but Python, and give bash one command at a time.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from gsd_tui.runners import shell
+from gsd_tui.store.spelling import ignores_case
+from tests.projects import gsd_project, plan, uat
+from tests.support import read_files, run_cli, status, wait_until, write_files
+
+PYTHON = shlex.quote(Path(sys.executable).as_posix())
+FOLDER = "phases/01-catalog"
+CHECK = "import os, sys\nsys.exit(not ({}))\n"
+
+
+def project(tmp_path, files, check, source):
+    """Its one plan lists `files`, and is done once `check` holds."""
+    text = plan(files=files, test=f"{PYTHON} check.py")
+    return gsd_project(
+        tmp_path / "my shop", {f"{FOLDER}/01-01-PLAN.md": text}, source | {"check.py": CHECK.format(check)}
+    )
+
+
+def implementer(tmp_path, code):
+    script = write_files(tmp_path, {"implementer.py": f"import os\n{code}\n"}) / "implementer.py"
+    return f"{PYTHON} {shlex.quote(script.as_posix())}"
+
+
+def succeed(root, *words):
+    result = run_cli(root, *words)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def disk_that_ignores_case(tmp_path):
+    if not ignores_case(write_files(tmp_path, {"probe": ""})):
+        pytest.skip("this disk tells letter cases apart")
+
+
+def test_status_a_write_and_its_undo(tmp_path):
+    root = gsd_project(tmp_path / "café", {f"{FOLDER}/01-UAT.md": uat("[pending]").replace("\n", "\r\n")})
+    before = read_files(root)
+    assert [phase["id"] for phase in status(root)["phases"]] == ["1", "2"]
+    succeed(root, "uat", "answer", "1", "1", "pass")
+    assert b"result: pass\r\n" in read_files(root)[f".planning/{FOLDER}/01-UAT.md"]
+    succeed(root, "undo")
+    assert read_files(root) == before
+
+
+def test_a_whole_task_edits_a_batch_file_and_is_proven(tmp_path):
+    root = project(tmp_path, ["build.bat"], "'done' in open('build.bat').read()", {"build.bat": "rem\r\n"})
+    work = implementer(tmp_path, "open('build.bat', 'ab').write(b'rem done\\r\\n')")
+    assert "PROOF proven 01-01" in succeed(root, "do-next-task", "--exec", work, "--yes")
+    assert (root / "build.bat").read_bytes() == b"rem\r\nrem done\r\n"
+
+
+def test_the_projects_absolute_path_and_its_packages_lead_to_the_tree_under_test(tmp_path):
+    path = (tmp_path / "my shop/app.py").as_posix()
+    check = f"open({path!r}).read() == 'done' and os.path.exists('node_modules/left/package.json')"
+    root = project(tmp_path, ["app.py"], check, {"app.py": "", "node_modules/left/package.json": "{}"})
+    work = implementer(tmp_path, "open('app.py', 'w').write('done')")
+    assert "PROOF proven 01-01" in succeed(root, "do-next-task", "--exec", work, "--yes")
+
+
+def test_a_plan_may_spell_a_file_in_another_case(tmp_path, disk_that_ignores_case):
+    root = project(tmp_path, ["readme.md"], "open('README.md').read() == 'done'", {"README.md": ""})
+    succeed(root, "do-next-task", "--exec", implementer(tmp_path, "open('readme.md', 'w').write('done')"), "--yes")
+    assert read_files(root)["README.md"] == b"done"
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_rename_to_another_case_lands(tmp_path, by_hand):
+    root = project(tmp_path, ["Shop.py", "shop.py"], "'shop.py' in os.listdir()", {"Shop.py": "code"})
+    if by_hand:
+        assert run_cli(root, "do-next-task").returncode == 5
+        os.rename(root / "Shop.py", root / "shop.py")
+    work = [] if by_hand else ["--exec", implementer(tmp_path, "os.rename('Shop.py', 'shop.py')")]
+    assert "CHANGED 2" in succeed(root, "do-next-task", *work, "--yes")
+    assert {"Shop.py", "shop.py"}.intersection(os.listdir(root)) == {"shop.py"}
+    succeed(root, "undo")
+    assert read_files(root)["shop.py" if by_hand else "Shop.py"] == b"code"
+
+
+def test_a_detached_run_lands_its_task(tmp_path):
+    root = project(tmp_path, ["app.py"], "open('app.py').read() == 'done'", {"app.py": ""})
+    work = implementer(tmp_path, "open('app.py', 'w').write('done')")
+    succeed(root, "run", "1", "--exec", work, "--yes", "--no-commit", "--detach")
+    succeed(root, "runs", "wait")
+    assert [run["state"] for run in json.loads(succeed(root, "runs", "list", "--json"))["runs"]] == ["landed"]
+    assert (root / "app.py").read_text() == "done"
+
+
+def test_a_command_reaches_bash_as_it_was_written(tmp_path):
+    output = []
+    command = r"""printf '%s|' 'C:\\Users\me' "a  b" '*' é"""
+    shell.run(command, cwd=tmp_path, on_output=output.append, cancel=threading.Event(), time_limit=120)
+    assert "".join(output) == r"C:\\Users\me|a  b|*|é|"
+
+
+def test_what_a_command_leaves_running_is_ended(tmp_path):
+    sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
+    code = (
+        "import subprocess\nos.environ.pop('GSD_RUN_ID')\n"
+        f"child = subprocess.Popen({sleeper!r}, stdout={subprocess.DEVNULL}, stderr={subprocess.DEVNULL})\n"
+        "print(child.pid)"
+    )
+    outcome = shell.run(
+        implementer(tmp_path, code), cwd=tmp_path, on_output=print, cancel=threading.Event(), time_limit=120
+    )
+    left = int(outcome.tail)
+    wait_until(lambda: not any(p.pid == left and p.status() != psutil.STATUS_ZOMBIE for p in psutil.process_iter()))
