@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import IO
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners.processes import RUN_ID_VARIABLE, run_token, supervised
 from gsd_tui.runners.programs import find_bash
+from gsd_tui.store.state import writing
 
 MAX_OUTPUT_CHARACTERS = 2_000_000
 TAIL_CHARACTERS = 8_000
@@ -103,9 +104,11 @@ def _bash() -> str:
 def _start(argv: list[str], cwd: Path, environment: dict[str, str], stdin: bytes | None) -> subprocess.Popen[bytes]:
     try:
         # Unlike a pipe, a file cannot block us when the command does not read it.
-        with tempfile.TemporaryFile() as source:
-            source.write(stdin or b"")
-            source.seek(0)
+        with ExitStack() as opened:
+            with writing("a temporary file"):
+                source = opened.enter_context(tempfile.TemporaryFile())
+                source.write(stdin or b"")
+                source.seek(0)
             return subprocess.Popen(
                 argv,
                 cwd=cwd,

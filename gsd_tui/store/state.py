@@ -5,7 +5,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -14,6 +14,7 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.store.disk import replace_file, sync_folder
 
 _APPLICATION = "gsd-tui"
+_NEARLY_FULL_BYTES = 256 * 1024
 _NO_SPACE = {errno.ENOSPC, errno.EDQUOT}
 
 
@@ -54,6 +55,15 @@ def write_atomically(path: Path, data: bytes) -> None:
         make_private_folder(path.parent)
         replace_file(path, path.with_name(f"{path.name}.tmp.{os.getpid()}.{threading.get_ident()}"), data, 0o600)
         sync_folder(path.parent)
+
+
+def require_space(folder: Path) -> None:
+    """Ask it when another program has failed there, since a full disk is then the likely cause."""
+    import shutil
+
+    with suppress(OSError):
+        if shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES:
+            raise DiskFull(f"the disk that holds {folder} is full", "Free some space, then try again.")
 
 
 @contextmanager

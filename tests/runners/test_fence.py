@@ -107,7 +107,9 @@ def test_node_packages_are_there_and_workspace_links_lead_into_the_copy(root, bu
 
 def test_a_write_into_a_dependency_is_discarded_or_reported(root, bubblewrap):
     write_files(root, {"node_modules/left/index.js": "left"})
-    fence, _ = fenced(working_copy(root), "echo changed > node_modules/left/index.js")
+    copy = working_copy(root)
+    fence, _ = fenced(copy, "echo changed > node_modules/left/index.js")
+    assert copy.work().left_behind == (("node_modules/left/index.js",) if bubblewrap else ())
     assert fence.stray_writes == ([] if bubblewrap else ["node_modules/left/index.js"])
     assert ((root / "node_modules/left/index.js").read_text() == "left") == bubblewrap
 

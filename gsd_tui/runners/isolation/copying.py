@@ -17,6 +17,7 @@ from gsd_tui.store.files import MAX_FILE_BYTES
 from gsd_tui.store.links import followed_target
 
 _REMOVED = ".removed-"
+_JUNCTION_TAG = 0xA0000003
 _MOST_REMOVED_AT_ONCE = 500
 
 
@@ -46,7 +47,7 @@ def everything_in(root: Path, path: str, skipped: frozenset[str] = frozenset()) 
         path = pending.pop()
         try:
             status = os.lstat(prefix + path)
-            if stat.S_ISDIR(status.st_mode):
+            if stat.S_ISDIR(status.st_mode) and not is_junction(status):
                 folder = path and path + "/"
                 pending += [folder + name for name in os.listdir(prefix + path) if name not in skipped]
             else:
@@ -63,15 +64,25 @@ def copy_file(source: Path, target: Path, adapt: Callable[[bytes], bytes]) -> No
         shutil.copystat(source, target)
 
 
+def is_junction(status: os.stat_result) -> bool:
+    """On Windows, package managers link folders by these, which Python does not count as links."""
+    return getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
 def make_link(place: Path, destination: str) -> bool:
-    """False where links may not be made, as on Windows without Developer Mode."""
+    """False where it may not be made: without Developer Mode, Windows links only folders."""
+    is_folder = (place.parent / destination).is_dir()
     try:
-        place.symlink_to(destination, target_is_directory=(place.parent / destination).is_dir())
+        place.symlink_to(destination, target_is_directory=is_folder)
     except OSError:
-        if os.name != "nt":
+        if sys.platform == "win32":
+            import _winapi
+
+            with suppress(OSError):
+                _winapi.CreateJunction(str(place.parent / destination), str(place))
+        else:
             raise
-        return False
-    return True
+    return os.path.lexists(place)
 
 
 def remove_tree(path: Path) -> None:

@@ -1,7 +1,7 @@
-"""A repository of its own for a scratch copy.
+"""A repository of its own for a tree.
 
 Agents run `git status` and `git diff` unasked, and the real repository's configuration can make those run commands. The
-copy's repository shares the history and none of the configuration. We never call git in it once an implementer has run.
+tree's repository shares the history and none of the configuration. We never call git in it once an implementer has run.
 """
 
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.runners import git
+from gsd_tui.store.state import require_space
 
 _IDENTITY = {f"GIT_{who}_{what}": "gsd-tui" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 
@@ -41,6 +42,14 @@ def make_repository(root: Path, repository: Repository | None, work: Path, secon
         with suppress(git.GitFailed):
             git.call(work, "init", "--quiet", "--template=")
         return
+    try:
+        _share_history(root, repository, work, second_place)
+    except git.GitFailed:
+        require_space(work)
+        raise
+
+
+def _share_history(root: Path, repository: Repository, work: Path, second_place: Path) -> None:
     git.call(work, "init", "--quiet", "--template=", f"--object-format={repository.object_format}")
     with open(work / ".git/config", "a", encoding="utf-8") as config:
         config.write(_settings_for_files(root))

@@ -50,7 +50,7 @@ class Comparison:
         self._known_folders = folders_of(stamps)
         self._leading_to_named = folders_of([*start.named, *PLANNING_FOLDERS, _TASK_CACHE])
         mirrors = (name for folder in start.survey.packages for name in (folder, f"{folder}.tmp.0"))
-        self._skipped = {".git", REPORT_FOLDER, *mirrors, *own_folders(start.root)}
+        self._skipped = {".git", REPORT_FOLDER, *mirrors, *own_folders(start.root)} - self._known_folders
         self._touched: list[str] = []
         self._ignored: dict[str, list[str]] = {}
         self._left_behind: set[str] = set()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from gsd_tui.store import records
 from gsd_tui.store.state import make_private_folder, writing
 
 _NO_WORK = Work()
+_MOST_NAMED = 20
 
 
 class _Record(BaseModel):
@@ -96,7 +98,9 @@ class WorkingCopy:
         work = comparison.work()
         self._new_package_folders = comparison.new_package_folders
         installed = (f"{folder}/{name}" for folder in self._package_folders() for name in self._installed_in(folder))
-        return replace(work, installed=tuple(installed))
+        without_installs = (folder for folder in self.packages if not self._installed_in(folder))
+        edited = (f"{folder}/{path}" for folder in without_installs for path in packages.edited(self._layer(folder)))
+        return replace(work, installed=tuple(installed), left_behind=(*work.left_behind, *islice(edited, _MOST_NAMED)))
 
     def package_sources(self) -> dict[str, Sequence[Path]]:
         """The layers of each folder into which the implementer has installed something."""
@@ -121,7 +125,10 @@ class WorkingCopy:
         own = self.path / folder
         if is_real_folder(own) and names_in(own) and not is_below_link(self.path, folder):
             return [own]
-        return [*self.handed_on.layers(folder), self.site.layer(folder) / "upper"]
+        return [*self.handed_on.layers(folder), self._layer(folder)]
+
+    def _layer(self, folder: str) -> Path:
+        return self.site.layer(folder) / "upper"
 
     def _installed_in(self, folder: str) -> list[str]:
         return packages.installed(self._layers(folder)[-1], self.handed_on.layers(folder)[0])

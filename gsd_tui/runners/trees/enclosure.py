@@ -1,6 +1,7 @@
 """Starting commands in a tree as if it were the project: at its path, and with its installed packages."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,10 @@ from gsd_tui.runners.trees.redirecting import Redirection
 
 # Under bubblewrap no edit may reach the real project through a hard link. Nobody edits a binary of this size.
 _LINKED_UNDER_BUBBLEWRAP_FROM_BYTES = 1 << 20
+# A daemon, such as Docker's or Gradle's, lives outside the mount. Given the project's path, it would test the project.
+_DAEMON_FILE = re.compile(
+    r"(docker-)?compose.*\.ya?ml|Dockerfile.*|gradlew|(build|settings)\.gradle.*|nx\.json|MODULE\.bazel|\.watchmanconfig"
+)
 
 Layers = Mapping[str, Sequence[Path]]
 
@@ -30,11 +35,13 @@ class Enclosure:
     ) -> None:
         self.site = site
         self.sources = sources
+        self._confined = confined
         self.unavailable: Unavailable | None = None
         self.has_overlays = False
         self._bubblewrap: Bubblewrap | None = None
         try:
-            self._bubblewrap = self._working(Bubblewrap(site, repository, confined=confined))
+            if confined or not any(map(_DAEMON_FILE.fullmatch, names_in(site.root))):
+                self._bubblewrap = self._working(Bubblewrap(site, repository, confined=confined))
         except Unavailable as reason:
             self.unavailable = reason
         self.redirection = None if self._bubblewrap else Redirection([site.root, *aliases], site.path)
@@ -76,8 +83,11 @@ class Enclosure:
     def environment(self) -> dict[str, str]:
         """What is added to the user's."""
         added = self.redirection.environment() if self.redirection else {}
+        # An implementer might install into it, which would point the owner's virtualenv at the copy.
+        if self.redirection and not self._confined and (found := packages.virtualenv_by_path(self.site.root)):
+            added |= {} if "VIRTUAL_ENV" in os.environ else {"VIRTUAL_ENV": str(found)}
         whole = {**os.environ, **added}
-        if self.redirection and (editable := packages.editable_sources(self.site.root, self.sources)):
+        if self.redirection and (editable := packages.editable_sources(self.site.root, self.sources, whole)):
             paths = [*(str(self.site.path / source) for source in editable), *filter(None, [whole.get("PYTHONPATH")])]
             added["PYTHONPATH"] = os.pathsep.join(paths)
         return added | {

@@ -15,6 +15,7 @@ from gsd_tui.runners.trees.start import Start, version_in
 from gsd_tui.runners.trees.work import FileChange, Version, Work, same
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.spelling import Spelling
+from gsd_tui.store.state import writing
 
 _OURS, _THEIRS = "the project", "this task"
 _MARKER = re.compile(rf"^(?:<<<<<<< {_OURS}|>>>>>>> {_THEIRS})\r?$", re.MULTILINE)
@@ -70,7 +71,7 @@ def _merged(change: FileChange, newer: Version | None) -> tuple[Version | None, 
 def _merged_bytes(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
     if ours in (base, theirs) or theirs == base:
         return (ours if theirs == base else theirs), True
-    with tempfile.TemporaryDirectory() as name:
+    with writing("a temporary file"), tempfile.TemporaryDirectory() as name:
         versions = {_OURS: ours, "the start": base, _THEIRS: theirs}
         for label, data in versions.items():
             Path(name, label).write_bytes(data)

@@ -5,19 +5,23 @@ the folder is mirrored: its folders are made anew and its files are hard links. 
 edit them, so an install stays in the tree, and a workspace's relative links lead into the tree.
 """
 
+import base64
 import ctypes
 import filecmp
 import hashlib
 import os
 import re
 import shutil
+import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import platformdirs
+
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.runners.isolation.copying import copy_file, make_link, names_in, remove_tree
+from gsd_tui.runners.isolation.copying import copy_file, everything_in, is_junction, make_link, names_in, remove_tree
 from gsd_tui.runners.programs import find_program
 from gsd_tui.runners.trees.redirecting import Redirection
 from gsd_tui.store.files import ProjectFiles
@@ -73,8 +77,8 @@ def _link_all(source: str, place: str, redirection: Redirection | None, linked_f
     with suppress(PermissionError, FileNotFoundError), os.scandir(source) as scan:
         for entry in scan:
             target = os.path.join(place, entry.name)
-            if entry.is_symlink():
-                destination = os.readlink(entry)
+            if entry.is_symlink() or (sys.platform == "win32" and is_junction(entry.stat(follow_symlinks=False))):
+                destination = os.readlink(entry).removeprefix("\\\\?\\")
                 make_link(Path(target), redirection.text(destination) if redirection else destination)
             elif entry.is_dir():
                 if entry.name not in _CACHES:
@@ -96,6 +100,12 @@ def _link_file(entry: os.DirEntry[str], target: str, linked_from_bytes: int) -> 
 def installed(folder: Path, real: Path) -> list[str]:
     """The packages in a mirror, or in an overlay's layer, that the real folder lacks or has in another version."""
     return sorted({name for name, mark in _packages(folder, real.name) if _differs(folder / mark, real / mark)})
+
+
+def edited(layer: Path) -> list[str]:
+    """The files in an overlay's layer, other than caches."""
+    found = everything_in(layer, "", frozenset({*_CACHES, "__pycache__"}))
+    return sorted(path for path, status in found if stat.S_ISREG(status.st_mode))
 
 
 def signature(folder: Path) -> str:
@@ -127,10 +137,25 @@ def _differs(own: Path, real: Path) -> bool:
     return own.is_file() and not filecmp.cmp(own, real)
 
 
-def editable_sources(root: Path, folders: Iterable[str]) -> list[Path]:
+def virtualenv_by_path(root: Path) -> Path | None:
+    """Poetry and Pipenv name a project's virtualenv after a hash of its path, so in a tree they would find none."""
+    poetry = platformdirs.user_cache_path("pypoetry", appauthor=False) / "virtualenvs"
+    pipenv = Path.home() / (".virtualenvs" if sys.platform == "win32" else ".local/share/virtualenvs")
+    found = [
+        *Path(os.environ.get("POETRY_VIRTUALENVS_PATH", poetry)).glob(f"*-{_short_hash(os.path.normcase(root))}-py*"),
+        *Path(os.environ.get("WORKON_HOME", pipenv)).glob(f"*-{_short_hash(str(root / 'Pipfile'))}"),
+    ]
+    return max(found, key=os.path.getmtime, default=None)
+
+
+def _short_hash(path: str) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(path)).digest()).decode()[:8]
+
+
+def editable_sources(root: Path, folders: Iterable[str], variables: Mapping[str, str]) -> list[Path]:
     """The project's folders, relative to it, from which an editable install is imported by a Python within reach."""
     environments = [*(root / folder for folder in folders), Path.home() / ".local"]
-    environments += [Path(active) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (active := os.environ.get(name))]
+    environments += [Path(active) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (active := variables.get(name))]
     environments += [
         Path(path).parent.parent for name in ("python", "python3", "pytest") if (path := find_program(name))
     ]

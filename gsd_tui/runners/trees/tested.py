@@ -29,7 +29,7 @@ from gsd_tui.runners.trees.secrets import Blanking, LineFilter
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.store.stamps import has_stamp
-from gsd_tui.store.state import make_private_folder, writing
+from gsd_tui.store.state import make_private_folder, require_space, writing
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ class Tree:
             )
         finally:
             lines.flush()
+        if not outcome.passed:
+            require_space(self.path)
         # A tail that was cut may begin in the middle of a secret.
         tail = outcome.tail if len(outcome.tail) < shell.TAIL_CHARACTERS else outcome.tail.split(None, 1)[-1]
         return replace(outcome, tail=self._presented(tail))

@@ -224,3 +224,11 @@ def test_later_tasks_get_what_a_landed_one_installed_until_the_owner_installs(ro
         assert output_of(testbed.compose(copy.start), listing).endswith("one\ntwo\n")
     write_files(root, {"node_modules/one/package.json": "the owner's\n"})
     assert implement(working_copy(root), listing) == "".join(installed.values()) + "the owner's\n"
+
+
+def test_a_daemon_outside_the_mount_is_given_the_trees_own_path(root):
+    start = Start.keep(write_files(root, {"compose.yaml": ""}), run_folder(root))
+    with Testbed(root, run_folder(root)) as testbed:
+        tree = testbed.compose(start)
+        output_of(tree, "pwd > asked-for")
+        assert (tree.path / "asked-for").read_text() == f"{tree.path}\n"
