@@ -76,9 +76,6 @@ def run(
     token = run_token()
     started = time.monotonic()
     environment = {**(os.environ if env is None else env), RUN_ID_VARIABLE: token}
-    if sys.platform == "win32":
-        # Windows hands a program one line of text, from which Git's bash would take backslashes and expand globs.
-        environment["GSD_COMMAND"], command = command, 'eval "$GSD_COMMAND"'
     process = _start([*wrapper, _bash(), "-c", "--", command], cwd, environment, stdin)
     try:
         with supervised(process.pid, token) as spared:
@@ -110,7 +107,7 @@ def _start(argv: list[str], cwd: Path, environment: dict[str, str], stdin: bytes
                 source.write(stdin or b"")
                 source.seek(0)
             return subprocess.Popen(
-                argv,
+                _windows_line(argv) if sys.platform == "win32" else argv,
                 cwd=cwd,
                 env=environment,
                 stdin=subprocess.DEVNULL if stdin is None else source,
@@ -121,6 +118,15 @@ def _start(argv: list[str], cwd: Path, environment: dict[str, str], stdin: bytes
             )
     except (OSError, ValueError) as error:
         raise GsdError(f"the command could not be started: {error}") from error
+
+
+def _windows_line(argv: list[str]) -> str:
+    """Windows hands a program one line of text, and Git's bash splits that by rules of its own.
+
+    It takes every backslash for an escape, except in a word that starts with a drive. The space rules that out.
+    """
+    command = argv[-1].replace("\\", "\\\\").replace('"', '\\"')
+    return f'{subprocess.list2cmdline(argv[:-1])} " {command}"'
 
 
 class _Output:
