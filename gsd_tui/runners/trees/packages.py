@@ -121,6 +121,8 @@ def _packages(folder: Path, kind: str) -> Iterator[tuple[str, str]]:
         for entry in (*folder.glob("[!.@]*"), *folder.glob("@*/*")):
             name = entry.relative_to(folder).as_posix()
             yield name, name if entry.is_symlink() else f"{name}/package.json"
+        # pnpm and Bun keep the packages themselves here, for a whole workspace, and elsewhere only links.
+        yield from ((name, name) for entry in folder.glob(".*/?*@*") if (name := f"{entry.parent.name}/{entry.name}"))
         yield ".prisma", ".prisma/client/schema.prisma"
     elif kind in _NAMES:
         yield from ((name, name) for name in names_in(folder) if not name.startswith("."))

@@ -232,3 +232,11 @@ def test_a_daemon_outside_the_mount_is_given_the_trees_own_path(root):
         tree = testbed.compose(start)
         output_of(tree, "pwd > asked-for")
         assert (tree.path / "asked-for").read_text() == f"{tree.path}\n"
+
+
+def test_an_install_into_the_store_of_a_pnpm_workspace_is_there(root):
+    write_files(root, {"node_modules/.pnpm/ms@2/package.json": "", "src/node_modules/ms/package.json": ""})
+    copy, stored = working_copy(root), "node_modules/.pnpm/pad@1"
+    implement(copy, f"mkdir {stored}; echo pad > {stored}/package.json; ln -s ../../{stored} src/node_modules/pad")
+    with Testbed(root, run_folder(root), copy) as testbed:
+        assert output_of(testbed.compose(copy.start), "cat src/node_modules/pad/*") == "pad\n"
