@@ -107,6 +107,15 @@ def _standing(commits: Sequence[Commit]) -> list[Commit]:
 
 
 def _holding_work(repository: Path, task: Task, commits: Sequence[Commit]) -> list[Commit]:
-    planning = task.path.partition("/")[0]
+    """Another workstream may have a plan of the same number. The commit of its summary ends what was its work."""
+    planning, folder = task.path.partition("/")[0], task.path.rpartition("/")[0]
     changed = git_log.changed_paths(repository, commits)
-    return [commit for commit in commits if not all(is_under(path, planning) for path in changed[commit])]
+    recorded: list[Commit] = []
+    unrecorded: list[Commit] = []
+    for commit in commits:
+        if not all(is_under(path, planning) for path in changed[commit]):
+            unrecorded.append(commit)
+        if summaries := [path for path in changed[commit] if is_under(path, planning) and "SUMMARY" in path]:
+            recorded += unrecorded if any(is_under(path, folder) for path in summaries) else []
+            unrecorded = []
+    return recorded + unrecorded

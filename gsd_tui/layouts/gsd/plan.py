@@ -47,12 +47,15 @@ class Plan:
         parts = tuple(map(_part, blocks))
         named = [path for part in parts for path in part.files]
         outside = _without(self._body, blocks)
+        first, *others = parts or tuple(self._headed_parts()) or (self._whole_part(),)
+        # A precondition of the whole plan is due before its first piece.
+        first = first._replace(precondition=f"{_precondition(outside)} {first.precondition}".strip())
         return TaskSpec(
             acceptance=_acceptance(self._body) or tuple(self.truths),
             objective=tag_text(self._body, "objective"),
             files=tuple(dict.fromkeys([*listed_files(self.frontmatter), *named])),
             deletes=tuple(deleted_files(self.frontmatter, self._body)),
-            parts=parts or tuple(self._headed_parts()) or (self._whole_part(),),
+            parts=(first, *others),
             verification=tag_text(self._body, "verification"),
             truths=tuple(self.truths),
             success_criteria=tuple(_statements(tag_text(self._body, "success_criteria"))),
@@ -85,8 +88,13 @@ def _part(block: Tag) -> Part:
         files=tuple(path for tag in tags(block.body, "files") for path in files_in_prose(tag.text)),
         acceptance=_acceptance(block.body),
         tdd=block.attribute("tdd").lower() == "true" or kind == "tdd",
-        precondition=" ".join(" ".join(tag.text for tag in tags(block.body, "precondition")).split()),
+        precondition=_precondition(block.body),
     )
+
+
+def _precondition(text: str) -> str:
+    said = (" ".join(tag.text.split()) for tag in tags(text, "precondition"))
+    return " ".join(words for words in said if words.lower().rstrip(".") not in ("", "none", "n/a"))
 
 
 def _acceptance(text: str) -> tuple[str, ...]:

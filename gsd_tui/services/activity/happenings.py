@@ -16,7 +16,7 @@ from gsd_tui.model.uat import UatSession, uat_counts
 from gsd_tui.runners import git, git_log
 from gsd_tui.services.activity.finishing import finish_times
 from gsd_tui.services.activity.last_look import LastLook, item_name
-from gsd_tui.services.record.commit_drafts import commits_planning
+from gsd_tui.services.record.commit_rules import commits_planning, policy_for
 from gsd_tui.services.record.completions import pending_completions
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.status import Status
@@ -100,14 +100,13 @@ def read_activity(workspace: Workspace, status: Status, look: LastLook) -> Activ
     reviews = [happening for phase in project.live_phases for happening in _reviews(phase, clock)]
     happenings = [happening for happening in (*work, *runs, *reviews) if happening.at >= int(since)]
     happenings += _new_items(status.inbox, look, clock, {happening.task for happening in runs})
-    policy = workspace.layout.tasks.commit_policy(workspace.files, project, None, None)
     has_planning = any(is_under(path, workspace.layout.folder) for _, path in uncommitted)
     return Activity(
         since=since,
         branch=git_log.branch(root),
         uncommitted=uncommitted,
         uncommitted_tasks=[task.id for task, _ in pending_completions(workspace, project)],
-        can_commit_planning=has_planning and commits_planning(workspace, policy),
+        can_commit_planning=has_planning and commits_planning(workspace, policy_for(workspace, None, project)),
         happenings=sorted(happenings, key=lambda happening: -happening.at),
         is_cut=len(commits) > MAX_COMMITS,
     )

@@ -94,10 +94,11 @@ def brief(
     plan = task.path if phase else ""
     listed = [*context.files, *context.admits]
     intro = "\n\n".join(filter(None, (spec.objective, _ROUTES.get(context.route or ""))))
+    truths = [text for text in (*spec.truths, *spec.success_criteria) if text not in spec.acceptance]
     sections = [
         _Section(f"# Task {task.id}: {task.title}", intro, plan),
         _Section("## Acceptance", _bullets(spec.acceptance), plan, 4),
-        _Section("## What must be true", _bullets(t for t in spec.truths if t not in spec.acceptance), plan, 2),
+        _Section("## What must be true", _bullets(truths), plan, 2),
         _Section("## Files", _bullets(listed) or ("The task names none." if phase else "Any that it needs."), plan, 4),
         _Section("## How the work is judged", _judging(spec, commands), plan, 3),
         _Section("## Committed already", _committed(workspace, task) if phase else ""),
@@ -129,6 +130,8 @@ def with_messages(text: str, messages: Sequence[str]) -> str:
 def _judging(spec: TaskSpec, commands: Sequence[str]) -> str:
     blocks = ["\n".join(fenced(command, "sh")) for command in commands]
     checks = [part.check for part in spec.parts if part.check and not part.checkpoint]
+    # A layout with nothing more to say repeats the criteria here.
+    checks += [spec.verification] if spec.verification not in ("", "\n".join(spec.acceptance)) else []
     return "\n\n".join([*([_JUDGING] if blocks else []), *blocks, *checks])
 
 

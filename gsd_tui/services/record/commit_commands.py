@@ -14,17 +14,23 @@ from gsd_tui.runners import git_commit
 from gsd_tui.runners.git_staging import Edit, Entangled
 from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import NO, Dialog, Diff, Hint, Line, Option, Prompt, Question
-from gsd_tui.services.record.commit_drafts import CommitDraft, by_repository, commits_planning, subject
+from gsd_tui.services.record.commit_drafts import CommitDraft, by_repository, subject
+from gsd_tui.services.record.commit_rules import commits_planning, policy_for
 from gsd_tui.services.record.commits import (
     CommitSession,
     check_can_commit,
     drafts_of,
     one_at_a_time,
-    policy_for,
     with_predecessors,
 )
 from gsd_tui.services.record.completing import open_files
-from gsd_tui.services.record.completions import Completion, NotedEdit, pending_completions, uncommitted_paths
+from gsd_tui.services.record.completions import (
+    Completion,
+    NotedEdit,
+    noted_completions,
+    pending_completions,
+    uncommitted_paths,
+)
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import undo
 
@@ -39,43 +45,53 @@ def commit_task(workspace: Workspace, dialog: Dialog, action: CommitTask) -> Non
     """Without a task, every one that was completed here and is not committed, each by itself and in order."""
     check_can_commit(workspace)
     session = CommitSession(workspace, dialog, Consent(action.yes, action.confirm))
-    with one_at_a_time(workspace):
-        queue = _queue(workspace, action.task)
-        if action.message and not action.task and len(queue) > 1:
-            waiting = ", ".join(task.id for task, _ in queue)
-            raise UsageError("a message is for one task", f"These are still to be committed: {waiting}.")
-        session.approve_filters()
-        for task, note in queue:
-            drafts = drafts_of(workspace, task, note)
-            given = action.message if task is queue[-1][0] else None
-            drafts[0] = drafts[0]._replace(message=_named(given, drafts[0].message))
-            message = _confirmed(workspace, dialog, f"Commit {task.id}", drafts, action)
-            if not action.dry_run and not session.commit_task(task, note, message=message, whole=action.with_my_edits):
+    noted = {task.key for task, _ in pending_completions(workspace)}
+    queue = _queue(workspace, action.task)
+    if action.message and not action.task and len(queue) > 1:
+        waiting = ", ".join(task.id for task, _ in queue)
+        raise UsageError("a message is for one task", f"These are still to be committed: {waiting}.")
+    session.approve_filters()
+    for task, note in queue:
+        work, *record = drafts_of(workspace, task, note)
+        work = work._replace(message=_named(action.message if task is queue[-1][0] else None, work.message))
+        message = _confirmed(workspace, dialog, f"Commit {task.id}", [work, *record], action)
+        if action.dry_run:
+            continue
+        # Every question comes before the lock, so that one left open holds up no run. A run may commit meanwhile.
+        session.approve_all()
+        with one_at_a_time(workspace, dialog):
+            is_waiting = task.key not in noted or task.key in {other.key for other, _ in noted_completions(workspace)}
+            if not (is_waiting and session.commit_task(task, note, message=message, whole=action.with_my_edits)):
                 dialog.emit(Hint(f"{task.id} has nothing left to commit."))
 
 
 def commit_planning(workspace: Workspace, dialog: Dialog, action: CommitPlanning) -> None:
     """Whatever is uncommitted in the planning folder, whoever wrote it."""
     check_can_commit(workspace)
-    folder, policy = workspace.layout.folder, policy_for(workspace, None)
-    if not commits_planning(workspace, policy):
+    folder = workspace.layout.folder
+    if not commits_planning(workspace, policy_for(workspace, None)):
         raise SpecGap(f"this project keeps {folder}/ out of git", "Git ignores it, or commit_docs is off.")
+    _require_no_waiting_task(workspace)
+    if not (paths := _committable_planning(workspace)):
+        raise SpecGap(f"nothing in {folder}/ is uncommitted")
+    write = undo.last_write(workspace.files)
+    words = write.label if write and set(write.paths) & set(paths) else "update the planning files"
+    message = _named(action.message, subject("docs", _planning_scope(workspace, paths), words))
+    draft = CommitDraft(message, [Edit(path, whole=True) for path in paths])
     session = CommitSession(workspace, dialog, Consent(action.yes, action.confirm))
-    with one_at_a_time(workspace):
-        if pending := pending_completions(workspace):
-            hint = "Its record would say in git that it is done, without its code."
-            raise SpecGap(f"{pending[0][0].id} is not committed", hint, Remedy("commit it first", CommitTask(), "c"))
-        paths = _committable_planning(workspace)
-        if not paths:
-            raise SpecGap(f"nothing in {folder}/ is uncommitted")
-        write = undo.last_write(workspace.files)
-        words = write.label if write and set(write.paths) & set(paths) else "update the planning files"
-        message = _named(action.message, subject("docs", _planning_scope(workspace, paths), words))
-        draft = CommitDraft(message, [Edit(path, whole=True) for path in paths])
-        session.approve_filters()
-        message = _confirmed(workspace, dialog, "Commit the planning files", [draft], action)
-        if not action.dry_run:
+    session.approve_filters()
+    message = _confirmed(workspace, dialog, "Commit the planning files", [draft], action)
+    if not action.dry_run:
+        session.approve_all()
+        with one_at_a_time(workspace, dialog):
+            _require_no_waiting_task(workspace)
             session.commit(draft._replace(message=message))
+
+
+def _require_no_waiting_task(workspace: Workspace) -> None:
+    if pending := pending_completions(workspace):
+        hint = "Its record would say in git that it is done, without its code."
+        raise SpecGap(f"{pending[0][0].id} is not committed", hint, Remedy("commit it first", CommitTask(), "c"))
 
 
 def _planning_scope(workspace: Workspace, paths: Sequence[str]) -> str:

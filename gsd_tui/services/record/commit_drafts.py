@@ -12,9 +12,9 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.runners import git
 from gsd_tui.runners.git_folder import git_folder
-from gsd_tui.runners.git_ignore import ignored_paths
 from gsd_tui.runners.git_staging import Edit
 from gsd_tui.runners.line_merge import merged_closely
+from gsd_tui.services.record.commit_rules import commits_planning
 from gsd_tui.services.record.completions import Completion
 from gsd_tui.services.workspace import Workspace
 
@@ -52,13 +52,6 @@ def task_drafts(
     if commits_planning(workspace, policy):
         drafts.append(CommitDraft(subject("docs", policy.scope, "record the result"), record))
     return drafts
-
-
-def commits_planning(workspace: Workspace, policy: CommitPolicy) -> bool:
-    """An ignored planning folder is private, even where git still tracks some of it."""
-    is_ignored = bool(ignored_paths(workspace.root, [f"{workspace.layout.folder}/"]))
-    is_linked = (workspace.root / workspace.layout.folder).is_symlink()
-    return policy.commits_planning and not is_ignored and not is_linked and git_folder(workspace.root) is not None
 
 
 def subject(kind: str, scope: str, words: str) -> str:

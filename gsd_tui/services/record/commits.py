@@ -10,8 +10,8 @@ import filelock
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.record import CommitTask
 from gsd_tui.model.command import ProjectCommand
-from gsd_tui.model.commits import Commit, CommitPolicy
-from gsd_tui.model.errors import GsdError, Waiting
+from gsd_tui.model.commits import Commit
+from gsd_tui.model.errors import Cancelled, GsdError, Waiting
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
@@ -27,13 +27,14 @@ from gsd_tui.services.record.commit_drafts import (
     CommitDraft,
     RepositoryEdits,
     by_repository,
-    commits_planning,
     subject,
     task_drafts,
 )
+from gsd_tui.services.record.commit_rules import commits_planning, policy_for
 from gsd_tui.services.record.completions import (
     Completion,
     forget_completion,
+    noted_completions,
     pending_completions,
     save_completion,
 )
@@ -42,6 +43,8 @@ from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import ledger
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.state import make_private_folder, state_folder
+
+_LOCK_PATIENCE_SECONDS = 0.5
 
 
 class CommitFailed(GsdError):
@@ -64,6 +67,9 @@ class CommitSession:
         """They run even to show a commit."""
         programs = (commit_programs(top, self.workspace.root) for top in repositories(self.workspace))
         self._approve([command for found in programs for command in found.configured])
+
+    def approve_all(self) -> None:
+        self._approve([offer.command for offer in commit_offers(self.workspace)])
 
     def _approve(self, commands: Sequence[ProjectCommand]) -> None:
         if offers := [Offer(command) for command in dict.fromkeys(commands) if command.digest not in self.approved]:
@@ -134,13 +140,16 @@ class CommitSession:
 
 def check_can_commit(workspace: Workspace) -> None:
     """For a run that is to commit, before it starts."""
-    for top in repositories(workspace) or [workspace.root]:
+    if not (tops := repositories(workspace)):
+        raise GsdError("cannot commit: the project is not in a git repository", "Install git and run `git init`.")
+    for top in tops:
         git_commit.check_can_commit(top)
 
 
 def repositories(workspace: Workspace) -> list[Path]:
-    folders = ("", *workspace.layout.tasks.settings(workspace.files).sub_repos)
-    return list(dict.fromkeys(found.top for folder in folders if (found := git_folder(workspace.root / folder))))
+    """A repository above the project that ignores it, such as one for a home folder, is not the project's."""
+    folders = [workspace.root / name for name in ("", *workspace.layout.tasks.settings(workspace.files).sub_repos)]
+    return list(dict.fromkeys(found.top for one in folders if (found := git_folder(one)) and not git.is_ignored(one)))
 
 
 def commit_offers(workspace: Workspace) -> list[Offer]:
@@ -163,7 +172,7 @@ def uncommitted_tasks(workspace: Workspace) -> list[str]:
 def commit_completed(workspace: Workspace, dialog: Dialog, task: Task, consent: Consent) -> list[Commit]:
     """For a run. Nothing is shown first, and nothing happens if the task is committed already."""
     session = CommitSession(workspace, dialog, consent)
-    with one_at_a_time(workspace):
+    with one_at_a_time(workspace, dialog):
         queue = with_predecessors(pending_completions(workspace), task)
         for earlier, note in queue[:-1]:
             if note.refusal:
@@ -176,7 +185,7 @@ def commit_reverted(
     workspace: Workspace, dialog: Dialog, task: Task, edits: Sequence[FileEdit], consent: Consent
 ) -> list[Commit]:
     """For the write that took a task's work and its record back. Its earlier commits then count no longer."""
-    with one_at_a_time(workspace):
+    with one_at_a_time(workspace, dialog):
         forget_completion(workspace.root, task.key)
         if not plan_commits(workspace, task):
             return []
@@ -202,14 +211,8 @@ def with_predecessors(pending: Sequence[tuple[Task, Completion]], task: Task) ->
 
 
 def drafts_of(workspace: Workspace, task: Task, note: Completion) -> list[CommitDraft]:
-    later = [other for _, other in pending_completions(workspace) if other.at > note.at]
+    later = [other for _, other in noted_completions(workspace) if other.at > note.at]
     return task_drafts(workspace, task, note, later, policy_for(workspace, task))
-
-
-def policy_for(workspace: Workspace, task: Task | None) -> CommitPolicy:
-    project = workspace.project()
-    phases = (phase for phase in project.phases for other in phase.tasks if task and other.key == task.key)
-    return workspace.layout.tasks.commit_policy(workspace.files, project, next(phases, None), task)
 
 
 def enter_branch(workspace: Workspace, dialog: Dialog, phase: Phase | None, task: Task | None = None) -> None:
@@ -226,12 +229,20 @@ def enter_branch(workspace: Workspace, dialog: Dialog, phase: Phase | None, task
 
 
 @contextmanager
-def one_at_a_time(workspace: Workspace) -> Iterator[None]:
+def one_at_a_time(workspace: Workspace, dialog: Dialog) -> Iterator[None]:
     """A lock of its own, since a hook may take minutes and other writes must go on meanwhile."""
     folder = state_folder(workspace.root)
     make_private_folder(folder)
-    with filelock.FileLock(folder / "commit.lock"):
+    lock = filelock.FileLock(folder / "commit.lock")
+    while not lock.is_locked:
+        with suppress(filelock.Timeout):
+            lock.acquire(timeout=_LOCK_PATIENCE_SECONDS)
+        if not lock.is_locked and dialog.cancel.is_set():
+            raise Cancelled("another commit was still under way")
+    try:
         yield
+    finally:
+        lock.release()
 
 
 def _name_commits(workspace: Workspace, task: Task, note: Completion, commits: Sequence[Commit]) -> Completion:

@@ -1,7 +1,6 @@
 """The tasks that are done and not yet committed. Each has a note in our state folder that holds its own changes."""
 
 import hashlib
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
 from gsd_tui.runners import git
 from gsd_tui.runners.git_staging import Edit
+from gsd_tui.services.record.commit_rules import commits_planning, policy_for
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
 from gsd_tui.store.disk import remove_file
@@ -69,33 +69,41 @@ def forget_completion(root: Path, task_key: str) -> None:
     remove_file(_file(root, task_key))
 
 
-def pending_completions(workspace: Workspace, project: Project | None = None) -> list[tuple[Task, Completion]]:
+def noted_completions(workspace: Workspace, project: Project | None = None) -> list[tuple[Task, Completion]]:
     """Oldest first. A note is left out while its task is open, as after an undo, or lies on another branch."""
     _migrate(workspace)
     notes: list[Completion] = []
     for path in _folder(workspace.root).glob("*.json"):
         with suppress(GsdError):
             notes += filter(None, [records.load(path, Completion)])
-    if not notes:
-        return []
-    tasks = {task.key: task for phase in (project or workspace.project()).phases for task in phase.tasks}
-    changed = uncommitted_paths(workspace)
+    phases = (project or workspace.project()).phases if notes else ()
+    closed = {task.key: task for phase in phases for task in phase.tasks if not task.is_open}
+    quick = (note.quick_task() for note in notes if note.is_quick)
+    closed |= {task.key: task for task in quick if workspace.files.exists(task.path)}
+    return [
+        (closed[note.task_key], note) for note in sorted(notes, key=lambda note: note.at) if note.task_key in closed
+    ]
+
+
+def pending_completions(workspace: Workspace, project: Project | None = None) -> list[tuple[Task, Completion]]:
+    """Those that the owner has not committed with git meanwhile. The others are forgotten."""
+    noted = noted_completions(workspace, project)
+    changed = uncommitted_paths(workspace) if noted else set()
     pending = []
-    for note in sorted(notes, key=lambda note: note.at):
-        task = note.quick_task() if note.is_quick else tasks.get(note.task_key)
-        if task is None or not (workspace.files.exists(task.path) if note.is_quick else not task.is_open):
-            continue
-        if changed.intersection(_own_paths(note)):
+    for task, note in noted:
+        has_record = changed.intersection(_own_record(note)) and commits_planning(
+            workspace, policy_for(workspace, task, project)
+        )
+        if has_record or changed.intersection(edit.path for edit in note.work):
             pending.append((task, note))
         else:
             forget_completion(workspace.root, note.task_key)
     return pending
 
 
-def _own_paths(note: Completion) -> Sequence[str]:
-    """Files that every task writes, such as the roadmap, do not show whether this one was committed with git."""
-    new = [edit for edit in note.record if edit.before is None]
-    return [edit.path for edit in (*note.work, *(new or note.record))]
+def _own_record(note: Completion) -> list[str]:
+    """Files that every task writes, such as the roadmap, do not show whether this one was committed."""
+    return [edit.path for edit in note.record if edit.before is None] or [edit.path for edit in note.record]
 
 
 def uncommitted_paths(workspace: Workspace) -> set[str]:

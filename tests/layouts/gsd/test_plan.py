@@ -52,3 +52,9 @@ def test_only_tracked_decisions_are_locked():
         "### Claude's Discretion\n- **D-03:** Colours\n</decisions>\n- **D-09:** Outside\n"
     )
     assert decisions(text) == ["D-01: Ignore case when matching"]
+
+
+def test_preconditions_of_the_plan_and_of_its_tasks():
+    tasks = "<task><precondition>None</precondition></task>\n<task><precondition>A key\n is set</precondition></task>"
+    spec = Plan(f"<precondition>It is backed up</precondition>\n<tasks>\n{tasks}\n</tasks>").spec
+    assert [part.precondition for part in spec.parts] == ["It is backed up", "A key is set"]

@@ -2,15 +2,16 @@ import json
 
 import pytest
 
-from gsd_tui.model.errors import Cancelled, SpecGap
+from gsd_tui.model.errors import Cancelled, GsdError, SpecGap
 from gsd_tui.model.work import Evidence
+from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import Diff
-from gsd_tui.services.record.commits import CommitFailed, uncommitted_tasks
+from gsd_tui.services.record.commits import CommitFailed, commit_completed, uncommitted_tasks
 from gsd_tui.services.record.completing import record_on_word
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder
 from tests.dalton_projects import dalton_project
-from tests.projects import plan, summary
+from tests.projects import gsd_project, plan, summary
 from tests.runners.repositories import commit, git, repository
 from tests.services.dialogs import ScriptedDialog
 from tests.services.record.finished_tasks import (
@@ -148,6 +149,28 @@ def test_a_task_waits_no_longer_once_it_is_undone_or_committed_with_git(tmp_path
     finish(tmp_path, "01-01", {"app.py": LISTED})
     assert uncommitted_tasks(Workspace(tmp_path)) == ["01-01"]
     assert uncommitted_tasks(Workspace(commit(tmp_path, {}))) == []
+
+
+def test_a_private_record_keeps_no_task_waiting(tmp_path):
+    finish(project(tmp_path, config(commit_docs=False)), "01-01", {"app.py": LISTED})
+    git(tmp_path, "commit", "-qm", "mine", "app.py")
+    assert uncommitted_tasks(Workspace(tmp_path)) == []
+
+
+def test_a_run_can_commit_while_the_owner_looks_at_a_commit(tmp_path):
+    task = finish(project(tmp_path), "01-01", {"app.py": LISTED})
+
+    def meanwhile(_question):
+        return commit_completed(Workspace(tmp_path), unattended(), task, Consent()) and "y"
+
+    assert "nothing left" in commit_done(tmp_path, dialog=ScriptedDialog(meanwhile)).events[0].text
+    assert (subjects(tmp_path), uncommitted(tmp_path)) == (FIRST, [])
+
+
+def test_a_repository_above_that_ignores_the_project_is_not_its_own(tmp_path):
+    repository(tmp_path, {".gitignore": "shed/\n"})
+    with pytest.raises(GsdError, match="not in a git repository"):
+        commit_done(gsd_project(tmp_path / "shed"))
 
 
 def test_the_last_task_of_the_released_version_can_be_committed(tmp_path):

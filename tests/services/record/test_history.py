@@ -62,6 +62,13 @@ def test_an_earlier_milestones_commits_do_not_count(tmp_path, old_folder):
     assert seen(work(tmp_path, "feat(01-01): new")) == ("in_progress", ["feat(01-01): new"])
 
 
+def test_another_workstreams_plan_of_the_same_number_does_not_count(tmp_path):
+    other = {".planning/workstreams/web/phases/01-pages/01-01-SUMMARY.md": summary()}
+    work(work(project(tmp_path), "feat(01-01): pages"), "docs(01-01): done", other)
+    (tmp_path / ".planning/workstreams").rename(tmp_path / "elsewhere")
+    assert seen(tmp_path) == ("pending", [])
+
+
 def test_a_plan_that_git_does_not_hold_is_dated_by_its_folder(tmp_path):
     work(repository(tmp_path, {".gitignore": ".planning/\n"}), "feat(01-01): old")
     for path in (project(tmp_path) / CATALOG).iterdir():
