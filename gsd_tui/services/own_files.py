@@ -41,6 +41,8 @@ def is_written_during_a_run(path: str) -> bool:
 def opened_log(files: ProjectFiles, path: str, *, append: bool = False) -> BinaryIO:
     """Where the project has a file of its own at that path, the log goes to our state folder."""
     make_ignored_folder(files, LOG_FOLDER, _LOG_PATTERNS)
+    # A link is refused, whoever made it.
+    files.writable(path)
     spare = _spare_log(files, path)
     with writing(spare):
         make_private_folder(spare.parent)
