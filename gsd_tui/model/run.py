@@ -150,7 +150,7 @@ class RunSummary(NamedTuple):
     phase: str | None
     state: RunState
     implementer: str = OWNER
-    # proven, checked or held, once the commands have passed.
+    # The verdict of the experiments, once they have run.
     proof: str | None = None
     reasons: tuple[str, ...] = ()
     question: QuestionKind | None = None

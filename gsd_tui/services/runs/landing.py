@@ -86,6 +86,8 @@ def finish(run: Run) -> None:
     record = run.record
     assert record.ending is not None
     run.end_session()
+    with suppress(OSError, GsdError):
+        run.trees.hand_on_packages()
     refusal = None
     if record.policy.commit:
         digests = [offered for offered, command in record.policy.approved.items() if command]

@@ -28,6 +28,12 @@ def owners_turn(task: str) -> RunQuestion:
     return RunQuestion(task, QuestionKind.BY_HAND, f"{task} is yours to implement")
 
 
+def heading(question: RunQuestion) -> str:
+    """A checkpoint's title is the plan's own words, which do not say that it is one."""
+    is_checkpoint = question.kind in (QuestionKind.CHECKPOINT, QuestionKind.DECISION)
+    return f"{question.task} waits at a checkpoint: {question.title}" if is_checkpoint else question.title
+
+
 def described(question: RunQuestion) -> str:
     lines = (line for each in question.concerns for line in (each.text, *(f"  {text}" for text in each.quoted)))
     return "\n".join(filter(None, [*dict.fromkeys(lines), question.body]))
@@ -39,7 +45,7 @@ def put(dialog: Dialog, question: RunQuestion, diff: Differ, *, has_implementer:
     if kind is QuestionKind.BY_HAND or (kind is QuestionKind.IMPLEMENTER and not has_implementer):
         return []
     if question.needs_words:
-        words = dialog.ask(Prompt(question.title, text, multiline=kind is not QuestionKind.NO_TEST))
+        words = dialog.ask(Prompt(heading(question), text, multiline=kind is not QuestionKind.NO_TEST))
         return [Accept(question.id, words)] if words else []
     options = [Option("y", _YES[kind]) if kind in _YES else Option("a", "Accept it")]
     if kind is QuestionKind.CHECKPOINT:
@@ -47,9 +53,9 @@ def put(dialog: Dialog, question: RunQuestion, diff: Differ, *, has_implementer:
     if has_implementer and kind in (*_VERDICTS, QuestionKind.CHECKPOINT):
         options.append(Option("s", "Send it back with a message"))
     shown = diff(question.paths) if kind in (*_VERDICTS, QuestionKind.CONFLICT, QuestionKind.UNFINISHED) else ""
-    choice = dialog.choose(Question(question.title, text, [*options, _LATER], shown))
+    choice = dialog.choose(Question(heading(question), text, [*options, _LATER], shown))
     if choice in ("w", "s"):
-        words = dialog.ask(Prompt(question.title, text, multiline=True))
+        words = dialog.ask(Prompt(heading(question), text, multiline=True))
         return [] if not words else [Accept(question.id, words) if choice == "w" else Say(words)]
     return [Accept(question.id)] if choice in ("y", "a") else []
 
@@ -74,7 +80,7 @@ def put_unlisted(
 
 
 def waiting_for(question: RunQuestion, *remedies: Remedy) -> Waiting:
-    return Waiting(question.title, described(question), *remedies)
+    return Waiting(heading(question), described(question), *remedies)
 
 
 def error_for(question: RunQuestion, *, in_copy: bool) -> GsdError:

@@ -159,7 +159,7 @@ class RunRecord(BaseModel):
             phase=self.phase,
             state=self.state,
             implementer=self.turns.implementer,
-            proof=str(proof.verdict) if proof and proof.verdict != "failed" else None,
+            proof=str(proof.verdict) if proof else None,
             reasons=tuple(dict.fromkeys(concern.text for concern in self.open_concerns)),
             question=self.question.kind if self.question else None,
             doing=doing,

@@ -66,7 +66,7 @@ def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
     run = receipt.summary
     lines = [Line(f"{run.task} {run.title}", tone="title"), *_head(receipt)]
     sections = {
-        "For review" if run.state is RunState.LANDED else "Why": [
+        _reasons_title(run): [
             *(line for concern in receipt.concerns for line in _concern(concern)),
             *_quoted(receipt.question.body if receipt.question else ""),
         ],
@@ -88,6 +88,12 @@ def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
     if remedies := _remedies(receipt, with_diff=with_diff):
         lines.append(Line("", remedies=remedies))
     dialog.emit(Report(f"The run of {run.task}", lines))
+
+
+def _reasons_title(run: RunSummary) -> str:
+    if run.question in (QuestionKind.CHECKPOINT, QuestionKind.DECISION):
+        return "Checkpoint"
+    return "For review" if run.state is RunState.LANDED else "Why"
 
 
 def _head(receipt: Receipt) -> Iterator[Line]:

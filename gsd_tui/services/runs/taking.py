@@ -32,6 +32,7 @@ def take_into_project(run: Run) -> None:
     hand_to_owner(run)
     run.save()
     run.end_session()
+    run.trees.hand_on_packages()
     # A start from after the write, which would otherwise pass for one of ours and so for no part of the work.
     run.trees.remove_copy(now.caught_up(keeping=work.paths))
     run.dialog.emit(Hint(f"{counted(len(work), 'file')} of {run.task.id} came into the project."))

@@ -141,7 +141,8 @@ def _prove(run: Run, work: Work, commands: TaskCommands, may_run: Mapping[str, P
             testbed=testbed,
             in_place=copy is None,
             named_tests=_named_tests(run),
-            listed=run.context.files,
+            # The workspace's roots, which stand in for a missing manifest, promise no file.
+            listed=() if run.context.source == "fallback" else run.context.files,
         )
         return prove(workspace, run.dialog, trial, cast(BinaryIO, _Logs(projects_log, own_log)))
 

@@ -94,6 +94,11 @@ class RunTrees:
         if self.copy:
             self.copy.drop(paths)
 
+    def hand_on_packages(self) -> None:
+        """For work that has come into the project: later tasks need what it installed."""
+        if self.copy:
+            self.copy.hand_on_packages()
+
     def remove_copy(self, newest: Start) -> None:
         if self.copy:
             self.copy.remove()
