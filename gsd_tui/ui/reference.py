@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from gsd_tui.model.words import PHASE_LOOKS, TASK_LOOKS, Look
+from gsd_tui.model.words import PHASE_LOOKS, RUN_LOOKS, TASK_LOOKS, Look
 from gsd_tui.ui.draw.blocks import Block, paragraph, section
 from gsd_tui.ui.intents import Situation
 from gsd_tui.ui.keymap import GROUPS, WELCOME, Shortcut
@@ -11,11 +11,12 @@ from gsd_tui.ui.panes.bar import key_label
 
 _POPUP_KEYS = {
     "Approval of commands": (
-        "`y` runs them, once every row has been on screen; Space goes to what is still unread. `n` or Esc runs "
-        "nothing. Tab moves between commands, `e` edits one, and `p` or its number picks an optional one. "
-        "Enter never approves."
+        "`y` runs them, once every row has been on screen; Space goes to what is still unread. Esc runs "
+        "nothing. Tab moves between commands, `e` edits one, `o` keeps one off the old code, and `p` or its number "
+        "picks an optional one. Enter never approves."
     ),
-    "Question": "The letter of an answer picks it, and Esc picks none. Space scrolls the diff.",
+    "Question": "The letter of an answer picks it, and Esc says no. Space scrolls the diff.",
+    "Error": "Each way on has its key, and Esc closes it.",
     "Form": "Enter runs the command; in a field of several lines, Ctrl+S does. Tab goes to the next field.",
     "Report": "Enter goes to the place that the line names, and Esc there comes back. `y` copies the report.",
     "Filter and find": "↓ and ↑ go from match to match. Enter keeps the matches, and Esc clears them.",
@@ -30,6 +31,7 @@ def help_blocks(now: Situation | None) -> list[Block]:
         *blocks[1:],
         *section("Phase states", [_legend(PHASE_LOOKS.values())]),
         *section("Task states", [_legend(TASK_LOOKS.values())]),
+        *section("Run states", [_legend(RUN_LOOKS.values())]),
     ]
 
 
@@ -52,9 +54,10 @@ def key_page() -> str:
         "",
         "<!-- Made by `python -m gsd_tui.ui.reference > docs/keys.md`. Edit gsd_tui/ui/keymap.py, not this file. -->",
         "",
-        "`?` shows this list in the app, with the reason for any action that cannot be done now. While an inbox item",
-        "is selected, the keys that its page lists come first. The UAT screen has [its own keys](uat.md). Rows, links",
-        "and the keys in the header and footer can be clicked; most terminals select text while Shift is held.",
+        "`?` shows this list in the app, with the reason for any action that cannot be done now. The footer starts",
+        "with the keys of the selected inbox item or finding, and those that the last command offered. These come",
+        "before the keys below until the cursor moves. The UAT screen has [its own keys](uat.md). Rows, links and the",
+        "keys in the header and footer can be clicked; most terminals select text while Shift is held.",
     ]
     for name, actions in {**GROUPS, "With no project": WELCOME}.items():
         lines += ["", f"## {name}", "", "| Keys | Action |", "|---|---|"]
@@ -64,7 +67,7 @@ def key_page() -> str:
         "## In popups",
         "",
         "A popup that a command opens takes keys only after a quarter of a second on screen with none typed.",
-        "Ctrl+C in one cancels the whole command.",
+        "`n` says no as Esc does, unless it was `n` that opened the popup. Ctrl+C cancels the whole command.",
         "",
         "| Popup | Keys |",
         "|---|---|",

@@ -14,8 +14,8 @@ STRAY = ["write", "extra.txt", "more\n"]
 HANGS = (["write", "app.py", "half\n"], ["say", "Thinking\n"], ["hang"])
 
 
-async def hand_over(user, key="a"):
-    await user.press(key)
+async def hand_over(user):
+    await user.press("a")
     await user.click("peer")
 
 
@@ -23,7 +23,7 @@ async def start_hanging(user):
     """Gives the agent's processes."""
     await user.press("a")
     await user.pilot.click(offset=user.place_of("peer"))
-    await user.see("Thinking")
+    await user.until(lambda: "Thinking" in user.text("agent"))
     started = [child for child in psutil.Process().children(recursive=True) if "acp_agent" in str(child.cmdline())]
     assert started
     return started
@@ -57,11 +57,12 @@ async def test_an_agent_is_picked_and_remembered_and_speaks_in_its_own_pane(tmp_
 
 
 @story
-async def test_the_agents_pane_says_that_its_turn_has_ended_while_the_tests_wait(tmp_path):
+async def test_the_agents_pane_says_how_the_run_stands_while_the_tests_wait(tmp_path):
     use_agent(["say", "Finished\n"], DONE)
     async with drive(three_tasks(tmp_path), size=(120, 50)) as user:
         await hand_over(user)
-        assert "run it" in user.text() and " ended " in user.text()
+        await user.see(" held ─╯")
+        assert "y run it" in user.text()
 
 
 @pytest.mark.parametrize(("key", "content"), [("y", "done\n"), ("n", "todo\n"), ("escape", "todo\n")])
@@ -72,21 +73,21 @@ async def test_a_request_for_permission_is_granted_only_by_its_key(tmp_path, key
         await hand_over(user)
         await user.press("enter")
         assert "rm -r [old]" in user.text()
-        await user.press(key)
+        await user.press(key, "y")
     assert (tmp_path / "app.py").read_text() == content
 
 
 @pytest.mark.parametrize(
-    ("key", "content", "has_extra"), [("a", "done", True), ("d", "done", False), ("x", "todo", False)]
+    ("key", "content", "has_extra"), [("a", "done", True), ("d", "done", False), ("n", "todo", False)]
 )
 @story
-async def test_a_change_outside_the_files_is_accepted_dropped_or_discarded(tmp_path, key, content, has_extra):
+async def test_a_change_outside_the_files_is_accepted_dropped_or_put_off(tmp_path, key, content, has_extra):
     use_agent(DONE, STRAY)
     async with drive(three_tasks(tmp_path)) as user:
         await hand_over(user)
-        assert "IO_VIOLATION" in user.text()
+        assert "IO_VIOLATION" not in user.text()
         assert "+more" in user.text()
-        await user.press(key)
+        await user.press(key, "y")
     assert (tmp_path / "app.py").read_text().strip() == content
     assert (tmp_path / "extra.txt").exists() == has_extra
 
@@ -98,7 +99,7 @@ async def test_a_violation_that_is_put_off_names_a_key_and_no_option(tmp_path):
         await hand_over(user)
         await user.press("n")
         assert "IO_VIOLATION extra.txt" in user.logged()
-        assert user.logged()[-1] == "r asks again."
+        assert "a accept them all" in user.text("footer")
         assert not any("--allow" in line for line in user.logged())
         await user.press("r", "d", "y")
     assert states(tmp_path)[1] == "completed"
@@ -121,14 +122,13 @@ async def test_a_phase_is_run_on_one_approval_and_shows_how_far_it_is(tmp_path):
     edit = ["shell", "grep -q done app.py && echo done > lend.py || echo done > app.py"]
     use_agent(["ask", {"title": "Edit", "kind": "execute"}, [edit]])
     async with drive(three_tasks(tmp_path, {f"{PHASE}/01-03-PLAN.md": lend})) as user:
-        await hand_over(user, "R")
+        await user.command("do-next-task --all --agent peer")
         assert "y run all 2" in user.text()
         await user.press("y")
         await user.press("y")
         assert "1/2" in user.text("footer")
         assert "Waiting for your answer" in user.text("footer")
         await user.press("y")
-        assert '01-03 "Lend"' in user.text("agent")
     assert states(tmp_path) == ["completed"] * 3
 
 
@@ -137,7 +137,7 @@ async def test_a_cancelled_turn_leaves_no_process_and_its_work_is_offered(tmp_pa
     use_agent(*HANGS)
     async with drive(three_tasks(tmp_path)) as user:
         agent = await start_hanging(user)
-        await user.until(lambda: "in progress" in user.selected())
+        await user.until(lambda: "working" in user.selected())
         await user.press("ctrl+c")
         assert not still_running(agent)
         assert (tmp_path / "app.py").read_text() == "todo\n"

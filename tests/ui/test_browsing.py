@@ -267,7 +267,7 @@ def test_the_key_page_is_current():
 async def test_a_job_that_is_next_leaves_the_cursor_to_a_ready_task(tmp_path):
     async with drive(job_project(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan("Lend")})) as user:
         assert "02-01 Lend" in user.selected()
-        assert "r run 02-01  n check the job" in user.text("footer")
+        assert "r run 02-01  n verify job 01-01" in user.text("footer")
 
 
 @story
@@ -281,9 +281,9 @@ async def test_keys_typed_right_behind_quit_are_dropped(tmp_path):
 @story
 async def test_an_inbox_row_shows_its_key_only_where_that_key_works(tmp_path):
     async with drive(job_project(tmp_path)) as user:
-        assert "  check the job" in user.text("inbox")
+        assert "  verify job" in user.text("inbox")
         await user.press("3")
-        assert "v check the job" in user.text("inbox")
+        assert "v verify job" in user.text("inbox")
 
 
 @story

@@ -30,7 +30,7 @@ async def test_the_whole_walk(tmp_path, files):
         await user.press("y", "n")
         await fill_in(user, TASK)
         await user.press("y")
-        assert "  r on p1-1 starts the first new task" in user.text("log")
+        assert user.text("footer").startswith(" r ")
         await user.press("d")
         assert "DONE do-next-task" in user.logged()
         await user.press("r")

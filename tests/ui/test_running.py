@@ -25,12 +25,13 @@ async def test_a_task_goes_from_selected_to_complete_and_is_undone(tmp_path, mon
     async with drive(three_tasks(tmp_path)) as user:
         await user.press("r")
         assert "WAITING 01-02" in user.logged()
-        assert "r continue 01-02" in user.text("footer")
+        assert "r test it" in user.text("footer")
         assert "cache fresh" in user.text("detail")
-        await user.press("e", "enter", "r", "y")
+        await user.press("e", "enter", "r", "y", "enter")
         assert any(line.startswith("COMPLETE 01-02") for line in user.logged())
         assert "✓ 01-02" in user.selected()
         assert "r run 01-03" in user.text("footer")
+        assert "Checked" in user.text("detail").partition("Result")[2]
         await user.press("U", "y")
     assert not (tmp_path / ".planning" / PHASE / "01-02-SUMMARY.md").exists()
 

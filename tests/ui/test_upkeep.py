@@ -31,9 +31,9 @@ Workspace(pathlib.Path(sys.argv[1])).commit("rename", build)
 @story
 async def test_checkpoints_wait_in_the_inbox_and_are_answered(tmp_path):
     async with drive(three_tasks(tmp_path, tasks=DECISION + WORK + REVIEW), size=(60, 20)) as user:
-        await user.press("r", "n", "3")
-        assert "waits at a checkpoint: Pick a store" in user.selected()
-        await user.press("enter", "a", *"Rows", "ctrl+s")
+        await user.press("r", "escape", "3")
+        assert "Pick a store" in user.text("inbox")
+        await user.press("r", *"Rows", "ctrl+s")
         write_files(tmp_path, {"app.py": "done\n"})
         await user.press("r", "y", "enter")
         assert "Open it" in user.text()
@@ -90,17 +90,15 @@ async def test_a_conflict_is_settled_either_way(tmp_path, key, is_ticked):
 
 
 @story
-async def test_the_doctor_names_its_repair_and_makes_it_from_the_form(tmp_path):
+async def test_the_doctor_names_its_repair_and_one_key_makes_it(tmp_path):
     stale = state().replace("status: executing\n", "status: executing\nprogress:\n  total_phases: 9\n")
     async with drive(three_tasks(tmp_path, {"STATE.md": stale})) as user:
         await user.pick("doctor")
         assert "[ ] Repair" in user.text()
-        await user.press("enter", "escape")
-        assert ":doctor --fix repairs" in user.text("log")
-        await user.pick("doctor")
         await user.press("space")
         assert "[x] Repair" in user.text()
-        await user.press("enter", "y")
+        await user.press("space", "enter")
+        await user.press("escape", "b", "y")
     assert "total_phases: 2" in (tmp_path / ".planning/STATE.md").read_text("utf-8")
 
 
@@ -121,8 +119,8 @@ async def test_work_is_paused_and_resumed(tmp_path):
     async with drive(three_tasks(tmp_path)) as user:
         await user.pick("pause")
         await user.press(*"Halfway", "ctrl+s", "y")
-        assert "Go on with :resume." in user.logged()
-        assert "Next: resume phase 1 (n)" in user.text("header")
+        assert "go on" in user.text("footer")
+        assert "Next: resume (n)" in user.text("header")
         await user.press("n", "y")
         assert "Halfway" in user.text().partition("─ Resumed")[2].partition("Esc close")[0]
         await user.press("escape")
@@ -156,13 +154,13 @@ async def test_a_question_waits_while_a_line_of_its_report_is_looked_at(tmp_path
 
 
 @story
-async def test_a_hint_about_an_option_says_how_to_give_one(tmp_path):
+async def test_an_error_offers_an_option_as_a_key_and_the_bar_recalls_each_command(tmp_path):
     async with drive(three_tasks(tmp_path, DONE | {f"{PHASE}/01-VERIFICATION.md": verification()})) as user:
         await user.pick("plan a phase")
         await user.press(*"A\nB", "ctrl+s", "n")
-        assert user.logged()[-1] == "Run it again to be asked again."
+        assert not any("--force" in line for line in user.logged())
         await user.command("complete-milestone v1.0")
-        assert ": and then ↑ bring the command back" in user.text()
+        assert "s ship it anyway" in user.text()
         await user.press("escape", "escape", ":", "up")
         assert user.app.focused.value == "complete-milestone v1.0"
         await user.press("up")

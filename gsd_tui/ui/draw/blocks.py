@@ -111,6 +111,12 @@ def plain_lines(text: str, roles: str = "", first: Spans = ()) -> list[Block]:
     return [paragraph((line, roles), first=first) for line in printable(text).split("\n")] if text else []
 
 
+def with_code(text: str, roles: str = "") -> list[Span]:
+    """What stands between backticks is code. It needs no Markdown parser, so the first frame may use it."""
+    pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return [(piece, "code" if at % 2 and not roles else roles) for at, piece in enumerate(pieces)]
+
+
 def indented(block: Block, cells: int) -> Block:
     lead = (" " * cells, "")
 
@@ -121,8 +127,17 @@ def indented(block: Block, cells: int) -> Block:
 
 
 def key_row(keys: Iterable[tuple[str, str]]) -> Block:
-    """No-break spaces keep each key with its words."""
-    return paragraph(*(span for key, label in keys for span in keycap(key, label.replace(" ", "\xa0") + "   ")))
+    """It breaks only between one key's words and the next key."""
+    caps = [keycap(key, label) for key, label in keys]
+
+    def draw(width: int) -> list[Spans]:
+        rows: list[Spans] = []
+        for cap in caps:
+            joined = [*rows[-1], ("   ", ""), *cap] if rows else cap
+            rows[-1:] = [joined] if rows and width_of(joined) <= width else [*rows[-1:], fit(cap, width)]
+        return rows
+
+    return Block(draw, "   ".join(map(text_of, caps)))
 
 
 def keycap(key: str, label: str, roles: str = "") -> list[Span]:

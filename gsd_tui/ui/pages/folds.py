@@ -22,8 +22,7 @@ class MarkerLine(Block):
     __slots__ = ()
 
     def __init__(self, text: str) -> None:
-        tone = next((tone for tone, starts in _MARKER_TONES.items() if text.startswith(starts)), "muted")
-        super().__init__(paragraph((text, tone), rest=[]).rows, text)
+        super().__init__(paragraph((text, _tone_of(text))).rows, text)
 
 
 @dataclass(eq=False)
@@ -34,6 +33,8 @@ class Fold:
     is_open: bool = True
     began_at: float = field(default_factory=time.time)
     ended_at: float | None = None
+    # The marker that says how it went, which stays in sight when it is folded.
+    outcome: str = ""
 
     def end(self, glyph: Span) -> None:
         self.glyph, self.ended_at = glyph, time.time()
@@ -64,10 +65,15 @@ class Fold:
         arrow = "  " if not self.parts else "▾ " if self.is_open else "▸ "
         glyph, tone = self.glyph
         left = [("  " * depth + arrow, "muted"), (f"{glyph} ", tone), (self.title, "" if depth else "bold")]
+        left += [] if self.is_open else [(f"  {self.outcome}", _tone_of(self.outcome))]
         took = (self.ended_at or self.began_at) - self.began_at
         clock = time.strftime("%H:%M:%S", time.localtime(self.began_at))
         right: Spans = [(f"{duration(took)}  " * (took >= 1) + clock, "muted")]
         return Block(lambda width: [spread(left, right, width)], self.title, key=f"\0fold {id(self)}")
+
+
+def _tone_of(marker: str) -> str:
+    return next((tone for tone, starts in _MARKER_TONES.items() if marker.startswith(starts)), "muted")
 
 
 def error_blocks(error: GsdError) -> list[Block]:

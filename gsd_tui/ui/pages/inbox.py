@@ -6,7 +6,7 @@ from functools import partial
 from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.remedies import remedies
 from gsd_tui.services.status import Status
-from gsd_tui.ui.draw.blocks import Place, keycap
+from gsd_tui.ui.draw.blocks import Place, keycap, with_code
 from gsd_tui.ui.draw.lines import Span
 from gsd_tui.ui.pages.node import Node, NodeKind
 from gsd_tui.ui.remedy_keys import with_keys
@@ -32,7 +32,11 @@ def inbox_nodes(status: Status) -> list[Node]:
 def item_label(item: InboxItem) -> list[Span]:
     look = item.look
     phase = [(f"Phase {item.phase}: ", "bold")] if item.phase else []
-    return [(f"{look.glyph} ", look.tone or "muted"), *phase, (item.message, "muted" if item.can_wait else "")]
+    return [
+        (f"{look.glyph} ", look.tone or "muted"),
+        *phase,
+        *with_code(item.message, "muted" if item.can_wait else ""),
+    ]
 
 
 def _items(status: Status, items: Sequence[InboxItem]) -> list[Node]:

@@ -16,6 +16,7 @@ _TONES = (
     ("bad", re.compile(r"^\W*(?:FAIL|ERROR|E {3}|not ok|Traceback|\w*(?:Error|error)\b)|[✗✕×]|\b[1-9]\d* fail")),
     ("good", re.compile(r"^\W*(?:PASS|OK\b|ok\b)|[✓✔]|\bPASSED\b|\b[1-9]\d* pass|\.\.\. ok$")),
 )
+_RULE = re.compile(r"={8,}|-{8,}|_{8,}|[─━⎯]{8,}")
 _serial = count()
 
 
@@ -29,12 +30,20 @@ def output_line(line: str) -> Block:
     def draw(width: int) -> list[Spans]:
         from gsd_tui.ui.draw.ansi import ansi_spans
 
-        spans = ansi_spans(line)
+        spans = ansi_spans(_fitted(line, width - len(GUTTER[0][0])))
         if "\x1b" not in line:
             spans = [(spans[0][0], next((tone for tone, pattern in _TONES if pattern.search(spans[0][0])), ""))]
         return chop(spans, width, GUTTER, GUTTER)
 
     return Block(draw, without_escapes(line.rstrip("\r").rpartition("\r")[2]))
+
+
+def _fitted(line: str, room: int) -> str:
+    """Runners draw their rules for a wider screen. They are shortened, where they would otherwise wrap."""
+    excess, rules = len(without_escapes(line)) - room, len(_RULE.findall(line))
+    if excess <= 0 or not rules:
+        return line
+    return _RULE.sub(lambda rule: rule[0][: max(len(rule[0]) + -excess // rules, 3)], line)
 
 
 class Lines:

@@ -10,14 +10,15 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, duration, one_line
 from gsd_tui.model.words import run_look
 from gsd_tui.services.following import RunBoard, is_at_work
-from gsd_tui.ui.draw.blocks import Block, Place, key_row, live_row, paragraph, plain_lines, prose, section
-from gsd_tui.ui.draw.lines import Span, Spans, fit, spread
+from gsd_tui.ui.draw.blocks import Block, Place, key_row, live_row, paragraph, plain_lines, prose, section, with_code
+from gsd_tui.ui.draw.lines import Span, Spans, fit, spread, text_of
+from gsd_tui.ui.pages.output import output_line
 
 if TYPE_CHECKING:
     from gsd_tui.model.receipt import Receipt
 
-_VERDICT_MARKS = {"proven": ("✓ ", "good"), "checked": ("≈ ", "good")}
-_MOST_CONCERNS = 8
+_VERDICT_MARKS = {"proven": ("✓ ", "good"), "checked": ("≈ ", "good"), "failed": ("✗ ", "bad")}
+_MOST_CONCERNS, _MOST_LOG_LINES = 8, 8
 
 
 def shown_run(board: RunBoard, task: Task) -> RunSummary | None:
@@ -37,7 +38,7 @@ def run_remark(run: RunSummary) -> Span:
     """What it is doing now, or why it waits."""
     if is_at_work(run):
         return one_line(run.doing) or "…", "muted italic"
-    return one_line(run.reasons[0] if run.reasons else ""), "muted"
+    return text_of(with_code(one_line(run.reasons[0] if run.reasons else ""))), "muted"
 
 
 def run_section(board: RunBoard, run: RunSummary, receipt: "Receipt | None") -> list[Block]:
@@ -49,8 +50,7 @@ def run_section(board: RunBoard, run: RunSummary, receipt: "Receipt | None") -> 
     if run.implementer != OWNER and run.attempts:
         who = f"{run.implementer} · {counted(run.attempts, 'turn')} · "
         blocks.append(live_row(lambda width: fit([(who + spending([latest()]), "muted")], width)))
-    look = run_look(run)
-    return section("Run", [*blocks, key_row(_keys(run))], [(f"{look.glyph} {look.word}", look.tone)])
+    return section("Run", [*blocks, key_row(_keys(run))])
 
 
 def runs_of_phase(board: RunBoard, keys: Sequence[str]) -> list[Block]:
@@ -87,13 +87,16 @@ def verdict_line(proof: str | None, words: str) -> Block:
 
 
 def _outcome(run: RunSummary, receipt: "Receipt") -> list[Block]:
-    blocks = [verdict_line(run.proof, receipt.verdict)] if receipt.verdict and not is_at_work(run) else []
+    proof = "failed" if run.state is RunState.FAILED else run.proof
+    blocks = [verdict_line(proof, receipt.verdict)] if receipt.verdict and not is_at_work(run) else []
     if question := receipt.question:
         blocks += [paragraph((question.title, "bold warn"), first=[("? ", "warn")])]
         blocks += plain_lines(question.body, first=[("  ", "")])[:_MOST_CONCERNS]
     for concern in [concern for concern in receipt.concerns if concern.text not in receipt.verdict][:_MOST_CONCERNS]:
         line = prose(concern.text, first=[("• ", "warn")])
         blocks.append(line.at(Place(concern.path)) if concern.path and run.state is RunState.LANDED else line)
+    if run.state is RunState.FAILED:
+        blocks += map(output_line, [line for line in receipt.log.split("\n") if line.strip()][-_MOST_LOG_LINES:])
     return blocks
 
 
@@ -103,4 +106,6 @@ def _keys(run: RunSummary) -> list[tuple[str, str]]:
         keys.append(("5", "read the transcript"))
         keys += [("m", "write to the agent")] if run.state is not RunState.LANDED else []
         keys += [("S", "stop it")] if is_at_work(run) or run.state is RunState.QUEUED else []
+    elif run.state in (RunState.FAILED, RunState.STOPPED) and run.phase:
+        keys += [("o", "edit its files"), ("r", "test it again")]
     return keys

@@ -167,7 +167,9 @@ class PaneGrid(Widget):
         entries = len(self.log_pane.blocks)
         share = "3fr" if self.active is self.log_pane else "1fr" if self.active is self.detail else "2fr"
         if is_single_column or self.watching or self.active is self.log_pane or entries > _SHORT_LOG:
-            self.log_pane.styles.height = "2fr" if self.watching else share
+            self.log_pane.styles.height = (
+                ("4fr" if self.log_pane.ends_in_failure else "2fr") if self.watching else share
+            )
         else:
             rows = self.log_pane.get_content_height(screen, screen, screen.width - width - _BORDER)
             self.log_pane.styles.height = min(max(rows, 1) + _BORDER, screen.height // 3)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.ui.draw.blocks import Block
-from gsd_tui.ui.pages.folds import Fold, error_blocks
+from gsd_tui.ui.pages.folds import FAILED, Fold, error_blocks
 from gsd_tui.ui.panes.chooser import Chooser
 
 MOST_ENTRIES = 100
@@ -34,6 +34,10 @@ class Log(Chooser):
         """The one under the cursor."""
         return self._owners[self.cursor][1] if self._owners else None
 
+    @property
+    def ends_in_failure(self) -> bool:
+        return bool(self.entries) and self.entries[-1].glyph is FAILED
+
     def begin(self, new: Fold) -> None:
         """Those before it fold away, unless they go on or are being read."""
         for entry in self.entries:
@@ -49,7 +53,7 @@ class Log(Chooser):
         self.update()
 
     def note_error(self, error: GsdError) -> None:
-        self.note("In the background", ("✗", "bad"), error_blocks(error))
+        self.note("In the background", FAILED, error_blocks(error))
 
     def show_offers(self, offers: Sequence[Remedy]) -> None:
         """A remedy's row shows its key only while that key works."""

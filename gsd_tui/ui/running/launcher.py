@@ -51,7 +51,8 @@ class Launcher:
             lacking = call.unanswered
             prose = [param for param in call.command.params if param.in_form and param.kind is ParamKind.LONG_TEXT]
             given = {name: value for name, value in call.values.items() if not _is_unanswered(value)}
-            if any(not param.in_form for param in lacking):
+            # A remedy asks for the one thing that it adds.
+            if any(not (param.required and param.in_form) for param in lacking):
                 await self._open_form(call.command, lacking, given, None)
             elif lacking or (any(param.name not in given for param in prose) and not given.get("apply")):
                 await self.fill_in(call.command, given)

@@ -78,6 +78,8 @@ class LogEntry(Fold):
             self._begin_step(_STEP_INTENTS[what.step], is_announced=True)
         if event.marker:
             self._add_marker(event.marker)
+        if self._step and event.marker and not isinstance(what, run.StepStarted | run.StepDone):
+            self._step.outcome = event.marker
         if self._step and isinstance(what, run.Tested):
             self._step.glyph = UNDER_WAY if what.passed else FAILED
         elif self._step and isinstance(what, run.StepDone):
