@@ -211,6 +211,15 @@ def current_offer(agent: Agent) -> AgentOffer:
     return offer
 
 
+def require_its_model(agent: Agent) -> None:
+    """A mistyped name should be found while the owner is still there. The agent is asked only about an unknown one."""
+    if agent.model:
+        with suppress(UsageError):
+            options.picked((remembered_offer(agent) or AgentOffer()).model, agent.model, "model", agent.title)
+            return
+        options.picked(current_offer(agent).model, agent.model, "model", agent.title)
+
+
 def default_model_and_effort(agent: Agent, offer: AgentOffer, profile: str) -> tuple[str, str]:
     """From the settings, else as GSD's profile suggests. An empty one is the agent's own."""
     return (

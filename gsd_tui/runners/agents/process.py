@@ -38,12 +38,17 @@ logging.getLogger("acp").propagate = False
 
 
 class AgentFailed(Exception):
-    def __init__(self, outcome: TurnOutcome) -> None:
+    def __init__(self, outcome: TurnOutcome, *, was_stopped_by_us: bool = False) -> None:
         self.outcome = outcome
+        self.was_stopped_by_us = was_stopped_by_us
 
 
 def _failed(problem: str, advice: str) -> AgentFailed:
     return AgentFailed(TurnOutcome(TurnEnding.ERROR, "", problem, advice))
+
+
+def _stopped(problem: str, advice: str) -> AgentFailed:
+    return AgentFailed(TurnOutcome(TurnEnding.ERROR, "", problem, advice), was_stopped_by_us=True)
 
 
 class AgentProcess:
@@ -120,8 +125,10 @@ class AgentProcess:
             yield
             return
         before = members(self._process.pid, self._token)
-        yield
-        end_these(members(self._process.pid, self._token) - before)
+        try:
+            yield
+        finally:
+            end_these(members(self._process.pid, self._token) - before)
 
     def close(self) -> None:
         """Returns when none of its processes is left."""
@@ -233,13 +240,13 @@ class AgentProcess:
         if self._listener.cancel.is_set():
             raise Cancelled(f"{title} was cancelled", WORK_IS_KEPT)
         if self._wire.fault:
-            raise _failed(f"{title} {self._wire.fault}", "It was stopped.")
+            raise _stopped(f"{title} {self._wire.fault}", "It was stopped.")
         if waiting and not self._prompting and client.silent_for > (limit := min(START_SECONDS, self._silence_limit)):
             advice = f"Check that `{' '.join(self._agent.command)}` speaks the Agent Client Protocol."
-            raise _failed(f"{title} did not start within {limit:g} s", advice)
+            raise _stopped(f"{title} did not start within {limit:g} s", advice)
         if waiting and client.silent_for > self._silence_limit:
             advice = "It was stopped. Check its login and its connection, or raise agent_silence_limit."
-            raise _failed(f"{title} was silent for {self._silence_limit:g} s", advice)
+            raise _stopped(f"{title} was silent for {self._silence_limit:g} s", advice)
 
 
 def _text_block(text: str) -> schema.TextContentBlock:

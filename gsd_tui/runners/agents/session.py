@@ -7,6 +7,7 @@ One that cannot stays alive, and only what it started during the turn is ended.
 """
 
 import os
+import threading
 import time
 from contextlib import closing
 from dataclasses import dataclass
@@ -42,6 +43,8 @@ if TYPE_CHECKING:
 
 _PAUSES_SECONDS = (2, 5, 15, 30, 60, 120)
 _LONGEST_PAUSE_SECONDS = 300
+_PAUSE_BEFORE_SECOND_START_SECONDS = 1
+_STARTING_AGAIN = threading.Lock()
 _MAX_REFUSALS = 3
 _MAX_LAST_MESSAGE = 4000
 _GO_ON = "Go on with the task. Your work so far is in the files. This is the brief as it stands now:"
@@ -121,10 +124,13 @@ class AgentSession:
         # The protocol's package takes over a second to load.
         from gsd_tui.runners.agents.process import AgentFailed
 
+        is_set_up = False
         try:
-            return self._prompt(self._process or self._start(), brief, follow_up)
+            process = self._process or self._start()
+            is_set_up = True
+            return self._prompt(process, brief, follow_up)
         except AgentFailed as failure:
-            if failure.outcome.ending is not TurnEnding.UNAVAILABLE or not (self._process and self._process.session_id):
+            if not (is_set_up and failure.outcome.ending is TurnEnding.UNAVAILABLE):
                 self.close()
             return failure.outcome
         except BaseException:
@@ -147,14 +153,30 @@ class AgentSession:
         process.unsent.clear()
         return outcome
 
-    def _start(self) -> "AgentProcess":
-        from gsd_tui.runners.agents.process import AgentProcess
+    def _opened(self, program: str) -> "AgentProcess":
+        """Several of one agent that start at once may trip over its own files, as OpenCode's do over its database."""
+        from gsd_tui.runners.agents.process import AgentFailed, AgentProcess
 
+        def opened() -> AgentProcess:
+            self.close()
+            self._process = AgentProcess(self._agent, self._place, self._listener, self._meter, self._limits.silence)
+            self._process.start(program, self._meter.state.session_id)
+            return self._process
+
+        try:
+            return opened()
+        except AgentFailed as failure:
+            if failure.outcome.ending is not TurnEnding.ERROR or failure.was_stopped_by_us:
+                raise
+        with _STARTING_AGAIN:
+            self._listener.cancel.wait(_PAUSE_BEFORE_SECOND_START_SECONDS)
+            return opened()
+
+    def _start(self) -> "AgentProcess":
         agent = self._agent
         program = _program(agent)
         _confirm_configuration(agent, self._place.files, self._listener)
-        process = self._process = AgentProcess(agent, self._place, self._listener, self._meter, self._limits.silence)
-        process.start(program, self._meter.state.session_id)
+        process = self._opened(program)
         self.offer = self.offer or process.offer
         if agent.mode:
             process.choose("mode", agent.mode)

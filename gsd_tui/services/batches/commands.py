@@ -8,12 +8,12 @@ from gsd_tui.model.actions.loop import ListRuns
 from gsd_tui.model.actions.unattended import RunPhase, SayToRun, StopRuns, WaitForRuns
 from gsd_tui.model.batch import Batch
 from gsd_tui.model.errors import Cancelled, SpecGap, UsageError
-from gsd_tui.model.run import OWNER, QuestionKind, RunState, RunSummary, Say
+from gsd_tui.model.run import OWNER, RunState, Say
 from gsd_tui.services.batch_index import read_batches
 from gsd_tui.services.batches.asking import answered
 from gsd_tui.services.batches.folder import STOPPED_BY_OWNER, BatchFolder, wait_until
 from gsd_tui.services.batches.following import Follower
-from gsd_tui.services.batches.progress import BatchProgress, is_busy
+from gsd_tui.services.batches.progress import BatchProgress, is_going_on
 from gsd_tui.services.batches.sheet import draw_up
 from gsd_tui.services.batches.starting import new_batch_id, resume, start
 from gsd_tui.services.dialog import Dialog, Hint
@@ -59,7 +59,7 @@ def wait(workspace: Workspace, dialog: Dialog) -> None:
 def stop(workspace: Workspace, dialog: Dialog, action: StopRuns) -> None:
     root = workspace.root
     runs = [find_run(workspace, action.task)] if action.task else list(read_run_index(root).runs.values())
-    stoppable = [run for run in runs if _can_stop(run)]
+    stoppable = [run for run in runs if is_going_on(run)]
     running = [] if action.task else _running(workspace)
     _stop_batches([BatchFolder(root, batch.id) for batch in running])
     for run in stoppable:
@@ -92,10 +92,6 @@ def say(workspace: Workspace, dialog: Dialog, action: SayToRun) -> None:
         dialog.emit(Hint(f"The words wait until {run.task} is run again: {limit}."))
     else:
         dialog.emit(Hint(f"Sent to the implementer of {run.task}.", [Remedy("follow it", WaitForRuns())]))
-
-
-def _can_stop(run: RunSummary) -> bool:
-    return is_busy(run) or run.state is RunState.QUEUED or run.question is QuestionKind.PERMISSION
 
 
 def _running(workspace: Workspace) -> list[Batch]:

@@ -9,6 +9,7 @@ from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.phase import Verdict
 from gsd_tui.services.batches.folder import Approvals, BatchFolder
+from gsd_tui.services.batches.progress import BatchProgress
 from gsd_tui.services.dialog import Approval, Confirmation, Event, Marker, Prompt, Question
 from gsd_tui.services.runs.folder import test_lock
 from gsd_tui.services.verify.flow import verify_phase
@@ -52,11 +53,19 @@ class _SheetDialog:
         """There is no terminal."""
 
 
+def _is_verified_already(workspace: Workspace, batch: Batch, phase: str) -> bool:
+    """By the owner or by another batch, since the last of this batch's tasks landed."""
+    report = workspace.project().phase(phase).verification
+    written_at = workspace.files.modified_at(report.path) if report.path else None
+    if written_at is None or report.stale or report.fixes_landed:
+        return False
+    return all(run.updated_at < written_at for run in BatchProgress(workspace, batch).own_runs)
+
+
 def verified(workspace: Workspace, batch: Batch, cancel: threading.Event) -> Batch:
     """The batch with its verification's marker, and a sentence about it as its `remark`."""
     assert batch.phase
-    earlier = workspace.project().phase(batch.phase).verification
-    if not batch.tasks and earlier.path and not (earlier.stale or earlier.fixes_landed):
+    if _is_verified_already(workspace, batch, batch.phase):
         return batch
     dialog = _SheetDialog(BatchFolder(workspace.root, batch.id).approvals(), cancel)
     try:

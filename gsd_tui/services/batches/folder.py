@@ -1,5 +1,6 @@
 """A batch's folder, and the locks and files by which processes that share it agree."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -83,12 +84,17 @@ class BatchFolder:
     def tied_to_this_process(self) -> Iterator[None]:
         """The batch stops if we are killed inside the block."""
         with ExitStack() as held:
+            held.callback(self._remove_if_unused)
             with writing(self._follower):
                 make_private_folder(self._follower)
                 held.enter_context(filelock.FileLock(self._follower / OWNER_LOCK))
                 (self._follower / "tied").touch()
             held.callback(self.let_go)
             yield
+
+    def _remove_if_unused(self) -> None:
+        if not self._approvals.exists():
+            shutil.rmtree(self.path, ignore_errors=True)
 
     def let_go(self) -> None:
         with suppress(OSError):

@@ -9,6 +9,7 @@ from gsd_tui.model.actions.reviews import OpenUat
 from gsd_tui.model.actions.unattended import RunPhase, WaitForRuns
 from gsd_tui.model.batch import Batch, totals
 from gsd_tui.model.errors import Cancelled, CheckFailed, Waiting
+from gsd_tui.model.ids import order
 from gsd_tui.model.run import RunState
 from gsd_tui.model.run_events import Completed, Judged, Selected, Waits
 from gsd_tui.services.batch_index import read_batches
@@ -20,9 +21,10 @@ from gsd_tui.services.runs.events import Cursor, events_since
 from gsd_tui.services.runs.replies import posted
 from gsd_tui.services.workspace import Workspace
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 # An answer takes a moment to show in its run, so a batch must look idle for longer than that.
 _IDLE_SECONDS = 1.5
+_MAX_SUGGESTED = 3
 
 
 class Follower:
@@ -69,8 +71,8 @@ class Follower:
             for event in events:
                 if event.at >= self._since and isinstance(event.what, Selected | Judged | Waits | Completed):
                     self._dialog.emit(event)
-            line = news_of(run) or f"{run.task} is {run.state}"
-            if self._shown.setdefault(run.key, line) != line:
+            line = news_of(run) or f"{run.task} {'has' if run.state is RunState.LANDED else 'is'} {run.state}"
+            if self._shown.setdefault(run.key, "" if run.state.is_active else line) != line:
                 self._shown[run.key] = line
                 self._dialog.emit(Hint(f"{time.strftime('%H:%M:%S')} {line}"))
                 if news_of(run):
@@ -101,7 +103,7 @@ class Follower:
 
 def _table(progress: BatchProgress) -> Iterator[str]:
     now = time.time()
-    tasks = progress.tasks()
+    tasks = sorted(progress.tasks(), key=lambda each: order(each.task.id))
     width = max((len(each.task.id) for each in tasks), default=0)
     for each in tasks:
         proof = each.run.proof if each.run and each.state is RunState.LANDED else ""
@@ -123,7 +125,8 @@ def _reasons(progress: TaskProgress) -> Sequence[str]:
 
 def _ways_on(progress: BatchProgress) -> list[Remedy]:
     batch = progress.batch
-    remedies = [Remedy(f"look at {run.task}", ReviewRuns(run.task)) for run in progress.own_runs if run.needs_owner]
+    to_see = sorted((run for run in progress.own_runs if run.needs_owner), key=lambda run: run.wants_review)
+    remedies = [Remedy(f"look at {run.task}", ReviewRuns(run.task)) for run in to_see[:_MAX_SUGGESTED]]
     unlanded = [each for each in progress.tasks() if each.state is not RunState.LANDED]
     if any(each.state is RunState.STOPPED for each in unlanded):
         remedies.append(Remedy("go on", RunPhase([each.task.id for each in unlanded], agent=ASK)))

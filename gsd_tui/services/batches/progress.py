@@ -28,6 +28,11 @@ def is_busy(run: RunSummary | None) -> bool:
     return run is not None and run.state.is_active and run.question is None
 
 
+def is_going_on(run: RunSummary | None) -> bool:
+    """Whether a process has it, or is going to."""
+    return run is not None and (is_busy(run) or run.state is RunState.QUEUED or run.question is QuestionKind.PERMISSION)
+
+
 def news_of(run: RunSummary) -> str:
     """What to tell the owner of a run that waits for them, or nothing."""
     if run.state not in (RunState.HELD, RunState.FAILED):

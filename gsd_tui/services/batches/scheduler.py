@@ -25,6 +25,7 @@ from gsd_tui.services.workspace import Workspace
 
 # A task that ends wakes the scheduler at once. This is for what other processes write.
 _POLL_SECONDS = 0.25
+_REREAD_SECONDS = 10
 
 
 class Scheduler:
@@ -37,6 +38,8 @@ class Scheduler:
         self._ended: list[BatchTask] = []
         # A task whose run could not even record its trouble would be due for ever.
         self._given_up: set[BatchTask] = set()
+        self._situation: object = None
+        self._last_ready: list[BatchTask] = []
         self._woken = threading.Event()
         self._cancel = threading.Event()
         self._why_stopped = ""
@@ -83,7 +86,12 @@ class Scheduler:
         """A dependency's thread goes on to commit after its work has landed."""
         unfinished = {task.id for task in self._threads}
         waiting = [task for task in progress.due() if task not in self._threads and task not in self._given_up]
-        return [task for task in waiting if not unfinished.intersection(task.after) and not progress.awaits(task)]
+        free = [task for task in waiting if not unfinished.intersection(task.after)]
+        # Asking the project takes a read of all its plans, so while tasks are at work the answer is kept a little.
+        situation = (free, unfinished, time.monotonic() // _REREAD_SECONDS)
+        if not unfinished or situation != self._situation:
+            self._situation, self._last_ready = situation, [task for task in free if not progress.awaits(task)]
+        return self._last_ready
 
     def _start_next(self, progress: BatchProgress, ready: list[BatchTask]) -> None:
         """A task that waits for a permission holds up no other."""

@@ -18,11 +18,13 @@ from gsd_tui.runners.fence import missing_protection
 from gsd_tui.services.batch_index import read_batches
 from gsd_tui.services.batches.choosing import ChosenTask, batch_task, choose_tasks, prepared
 from gsd_tui.services.batches.folder import BatchFolder
+from gsd_tui.services.batches.progress import is_going_on
 from gsd_tui.services.dialog import Offer
 from gsd_tui.services.implementers import available_agents, default_agent
 from gsd_tui.services.own_files import is_cache, is_log
 from gsd_tui.services.proof.commands import task_commands
 from gsd_tui.services.record.commits import check_can_commit, commit_offers, signing_warning
+from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.settings import load_settings
 
@@ -76,11 +78,11 @@ def redrawn(workspace: Workspace, sheet: Sheet) -> Sheet:
 
 
 def taken_keys(workspace: Workspace) -> set[str]:
-    """Of the tasks in a batch that is running, and that nobody has told to stop."""
+    """Of the tasks that a running batch is going on with. One that is parked or stopped may be given again."""
+    runs = read_run_index(workspace.root).runs
     running = (batch for batch in read_batches(workspace.root) if batch.is_running)
-    return {
-        task.key for batch in running if not BatchFolder(workspace.root, batch.id).should_stop for task in batch.tasks
-    }
+    going_on = (batch for batch in running if not BatchFolder(workspace.root, batch.id).should_stop)
+    return {task.key for batch in going_on for task in batch.tasks if is_going_on(runs.get(task.key))}
 
 
 def parsed_limit(text: str | None, what: str) -> float | None:

@@ -6,8 +6,10 @@ from contextlib import contextmanager, suppress
 
 from gsd_tui.model.batch import Batch, BatchState, BatchTask
 from gsd_tui.model.errors import GsdError, UsageError
+from gsd_tui.model.phase import Phase
 from gsd_tui.model.run import RunState
 from gsd_tui.model.sheet import Sheet
+from gsd_tui.model.task import Task
 from gsd_tui.runners.detached import start_detached
 from gsd_tui.runners.isolation.copying import remove_tree
 from gsd_tui.services.batch_index import NEXT_FILE, read_batches, save_batch
@@ -15,7 +17,7 @@ from gsd_tui.services.batches.folder import Approvals, BatchFolder, deciding, wa
 from gsd_tui.services.batches.progress import BatchProgress, workspace_of
 from gsd_tui.services.batches.sheet import taken_keys
 from gsd_tui.services.dialog import Dialog
-from gsd_tui.services.implementers import choose_implementer, remember_agent
+from gsd_tui.services.implementers import choose_implementer, remember_agent, require_its_model
 from gsd_tui.services.record.commits import enter_branch
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.runs import engine
@@ -38,21 +40,19 @@ def start(workspace: Workspace, dialog: Dialog, sheet: Sheet, batch_id: str = ""
         if (folder := BatchFolder(workspace.root, batch.id)).should_stop:
             folder.wait_for_end()
     engine.tidy(workspace)
-    keys = {task.key for task in sheet.tasks}
-    phases = workspace.project().live_phases
-    planned = {task.key: (phase, task) for phase in phases for task in phase.tasks if task.key in keys}
-    if planned and sheet.commit:
-        enter_branch(workspace, dialog, next(iter(planned.values()))[0])
+    if sheet.commit and (planned := _still_open(workspace, sheet.tasks)):
+        enter_branch(workspace, dialog, planned[0][0])
     with deciding(workspace.root):
         taken = taken_keys(workspace)
         tasks = [task for task in sheet.tasks if task.key not in taken]
-        if not tasks and (sheet.tasks or sheet.under_way):
+        planned = _still_open(workspace, tasks)
+        if not planned and (sheet.tasks or sheet.under_way):
             return None
-        keys -= taken
-        for phase, task in (planned[key] for key in planned if key in keys and planned[key][1].is_open):
+        for phase, task in planned:
             # The batch waits for a task that another command is working on, and its dependents follow.
             with suppress(engine.RunOwned):
                 engine.enqueue(workspace, phase, task, _policy(sheet, task.id))
+        keys = {task.key for task in tasks}
         _take_from_earlier_batches(workspace, keys)
         runs = read_run_index(workspace.root).runs
         batch = Batch(
@@ -108,17 +108,25 @@ def resume_each(workspace: Workspace, batches: Collection[Batch]) -> None:
             _start_process(workspace, batch)
 
 
+def _still_open(workspace: Workspace, tasks: Collection[BatchTask]) -> list[tuple[Phase, Task]]:
+    keys = {task.key for task in tasks}
+    return [(phase, task) for phase in workspace.project().live_phases for task in phase.open_tasks if task.key in keys]
+
+
 def _check(sheet: Sheet) -> None:
     if sheet.jobs < 1:
         raise UsageError("at least one task must run at a time")
     if sheet.retries < 0:
         raise UsageError("the number of retries cannot be negative")
-    if not choose_implementer(sheet.agent, sheet.command, sheet.permit, model=sheet.model, effort=sheet.effort):
+    implementer = choose_implementer(sheet.agent, sheet.command, sheet.permit, model=sheet.model, effort=sheet.effort)
+    if implementer is None:
         raise UsageError("a run needs an agent or a command to do the work", "Install an agent, and log in to it.")
     if missing := [command for command in sheet.commands if command.required and not command.picked]:
         raise UsageError(
             f"{missing[0].tasks[0]} cannot be tested without: {missing[0].command.text}", "Approve or edit it."
         )
+    if implementer.agent:
+        require_its_model(implementer.agent)
 
 
 def _policy(sheet: Sheet, task: str) -> Policy:

@@ -190,6 +190,11 @@ def test_silence_ends_the_turn(bench, on, message):
     assert message in bench.run(["leave_behind", bench.mark], ["hang"], on=on, silence_limit=1.5).problem
 
 
+def test_an_agent_that_crashes_as_it_starts_is_started_once_more(bench):
+    crash_once = ["shell", "mkdir started-before && kill -9 $PPID"]
+    assert bench.run(["say", "Done."], script={"initialize": [crash_once]}).ending == "finished"
+
+
 def test_a_missing_agent_is_named(bench):
     with pytest.raises(GsdError, match="Scripted is not installed: no-such-agent"):
         bench.run(command=("no-such-agent",))

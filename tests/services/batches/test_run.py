@@ -142,6 +142,8 @@ def test_stop_ends_one_task_or_all_and_the_next_run_goes_on(phase):
     phase.wait_for_turns("01-01", "01-02")
     phase.command("runs", "stop", "01-01")
     assert phase.states == {"01-01": "stopped", "01-02": "working", "01-03": "queued"}
+    phase.run("01-01", "--detach")
+    wait_until(lambda: phase.turns.count("01-01") == 2, 120)
     phase.command("runs", "stop")
     assert set(phase.states.values()) == {"stopped"}
     phase.command("runs", "wait", expect=5)
@@ -230,6 +232,22 @@ def test_a_bad_request_starts_nothing(phase, arguments, status, said):
     result = phase.plan(step(1), step(2, 1)).run(*arguments, expect=status)
     assert said in result.stdout + result.stderr
     assert phase.turns == []
+
+
+def test_a_model_that_the_agent_lacks_is_refused_before_anything_starts(phase):
+    models = {"currentModelId": "small", "availableModels": [{"modelId": "small", "name": "Small"}]}
+    phase.plan(step(1)).use_agent(acp_agent.command(["reply", {"sessionId": "s", "models": models}], on="session/new"))
+    assert "It offers: small" in phase.run("--model", "large", "--detach", expect=2).stderr
+    assert phase.states == {}
+
+
+def test_words_for_a_task_of_do_next_task_start_a_turn_in_the_background(phase):
+    phase.plan(step(1)).does("01-01", "echo wrong > 01-01.txt")
+    phase.command("do-next-task", *phase.implementer, "--yes", expect=1)
+    phase.does("01-01", DO_IT)
+    phase.command("runs", "say", "01-01", "Try again")
+    phase.command("runs", "wait")
+    assert "Try again" in phase.brief("01-01")
 
 
 def test_with_no_implementer_a_script_is_told_so(phase):
