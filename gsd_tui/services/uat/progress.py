@@ -43,7 +43,7 @@ def uat_progress(workspace: Workspace, project: Project, phase: Phase) -> UatPro
     if step and step.kind is not StepKind.UAT:
         obstacle = "It has changed since it was verified." * (fresh.verification.verdict is Verdict.STALE)
         return found._replace(remedy=step_remedy(project, step), obstacle=obstacle)
-    if step is None or phase.has_open_uat:
+    if step is None or any(test.is_open or test.is_unresolved_issue for test in phase.uat_tests):
         return found
     try:
         check_acceptable(Change(workspace.files), workspace.layout.root, phase)

@@ -4,13 +4,12 @@ from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.names import is_uat
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
-from gsd_tui.layouts.gsd.plan_head import encoding_fault
+from gsd_tui.layouts.gsd.plan_head import text_fault
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.saving import save_session
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
 from gsd_tui.layouts.gsd.uat_session.stamps import Work, with_passes_stamped, work_of_undated
 from gsd_tui.layouts.gsd.uat_session.totals import with_totals
-from gsd_tui.markdown.conflicts import conflict_line
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, with_key
 from gsd_tui.model.actions import Remedy
@@ -63,10 +62,8 @@ def _passed_sessions(change: Change, phase: Phase) -> dict[str, UatFile]:
     entries = change.files.entries(phase.path) if phase.path else []
     files = {entry.path: UatFile(change.read(entry.path) or "") for entry in entries if is_uat(entry.name)}
     for path, file in files.items():
-        if (fault := encoding_fault(file.document.text)) and fault.fatal:
+        if (fault := text_fault(file.document.text)) and fault.fatal:
             raise SpecGap(f"{path} {fault.message}")
-        if line := conflict_line(file.document.text):
-            raise SpecGap(f"{path} has merge-conflict markers at line {line}", "They may hide an answer.")
         if file.document.has_unclosed_block:
             raise SpecGap(f"{path} has a code fence or a comment that is never closed", "It may hide a test. Close it.")
     tests = [block.test for file in files.values() for block in file.all_blocks]
