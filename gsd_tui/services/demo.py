@@ -1,16 +1,23 @@
 """A fresh copy of a bundled project, to try things on."""
 
+import json
 import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gsd_tui.runners import git
+from gsd_tui.runners.agents.catalog import DEMO_AGENT
+from gsd_tui.services.batches.commands import stop_all
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder
 
 _DEMOS = Path(__file__).resolve().parent.parent / "demos"
+_IDENTITY = {"user.name": "Demo", "user.email": "demo@example.invalid", "commit.gpgsign": "false"}
 
 
 @contextmanager
@@ -18,16 +25,34 @@ def demo_project(layout: str) -> Iterator[Path]:
     """The copy, and what we remembered about it, are gone afterwards."""
     with tempfile.TemporaryDirectory(prefix="gsd-tui-demo-", ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve()
-        source = _DEMOS / f"{layout}-project"
-        # One time for all files: the order of copying must not make a verification look older than its summaries.
-        copied_at = time.time() - 60
-        for path in source.rglob("*"):
-            if path.is_file() and "__pycache__" not in path.parts:
-                target = root / path.relative_to(source)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, target)
-                os.utime(target, (copied_at, copied_at))
+        _copy(_DEMOS / f"{layout}-project", root)
+        with suppress(git.GitFailed):
+            _commit_all(root)
+        os.environ[DEMO_AGENT] = json.dumps([sys.executable, "-I", str(_DEMOS / "agent.py")])
         try:
             yield root
         finally:
+            stop_all(Workspace(root))
+            del os.environ[DEMO_AGENT]
             shutil.rmtree(state_folder(root), ignore_errors=True)
+
+
+def _copy(source: Path, root: Path) -> None:
+    # One time for all files: the order of copying must not make a verification look older than its summaries.
+    copied_at = time.time() - 60
+    for path in source.rglob("*"):
+        if path.is_file() and "__pycache__" not in path.parts:
+            target = root / path.relative_to(source)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+            os.utime(target, (copied_at, copied_at))
+    (root / ".gitignore").write_text("__pycache__/\n")
+
+
+def _commit_all(root: Path) -> None:
+    git.call(root, "init", "--quiet", "--template=")
+    # The user's own hooks and signing key have no business in a demo.
+    for key, value in (_IDENTITY | {"core.hooksPath": ".git/hooks"}).items():
+        git.call(root, "config", key, value)
+    git.call(root, "add", "--all")
+    git.call(root, "commit", "--quiet", "--message", "Start the demo")

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
@@ -32,7 +31,7 @@ from gsd_tui.ui.uat.note import KINDS
 from gsd_tui.ui.uat.view import UatView
 
 
-class UatScreen(Screen[Any]):
+class UatScreen(Screen[Action | None]):
     """With no phase it is the queue of all phases. It closes with the action to take next, if any.
 
     Whatever touches the queue runs on the app's own turn, as keys do, so a reload never falls inside an answer.

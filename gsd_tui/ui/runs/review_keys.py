@@ -1,0 +1,93 @@
+"""The keys of the review screen, and which of them apply to a run. Its footer and its help come from here."""
+
+from typing import NamedTuple
+
+from gsd_tui.model.receipt import Receipt
+from gsd_tui.model.run import OWNER, QuestionKind, RunState
+
+
+class ReviewKey(NamedTuple):
+    """`label` is its word in the footer."""
+
+    keys: tuple[str, ...]
+    action: str
+    label: str
+    help: str
+
+
+DECIDING = (
+    ReviewKey(("a",), "accept", "accept", "Accept the work or answer the question, and go to the next run"),
+    ReviewKey(("A",), "accept_with_note", "", "Accept with a note; grant an agent every request of this kind"),
+    ReviewKey(("x",), "reject", "reject", "Throw the work away; refuse an agent's request"),
+    ReviewKey(("c",), "comment", "comment", "Comment on this line"),
+    ReviewKey(("m",), "say", "message", "Write to the agent, with all your comments as one message"),
+    ReviewKey(("d",), "drop", "drop file", "Leave this file out of the work"),
+    ReviewKey(("t",), "try", "try", "Try the work in a shell"),
+    ReviewKey(("T",), "take", "take over", "Bring the work into the project, to finish it by hand"),
+    ReviewKey(("r",), "run", "run again", "Go on with a run that failed or was stopped"),
+    ReviewKey(("S",), "stop", "stop", "Stop the run; its work is kept"),
+    ReviewKey(("U",), "revert", "revert", "Take landed work back out of the project"),
+)
+READING = (
+    ReviewKey(("tab", "]"), "next_file", "next file", "Next file"),
+    ReviewKey(("shift+tab", "["), "previous_file", "", "Previous file"),
+    ReviewKey(("n", "right"), "next_run", "next run", "Next run"),
+    ReviewKey(("p", "left"), "previous_run", "", "Previous run"),
+    ReviewKey(("l",), "transcript", "transcript", "Show what the agent said and did, or the work again"),
+    ReviewKey(("?",), "help", "help", "Help"),
+    ReviewKey(("q", "escape"), "close", "close", "Back to the workbench"),
+)
+REVIEW_KEYS = {row.action: row for row in (*DECIDING, *READING)}
+ACTION_BY_KEY = {key: row.action for row in REVIEW_KEYS.values() for key in row.keys}
+
+_ACCEPTING = {
+    QuestionKind.PRECONDITION: "it holds",
+    QuestionKind.DECISION: "decide",
+    QuestionKind.CHECKPOINT: "confirm",
+    QuestionKind.PERMISSION: "allow",
+    QuestionKind.IMPLEMENTER: "answer",
+    QuestionKind.BY_HAND: "test it",
+    QuestionKind.UNFINISHED: "finish by hand",
+    QuestionKind.COMMANDS: "approve",
+    QuestionKind.NO_TEST: "vouch for it",
+    QuestionKind.PROOF: "accept anyway",
+    QuestionKind.CONFLICT: "keep the project's",
+    QuestionKind.BRANCH: "land it here",
+    QuestionKind.DISK: "go on",
+}
+
+
+def decisions(receipt: Receipt) -> dict[str, str]:
+    """The deciding actions that apply, the likeliest first, each with its word in the footer."""
+    run, kind = receipt.summary, receipt.question.kind if receipt.question else None
+    if kind is QuestionKind.PERMISSION:
+        return {
+            "accept": "allow",
+            "accept_with_note": "allow all such",
+            "reject": "refuse",
+            "say": "message",
+            "stop": "stop",
+        }
+    is_parked = run.state in (RunState.HELD, RunState.FAILED, RunState.STOPPED) and not run.discarded
+    is_at_work = run.state.is_active or run.state is RunState.QUEUED
+    by_agent = run.implementer != OWNER
+    in_copy = is_parked and by_agent and bool(receipt.files)
+    applies = {
+        "accept": kind is not None or run.wants_review,
+        "accept_with_note": kind is not None,
+        "say": by_agent and (is_parked or is_at_work),
+        "run": run.state in (RunState.FAILED, RunState.STOPPED) or (is_at_work and not by_agent),
+        "reject": is_parked,
+        "comment": by_agent and bool(receipt.files) and (is_parked or is_at_work),
+        "try": in_copy,
+        "drop": in_copy,
+        "take": in_copy,
+        "stop": is_at_work and by_agent,
+        "revert": run.state is RunState.LANDED,
+    }
+    labels = {action: REVIEW_KEYS[action].label for action, holds in applies.items() if holds}
+    if "accept" in labels:
+        labels["accept"] = _ACCEPTING.get(kind, "accept") if kind else "looks right"
+    if "run" in labels and not by_agent:
+        labels["run"] = "test it"
+    return labels
