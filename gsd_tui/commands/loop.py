@@ -60,7 +60,7 @@ def _show_run(workspace: Workspace, dialog: Dialog, action: ShowRun) -> None:
     from gsd_tui.services.runs.receipts import receipt
     from gsd_tui.services.runs.reports import show_run
 
-    show_run(dialog, receipt(workspace, action.task), with_diff=action.diff)
+    show_run(workspace, dialog, receipt(workspace, action.task), action)
 
 
 def _accept(workspace: Workspace, dialog: Dialog, action: AcceptRun) -> None:
@@ -195,7 +195,11 @@ COMMANDS = (
         "Show a run's receipt",
         "Show a run's verdict, reasons, experiments, files, attempts and cost",
         wire(ShowRun, _show_run),
-        (_TASK, Param("diff", "--diff", "Show the diff too", ParamKind.FLAG)),
+        (
+            _TASK,
+            Param("diff", "--diff", "Show the diff too", ParamKind.FLAG),
+            Param("transcript", "--transcript", "Show the whole transcript, and not only its end", ParamKind.FLAG),
+        ),
     ),
     Command(
         "runs accept",

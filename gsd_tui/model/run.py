@@ -88,6 +88,10 @@ class RunQuestion:
         return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
 
     @property
+    def reasons(self) -> tuple[Concern, ...]:
+        return self.concerns or (Concern(self.title),)
+
+    @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(concern.path for concern in self.concerns if concern.path))
 

@@ -76,6 +76,7 @@ class ListRuns(Action):
 class ShowRun(Action):
     task: str
     diff: bool = False
+    transcript: bool = False
 
 
 class AcceptRun(Action):

@@ -1,6 +1,7 @@
 """The beginning of a run: the project as it was, the terms of the task, and the work that was done before."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from gsd_tui.model.proof import Cause, Reason
 from gsd_tui.model.run import Concern
@@ -34,7 +35,7 @@ def begin(run: Run) -> None:
     if committed:
         _start_earlier(run, start_commit(workspace, run.task), committed)
         run.scope.accepted |= {path: _COMMITTED for path in committed if not is_listed(run.context, path)}
-    run.record.beginning = Beginning(at=datetime.now(UTC), branch=current_branch(run), terms=terms(run))
+    run.record.beginning = Beginning(at=datetime.now(UTC), branch=current_branch(root), terms=terms(run))
     run.save()
 
 
@@ -52,9 +53,8 @@ def _mark_started(run: Run) -> None:
         )
 
 
-def current_branch(run: Run) -> str:
+def current_branch(root: Path) -> str:
     """Empty outside git."""
-    root = run.workspace.root
     return git.answer(root, "symbolic-ref", "--quiet", "--short", "HEAD") or ("no branch" if git_folder(root) else "")
 
 

@@ -86,14 +86,14 @@ def _ask_about_conflicts(run: Run, paths: Sequence[str]) -> Work:
 
 def is_on_its_branch(run: Run) -> bool:
     beginning = run.record.beginning
-    return not (beginning and beginning.branch) or beginning.branch == current_branch(run)
+    return not (beginning and beginning.branch) or beginning.branch == current_branch(run.workspace.root)
 
 
 def require_branch(run: Run) -> None:
     """Work by hand is wherever its owner took it."""
     beginning = run.record.beginning
     if run.trees.copy and beginning and not is_on_its_branch(run):
-        now = current_branch(run)
+        now = current_branch(run.workspace.root)
         title = f"{run.task.id} began on {beginning.branch}, and the project is now on {now}"
         run.ask(run.question(QuestionKind.BRANCH, title, f"Nothing has landed. Switch back to {beginning.branch}."))
         beginning.branch = now

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -94,9 +94,9 @@ def owned_record(workspace: Workspace, key: str) -> RunRecord | None:
     return record
 
 
-def _set_state(folder: Path, record: RunRecord, state: RunState, reason: str = "") -> RunSummary:
-    """For a run that is not being advanced. Its question stays, since an answer to it may be on its way."""
-    record.state, record.concerns = state, [Concern(reason)] if reason else []
+def _set_state(folder: Path, record: RunRecord, state: RunState, concerns: Sequence[Concern] = ()) -> RunSummary:
+    """For a run that is not being advanced."""
+    record.state, record.concerns = state, list(concerns)
     append_event(folder, RunEvent(record.task.id, time.time(), StateChanged(state)))
     return save_record(folder, record)
 
@@ -243,17 +243,20 @@ def is_due(root: Path, key: str) -> bool:
 
 
 def stop(workspace: Workspace, key: str, reason: str) -> None:
-    """A run that waits for a person stays as it is."""
+    """A run that waits for a person, or did when it was queued, goes on waiting."""
     folder = run_folder(workspace.root, key)
     if is_owned(folder):
         post(workspace.root, key, Stop())
         return
     with suppress(RunOwned), owning(folder, key):
         record = load_record(folder)
-        is_parked = record and record.question and record.question.kind is not QuestionKind.PERMISSION
-        is_waiting = record and (record.state is RunState.FAILED or (is_parked and record.state is not RunState.QUEUED))
-        if record and not record.is_over and not is_waiting:
-            _set_state(folder, record, RunState.STOPPED, reason)
+        if record is None or record.is_over or record.state is RunState.FAILED:
+            return
+        question = record.question
+        if question is None or question.kind is QuestionKind.PERMISSION:
+            _set_state(folder, record, RunState.STOPPED, [Concern(reason)])
+        elif record.state is RunState.QUEUED:
+            _set_state(folder, record, RunState.HELD, question.reasons)
 
 
 def tidy(workspace: Workspace) -> None:

@@ -62,31 +62,36 @@ def _resume(run: Run) -> None:
     strays.settle_strays(run)
     record = run.record.turns
     if record.asked_again and run.has_implementer:
-        _make_turn_due_if_it_came_to_nothing(run)
+        if _replaces_refused_work(run):
+            turns.start_afresh(run, task_work(run), run.trees.already_in_project())
+        else:
+            _try_again(run)
     record.asked_again = False
     if run.trees.copy and not run.has_implementer and _was_cut_short(run):
         _take_over(run, "An implementer left unfinished work")
 
 
-def _make_turn_due_if_it_came_to_nothing(run: Run) -> None:
-    record, last = run.record, run.record.turns.last
-    tested = record.tested
-    has_failed = tested is not None and tested.proof.verdict is ProofVerdict.FAILED
-    if tested and has_failed and last is None:
-        record.turns.follow_ups.append(with_failure("", tested.proof.tail).strip())
-    if last is None or last.outcome is None:
-        return
-    if last.key != turns.turn_key(run) and run.waited_for(QuestionKind.UNLISTED) and not run.dialog.attended:
-        if run.trees.copy and not run.record.policy.unattended and not (run.given.allow or run.given.allow_all):
-            turns.start_afresh(run, task_work(run), run.trees.already_in_project())
-    elif not last.outcome.finished and (has_failed or not run.has_answer):
+def _try_again(run: Run) -> None:
+    """The owner has asked for the run anew. A turn that failed or came to nothing is followed by another."""
+    last, tested = run.record.turns.last, run.record.tested
+    failure = tested.proof if tested and tested.proof.verdict is ProofVerdict.FAILED else None
+    if last and last.outcome and not last.outcome.finished and (failure or not run.has_answer):
         last.outcome = None
-    elif run.waited_for(QuestionKind.IMPLEMENTER):
+    elif _was_cut_short(run) or run.waited_for(QuestionKind.IMPLEMENTER):
         return
-    elif tested and has_failed:
-        record.turns.follow_ups.append(with_failure("", tested.proof.tail).strip())
-    elif _needs_change(run) and not run.has_answer and not counted(run, task_work(run)):
+    elif failure:
+        run.record.turns.follow_ups.append(with_failure("", failure.tail).strip())
+    elif last and _needs_change(run) and not run.has_answer and not counted(run, task_work(run)):
         last.outcome = None
+
+
+def _replaces_refused_work(run: Run) -> bool:
+    """A script names another implementer for work that broke the file rule, and says nothing about those files."""
+    last, given = run.record.turns.last, run.given
+    is_another = last is not None and last.key != turns.turn_key(run)
+    is_script = not (run.dialog.attended or run.record.policy.unattended)
+    is_unsettled = run.waited_for(QuestionKind.UNLISTED) and not (given.allow or given.allow_all or given.drop)
+    return run.trees.copy is not None and is_another and is_script and is_unsettled
 
 
 def _hand_out(run: Run) -> None:
@@ -136,7 +141,10 @@ def _require_sound_turn(run: Run, work: Work, *, is_last: bool) -> None:
     has_work = bool(counted(run, work))
     if not last.outcome.finished and not (has_work and is_last):
         is_passing = last.outcome.ending is TurnEnding.UNAVAILABLE
-        run.enter(RunState.STOPPED if is_passing else RunState.FAILED, [Concern(last.outcome.problem)])
+        run.enter(
+            RunState.STOPPED if is_passing else RunState.FAILED,
+            [Concern(text) for text in (last.outcome.problem, last.outcome.advice) if text],
+        )
         raise Parked(GsdError(last.outcome.problem, f"{last.outcome.advice} The project is untouched.".strip()))
     is_blocked = bool(run.record.turns.report and run.record.turns.report.blocked)
     if (is_blocked and not is_last) or (not has_work and not run.given.notes_only):

@@ -14,6 +14,8 @@ from gsd_tui.model.task import Task
 from gsd_tui.model.work import ImplementerReport, TaskContext, TaskSpec
 from gsd_tui.services.runs.policy import Policy
 
+# A run keeps its question in these states, since an answer may be on its way, but it does not wait for one.
+_UNASKED = (RunState.QUEUED, RunState.STOPPED)
 ACCEPTED_BY_OWNER = "accepted by the owner"
 
 
@@ -161,7 +163,7 @@ class RunRecord(BaseModel):
             implementer=self.turns.implementer,
             proof=str(proof.verdict) if proof else None,
             reasons=tuple(dict.fromkeys(concern.text for concern in self.open_concerns)),
-            question=self.question.kind if self.question else None,
+            question=self.question.kind if self.question and self.state not in _UNASKED else None,
             doing=doing,
             attempts=len(self.turns.attempts),
             seconds=self.seconds,

@@ -9,10 +9,13 @@ from gsd_tui.model.receipt import Attempt, Receipt
 from gsd_tui.model.run import OWNER, Concern, QuestionKind, RunState, RunSummary
 from gsd_tui.model.text import counted, duration, one_line, shortened
 from gsd_tui.services.dialog import Data, Dialog, Line, Report
+from gsd_tui.services.runs.events import events_since
 from gsd_tui.services.runs.finding import latest_runs
+from gsd_tui.services.runs.transcript import transcript
 from gsd_tui.services.workspace import Workspace
 
 _TONES = {RunState.LANDED: "good", RunState.HELD: "warn", RunState.FAILED: "bad"}
+_TRANSCRIPT_LINES = 20
 _DIFF_TONES = {"+": "good", "-": "bad", "@": "active"}
 
 
@@ -62,8 +65,11 @@ def spending(tokens: int | None, cost: float | None) -> str:
     )
 
 
-def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
-    run = receipt.summary
+def show_run(workspace: Workspace, dialog: Dialog, receipt: Receipt, asked: ShowRun) -> None:
+    run, with_diff = receipt.summary, asked.diff
+    said = transcript(events_since(workspace.root, run.key)[0])
+    is_cut = len(said) > _TRANSCRIPT_LINES and not asked.transcript
+    report = receipt.report.strip()
     lines = [Line(f"{run.task} {run.title}", tone="title"), *_head(receipt)]
     sections = {
         _reasons_title(run): [
@@ -77,7 +83,10 @@ def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
             for file in receipt.files
         ],
         "Attempts": [_attempt(number, attempt) for number, attempt in enumerate(receipt.attempts, 1)],
-        "The implementer says": _quoted(receipt.report),
+        "The end of the transcript" if is_cut else "Transcript": _quoted(
+            "\n".join(said[-_TRANSCRIPT_LINES:] if is_cut else said)
+        ),
+        "The implementer's report": _quoted("" if said and report.endswith(said[-1].strip()) else report),
         "Notes": [line for note in receipt.notes for line in _quoted(note)],
         "Commits": _quoted("\n".join(receipt.commits)),
     }
@@ -85,7 +94,8 @@ def show_run(dialog: Dialog, receipt: Receipt, *, with_diff: bool) -> None:
         lines += [Line(""), Line(title, tone="title"), *section] if section else []
     if with_diff:
         lines += [Line(""), *(Line(text, tone=_DIFF_TONES.get(text[:1], "")) for text in receipt.diff.splitlines())]
-    if remedies := _remedies(receipt, with_diff=with_diff):
+    whole = [Remedy("read the whole transcript", ShowRun(run.task, transcript=True), "m")] * is_cut
+    if remedies := [*whole, *_remedies(receipt, with_diff=with_diff)]:
         lines.append(Line("", remedies=remedies))
     dialog.emit(Report(f"The run of {run.task}", lines))
 
@@ -134,11 +144,11 @@ def _quoted(text: str) -> list[Line]:
 
 def _remedies(receipt: Receipt, *, with_diff: bool) -> list[Remedy]:
     run, question = receipt.summary, receipt.question
-    remedies = [Remedy("see the diff", ShowRun(run.task, diff=True), "d")] * (bool(receipt.files) and not with_diff)
+    remedies = [Remedy("see the diff", ShowRun(run.task, diff=True), "v")] * (bool(receipt.files) and not with_diff)
     if run.wants_review or (question and run.state is not RunState.WORKING):
         note = ASK if question and question.needs_words else None
         remedies.append(Remedy("answer it" if note is not None else "accept it", AcceptRun(run.task, note), "a"))
     is_waiting = run.state in (RunState.HELD, RunState.FAILED) and run.question is not QuestionKind.PERMISSION
     if is_waiting and run.implementer != OWNER and receipt.files:
         remedies += [Remedy("try it", TryRun(run.task), "s"), Remedy("finish it by hand", TakeRun(run.task), "o")]
-    return remedies + [Remedy("reject it", RejectRun(run.task), "r")] * (run.state in (RunState.HELD, RunState.FAILED))
+    return remedies + [Remedy("reject it", RejectRun(run.task), "d")] * (run.state in (RunState.HELD, RunState.FAILED))

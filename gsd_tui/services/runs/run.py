@@ -224,7 +224,7 @@ class Run:
         self.release_test_lock()
         self.trees.start_is_new = False
         is_new = question not in (self.record.question, self.parked_on)
-        self.enter(state, question.concerns or [Concern(question.title)], question)
+        self.enter(state, question.reasons, question)
         if is_new:
             self.tell(Asked(question))
 

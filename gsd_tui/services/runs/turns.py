@@ -14,6 +14,7 @@ from gsd_tui.model.run import Accept, QuestionKind, Refuse, RunState, Say
 from gsd_tui.model.run_events import Said, TurnEnded, TurnStarted
 from gsd_tui.runners.agents.session import Session
 from gsd_tui.runners.fence import Fence
+from gsd_tui.runners.isolation.copying import remove_tree
 from gsd_tui.runners.trees.copy import WorkingCopy
 from gsd_tui.runners.trees.merging import merge
 from gsd_tui.runners.trees.work import Work
@@ -31,6 +32,7 @@ from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.record import Turn
 from gsd_tui.services.runs.replies import posted
 from gsd_tui.services.runs.run import POLL_SECONDS, Run
+from gsd_tui.store.state import writing
 
 
 class TurnDeferred(Exception):
@@ -92,7 +94,7 @@ def take_turn(run: Run) -> None:
     run.save()
     run.tell(TurnStarted(len(turns.attempts), implementer.name, words))
     run.dialog.emit(Progress(f"{implementer.title} is working"))
-    copy.report.unlink(missing_ok=True)
+    _clear_report(copy)
     began, spent = time.monotonic(), turns.session.usage
     try:
         with fence.watching():
@@ -128,6 +130,13 @@ def _ready_copy(run: Run) -> WorkingCopy:
         work = catch_up_if_clean(run, work)
     work.save(run.folder / WORK_BEFORE_TURN)
     return copy
+
+
+def _clear_report(copy: WorkingCopy) -> None:
+    """The last turn may have done anything to the report's folder."""
+    with writing(copy.report):
+        remove_tree(copy.report.parent)
+        copy.report.parent.mkdir()
 
 
 def _undo_turn(run: Run, work: Work) -> Work:

@@ -44,7 +44,7 @@ def _ask(run: Run, held: list[FileChange]) -> None:
     concerns = [Concern(f"{change.path} {_fault(change)}", change.path) for change in held]
     if copy:
         body = f"Nothing was applied, and the work is kept in {copy.path}."
-        ways_out = [Remedy("leave one out", Retry(drop=[ASK]), "d"), Remedy("reject the work", RejectRun(task), "r")]
+        ways_out = [Remedy("leave one out", Retry(drop=[ASK]), "o"), Remedy("reject the work", RejectRun(task), "d")]
     else:
         body = "Nothing was reverted: take them back, or accept them as deviations."
         ways_out = [Remedy("start afresh after a pull or a change of branch", AbandonRun(task), "s")]

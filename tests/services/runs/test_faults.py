@@ -3,7 +3,7 @@
 import errno
 import itertools
 import os
-import subprocess
+import signal
 import sys
 
 import pytest
@@ -14,39 +14,43 @@ from gsd_tui.services.workspace import Workspace
 from tests.projects import plan
 from tests.runners.repositories import git
 from tests.services.runs.money import HONEST, SUMMARY, advance, away, cli, enqueue, money_project, writing
+from tests.services.shell import run_command
 from tests.support import write_files
 
-# Ends the process as kill -9 does, just before its n-th rename. Every record of ours is written by one.
-DYING = """
-import os, sys
-from gsd_tui.__main__ import main
-left, replace = int(sys.argv.pop(1)), os.replace
-def dying(*arguments, **options):
-    global left
-    if (left := left - 1) < 0:
-        os.kill(os.getpid(), 9)
-    replace(*arguments, **options)
-os.replace = dying
-sys.exit(main())
-"""
+STRIDE = 5
 
 
-@pytest.mark.parametrize("first", range(0, 9, 3))
-def test_after_a_kill_at_any_step_the_task_is_done_once(tmp_path, first):
-    for renames in itertools.count(first, int(os.environ.get("GSD_TUI_KILL_STRIDE", 9))):
+def dies(renames, root, words):
+    """Whether the command got as far as this many renames, at which it is killed. One writes each of our records."""
+    if not (child := os.fork()):
+        counter, replace = itertools.count(), os.replace
+        os.replace = lambda *paths: (
+            os.kill(os.getpid(), signal.SIGKILL) if next(counter) == renames else replace(*paths)
+        )
+        try:
+            run_command(root, *words)
+        finally:
+            os._exit(0)
+    return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
+def test_after_a_kill_at_any_step_the_task_is_done_once(tmp_path):
+    for renames in itertools.count(0, STRIDE):
         root = money_project(tmp_path / f"project-{renames}", plan(test="grep -q done app.py"), source={"app.py": ""})
         turns = tmp_path / f"turns-{renames}"
-        words = ["do-next-task", "01-01", "--exec", f"echo done >> app.py; echo >> {turns}", "--yes", "--commit"]
-        command = [sys.executable, "-c", DYING, str(renames), "-C", root, *words, "--no-suite"]
-        if subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode == 0:
-            assert renames > 20
-            return
-        had_finished = any(run.state != "queued" and run.proof for run in read_run_index(root).runs.values())
-        assert subprocess.run([*command[:3], "9999", *command[4:]], capture_output=True).returncode in (0, 3)
+        work = f"echo done >> app.py; echo >> {turns}"
+        words = ("do-next-task", "01-01", "--exec", work, "--yes", "--commit", "--no-suite")
+        if not dies(renames, root, words):
+            break
+        had_finished = any(run.proof for run in read_run_index(root).runs.values())
+        result = run_command(root, *words)
+        assert result.returncode == 0 or result.stdout.endswith("already completed\n"), (renames, result)
         assert ((root / "app.py").read_text(), git(root, "status", "--porcelain")) == ("done\n", ""), renames
-        assert [run.state for run in read_run_index(root).runs.values()] == ["landed"]
-        assert git(root, "log", "--format=%s").count("feat(01-01)") == 1
-        assert len(turns.read_text()) <= (1 if had_finished else 2)
+        assert [run.state for run in read_run_index(root).runs.values()] == ["landed"], renames
+        assert git(root, "log", "--format=%s").count("feat(01-01)") == 1, renames
+        assert len(turns.read_text()) <= (1 if had_finished else 2), renames
+    assert renames > 20
 
 
 def test_a_kill_in_the_middle_of_a_merge_loses_no_work(tmp_path, monkeypatch):

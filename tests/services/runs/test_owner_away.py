@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gsd_tui.model.run import QuestionKind, Say, Stop
-from gsd_tui.model.run_events import Said, StateChanged, TurnStarted
+from gsd_tui.model.run_events import StateChanged, TurnStarted
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.runs import engine
 from gsd_tui.services.runs.events import events_since
@@ -104,6 +104,8 @@ def test_review_holds_proven_work_and_it_stays_held(tmp_path):
     root = money_project(tmp_path)
     runs = [away(root, WORK, review=True) for _ in range(2)]
     assert [(run.state, run.proof, run.attempts) for run in runs] == [("held", "proven", 1)] * 2
+    engine.stop(Workspace(root), enqueue(root, command=WORK), "it ran out of time")
+    assert read_run_index(root).runs[runs[0].key].question == "review"
 
 
 @pytest.mark.parametrize(("command", "attempts"), [("echo '#' >> money.py", 2), ("echo x >> notes.txt", 3)])
@@ -121,7 +123,8 @@ def test_words_for_a_parked_run_make_a_new_turn(tmp_path):
     post(root, key, Say("Leave the test alone"))
     assert engine.is_due(root, key)
     assert advance(root, key).state == "landed"
-    assert Said("Leave the test alone") in [event.what for event in events_since(root, key)[0]]
+    shown = cli(root, "runs", "show", "01-01").stdout
+    assert shown.index("Turn 1") < shown.index("> Leave the test alone") < shown.index("Turn 2")
 
 
 def test_a_turn_that_ends_on_a_question_shows_it_and_takes_the_answer(tmp_path):
