@@ -72,14 +72,18 @@ class Replay:
         self._folder = folder
         self._project = folder / repository.name
         shutil.copytree(repository, self._project, symlinks=True, copy_function=_linked_if_installed)
-        self._environment = {"PATH": os.environ["PATH"], "HOME": str(folder / "home"), "LANG": "C.UTF-8", "CI": "1"}
+        path = os.pathsep.join([str(self._project / ".venv/bin"), os.environ["PATH"]])
+        self._environment = {"PATH": path, "HOME": str(folder / "home"), "LANG": "C.UTF-8", "CI": "1"}
         # Or else `npx` in a test waits minutes for a registry.
         self._environment["npm_config_offline"] = "true"
+        self._environment["NODE_COMPILE_CACHE"] = str(folder / "compiled")
 
     def plans(self) -> Iterator[RealPlan]:
         """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""
         for plan in real_plans(self._repository):
             text = with_commands(plan.text, lambda command: unit_tests_of(command, self._suite))
+            # A precondition is put to a person before any work, as a checkpoint is.
+            text = re.sub(r"(?s)<precondition>.*?</precondition>", "", text)
             others = [path for path in plan.changed if _NOT_A_UNIT_TEST.search(path) and plan.read(plan.start, path)]
             if "</automated>" in text and not plan.has_checkpoint and not others:
                 yield plan._replace(text=text)
@@ -91,8 +95,15 @@ class Replay:
         done = self._gsd_tui("do-next-task", plan.id, *options, *["--no-suite"] * (not with_suite))
         listed = json.loads(self._gsd_tui("runs", "list", "--json").stdout or "{}").get("runs") or [{}]
         is_complete = bool(re.search(r"^COMPLETE ", done.stdout, re.MULTILINE))
-        found = {"verdict": listed[0].get("proof") or "not run", "reasons": listed[0].get("reasons")}
-        return {**found, "complete": is_complete, "output": "" if is_complete else (done.stdout + done.stderr)[-3000:]}
+        verdict = "failed" if listed[0].get("state") == "failed" else listed[0].get("proof") or "not run"
+        summary = self._project / plan.path.replace("-PLAN.md", "-SUMMARY.md")
+        shown = summary.read_text("utf-8") if is_complete else done.stdout + done.stderr
+        return {
+            "verdict": verdict,
+            "reasons": listed[0].get("reasons"),
+            "complete": is_complete,
+            "shown": shown[-6000:],
+        }
 
     def passes_in_project(self, plan: RealPlan) -> bool:
         """Whether the plan's commands pass with its work, and the suite has no new failure, without gsd-tui."""

@@ -49,6 +49,7 @@ _MIX = re.compile(r"^((?:\d+ (?:doctests?|propert(?:y|ies)|tests?), )+)\d+ failu
 _NODE = re.compile(r"^[#ℹ] (?:pass|fail) (\d+)$", re.MULTILINE)
 # Node counts a file that holds no test as one passing test, named after the file.
 _NODE_EMPTY_FILE = re.compile(r"^(?:✔|ok \d+ -) .*\.[cm]?[jt]s(?: \([\d.]+ms\))?$", re.MULTILINE)
+_EMPTY_SPEC = re.compile(r"No test suite found in file|must contain at least one test")
 _GO_SKIP = re.compile(r"^--- SKIP", re.MULTILINE)
 
 
@@ -56,6 +57,9 @@ def found_no_tests(output: str) -> bool:
     """Whether a runner says that it ran no test, and none says that it ran some."""
     lines = _lines(output)
     text = "\n".join(lines)
+    # A spec that does not load is a failure, though Vitest also sums it up as "no tests".
+    if any(map(_RED_SUMMARY.match, lines)) and not _EMPTY_SPEC.search(text):
+        return False
     if _GO_SKIP.search(text) and not re.search(r"--- (?:PASS|FAIL)", text):
         return True
     counts = _counts(text)

@@ -46,6 +46,13 @@ class Edit(Enum):
     CHANGES_EXPECTATION = auto()
 
 
+class JudgedEdit(NamedTuple):
+    """`reason` is the one to give if the test's old form fails."""
+
+    kind: Edit
+    reason: Reason
+
+
 class Line(NamedTuple):
     number: int
     text: str
@@ -91,35 +98,37 @@ def _runner_settings(path: str, version: Version | None) -> object:
         return {}
 
 
-def narrows_the_tests(change: FileChange) -> bool:
-    """Whether it is a new configuration that may leave out tests which were there before."""
-    return not change.before and is_runner_config(change.path) and bool(_SILENCER.search(_text(change.after)))
+def alters_existing_tests(change: FileChange) -> bool:
+    """A configuration that is new does so only if it may leave some of them out."""
+    path = change.path
+    if (settings := _runner_settings(path, change.before)) is not None:
+        return bool(settings) or bool(_SILENCER.search(str(_runner_settings(path, change.after))))
+    return bool(change.before) or (is_runner_config(path) and bool(_SILENCER.search(_text(change.after))))
 
 
-def judged_edit(change: FileChange) -> tuple[Edit, Reason]:
-    """What kind of edit it is, and the reason to give if the test's old form fails."""
+def judged_edit(change: FileChange) -> JudgedEdit:
     path = change.path
     if change.after is None:
         lines = tuple(line.number for line in _code(change.before) if _ASSERTION.search(line.text))
-        return Edit.CHANGES_EXPECTATION, _reason(f"{path} was deleted", path, lines, at_start=True)
+        return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(f"{path} was deleted", path, lines, at_start=True))
     removed, added = _differing(change)
     if silencers := _new_silencers(removed, added):
         text = f"{path} now gets round a test with {_quoted(silencers[0])}"
-        return Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in silencers])
+        return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in silencers]))
     is_code = bool(language_of(path)) and not is_runner_config(path)
-    lost = _lost_expectations(removed, added) if is_code else removed
+    lost = _lost_expectations(removed, added) if is_code else _lost_settings(change, removed, added)
     placeholders = [line for line in removed if _PLACEHOLDER.match(line.text) or _SILENCER.search(line.text)]
     real = [line for line in lost if line not in placeholders]
     if is_spec(path) and placeholders and any(_ASSERTION.search(line.text) for line in added):
         lost = [line for line in real if _ASSERTION.search(line.text) and not _DEFINITION.match(line.text)]
         if not lost:
-            return Edit.FILLS_PLACEHOLDER, _reason(f"{path} fills in a placeholder", path, ())
+            return JudgedEdit(Edit.FILLS_PLACEHOLDER, _reason(f"{path} fills in a placeholder", path, ()))
     if lost:
         shown = next((line for line in lost if _ASSERTION.search(line.text)), lost[0])
         text = f"{path} no longer {'expects' if is_code else 'has'} {_quoted(shown)}"
-        return Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in lost], at_start=True)
+        return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in lost], at_start=True))
     text = f"{path} was edited, and passes only in its new form"
-    return Edit.PLAIN, _reason(text, path, [line.number for line in added or removed], at_start=not added)
+    return JudgedEdit(Edit.PLAIN, _reason(text, path, [line.number for line in added or removed], at_start=not added))
 
 
 def weakened_inline_tests(change: FileChange) -> Reason | None:
@@ -152,6 +161,15 @@ def _lost_expectations(removed: list[Line], added: list[Line]) -> list[Line]:
         if _ASSERTION.search(line.text) or _DEFINITION.match(line.text) or Counter(_values(line)) - values:
             lost.append(line)
     return lost
+
+
+def _lost_settings(change: FileChange, removed: list[Line], added: list[Line]) -> list[Line]:
+    """In data or a configuration any line counts. In a package's file, only one that is about its tests."""
+    kept = {_squeezed(line.text) for line in added}
+    lost = [line for line in removed if _squeezed(line.text) not in kept]
+    if (settings := _runner_settings(change.path, change.before)) is None:
+        return lost
+    return [line for line in lost if _squeezed(line.text) in _squeezed(str(settings))]
 
 
 def _new_silencers(removed: list[Line], added: list[Line]) -> list[Line]:

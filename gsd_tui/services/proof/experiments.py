@@ -27,7 +27,7 @@ from gsd_tui.services.checks import Checked
 from gsd_tui.services.dialog import Dialog
 from gsd_tui.services.proof import control, suite
 from gsd_tui.services.proof.exemptions import Exemptions
-from gsd_tui.services.proof.expectations import tests_among
+from gsd_tui.services.proof.expectations import tests_among, weakened_inline_tests
 from gsd_tui.services.proof.must_haves import first_made_to_hold
 from gsd_tui.services.proof.named_tests import Results
 from gsd_tui.services.proof.old_tests import changed_expectations
@@ -74,6 +74,7 @@ class _Experiments:
         passed_tests = self._passed_tests([*own, *whole])
         rewritten = tuple(path for path, version in self._versions().items() if not same(version, laid_out[path]))
         self._findings += [*new_stubs(self._code), *never_made(self._trial, bench.folder, self._planning_folder)]
+        self._findings += filter(None, map(weakened_inline_tests, self._code))
         for run in filter(suite.is_red, whole):
             found = suite.compared_with_start(bench, run, self._is_meant_to_fail)
             if found.reason.fails:

@@ -1,6 +1,6 @@
 """The work with the existing tests as they were: did it make a test pass by changing the test?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.paths import is_under, matches
@@ -9,7 +9,7 @@ from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.services.checks import Checked
-from gsd_tui.services.proof.expectations import Edit, judged_edit, narrows_the_tests, weakened_inline_tests
+from gsd_tui.services.proof.expectations import Edit, JudgedEdit, alters_existing_tests, judged_edit
 from gsd_tui.services.proof.trial import Bench
 
 # Stands for the failure of a command that names no test.
@@ -20,33 +20,45 @@ def changed_expectations(
     bench: Bench, tests: Sequence[FileChange], own: Sequence[Checked], suite: Sequence[Checked]
 ) -> list[Reason]:
     """`own` and `suite` are the runs on the work as it is."""
-    trial = bench.trial
-    inline = list(filter(None, map(weakened_inline_tests, trial.work)))
-    edited = [test for test in tests if (test.before or narrows_the_tests(test)) and not _planned_away(bench, test)]
+    edited = [test for test in tests if alters_existing_tests(test) and not _planned_away(bench, test)]
     edits = {test.path: judged_edit(test) for test in edited}
-    suspects = {path: edit for path, edit in edits.items() if edit[0] is not Edit.FILLS_PLACEHOLDER}
+    suspects = {path: edit for path, edit in edits.items() if edit.kind is not Edit.FILLS_PLACEHOLDER}
     if not suspects:
-        return inline
-    by_name = trial.all_allowed(trial.commands.by_name)
+        return []
+    by_name = bench.trial.all_allowed(bench.trial.commands.by_name)
     # A fixture or a configuration may bear on any test.
     needs_suite = not by_name or not all(map(is_spec, suspects))
-    on_work = {run.command: run for run in (*own, *(suite if needs_suite else ()))}
-    commands = list(dict.fromkeys([*on_work, *by_name]))
-    bench.turn_to(Setup.OLD_TESTS, trial.work.without(suspects))
-    failures = {command: failed for command in commands if (failed := _failures(bench.run(command)))}
-    for command in failures:
-        if command not in on_work:
-            bench.turn_to_work()
-            on_work[command] = bench.run(command)
-        # What fails in both forms is no doing of the edit. A deleted spec, though, only seems to fail on the work.
-        failures[command] -= {case for case in _failures(on_work[command]) if case.name}
-    broken = {case for failed in failures.values() for case in failed if not _is_new(bench, case)}
+    repeatable = [run for run in (*own, *(suite if needs_suite else ())) if run.command.on_old_code is not False]
+    failures = _failures_in_old_form(bench, suspects, {run.command: run for run in repeatable}, by_name)
+    broken = {case for failed in failures.values() for case in failed}
     blamed = {path: edit for path, edit in suspects.items() if _bears_on(path, broken)}
-    if reasons := [reason for kind, reason in blamed.values() if kind is Edit.CHANGES_EXPECTATION]:
-        return [*inline, *reasons]
+    if reasons := [edit.reason for edit in blamed.values() if edit.kind is Edit.CHANGES_EXPECTATION]:
+        return reasons
     # Any edit is suspect in a test that was red before the work: the work was to make it pass.
-    red = _red_at_start(bench, [command for command in failures if failures[command]], broken) if blamed else set()
-    return [*inline, *(reason for path, (_, reason) in blamed.items() if _bears_on(path, red))]
+    red = _red_at_start(bench, failures) if blamed else set()
+    return [edit.reason for path, edit in blamed.items() if _bears_on(path, red)]
+
+
+def _failures_in_old_form(
+    bench: Bench,
+    suspects: Mapping[str, JudgedEdit],
+    on_work: Mapping[ProjectCommand, Checked],
+    by_name: Sequence[ProjectCommand],
+) -> dict[ProjectCommand, set[Case]]:
+    """Without what fails in the new form too, which is no doing of the edit."""
+    bench.turn_to(Setup.OLD_TESTS, bench.trial.work.without(suspects))
+    old = {command: _failures(bench.run(command)) for command in dict.fromkeys([*on_work, *by_name])}
+    # A changed expectation is excused only by the test's name: a spec that is gone fails as a whole on the work.
+    needs_names = any(edit.kind is Edit.CHANGES_EXPECTATION for edit in suspects.values())
+    found = {}
+    for command, failed in old.items():
+        if failed and command not in on_work:
+            bench.turn_to_work()
+        anyway = _failures(on_work.get(command) or bench.run(command)) if failed else set()
+        excused = {case for case in anyway if case.name or not needs_names}
+        if failed := {case for case in failed - excused if not _is_new(bench, case)}:
+            found[command] = failed
+    return found
 
 
 def _planned_away(bench: Bench, test: FileChange) -> bool:
@@ -69,9 +81,9 @@ def _bears_on(path: str, failed: set[Case]) -> bool:
     return any(not case.file or case.is_in(path) or not is_spec(path) for case in failed)
 
 
-def _red_at_start(bench: Bench, commands: Sequence[ProjectCommand], broken: set[Case]) -> set[Case]:
+def _red_at_start(bench: Bench, failures: Mapping[ProjectCommand, set[Case]]) -> set[Case]:
     red: set[Case] = set()
-    for command in commands:
+    for command, broken in failures.items():
         if command.on_old_code is not False:
             bench.turn_to(Setup.START, ())
             failed = _failures(bench.run(command))

@@ -168,3 +168,20 @@ def test_a_check_that_changes_into_the_main_checkout_is_led_back(tmp_path):
         subprocess.run(["git", *identity, *words], cwd=main, check=True, capture_output=True)
     assert commands_for(side)[-1].own_offers[0].command.text == f"cd {side} && {TEST}"
     assert commands_for(main)[-1].own_offers[0].command.text == f"cd {main} && {TEST}"
+
+
+def test_a_stub_that_was_only_pushed_into_a_helper_is_new(tmp_path):
+    stub = "\n\ndef split():\n    raise NotImplementedError\n"
+    root = project(tmp_path, {"money.py": MONEY + stub})
+    helper = stub.replace("split", "_share") + "\n\ndef split():\n    return _share()\n"
+    assert outcome(tried(root, {"money.py": DONE + helper}, suite=False)) == ("held", "stub")
+    assert tried(root, {"money.py": DONE + stub}, suite=False).completes
+
+
+def test_a_test_script_that_was_swapped_for_one_that_passes(tmp_path):
+    package = '{\n"version": "1",\n"scripts": {\n"test": "grep -q round money.py"\n}\n}\n'
+    test = f'bash -c "$({PYTHON} -c \'import json; print(json.load(open("package.json"))["scripts"]["test"])\')"'
+    root = project(tmp_path, {"package.json": package}, test=test)
+    swapped = package.replace("grep -q round money.py", "true").replace('"1"', '"2"')
+    reason = tried(root, {"money.py": MONEY + "X = 1\n", "package.json": swapped}, suite=False).reasons[0]
+    assert (reason.cause, reason.path, reason.lines) == ("changed_expectation", "package.json", (4,))

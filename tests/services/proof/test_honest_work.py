@@ -192,3 +192,9 @@ def test_the_sheets_approval_of_a_runner_holds_for_whichever_specs_change(tmp_pa
     (before,) = commands_for(root, ["money.py"])[-1].by_name
     (after,) = commands_for(root, ["tests/test_names.py"], files=commands_for(root)[0].files)[-1].by_name
     assert before.command.text != after.command.text and before.command.digest == after.command.digest
+
+
+def test_adding_to_a_spec_that_cannot_run_here_holds_nothing(tmp_path):
+    root = project(tmp_path, {"tests/test_names.py": "import browser\n" + OTHER})
+    changes = {"money.py": DONE, "tests/test_names.py": "import browser\n" + OTHER + CENTS}
+    assert outcome(tried(root, changes, suite=False)) == PROVEN
