@@ -42,6 +42,8 @@ class Batch(NamedTuple):
     tasks: tuple[BatchTask, ...]
     layout: str
     workstream: str | None = None
+    # Where its work is to land. Empty outside git.
+    branch: str = ""
     left_out: tuple[LeftOut, ...] = ()
     jobs: int = 1
     max_cost: float | None = None

@@ -11,6 +11,7 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.run import QuestionKind, RunState, RunSummary
 from gsd_tui.model.task import Task
 from gsd_tui.services.run_index import read_run_index
+from gsd_tui.services.runs.beginning import current_branch
 from gsd_tui.services.runs.engine import is_due
 from gsd_tui.services.workspace import Workspace
 
@@ -89,8 +90,22 @@ class BatchProgress:
         return [task for task in self.batch.tasks if is_due(self._workspace.root, task.key)]
 
     def ready(self) -> list[BatchTask]:
-        """The due tasks whose dependencies have landed."""
-        return [task for task in self.due() if not self.awaits(task)]
+        return [task for task in self.due() if self.may_start(task)]
+
+    def may_start(self, task: BatchTask) -> bool:
+        """A run that has begun knows its own branch, and asks before it lands on another."""
+        has_begun = task.key in self.runs and self.runs[task.key].attempts > 0
+        return not self.awaits(task) and (has_begun or not self.wrong_branch)
+
+    @cached_property
+    def wrong_branch(self) -> str:
+        """Why nothing new may begin, if the owner has left the batch's branch."""
+        began = self.batch.branch
+        if began and (now := current_branch(self._workspace.root)) != began:
+            return (
+                f"The run began on {began}, and the project is now on {now}. Run it again on the branch that you want."
+            )
+        return ""
 
     def waits_for_work(self) -> bool:
         """Whether one of its tasks, or a dependency of one, is being worked on by any process."""

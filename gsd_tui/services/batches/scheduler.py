@@ -49,7 +49,8 @@ class Scheduler:
     def run(self) -> None:
         while True:
             self._advance_all()
-            if not self._cancel.is_set() and self._batch.phase and self._look().phase_is_complete:
+            progress = self._look()
+            if not self._cancel.is_set() and progress.phase_is_complete and not progress.wrong_branch:
                 self._verify()
             with deciding(self._root):
                 if self._cancel.is_set() or not self._ready(self._look()):
@@ -88,9 +89,9 @@ class Scheduler:
         waiting = [task for task in progress.due() if task not in self._threads and task not in self._given_up]
         free = [task for task in waiting if not unfinished.intersection(task.after)]
         # Asking the project takes a read of all its plans, so while tasks are at work the answer is kept a little.
-        situation = (free, unfinished, time.monotonic() // _REREAD_SECONDS)
+        situation = (free, unfinished, len(progress.awaiting_permission), time.monotonic() // _REREAD_SECONDS)
         if not unfinished or situation != self._situation:
-            self._situation, self._last_ready = situation, [task for task in free if not progress.awaits(task)]
+            self._situation, self._last_ready = situation, [task for task in free if progress.may_start(task)]
         return self._last_ready
 
     def _start_next(self, progress: BatchProgress, ready: list[BatchTask]) -> None:
@@ -165,7 +166,9 @@ class Scheduler:
                         engine.stop(self._workspace, task.task.key, self._why_stopped)
         progress = self._look()
         event: News = "stopped" if self._cancel.is_set() else "finished" if progress.has_all_landed() else "parked"
-        remark = f"Stopped: {self._why_stopped}." if self._cancel.is_set() else self._batch.remark
+        remark = (
+            f"Stopped: {self._why_stopped}." if self._cancel.is_set() else self._batch.remark or progress.wrong_branch
+        )
         message = f"{self._batch.title}: {progress.in_words()}. {remark}".strip()
         self._notify(event, message)
         if not self._cancel.is_set():

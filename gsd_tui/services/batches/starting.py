@@ -21,6 +21,7 @@ from gsd_tui.services.implementers import choose_implementer, remember_agent, re
 from gsd_tui.services.record.commits import enter_branch
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.runs import engine
+from gsd_tui.services.runs.beginning import current_branch
 from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.workspace import Workspace
 
@@ -62,6 +63,7 @@ def start(workspace: Workspace, dialog: Dialog, sheet: Sheet, batch_id: str = ""
             tuple(tasks),
             workspace.layout.name,
             workspace.layout.workstream,
+            current_branch(workspace.root),
             sheet.left_out,
             sheet.jobs,
             sheet.max_cost,
@@ -103,7 +105,7 @@ def resume_each(workspace: Workspace, batches: Collection[Batch]) -> None:
     """Call it while `deciding`."""
     for batch in batches:
         progress = BatchProgress(workspace_of(workspace, batch), batch)
-        is_left_to_finish = batch.state is BatchState.PARKED and progress.has_all_landed()
+        is_left_to_finish = batch.state is BatchState.PARKED and progress.has_all_landed() and not progress.wrong_branch
         if is_left_to_finish or (progress.ready() and not progress.limit_reached()):
             _start_process(workspace, batch)
 
