@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from gsd_tui.cli.terminal import indented
+from gsd_tui.cli.indenting import indented
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.text import printable, revealed, single_line
 from gsd_tui.services.consent import ALSO_ON_OLD_CODE

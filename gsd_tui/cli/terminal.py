@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from gsd_tui.cli.indenting import indented
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.text import printable, single_line, without_escapes
@@ -37,11 +38,6 @@ if TYPE_CHECKING:
 _COLOURS = {"title": "1", "good": "32", "warn": "33", "bad": "31", "active": "36"}
 # Set before every line of another program's, so that none can pass for a marker where the two streams are merged.
 _GUTTER = "  │ "
-
-
-def indented(text: str) -> str:
-    """Only a marker starts a line, so no file name or quotation in a hint can pass for one."""
-    return "  " + printable(text).replace("\n", "\n  ")
 
 
 class Terminal:

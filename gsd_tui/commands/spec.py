@@ -103,8 +103,6 @@ class Command(NamedTuple):
     # Whether ARGV comes before its output and DONE after it.
     announces: bool = False
     in_palette: bool = True
-    # Whether its report is the project's own words, which a view must not take for advice and reword.
-    quotes: bool = False
 
     def announce(self, dialog: Dialog, raw: str) -> None:
         if self.announces:

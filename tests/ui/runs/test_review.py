@@ -62,7 +62,9 @@ async def test_a_faked_fix_is_caught_answered_with_a_comment_and_lands_with_what
         await user.until(lambda: states(demo) == {"03-02": "landed", "03-03": "landed"}, 180)
         await user.see("failed before this change")
         await user.press("l")
-        assert "tests/test_money.py:" in user.text() and "Fix the [b]code[/b]" in user.text()
+        assert "Transcript of 03-02" in user.text()
+        said = "\n".join(block.text for block in user.app.screen.query_one("#agent").blocks)
+        assert "- tests/test_money.py:5: Fix the [b]code[/b]" in said
     assert "(03-02)" in subjects(demo)
 
 
