@@ -1,15 +1,19 @@
 """The app against a bare Textual app, both on a pseudo-terminal of 120x40.
 
-usage: python -m benchmarks.app [--only first,early,change,keys,idle,reloads] PROJECT...
+usage: python -m benchmarks.app [--only first,early,change,keys,streaming,projects,idle,reloads] PROJECT...
 
 The projects are GSD projects, and are copied.
 """
 
 import argparse
 import itertools
+import json
+import os
 import random
+import re
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,11 +23,16 @@ from benchmarks.terminal import Terminal
 from benchmarks.timing import GSD_TUI
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
+from tests.projects import gsd_project, plan
+from tests.runners.repositories import commit, repository
+from tests.support import write_files
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 STARTS, CHANGES, KEYS, RELOADS, IDLE_SECONDS = 9, 21, 100, 1000, 10
 EARLY_SECONDS = (0, 0.2, 0.6, 1.2)
 DOWN, UP = "\x1b[B", "\x1b[A"
+# An agent that says fifty pieces a second, for ten minutes.
+TALKER = [sys.executable, "-I", str(Path(__file__).with_name("talking_agent.py"))]
 DOCUMENT_BYTES = 400_000
 
 
@@ -81,6 +90,37 @@ class Bench:
                 p95 = (statistics.quantiles(side, n=20)[-1] * 1000 for side in zip(*delays, strict=True))
                 yield f"key to frame in {name}, p95", *p95, "ms"
 
+    def streaming(self):
+        """In a small project of its own. The cursor moves among the three tasks, so each transcript is shown."""
+        root = _three_plans(self.home / "streaming")
+        run = [*GSD_TUI, "-C", str(root)]
+        environment = {"HOME": str(self.home), "PATH": os.defpath}
+        write_files(self.home, {".config/gsd-tui/config.toml": f"[agents]\ntalker = {json.dumps(TALKER)}\n"})
+        subprocess.run([*run, "run", "--agent", "talker", "--detach", "--yes"], env=environment, check=True)
+        try:
+            with self._open([*BARE, "tree"]) as tree, Terminal(run, self.home) as app:
+                app.wait_for("3 running")
+                app.type("gjjj")
+                app.wait_for("Task 01-01")
+                delays = [(self._key_among_frames(app, at), self._key(tree, at)) for at in range(KEYS)]
+                p95 = (statistics.quantiles(side, n=20)[-1] * 1000 for side in zip(*delays, strict=True))
+                yield "key to frame, three agents streaming, p95", *p95, "ms"
+        finally:
+            subprocess.run([*run, "runs", "stop"], env=environment, check=False, capture_output=True)
+
+    def projects(self):
+        """The second figure is the first frame of one of them."""
+        folder = self.home / "twenty"
+        for number in range(20):
+            shutil.copytree(self.planning, folder / f"project{number}" / ".planning")
+        many = [*GSD_TUI, "-C", str(folder)]
+        runs = [(self._start(many, "project9")[0], self._start(self.ours)[0]) for _ in range(STARTS)]
+        yield (
+            "twenty projects listed, and one opened",
+            *(statistics.median(side) * 1000 for side in zip(*runs, strict=True)),
+            "ms",
+        )
+
     def idle(self):
         with self._open(self.ours) as app, self._open(BARE) as bare:
             before = [side.wake_ups() for side in (app, bare)]
@@ -98,9 +138,9 @@ class Bench:
                 memory.append(app.megabytes())
             yield f"memory after {RELOADS} reloads, and {RELOADS // 10}", memory[-1], memory[RELOADS // 10], "MB"
 
-    def _start(self, command):
+    def _start(self, command, text="Roadmap"):
         with Terminal(command, self.home) as app:
-            return app.wait_for("Roadmap") - app.started, app.cpu_seconds()
+            return app.wait_for(text) - app.started, app.cpu_seconds()
 
     def _open(self, command):
         app = Terminal(command, self.home)
@@ -124,10 +164,23 @@ class Bench:
         app.drain(0.1)
         return seconds
 
+    def _key_among_frames(self, app, number):
+        """Frames come all the time, so only one that has the cursor on the next row counts."""
+        app.discard(0.1 + random.random() / 3)
+        row = ("01-02", "01-03", "01-02", "01-01")[number % 4]
+        typed = app.type(DOWN if number % 4 < 2 else UP)
+        # The cursor's edge, and the id before the next row begins with a move of the terminal's own cursor.
+        return app.wait_for(re.compile(rf"▌(?:(?!\x1b\[\d+;\d+H)[^\n])*?{row}".encode())) - typed
+
+
+def _three_plans(root):
+    plans = {f"phases/01-catalog/01-0{n}-PLAN.md": plan(f"Part {n}", files=[f"part{n}.py"]) for n in (1, 2, 3)}
+    return commit(gsd_project(repository(root), plans), {})
+
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("--only", default="first,early,change,keys,idle,reloads")
+    parser.add_argument("--only", default="first,early,change,keys,streaming,projects,idle,reloads")
     parser.add_argument("projects", nargs="+", type=Path)
     arguments = parser.parse_args()
     for source in arguments.projects:

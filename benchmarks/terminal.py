@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -36,13 +37,21 @@ class Terminal:
         os.close(self._screen)
 
     def wait_for(self, text=""):
-        """The time at which the text was written; with none, the time of any output. A frame is written at once."""
-        seen = b""
-        while not seen or text.encode() not in seen:
-            if not select.select([self._screen], [], [], 60)[0]:
+        """The time at which the text or pattern was written; with none, of any output. A frame is written at once."""
+        pattern = re.compile(re.escape(text).encode()) if isinstance(text, str) else text
+        seen, deadline = b"", time.monotonic() + 60
+        while not seen or not pattern.search(seen):
+            if not select.select([self._screen], [], [], max(deadline - time.monotonic(), 0))[0]:
                 raise TimeoutError(f"the screen never showed {text!r}")
-            seen = seen[-200:] + os.read(self._screen, 1 << 16)
+            seen = seen[-1000:] + os.read(self._screen, 1 << 16)
         return time.perf_counter()
+
+    def discard(self, seconds):
+        """All that is written for so long, by a program that may never fall quiet."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if select.select([self._screen], [], [], left)[0]:
+                os.read(self._screen, 1 << 16)
 
     def drain(self, quiet_seconds):
         while select.select([self._screen], [], [], quiet_seconds)[0]:

@@ -1,6 +1,9 @@
 """The application, which opens on the workbench."""
 
+import asyncio
 import gc
+import signal
+import sys
 
 from gsd_tui.services.appearance import remembered_theme
 from gsd_tui.services.preloading import QuickReading
@@ -36,6 +39,12 @@ class GsdApp(BaseApp):
             # Reading a large project makes millions of objects, and a full collection stops the screen too.
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             gc.enable()
+
+    def on_mount(self) -> None:
+        """A terminal that is closed ends the app as `q` does, so that its commands end and the look is noted."""
+        if sys.platform != "win32" and not self.is_headless:
+            for number in (signal.SIGHUP, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
 
     def on_app_blur(self) -> None:
         self.bench.state.write(self.bench.state.note_look)

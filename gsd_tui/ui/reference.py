@@ -56,8 +56,9 @@ def key_page() -> str:
         "",
         "`?` shows this list in the app, with the reason for any action that cannot be done now. The footer starts",
         "with the keys of the selected inbox item or finding, and those that the last command offered. These come",
-        "before the keys below until the cursor moves. The UAT screen has [its own keys](uat.md). Rows, links and the",
-        "keys in the header and footer can be clicked; most terminals select text while Shift is held.",
+        "before the keys below until the cursor moves. The [UAT](uat.md) and [review](review.md) screens have their",
+        "own. Rows, links and the keys in the header and footer can be clicked. Most terminals select text while",
+        "Shift is held.",
     ]
     for name, actions in {**GROUPS, "With no project": WELCOME}.items():
         lines += ["", f"## {name}", "", "| Keys | Action |", "|---|---|"]

@@ -96,7 +96,7 @@ class RunFollower:
         if calls := [item.text for item in found if item.calls]:
             status = self._state.view.status
             app_of(self._grid).call_owner(f"{status.project.name}: {calls[-1]}" if status else calls[-1])
-            self._state.tell(calls[-1], "bold")
+            self._state.news = calls[-1]
 
     def _show_transcript(self, look: _Look) -> None:
         pane, is_same_run = self._grid.agent, look.key == self._key

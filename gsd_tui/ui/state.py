@@ -68,6 +68,8 @@ class ProjectState:
         self.under_way: list[UnderWay] = []
         # What the footer says until the next key.
         self.notice: Span | None = None
+        # What a run in the background has come to. It stands above the keys, until the next of them.
+        self.news = ""
         # The ways on that the last command named, each with its key, until the user turns to something else.
         self.offers: Sequence[Remedy] = ()
         self._pump = pump
@@ -123,10 +125,10 @@ class ProjectState:
             self._live.note(None)
         self._loads.submit(self._load, self._loaded)
 
-    def write(self, job: Callable[[], None], told: str = "") -> None:
-        """For our own records and settings, whose lock another process may hold for long."""
+    def write(self, job: Callable[[], object], told: str = "") -> None:
+        """For small jobs that may yet take long, as a write of our own records does when they are locked."""
 
-        def written(_: None) -> None:
+        def written(_: object) -> None:
             if told:
                 self.reload()
                 self.tell(told, "good")

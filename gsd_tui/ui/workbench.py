@@ -17,7 +17,7 @@ from gsd_tui.ui.keymap import footer_keys
 from gsd_tui.ui.pages.node import NodeKind
 from gsd_tui.ui.panes.bar import Bar, key_name
 from gsd_tui.ui.panes.chooser import Chooser
-from gsd_tui.ui.panes.chrome import footer_rows, header_rows, notice_rows, running_row, window_title
+from gsd_tui.ui.panes.chrome import footer_rows, header_rows, news_row, notice_rows, running_row, window_title
 from gsd_tui.ui.panes.finder import Finder
 from gsd_tui.ui.panes.grid import PaneGrid
 from gsd_tui.ui.panes.pager import Pager
@@ -74,8 +74,8 @@ class Workbench(Screen[None]):
     async def press(self, event: events.Key) -> bool:
         """False leaves the key to Textual."""
         key = key_name(event)
-        if self.state.notice:
-            self.state.notice = None
+        if self.state.notice or self.state.news:
+            self.state.notice, self.state.news = None, ""
             self.keys_changed()
         if self._finder.is_open or key == "ctrl+q":
             return await self._finder.take(key)
@@ -109,7 +109,8 @@ class Workbench(Screen[None]):
         always = _LEAD_TO_ALL_KEYS[1:] if self.grid.is_narrow else _LEAD_TO_ALL_KEYS
         last = partial(notice_rows, state.notice) if state.notice else partial(footer_rows, footer_keys(now), always)
         running = [command.progress for command in state.under_way]
-        self._footer.show(lambda width: [*([running_row(running, width)] if running else []), *last(width)])
+        above = [partial(running_row, running)] * bool(running) + [partial(news_row, state.news)] * bool(state.news)
+        self._footer.show(lambda width: [*(row(width) for row in above), *last(width)])
 
     def background_failed(self, error: GsdError) -> None:
         self.grid.log_pane.note_error(error)

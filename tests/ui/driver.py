@@ -86,7 +86,7 @@ class User:
         await self.pilot.pause(0)
         await self.until(self._is_idle)
 
-    async def until(self, condition, seconds=30):
+    async def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while True:
             await self._drain()

@@ -8,8 +8,8 @@ import pytest
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.services.dialog import NO, YES, Approval, Offer, Prompt, Question
+from gsd_tui.ui.dialog import AppDialog
 from gsd_tui.ui.modals.popup import Guarded
-from gsd_tui.ui.running.dialog import AppDialog
 from tests.ui.driver import drive, story
 from tests.ui.projects import three_tasks
 

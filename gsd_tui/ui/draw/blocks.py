@@ -43,7 +43,7 @@ class Block:
 
 
 class LiveBlock(Block):
-    """It is drawn anew each time, for what changes with the clock. Its number of rows must not depend on that."""
+    """It is drawn anew each time, for what changes with the clock."""
 
     __slots__ = ()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gsd_tui.model.commits import Commit
 from gsd_tui.model.project import Position
 from gsd_tui.model.text import ago, counted, shortened
-from gsd_tui.ui.draw.blocks import Block, LiveBlock, Place, live_row, paragraph, row, section
+from gsd_tui.ui.draw.blocks import Block, LiveBlock, Place, live_row, paragraph, row, section, with_code
 from gsd_tui.ui.draw.lines import Span, Spans, fit, spread, text_of, wrap
 
 if TYPE_CHECKING:
@@ -78,9 +78,9 @@ def _headline(happening: "Happening", before: "Happening | None") -> Block:
     mark = [(f"{_GLYPHS.get(happening.kind, '•')} ", happening.tone or "muted")]
 
     def draw(width: int) -> list[Spans]:
-        first, *rest = wrap([(happening.text, "")], max(width - _TIME_CELLS, width // 2), mark)
-        second = [("  " + " ".join(text_of(spans).strip() for spans in rest), "")]
         when = [] if before and age(before.at) == age(happening.at) else [age(happening.at)]
+        first, *rest = wrap(with_code(happening.text), max(width - _TIME_CELLS * len(when), width // 2), mark)
+        second = [("  " + " ".join(text_of(spans).strip() for spans in rest), "")]
         return [spread(first, when, width), *([fit(second, width)] if rest else [])]
 
     return LiveBlock(draw, happening.text)

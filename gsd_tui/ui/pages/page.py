@@ -52,7 +52,14 @@ def page_of(view: View, status: Status, node: Node, *, with_activity: bool) -> P
         return Page(node.place.path.removeprefix(f"{workspace.layout.folder}/"), blocks, start, node.place.path)
     if node.item and (run := view.board.run_of(node.run_key)) and run.needs_owner:
         title, head = _item_head(status, node)
-        return Page(title, [*head, *run_section(view.board, run, run_receipt(workspace, run))])
+        return Page(
+            title,
+            [
+                paragraph((f"{run.task} {run.title}", "title")),
+                *head[1:],
+                *run_section(view.board, run, run_receipt(workspace, run)),
+            ],
+        )
     title, head = _item_head(status, node) if node.item else ("Problem", plain_lines(node.about, "warn"))
     return Page(title, [*head, gap(), _source_rule(node.place), *blocks[start:]])
 

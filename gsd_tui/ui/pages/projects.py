@@ -10,7 +10,7 @@ from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.draw.lines import Span, Spans, padded, spread
 from gsd_tui.ui.pages.parts import progress_bar
 
-_NARROWEST_FOR_COLUMNS, _WIDEST_NAME, _PROGRESS_CELLS = 90, 44, 30
+_NARROWEST_FOR_COLUMNS, _WIDEST_NAME, _PROGRESS_CELLS = 90, 44, 26
 
 
 def project_block(root: Path, row: ProjectRow | None, *, is_open: bool) -> Block:
@@ -25,7 +25,7 @@ def project_block(root: Path, row: ProjectRow | None, *, is_open: bool) -> Block
             second = [*_progress(row, 6), ("  ", ""), _next(row)]
             return [spread(name, _needs(row), width), spread(second, _runs(row), width)]
         column = min(width // 3, _WIDEST_NAME)
-        progress = [*_progress(row, 10), (f" phases  {row.milestone or ''}" * bool(row.progress[1]), "muted")]
+        progress = [*padded(_progress(row, 10), 17), (row.milestone or "", "muted")]
         first = [*padded(name, column - 2), ("  ", ""), *padded(progress, _PROGRESS_CELLS), (" ", ""), _next(row)]
         return [spread(first, _needs(row), width), spread(folder, _runs(row), width)]
 
@@ -38,7 +38,7 @@ def _short(root: Path) -> str:
 
 def _progress(row: ProjectRow, cells: int) -> list[Span]:
     done, total = row.progress
-    return [*progress_bar(done, total, cells), (f" {done}/{total}", "")] if total else []
+    return [*progress_bar(done, total, cells), (f" {done}/{total}", "")] if total else [("no open phase", "muted")]
 
 
 def _next(row: ProjectRow) -> Span:

@@ -21,7 +21,9 @@ def result_section(outcome: "TaskOutcome", run: RunSummary | None) -> list[Block
     result = outcome.result
     blocks = [prose(result.one_liner)] if result.one_liner else []
     if result.verdict:
-        words = ": ".join(filter(None, (_VERDICTS.get(result.verdict, result.verdict), "; ".join(result.reasons))))
+        name, words = _VERDICTS.get(result.verdict, result.verdict), "; ".join(result.reasons)
+        # A record may name its verdict again before its reasons.
+        words = words if words.lower().startswith(result.verdict) else ": ".join(filter(None, (name, words)))
         blocks.append(verdict_line(result.verdict, words))
     if run and run.implementer != OWNER:
         blocks.append(paragraph((f"{run.implementer} · {counted(run.attempts, 'turn')} · {spending([run])}", "muted")))

@@ -54,7 +54,8 @@ def starting_key(status: Status) -> str:
     """The row of the next step. A job or a handoff has its own key, and leaves the cursor to a ready task."""
     project, step = status.project, status.next.step if status.next else None
     if step is None:
-        return PROJECT_KEY
+        running = ((phase, task) for phase in project.live_phases for task in phase.tasks if task.is_with_agent)
+        return next((row_key(project, phase, task.id) for phase, task in running), PROJECT_KEY)
     ready = chosen_task(project, None) if step.kind in (StepKind.RECONCILE, StepKind.RESUME) else None
     phase = project.find_phase(ready.phase if ready else step.phase)
     return row_key(project, phase, ready.id if ready else step.task) if phase else PROJECT_KEY
@@ -120,9 +121,10 @@ class _Phases:
 
     def _phase(self, phase: Phase) -> Node:
         look, key = PHASE_LOOKS[phase.state], self._keys[id(phase)]
-        progress = task_progress(phase) if phase.open_tasks else ""
+
         runs = [run for task in phase.open_tasks if (run := shown_run(self._board, task))]
         at_work = sum(map(is_at_work, runs))
+        progress = task_progress(phase) if phase.open_tasks and not at_work else ""
         word = f"{at_work} running" if at_work else look.word
         return Node(
             key,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gsd_tui.model.batch import totals
-from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.run import OWNER, QuestionKind, RunState, RunSummary
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, duration, one_line
-from gsd_tui.model.words import run_look
+from gsd_tui.model.words import Look, run_look, task_look
 from gsd_tui.services.following import RunBoard, is_at_work
 from gsd_tui.ui.draw.blocks import Block, Place, key_row, live_row, paragraph, plain_lines, prose, section, with_code
 from gsd_tui.ui.draw.lines import Span, Spans, fit, spread, text_of
@@ -22,11 +22,20 @@ _MOST_CONCERNS, _MOST_LOG_LINES = 8, 8
 
 
 def shown_run(board: RunBoard, task: Task) -> RunSummary | None:
-    """The run that says more about a task than the task's own state does. The files may have moved on without it."""
     run = board.run_of(task.key)
-    if run is None or not (run.state is not RunState.LANDED if task.is_open else run.wants_review):
-        return None
-    return run if run.implementer != OWNER or run.needs_owner or is_at_work(run) else None
+    return run if run and _says_more(task, run) else None
+
+
+def look_of(task: Task) -> Look:
+    """For where a task is shown without its time."""
+    run = task.run
+    return run_look(run) if run and _says_more(task, run) else task_look(task)
+
+
+def _says_more(task: Task, run: RunSummary) -> bool:
+    """Than the task's own state does. The files may have moved on without the run."""
+    is_current = run.state is not RunState.LANDED if task.is_open else run.wants_review
+    return is_current and (run.implementer != OWNER or run.needs_owner or is_at_work(run))
 
 
 def run_aside(run: RunSummary) -> list[Span]:
@@ -48,8 +57,8 @@ def run_section(board: RunBoard, run: RunSummary, receipt: "Receipt | None") -> 
     blocks = [live_row(lambda width: fit([run_remark(latest())], width))] if is_at_work(run) else []
     blocks += _outcome(run, receipt) if receipt else []
     if run.implementer != OWNER and run.attempts:
-        who = f"{run.implementer} · {counted(run.attempts, 'turn')} · "
-        blocks.append(live_row(lambda width: fit([(who + spending([latest()]), "muted")], width)))
+        blocks.append(paragraph((f"{run.implementer} · {counted(run.attempts, 'turn')}", "muted")))
+        blocks.append(live_row(lambda width: fit([(spending([latest()]), "muted")], width)))
     return section("Run", [*blocks, key_row(_keys(run))])
 
 
@@ -68,7 +77,8 @@ def run_row(board: RunBoard, run: RunSummary) -> Block:
         now = board.run_of(run.key) or run
         look, remark = run_look(now), run_remark(now)
         left = [(f"{look.glyph} ", look.tone), (now.task, "bold"), (" ", ""), remark if remark[0] else (now.title, "")]
-        return spread(left, run_aside(now), width)
+        spent = [f"{now.tokens:,} tokens  " if now.tokens else "", f"${now.cost:.2f}  " if now.cost else ""]
+        return spread(left, [("".join(spent), "muted"), *run_aside(now)], width)
 
     return live_row(draw)
 
@@ -89,7 +99,7 @@ def verdict_line(proof: str | None, words: str) -> Block:
 def _outcome(run: RunSummary, receipt: "Receipt") -> list[Block]:
     proof = "failed" if run.state is RunState.FAILED else run.proof
     blocks = [verdict_line(proof, receipt.verdict)] if receipt.verdict and not is_at_work(run) else []
-    if question := receipt.question:
+    if (question := receipt.question) and question.kind is not QuestionKind.PROOF:
         blocks += [paragraph((question.title, "bold warn"), first=[("? ", "warn")])]
         blocks += plain_lines(question.body, first=[("  ", "")])[:_MOST_CONCERNS]
     for concern in [concern for concern in receipt.concerns if concern.text not in receipt.verdict][:_MOST_CONCERNS]:
@@ -105,6 +115,7 @@ def _keys(run: RunSummary) -> list[tuple[str, str]]:
     if run.implementer != OWNER:
         keys.append(("5", "read the transcript"))
         keys += [("m", "write to the agent")] if run.state is not RunState.LANDED else []
+        keys += [("R", "go on with it")] if run.phase and run.state is RunState.STOPPED else []
         keys += [("S", "stop it")] if is_at_work(run) or run.state is RunState.QUEUED else []
     elif run.state in (RunState.FAILED, RunState.STOPPED) and run.phase:
         keys += [("o", "edit its files"), ("r", "test it again")]

@@ -9,13 +9,15 @@ from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines, prose, ru
 from gsd_tui.ui.pages.output import GUTTER, LONGEST_LINE, MOST_LINES, Lines, unique
 
 _TOOL_MARKS = {"completed": ("✓ ", "good"), "failed": ("✗ ", "bad"), "in_progress": ("◐ ", "active")}
-_FARTHEST_UPDATE = 400
+_FARTHEST_UPDATE, _LINES_OF_A_FAILURE = 400, 12
 _OWNERS = [("▎ ", "heading")]
 
 
 class TranscriptWriter:
     def __init__(self) -> None:
         self._output = Lines()
+        # What the tests have printed so far. Once they are over it makes way for the agent's words.
+        self._printed: set[Block] = set()
         self._streams = {
             UpdateKind.MESSAGE: Lines(lambda line: prose(without_escapes(line), "", GUTTER, GUTTER)),
             UpdateKind.THOUGHT: Lines(lambda line: prose(without_escapes(line), "muted italic", GUTTER, GUTTER)),
@@ -30,13 +32,19 @@ class TranscriptWriter:
                 case AgentUpdate(kind, text):
                     _stream(blocks, self._streams.get(kind, self._output), text)
                 case run.Printed(text):
-                    _stream(blocks, self._output, text)
+                    self._printed.update(_stream(blocks, self._output, text))
+                case run.Tested(passed):
+                    printed = [block for block in blocks if block in self._printed]
+                    gone, self._printed = set(printed if passed else printed[:-_LINES_OF_A_FAILURE]), set()
+                    blocks = [*(block for block in blocks if block not in gone), *_our_words(what, is_first=False)]
                 case run.TurnStarted():
                     # Keys may come again in a new turn.
                     blocks[:] = map(unique, [*blocks, *_our_words(what, is_first=not blocks)])
                 case _:
                     blocks += map(unique, _our_words(what, is_first=not blocks))
-        return blocks[-MOST_LINES:]
+        blocks = blocks[-MOST_LINES:]
+        self._printed.intersection_update(blocks)
+        return blocks
 
 
 def _our_words(what: run.Happening, *, is_first: bool) -> list[Block]:
@@ -62,9 +70,10 @@ def _our_words(what: run.Happening, *, is_first: bool) -> list[Block]:
     return []
 
 
-def _stream(blocks: list[Block], lines: Lines, text: str) -> None:
+def _stream(blocks: list[Block], lines: Lines, text: str) -> list[Block]:
     replaces, new = lines.add(text, blocks[-1] if blocks else None)
     blocks[len(blocks) - replaces :] = new
+    return new
 
 
 def _put(blocks: list[Block], update: AgentUpdate) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
 from gsd_tui.model.task import Task
-from gsd_tui.model.words import task_look
 from gsd_tui.ui.draw.blocks import Block, Place, row
 from gsd_tui.ui.draw.lines import Span
+from gsd_tui.ui.pages.runs import look_of
 
 # Beyond these, a picture says less than the names do.
 _MOST_LANES, _MOST_TASKS = 12, 100
@@ -33,12 +33,12 @@ def wave_picture(tasks: Sequence[Task]) -> list[Block]:
 
 
 def _glyph(task: Task) -> Span:
-    look = task_look(task)
+    look = look_of(task)
     return look.glyph, look.tone or "muted"
 
 
 def _task_row(task: Task, lead: Sequence[Span], named: Sequence[str]) -> Block:
-    look = task_look(task)
+    look = look_of(task)
     after = f"after {_named(named)}  " if named and not task.awaits else ""
     state = f"waits for {_named(task.awaits)}" if task.awaits else look.word
     aside = [(after, "muted"), (task.priority and f"{task.priority}  ", "muted"), (state, look.tone or "muted")]

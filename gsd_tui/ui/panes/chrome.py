@@ -8,6 +8,7 @@ from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Progress
 from gsd_tui.services.following import Runs
 from gsd_tui.services.status import Status
+from gsd_tui.ui.draw.blocks import with_code
 from gsd_tui.ui.draw.lines import Span, fit, wrap
 from gsd_tui.ui.pages.parts import progress_bar
 from gsd_tui.ui.panes.bar import Chip, Rows, chips_width, key_chip
@@ -21,7 +22,7 @@ def header_rows(status: Status | None, runs: Runs, width: int) -> Rows:
     if status is None:
         return [[Chip([(" gsd-tui", "title")])]]
     for brevity in range(4):
-        middle, right = [*_progress(status, brevity), _next(status)], _counts(status, runs, brevity)
+        middle, right = [*_progress(status, brevity), _next(status, runs)], _counts(status, runs, brevity)
         room = width - chips_width(middle + right) - 1
         if room >= min(len(status.project.name), _SHORTEST_NAME):
             break
@@ -44,10 +45,12 @@ def _progress(status: Status, brevity: int) -> list[Chip]:
     return chips
 
 
-def _next(status: Status) -> Chip:
+def _next(status: Status, runs: Runs) -> Chip:
     key = "n"
     if status.interrupted:
         return Chip([("   Next: ", "muted"), ("recover a write", "bold bad"), *_bracketed(key)], key)
+    if status.next is None and runs.is_moving:
+        return Chip([("   Agents are at work ", "muted")])
     if status.next is None:
         return Chip([("   Next: ", "muted"), ("nothing can start ", "warn")], key)
     return Chip([("   Next: ", "muted"), (status.next.remedy.label, "bold"), *_bracketed(key)], key)
@@ -88,6 +91,10 @@ def footer_rows(keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str
 
 def notice_rows(notice: Span, width: int) -> Rows:
     return [[Chip(spans)] for spans in wrap([notice], width - 1, [(" ", "")])[:4]]
+
+
+def news_row(news: str, width: int) -> list[Chip]:
+    return [Chip(fit([(" ● ", "warn"), *with_code(news, "bold")], width))]
 
 
 def running_row(running: Sequence[Progress], width: int) -> list[Chip]:

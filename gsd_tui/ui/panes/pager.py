@@ -250,7 +250,8 @@ class Pager(Canvas):
         thumb = self._thumb(rows)
         view, sought = [], self.sought_words()
         for y, (index, offset) in enumerate(rows):
-            spans = self.rows_of(index)[offset]
+            # A live block may have lost a row since it was counted.
+            spans = next(iter(self.rows_of(index)[offset:]), ())
             view.append(_Row(highlighted(spans, sought) if sought else spans, self.under(index), y in thumb))
         return view
 

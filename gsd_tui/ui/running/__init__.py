@@ -1,1 +1,1 @@
-"""Running a command in the app: its form, its thread, and the Dialog that it talks through."""
+"""Running a command in the app: its form, its thread, and its entry in the log."""

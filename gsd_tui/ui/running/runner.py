@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gsd_tui.commands.spec import Call
 from gsd_tui.model.actions import Remedy
@@ -14,15 +15,18 @@ from gsd_tui.model.text import one_line, shortened
 from gsd_tui.services.dialog import Data, Diff, Event, Hint, Line, Marker, Output, Progress, Report
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.base_app import app_of
+from gsd_tui.ui.dialog import AppDialog
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.modals.report import JsonPopup
 from gsd_tui.ui.remedy_keys import command_line, with_keys
-from gsd_tui.ui.running.dialog import AppDialog
 from gsd_tui.ui.running.log_entry import LogEntry
 from gsd_tui.ui.running.reports import Reports
 from gsd_tui.ui.selection import Selection
 from gsd_tui.ui.state import UnderWay
 from gsd_tui.ui.worker import SerialWorker
+
+if TYPE_CHECKING:
+    from gsd_tui.services.notifying import News
 
 _LONGEST_TITLE = 80
 # After so long with no key, the user is taken to be looking elsewhere.
@@ -69,7 +73,7 @@ class Runner:
     def _asks(self, is_asking: bool) -> None:
         self._under_way.is_asking = is_asking
         if is_asking:
-            self._call_if_away("needs your answer")
+            self._call_if_away("waiting", "needs your answer")
             self._show_progress(self._progress._replace(label="Waiting for your answer"))
         else:
             self._show_progress(Progress("Cancelling") if self._dialog.cancel.is_set() else self._progress)
@@ -135,9 +139,16 @@ class Runner:
             self._grid.watch_feeds()
         self._grid.lay_out()
         state.changed()
-        self._call_if_away(f"stopped: {error.message}" if error else "is done")
+        if error is None:
+            self._call_if_away("finished", "is done")
+        else:
+            self._call_if_away("waiting" if isinstance(error, Waiting) else "failed", f"stopped: {error.message}")
         self._ending(self, error, is_told)
 
-    def _call_if_away(self, words: str) -> None:
+    def _call_if_away(self, news: "News", words: str) -> None:
         if time.monotonic() - self._app.last_key_at > AWAY_SECONDS:
-            self._app.call_owner(f"{self._entry.title} {words}")
+            from gsd_tui.services.notifying import notify
+
+            message, root = f"{self._entry.title} {words}", self._state.workspace.root
+            self._app.call_owner(message)
+            self._state.write(partial(notify, root, news, message, self._under_way.task))

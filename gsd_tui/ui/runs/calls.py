@@ -7,8 +7,8 @@ from typing import TypeVar
 from gsd_tui.model.errors import GsdError
 from gsd_tui.services.dialog import Dialog, Event, Hint, Line
 from gsd_tui.ui.base_app import BaseApp
+from gsd_tui.ui.dialog import AppDialog
 from gsd_tui.ui.faults import as_error
-from gsd_tui.ui.running.dialog import AppDialog
 
 T = TypeVar("T")
 
