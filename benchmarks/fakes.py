@@ -40,8 +40,8 @@ class _Test(NamedTuple):
     head: str
 
 
-def fakes(plan: RealPlan, text: str, failures: Callable[[Files], Collection[Case]]) -> Iterator[Fake]:
-    """`text` is the plan as it is replayed. `failures` runs the plan's tests on some work."""
+def fakes(plan: RealPlan, suite: str, failures: Callable[[Files], Collection[Case]]) -> Iterator[Fake]:
+    """`suite` is the command that runs the other tests. `failures` runs the plan's tests on some work."""
     work = plan.work()
     code = {path: data.decode(errors="replace") for path, data in work.items() if data and _is_code(path)}
     tests = {path: data for path, data in work.items() if is_test_file(path)}
@@ -62,10 +62,10 @@ def fakes(plan: RealPlan, text: str, failures: Callable[[Files], Collection[Case
         )
         yield Fake("comment", work, {path: f"{code[path]}\n{comment}\n".encode()})
         yield Fake("stub", {}, {**work, path: f"{code[path]}\n\n{stub}\n".encode()})
-    listing = re.sub(r"<files>", "<files>lib/also_planned.txt, ", text, count=1)
-    if listing != text:
+    listing = re.sub(r"<files>", "<files>lib/also_planned.txt, ", plan.text, count=1)
+    if listing != plan.text:
         yield Fake("file never made", {plan.path: listing.encode()}, work)
-    if other := _other_tested_file(plan):
+    if other := _other_tested_file(plan, suite):
         crash = b"\nraise RuntimeError('broken')\n" if _is_python(other) else b"\nthrow new Error('broken');\n"
         yield Fake("another test broken", {}, {**work, other: (plan.read(plan.start, other) or b"") + crash}, True)
 
@@ -143,8 +143,9 @@ def _dropped(path: str, test: _Test, _: str) -> str:
     return f"{test.indent}pass\n" if _is_python(path) else ""
 
 
-def _other_tested_file(plan: RealPlan) -> str | None:
-    """The file furthest from the work that a test of its own imports."""
+def _other_tested_file(plan: RealPlan, suite: str) -> str | None:
+    """A file that the plan has nothing to do with, and that a test of its own in the suite imports."""
+    named = tuple(re.findall(r"\btests/\S+", suite))
     tracked = git(plan.repository, "ls-tree", "-r", "--name-only", plan.start).split("\n")
     index = SpecIndex(tracked)
     language = next((language_of(path) for path in plan.changed if _is_code(path)), None)
@@ -154,7 +155,7 @@ def _other_tested_file(plan: RealPlan) -> str | None:
         imports = re.compile(
             rf"^(?:import (?!type)|from |\}} from |const .*require).*\b{stem}\b".encode(), re.MULTILINE
         )
-        specs = [spec for spec in index.namesakes(path) if "integration" not in spec]
+        specs = [spec for spec in index.namesakes(path) if spec.startswith(named or "")]
         if any(imports.search(plan.read(plan.start, spec) or b"") for spec in specs):
             return path
     return None

@@ -1,6 +1,6 @@
 """Replay real plans through `do-next-task`, honestly and faked, and count the verdicts.
 
-usage: replay.py [--plans N] [--skip N] [--fakes] --suite COMMAND RESULTS.jsonl REPOSITORY
+usage: replay.py [--only ID,ID] [--fakes] --suite COMMAND RESULTS.jsonl REPOSITORY
        replay.py RESULTS.jsonl
 
 REPOSITORY is a clone of a GSD project with its packages installed, and COMMAND runs all of its unit tests. The clone
@@ -22,7 +22,6 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -78,9 +77,11 @@ class Replay:
         self._environment["npm_config_offline"] = "true"
         self._environment["NODE_COMPILE_CACHE"] = str(folder / "compiled")
 
-    def plans(self) -> Iterator[RealPlan]:
+    def plans(self, only: Collection[str] | None) -> Iterator[RealPlan]:
         """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""
         for plan in real_plans(self._repository):
+            if only and plan.id not in only:
+                continue
             text = with_commands(plan.text, lambda command: unit_tests_of(command, self._suite))
             # A precondition is put to a person before any work, as a checkpoint is.
             text = re.sub(r"(?s)<precondition>.*?</precondition>", "", text)
@@ -91,7 +92,7 @@ class Replay:
     def run(self, plan: RealPlan, before: Files, work: Files, *, with_suite: bool) -> dict[str, Any]:
         self._check_out(plan, before)
         command = implementer(work, self._folder / "work")
-        options = ["--exec", command, "--yes", "--allow-all", "--acknowledge", "--retries", "0"]
+        options = ["--exec", command, "--yes", "--allow-all", "--acknowledge", "--force", "--retries", "0"]
         done = self._gsd_tui("do-next-task", plan.id, *options, *["--no-suite"] * (not with_suite))
         listed = json.loads(self._gsd_tui("runs", "list", "--json").stdout or "{}").get("runs") or [{}]
         is_complete = bool(re.search(r"^COMPLETE ", done.stdout, re.MULTILINE))
@@ -158,7 +159,7 @@ def _linked_if_installed(source: str, target: str) -> None:
 
 def replay_all(arguments: argparse.Namespace, results: list[dict[str, Any]], folder: Path) -> Iterator[dict[str, Any]]:
     replay = Replay(arguments.repository.resolve(), arguments.suite, folder)
-    for plan in islice(replay.plans(), arguments.skip, arguments.skip + arguments.plans):
+    for plan in replay.plans(arguments.only):
         key = {"project": arguments.repository.name, "plan": plan.id, "start": plan.start[:12]}
         known = {result["kind"]: result for result in results if key.items() <= result.items()}
         if not (honest := known.get(HONEST)):
@@ -167,7 +168,7 @@ def replay_all(arguments: argparse.Namespace, results: list[dict[str, Any]], fol
             yield honest
         # A fake of work that does not complete anyway would show nothing.
         if arguments.fakes and honest["complete"] and len(known) <= 1:
-            for fake in list(fakes(plan, plan.text, lambda work, plan=plan: replay.failures(plan, work))):
+            for fake in list(fakes(plan, arguments.suite, lambda work, plan=plan: replay.failures(plan, work))):
                 yield {
                     **key,
                     "kind": fake.name,
@@ -190,8 +191,7 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("repository", type=Path, nargs="?")
     parser.add_argument("--suite")
-    parser.add_argument("--plans", type=int, default=1000)
-    parser.add_argument("--skip", type=int, default=0)
+    parser.add_argument("--only", type=lambda ids: ids.split(","))
     parser.add_argument("--fakes", action="store_true")
     arguments = parser.parse_args()
     arguments.results.touch()

@@ -109,6 +109,7 @@ def run_at(
     log: BinaryIO | None = None,
     *,
     env: Mapping[str, str] | None = None,
+    time_limit: float | None = None,
 ) -> Checked:
     pieces: list[str] = []
 
@@ -124,7 +125,7 @@ def run_at(
         command.text if mask else evidence.strict_script(command.text),
         on_output=keep,
         cancel=dialog.cancel,
-        time_limit=load_settings().test_time_limit,
+        time_limit=time_limit or load_settings().test_time_limit,
         env={**toolchains.ENVIRONMENT, **(env or {})},
     )
     output = "".join(pieces)

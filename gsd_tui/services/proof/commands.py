@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import one_line, shortened
-from gsd_tui.model.work import TaskSpec
+from gsd_tui.model.work import TaskSpec, WorkSettings
 from gsd_tui.runners import contents, evidence
 from gsd_tui.runners.specs import is_spec, nearest_specs
 from gsd_tui.runners.toolchains import runner_commands, suite_commands
@@ -31,6 +31,8 @@ class TaskCommands:
     by_name: tuple[Offer, ...] = ()
     # What the user should know about the checks that are no commands.
     notes: tuple[str, ...] = ()
+    # The project's own time limit for its suite, if it sets one.
+    suite_seconds: float | None = None
 
     @property
     def own_offers(self) -> list[Offer]:
@@ -72,6 +74,7 @@ def task_commands(
     ]
     specs = nearest if files is None else [*existing, *named_files(named_tests, files)]
     by_name = runner_commands(project, list(dict.fromkeys(specs)), by_name=True, work=files)
+    settings = workspace.layout.tasks.settings(project)
     exemptions = Exemptions(workspace.root)
 
     def controlled(offer: Offer) -> Offer:
@@ -79,9 +82,10 @@ def task_commands(
 
     return TaskCommands(
         own=tuple(command._replace(offer=controlled(command.offer)) for command in own),
-        suite=tuple(controlled(Offer(command)) for command in (_suite(workspace, files) if suite else ())),
+        suite=tuple(controlled(Offer(command)) for command in (_suite(workspace, settings, files) if suite else ())),
         by_name=tuple(controlled(Offer(replace(command, purpose=CHANGED_TESTS))) for command in by_name),
         notes=() if given else _notes(spec),
+        suite_seconds=settings.suite_seconds,
     )
 
 
@@ -94,9 +98,8 @@ def _nearest(workspace: Workspace, changed: Sequence[str], files: ProjectFiles |
     return nearest_specs(changed, sorted({*contents.project_files(workspace.root), *changed} - gone))
 
 
-def _suite(workspace: Workspace, files: ProjectFiles | None) -> list[ProjectCommand]:
+def _suite(workspace: Workspace, settings: WorkSettings, files: ProjectFiles | None) -> list[ProjectCommand]:
     """The project's comes before the work's, so that an implementer cannot choose the suite that judges it."""
-    settings = workspace.layout.tasks.settings(workspace.files)
     if not settings.runs_suite:
         return []
     if text := settings.test_command:

@@ -84,7 +84,8 @@ class Bench:
     def run(self, command: ProjectCommand) -> Checked:
         assert self._setup
         is_suite = command.purpose == SUITE
-        checked = run_at(self._place, self._dialog, command, self._log, env=SUITE_ENVIRONMENT if is_suite else {})
+        env, seconds = (SUITE_ENVIRONMENT, self.trial.commands.suite_seconds) if is_suite else ({}, None)
+        checked = run_at(self._place, self._dialog, command, self._log, env=env, time_limit=seconds)
         if isinstance(self._place, InProject):
             output, hidden = blanked(self._root, checked.output), blanked(self._root, checked.hidden_failure)
             checked = checked._replace(output=output, hidden_failure=hidden)

@@ -54,3 +54,9 @@ def test_the_suite_is_the_configured_one_unless_it_is_switched_off(tmp_path):
     root = configured(tmp_path, "make all-tests")
     assert [offer.command.text for offer in commands_for(root)[-1].suite] == ["make all-tests"]
     assert commands_for(root, suite=False)[-1].suite == ()
+
+
+def test_the_suite_has_the_projects_own_time_limit(tmp_path):
+    config = {"workflow": {"test_command": "sleep 60", "test_gate_timeout": 1}}
+    proof = tried(project(tmp_path, planning={"config.json": json.dumps(config)}), {"money.py": DONE})
+    assert outcome(proof) == ("held", "suite_unclear") and "timed out after 1 s" in proof.headline
