@@ -1,18 +1,25 @@
 """Running the test commands of a phase's plans, each text once, and the tests that its summaries name."""
 
-from collections.abc import Sequence
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from gsd_tui.layouts.gsd.verifying.promises import Promises
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.model.text import one_line
 from gsd_tui.runners.toolchains import runner_commands
-from gsd_tui.services.checks import Checked, run_check
+from gsd_tui.runners.trees.handed_on import HandedOn
+from gsd_tui.runners.trees.start import Start, remove_trees
+from gsd_tui.runners.trees.tested import Testbed
+from gsd_tui.services.checks import Checked, InProject, Place, run_at
 from gsd_tui.services.consent import Consent, approved_commands
-from gsd_tui.services.dialog import Approval, Dialog, Offer, Progress
+from gsd_tui.services.dialog import Approval, Dialog, Hint, Offer, Progress
 from gsd_tui.services.proof.named_tests import named_files
 from gsd_tui.services.proof.plan_commands import plan_commands
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.state import state_folder
 
 
 def run_commands(
@@ -36,15 +43,35 @@ def run_commands(
     answers = approved_commands(dialog, Approval(title, list(offers.values())), consent)
     approved = {text: command for text, command in zip(offers, answers, strict=True) if command}
     runs = {}
-    for number, (text, command) in enumerate(approved.items(), 1):
-        dialog.emit(Progress("Test commands", number, len(approved)))
-        runs[text] = run_check(workspace, dialog, command)
+    with _place(workspace, dialog) as place:
+        for number, (text, command) in enumerate(approved.items(), 1):
+            dialog.emit(Progress("Test commands", number, len(approved)))
+            runs[text] = run_at(place, dialog, command)
     checks = [
         _judged(plan, runs[own.offer.command.text], meant_to_fail=own.meant_to_fail)
         for plan, own in planned
         if own.offer.command.text in runs
     ]
     return runs, checks
+
+
+@contextmanager
+def _place(workspace: Workspace, dialog: Dialog) -> Iterator[Place]:
+    """The project, unless it still lacks packages that a task installed. Only a copy has those."""
+    root = workspace.root
+    if not (folders := HandedOn(root).folders):
+        yield InProject(root)
+        return
+    dialog.emit(
+        Hint(f"A task added packages that {', '.join(folders)} lacks, so the tests run in a copy that has them.")
+    )
+    folder = state_folder(root) / f"verifying-{os.getpid()}"
+    try:
+        with Testbed(root, folder) as testbed:
+            yield testbed.compose(Start.keep(root, folder, [workspace.layout.folder]))
+    finally:
+        remove_trees(folder)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _judged(plan: Promises, run: Checked, *, meant_to_fail: bool) -> Check:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from gsd_tui.model.assessment import truths_meant
+from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.services.verify.stubs import unsettled_stubs
 from gsd_tui.services.workspace import Workspace
 from tests.services.running import run
@@ -106,3 +107,17 @@ def test_answering_one_test_does_not_renew_an_older_pass(tmp_path):
     assert run(root, "uat", "answer", "1", "2", "pass").code == 0
     code, report = verify(root)
     assert (code, [item["truth"] for item in report["behavior_unverified_items"]]) == (5, [LISTED])
+
+
+def test_the_tests_see_packages_that_a_task_installed_and_the_project_still_lacks(tmp_path):
+    source = {
+        ".gitignore": "node_modules\n",
+        "node_modules/old/index.js": "",
+        "try.sh": "test -f node_modules/new/index.js\n",
+    }
+    root = project(tmp_path / "project", source=source)
+    assert verify(root)[0] == 1
+    copy = write_files(tmp_path / "copy", {"node_modules/new/index.js": ""})
+    HandedOn(root).take({"node_modules": [copy / "node_modules"]}, copy)
+    assert verify(root)[0] == 0
+    assert not (root / "node_modules/new").exists()
