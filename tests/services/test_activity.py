@@ -74,6 +74,12 @@ def test_what_is_new_since_the_last_look(root):
     assert texts["uat"] == "UAT of phase 1: 1 passed, 1 issue (Check 2)"
 
 
+def test_commits_that_were_pulled_since_the_last_look_are_news_whatever_their_date(root):
+    note_look(Workspace(root), read_status(Workspace(root)).inbox)
+    committed(root, "docs(01-02): complete", {f"{CATALOG}/01-02-SUMMARY.md": summary()}, 0.5)
+    assert [event for event in events(root) if event[0] != "inbox"] == [("finished", "01-02", 1)]
+
+
 def test_a_project_without_git_has_its_files_times(tmp_path):
     gsd_project(tmp_path, {"phases/01-catalog/01-01-PLAN.md": "# One", "phases/01-catalog/01-01-SUMMARY.md": summary()})
     assert ("finished", "01-01", 0) in events(tmp_path) and git_paths(Workspace(tmp_path)) == []

@@ -73,52 +73,57 @@ class Activity(NamedTuple):
     is_cut: bool
 
 
-class _Clock:
-    """When a planning file last changed. A checkout gives every file a new time, so git's word comes first."""
+class _Changes:
+    """What is new since a look. A checkout gives every file a new time, so git's word on a file comes first."""
 
-    def __init__(self, workspace: Workspace, since: float, uncommitted: Sequence[Uncommitted]) -> None:
-        folder = workspace.layout.folder
+    def __init__(self, workspace: Workspace, look: LastLook, uncommitted: Sequence[Uncommitted]) -> None:
+        root, folder = workspace.root, workspace.layout.folder
+        self.since = int(max(0, look.at))
+        is_known = bool(look.head and git_log.log(root, "--max-count=1", "--end-of-options", look.head, "--"))
+        reach = ("HEAD", f"^{look.head}") if is_known else (f"--max-age={self.since}",)
+        self.commits = git_log.log(root, "--no-merges", f"--max-count={MAX_COMMITS + 1}", *reach, "--")
         self._files = workspace.files
-        self._clean = git.tracked_below(workspace.root, folder) - {path for _, path in uncommitted}
-        self._committed = git_log.last_changes(workspace.root, f"--max-age={int(since)}", "--", folder)
+        self._clean = git.tracked_below(root, folder) - {path for _, path in uncommitted}
+        self._committed = git_log.last_changes(root, f"--max-count={MAX_COMMITS}", *reach, "--", folder)
 
     def changed_at(self, path: str | None) -> float:
-        """0 for a file whose last commit is older than what was asked for."""
+        """When a planning file changed, or 0 if it has not since the look."""
         if path in self._clean:
             return self._committed[path].at if path in self._committed else 0
-        return (path and self._files.modified_at(path)) or 0
+        at = (path and self._files.modified_at(path)) or 0
+        return at if at >= self.since else 0
 
 
 def read_activity(workspace: Workspace, status: Status, look: LastLook) -> Activity:
-    root, project, since = workspace.root, status.project, max(0, look.at)
+    root, project = workspace.root, status.project
     uncommitted = [Uncommitted(line[:2], line[3:]) for line in git.uncommitted(root)]
-    commits = git_log.recent(root, since, MAX_COMMITS + 1)
-    clock = _Clock(workspace, since, uncommitted)
-    work = list(_work(workspace, project, commits[:MAX_COMMITS], since))
-    finished = {happening.task for happening in work if happening.kind is HappeningKind.FINISHED}
-    runs = [happening for happening in _runs(workspace) if happening.task not in finished]
-    reviews = [happening for phase in project.live_phases for happening in _reviews(phase, clock)]
-    happenings = [happening for happening in (*work, *runs, *reviews) if happening.at >= int(since)]
-    happenings += _new_items(status.inbox, look, clock, {happening.task for happening in runs})
+    changes = _Changes(workspace, look, uncommitted)
+    happenings = list(_work(workspace, project, changes))
+    finished = {happening.task for happening in happenings if happening.kind is HappeningKind.FINISHED}
+    runs = [run for run in _runs(workspace) if run.task not in finished and run.at >= changes.since]
+    happenings += [*runs, *(happening for phase in project.live_phases for happening in _reviews(phase, changes))]
+    happenings += _new_items(status.inbox, look, changes, {run.task for run in runs})
     has_planning = any(is_under(path, workspace.layout.folder) for _, path in uncommitted)
     return Activity(
-        since=since,
+        since=changes.since,
         branch=git_log.branch(root),
         uncommitted=uncommitted,
         uncommitted_tasks=[task.id for task, _ in pending_completions(workspace, project)],
         can_commit_planning=has_planning and commits_planning(workspace, policy_for(workspace, None, project)),
         happenings=sorted(happenings, key=lambda happening: -happening.at),
-        is_cut=len(commits) > MAX_COMMITS,
+        is_cut=len(changes.commits) > MAX_COMMITS,
     )
 
 
-def _work(workspace: Workspace, project: Project, commits: Sequence[Commit], since: float) -> Iterator[Happening]:
+def _work(workspace: Workspace, project: Project, changes: _Changes) -> Iterator[Happening]:
+    commits = changes.commits[:MAX_COMMITS]
     tasks = [task for phase in project.live_phases for task in phase.tasks]
     by_task = _by_task(workspace, tasks, commits)
     times = finish_times(workspace, project.live_phases)
     for task in tasks:
         own = tuple(by_task.get(task.key, ()))
-        if times.get(task.key, -1) >= int(since):
+        # A summary that was pulled in with the plan's commits is news, whatever its date.
+        if task.key in times and (times[task.key] >= changes.since or (own and changes.changed_at(task.summary_path))):
             result = workspace.layout.tasks.result(workspace.files, task)
             verdict = {"held": ", accepted by you", "": ""}.get(result.verdict, f", {result.verdict}")
             text = f"{task.id} finished{verdict}: {result.one_liner or task.title}"
@@ -153,14 +158,14 @@ def _other_commits(commits: Sequence[Commit]) -> Iterator[Happening]:
         yield Happening(HappeningKind.COMMITS, group[0].at, group[-1].subject, commits=tuple(group))
 
 
-def _reviews(phase: Phase, clock: _Clock) -> Iterator[Happening]:
+def _reviews(phase: Phase, changes: _Changes) -> Iterator[Happening]:
     report = phase.verification
-    if report.written in _VERDICTS and (at := clock.changed_at(report.path)):
+    if report.written in _VERDICTS and (at := changes.changed_at(report.path)):
         words, tone = _VERDICTS[report.written]
         text = f"Phase {phase.id} {words}" + (f" ({report.score})" if report.score else "")
         yield Happening(HappeningKind.VERIFICATION, at, text, None, phase.id, report.path, tone=tone)
     for session in phase.uat:
-        if session.tests and (at := clock.changed_at(session.path)):
+        if session.tests and (at := changes.changed_at(session.path)):
             tone = "good" if session.has_passed else "bad" if uat_counts(session.tests).issues else ""
             text = f"UAT of phase {phase.id}: {_answers(session)}"
             yield Happening(HappeningKind.UAT, at, text, None, phase.id, session.path, tone=tone)
@@ -189,11 +194,13 @@ def _runs(workspace: Workspace) -> Iterator[Happening]:
             )
 
 
-def _new_items(inbox: Sequence[InboxItem], look: LastLook, clock: _Clock, runs: set[str | None]) -> Iterator[Happening]:
+def _new_items(
+    inbox: Sequence[InboxItem], look: LastLook, changes: _Changes, runs: set[str | None]
+) -> Iterator[Happening]:
     """Where nobody knows what the inbox held, an item is new if its file has changed. A run speaks for its own item."""
     for item in inbox:
-        at = clock.changed_at(item.path)
-        is_new = at >= max(1, int(look.at)) if look.inbox is None else item_name(item) not in look.inbox
+        at = changes.changed_at(item.path)
+        is_new = bool(at) if look.inbox is None else item_name(item) not in look.inbox
         if is_new and not (item.kind == "run" and item.task in runs):
-            at = max(at, look.at)
+            at = at or look.at
             yield Happening(HappeningKind.INBOX, at, item.message, item.task, item.phase, item.path, item.line, "warn")

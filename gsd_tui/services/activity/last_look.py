@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxItem
+from gsd_tui.runners import git
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder, write_atomically
 
@@ -17,23 +18,28 @@ FIRST_LOOK_SECONDS = 7 * 86400
 
 
 class LastLook(NamedTuple):
-    """`inbox` holds the names of the items that were there. It is None where that is not known."""
+    """`inbox` holds the names of the items that were there. It is None where that is not known.
+
+    `head` is the commit that was checked out: one that is pulled later may bear an earlier date.
+    """
 
     at: float
     inbox: frozenset[str] | None = None
+    head: str = ""
 
 
 def last_look(workspace: Workspace) -> LastLook:
     """A first look goes back a week."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         fields = json.loads(_file(workspace).read_bytes())
-        return LastLook(float(fields["at"]), frozenset(fields["inbox"]))
+        return LastLook(float(fields["at"]), frozenset(fields["inbox"]), str(fields["head"]))
     return LastLook(time.time() - FIRST_LOOK_SECONDS)
 
 
 def note_look(workspace: Workspace, inbox: Iterable[InboxItem]) -> None:
     """Nothing depends on it, so a disk that refuses is no error."""
-    fields = {"format": 1, "at": time.time(), "inbox": sorted(map(item_name, inbox))}
+    head = git.answer(workspace.root, "rev-parse", "--quiet", "--verify", "HEAD")
+    fields = {"format": 1, "at": time.time(), "inbox": sorted(map(item_name, inbox)), "head": head}
     with suppress(GsdError):
         write_atomically(_file(workspace), json.dumps(fields).encode())
 

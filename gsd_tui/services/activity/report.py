@@ -11,7 +11,7 @@ from gsd_tui.model.actions.record import CommitPlanning, CommitTask, ShowActivit
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.text import ago, counted, shortened
 from gsd_tui.runners import git_log
-from gsd_tui.services.activity.happenings import MAX_COMMITS, Activity, Happening, read_activity
+from gsd_tui.services.activity.happenings import MAX_COMMITS, Activity, Happening, HappeningKind, read_activity
 from gsd_tui.services.activity.last_look import LastLook, last_look
 from gsd_tui.services.dialog import Data, Dialog, Line, Report
 from gsd_tui.services.status import Status, read_status
@@ -74,7 +74,9 @@ def _lines(activity: Activity, look: LastLook) -> Iterator[Line]:
     now = time.time()
     for happening in activity.happenings:
         is_one_commit = happening.task is None and len(happening.commits) == 1
-        lead = f"{happening.commits[0].short} " if is_one_commit else "Needs you: " * (happening.kind == "inbox")
+        lead = f"{happening.commits[0].short} " if is_one_commit else ""
+        if happening.kind is HappeningKind.INBOX:
+            lead = f"Needs you in phase {happening.phase}: " if happening.phase else "Needs you: "
         yield Line(
             f"{ago(now - happening.at):>12}  {lead}{shortened(happening.text, _LINE_LIMIT)}",
             happening.path,

@@ -167,6 +167,8 @@ def _confirmed(
     if action.dry_run:
         for preview in (preview for preview in previews if preview.paths):
             dialog.emit(Line(preview.message, tone="title"))
+            for path in preview.paths:
+                dialog.emit(Line(f"  {path}"))
             dialog.emit(Diff(preview.diff))
         return message
     options = (Option("y", "Commit"), *[Option("m", "Edit the message")] * bool(previews[0].paths), NO)
