@@ -87,7 +87,7 @@ def _as_it_stands(workspace: Workspace, edit: Edit, note: Completion, later: Seq
     is_kept = now is not None and edit.after is not None and merged_closely(edit.before or b"", now, edit.after) == now
     if edit.before is None and now is not None and edit.after is not None:
         is_kept = edit.after in now
-    return edit if is_kept and not note.refusal else edit._replace(after=now)
+    return edit if is_kept and not note.wants_mending else edit._replace(after=now)
 
 
 def _lowered(title: str) -> str:

@@ -97,14 +97,16 @@ class CommitSession:
             work, *record = drafts_of(workspace, task, note)
             edits = [edit._replace(may_be_whole=whole) for edit in work.edits]
             made = self.commit(work._replace(message=message or work.message, edits=edits))
-            if made:
-                note = _name_commits(workspace, task, note, made)
+            # An earlier attempt may have been killed just after it committed the work.
+            if commits := made or (plan_commits(workspace, task) if edits else []):
+                note = _name_commits(workspace, task, note, commits)
                 record = drafts_of(workspace, task, note)[1:]
             made += [commit for draft in record for commit in self.commit(draft)]
         except Waiting:
             raise
         except GsdError as error:
-            save_completion(workspace.root, note.model_copy(update={"refusal": error.message}))
+            note.refusal, note.wants_mending = error.message, note.wants_mending or isinstance(error, HookFailed)
+            save_completion(workspace.root, note)
             raise _failure(task, error) from error
         forget_completion(workspace.root, task.key)
         return made

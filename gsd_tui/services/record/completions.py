@@ -43,6 +43,8 @@ class Completion(BaseModel):
     work: list[NotedEdit] = []
     record: list[NotedEdit] = []
     refusal: str = ""
+    # A hook refused its files, so the owner is expected to mend them.
+    wants_mending: bool = False
 
     @property
     def paths(self) -> list[str]:

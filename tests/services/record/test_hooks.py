@@ -100,6 +100,18 @@ def test_the_message_hooks_and_the_last_one_run(root):
     assert (root.parent / "seen").read_text().splitlines() == subjects(root)
 
 
+def test_a_commit_that_was_cut_short_is_finished_without_doing_it_twice(root, monkeypatch):
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    finish(root, "01-01", {"app.py": LISTED})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("gsd_tui.services.record.commits._name_commits", killed)
+        commit_done(root)
+    commit_done(root)
+    assert (len(subjects(root)), uncommitted(root)) == (2, []) and "` feat(01-01): " in git(root, "show", "HEAD")
+
+
 def test_a_hook_has_a_time_limit(root, monkeypatch):
     monkeypatch.setattr(git_hooks, "HOOK_SECONDS", 0.2)
     hook(root, "pre-commit", "sleep 600")
