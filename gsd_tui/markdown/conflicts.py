@@ -1,10 +1,16 @@
-"""The markers that git leaves in a file when a merge does not go through."""
+"""What makes a file unsafe to believe or to edit: the markers of a merge that did not go through, and UTF-16."""
 
 import re
 
 # A line of equal signs alone also underlines a heading, so only the outer markers count. Either will do: people
 # delete one and forget the other.
 _MARKER = re.compile(r"^\ufeff?(?:<{7}|>{7})(?: [^\r\n]*)?\r?$", re.MULTILINE)
+_WIDE_LETTERS = re.compile(r"(?:[^\x00]\x00){4}")
+
+
+def is_utf16(text: str) -> bool:
+    """Of text that was decoded as UTF-8. A stray NUL byte, which some editors leave, hides nothing."""
+    return text.startswith(("\udcff\udcfe", "\udcfe\udcff")) or ("\0" in text and bool(_WIDE_LETTERS.search(text)))
 
 
 def conflict_line(text: str) -> int | None:

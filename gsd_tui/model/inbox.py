@@ -17,6 +17,8 @@ from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import Look
 
+MAX_BLOCKERS = 5
+
 
 class InboxKind(StrEnum):
     """In the order of urgency."""
@@ -83,10 +85,9 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
         *_handoff_items(project),
         *(_job_item(project, job) for job in open_jobs(project)),
         *(_run_item(run, None, project.roadmap_path, 1) for run in runs if run.phase is None and _is_quick(run)),
-        *(_blocker_item(project, route, blocker) for blocker in project.blockers),
+        *_blocker_items(project, route),
+        *(item._replace(leftover=_is_old_audit(project, item)) for item in _artifact_items(project.artifacts)),
     ]
-    between = project.is_between_milestones
-    items += [item._replace(leftover=between and item.name == "audit") for item in _artifact_items(project.artifacts)]
     passed_over = {phase.key for phase in route.passed_over}
     unclosed = []
     for phase in project.phases:
@@ -168,15 +169,23 @@ def _artifact_items(artifacts: Iterable[Artifact]) -> Iterator[InboxItem]:
             yield InboxItem(InboxKind.ARTIFACT, *place, artifact.message, can_wait=can_wait, artifact=artifact)
 
 
+def _is_old_audit(project: Project, item: InboxItem) -> bool:
+    name = item.path.rpartition("/")[2].lower()
+    is_anothers = name[1:2].isdigit() and project.milestone is not None and not name.startswith(f"{project.milestone}-")
+    return item.name == "audit" and (project.is_between_milestones or is_anothers)
+
+
 def _review_items(phase: Phase) -> Iterator[InboxItem]:
     """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
     yield from (_unreadable_item(problem, phase.id) for problem in phase.unreadable)
     if waiting := [(session.path, test) for session in phase.uat for test in session.tests if test.is_open]:
         retests = sum(test.wants_retest for _, test in waiting)
         message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
-        yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message)
+        # GSD marks a gap resolved and leaves its test as it was. An owner who then closed the phase is content.
+        is_settled = phase.claimed and retests == len(waiting)
+        yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
     if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
-        yield _gaps_item(phase)
+        yield _gaps_item(phase)._replace(leftover=phase.claimed)
     report = phase.verification
     # Where the owner has tried every test and closed the phase, only the report's status lags behind.
     is_covered = phase.has_open_uat or phase.has_gaps or (phase.claimed and bool(phase.uat))
@@ -239,7 +248,8 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
 def _only_wants_closing(project: Project, phase: Phase) -> bool:
     is_executed = phase.state is PhaseState.EXECUTED
     # Later work outdates the verification of every phase that it leaves behind.
-    return phase.is_done or (is_executed and (phase.is_verified or not project.has(Feature.VERIFICATION)))
+    is_checked = phase.is_verified or bool(phase.uat) or not project.has(Feature.VERIFICATION)
+    return phase.is_done or (is_executed and is_checked)
 
 
 def _unclosed_items(project: Project, phases: list[Phase]) -> Iterator[InboxItem]:
@@ -261,6 +271,13 @@ def _passed_over_item(project: Project, phase: Phase) -> InboxItem:
 
 def _roadmap_item(project: Project, phase: Phase, kind: InboxKind, message: str) -> InboxItem:
     return InboxItem(kind, phase.id, project.roadmap_path, phase.roadmap_line or 1, message)
+
+
+def _blocker_items(project: Project, route: Route) -> list[InboxItem]:
+    """Agents add to the list and seldom take from it, so of a long one only the last entries count."""
+    items = [_blocker_item(project, route, blocker) for blocker in project.blockers]
+    older = {item.line for item in [item for item in items if not item.leftover][:-MAX_BLOCKERS]}
+    return [item._replace(leftover=True) if item.line in older else item for item in items]
 
 
 def _blocker_item(project: Project, route: Route, blocker: Blocker) -> InboxItem:

@@ -153,6 +153,10 @@ def _through_the_phases(project: Project) -> Route:
     held = next((phase for phase in ahead if _is_held(phase)), None)
     if held and (step is None or _must_wait_for(held, step)):
         return Route(None, tuple(left), _idle_reason(held), step)
+    if step is None and (owed := _owed_step(project, left)):
+        return Route(
+            owed, tuple(phase for phase in left if phase.id != owed.phase), second=_closing_step(project, focus)
+        )
     step = step or _closing_step(project, focus)
     passed_over = tuple(phase for phase in left if phase.id != step.phase)
     return Route(step, passed_over, second=_second_reading(project, focus, step, ahead, passed_over))
@@ -171,6 +175,14 @@ def _steps(project: Project, focus: Focus, ahead: list[Phase]) -> Iterator[NextS
         is_untried = is_untried and not project.skips_verification
         if (is_untried or last.has_open_uat) and (step := phase_step(project, last)):
             yield step
+
+
+def _owed_step(project: Project, left: list[Phase]) -> NextStep | None:
+    """Before shipping, the plans that the milestone's work went around."""
+    if project.position.milestone_complete:
+        return None
+    own = (phase for phase in left if phase.roadmap_line and phase.milestone == project.milestone)
+    return next(filter(None, (_task_step(project, phase) for phase in own)), None)
 
 
 def _is_due(project: Project, ticked: Phase) -> bool:
@@ -231,8 +243,9 @@ def _idle_reason(phase: Phase) -> str:
         return f"Repair {phase.unreadable[0].path} first: it {phase.unreadable[0].message}."
     if at_work := [task.id for task in phase.open_tasks if task.is_with_agent]:
         return f"Agents have {', '.join(at_work)} of phase {phase.id} in hand."
-    tasks = sorted(phase.open_tasks, key=lambda task: (task.wave, task.is_ready))
-    return f"Nothing can start in phase {phase.id}. {tasks[0].id}: {tasks[0].reason or tasks[0].state}."
+    first = min(phase.open_tasks, key=lambda task: (task.wave, task.is_ready))
+    why = f"it has no summary, but {doubt}" if (doubt := phase.doubt_about(first)) else first.reason or first.state
+    return f"Nothing can start in phase {phase.id}. {first.id}: {why}."
 
 
 def _resume_step(project: Project, otherwise: NextStep | None) -> NextStep | None:

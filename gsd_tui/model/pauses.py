@@ -33,12 +33,14 @@ def _has_gone_on(phase: Phase, handoff: Handoff) -> bool:
 
 
 def _is_the_work_at_hand(project: Project, phase: Phase, handoff: Handoff) -> bool:
-    if _lies_behind(project, phase):
+    position = project.position
+    has_turned = order(position.stopped_phase or "") > order(phase.id) and phase.is_built
+    if _lies_behind(project, phase) or (has_turned and is_newer(position.updated_at, handoff.written_at)):
         return False
     if handoff.is_note:
         # A note stays on disk after its pause, so it needs the unfinished work that it speaks of.
         is_unfinished = bool(phase.open_tasks) or not phase.is_built
-        return is_unfinished and not (phase.claimed or is_newer(project.position.updated_at, handoff.written_at))
+        return is_unfinished and not (phase.claimed or is_newer(position.updated_at, handoff.written_at))
     return not phase.claimed
 
 

@@ -178,8 +178,8 @@ def _for_verification(project: Project, phase: Phase) -> list[Remedy]:
 
 
 def _for_conflict(project: Project, phase: Phase) -> list[Remedy]:
-    if phase.state is PhaseState.EXECUTED and phase.verification.stale:
-        return [_verify("verify again", phase), Remedy("mark it done", Settle(phase.id, "done"), "d")]
+    if phase.state is PhaseState.EXECUTED and project.has(Feature.VERIFICATION):
+        return [_verify("verify it", phase), Remedy("mark it done", Settle(phase.id, "done"), "d")]
     if phase.state in (PhaseState.COMPLETE, PhaseState.EXECUTED):
         return [Remedy("complete the phase", CompletePhase(phase.id), "c")]
     work = _first_task(phase) if phase.tasks or phase.claimed else [Remedy("plan it", PlanPhase(phase.id), "p")]

@@ -9,10 +9,6 @@ from gsd_tui.model.project import Project
 from gsd_tui.model.task import Priority, Task, TaskState
 
 
-def doubt_about(phase: Phase, task: Task) -> str:
-    return phase.doubt_about(task)
-
-
 def ready_tasks(phases: Iterable[Phase]) -> list[Task]:
     """The tasks that may be chosen for the user, the first choice first."""
     tasks = [task for phase in phases for task in phase.tasks if task.is_ready and not phase.doubt_about(task)]

@@ -14,7 +14,8 @@ from gsd_tui.markdown.tables import tables
 from gsd_tui.model.artifact import Finding
 
 _OVER = re.compile(
-    r"\W*(?:all[_ ])?(?:resolved|fixed|closed|completed?|done|clean|passed|acknowledged|waived|wontfix|addressed)", re.I
+    r"\W*(?:all[_ ])?(?:(?:re)?solved|fixed|closed|completed?|done|clean|passed|acknowledged|waived|wontfix|addressed)",
+    re.I,
 )
 # A title or an entry that says so of itself.
 _MARKED_OVER = re.compile(

@@ -11,7 +11,9 @@ from gsd_tui.model.ids import PHASE_ID, phase_id
 from gsd_tui.model.project import Blocker
 
 _PHASES_NAMED = re.compile(
-    rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?|^\[({PHASE_ID})-\d", re.I
+    rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?"
+    rf"|(?:^\[|\bsee )({PHASE_ID})-\d",
+    re.I,
 )
 _NOTHING = re.compile(
     r"\W*(?:(?:none(?! of)|keine|aucun|nenhum|ningun[oa]|нет|없음|なし|n/a"
@@ -48,8 +50,9 @@ _ADVISES = re.compile(
     r"|\b(?:must|should|needs?|requires?|may|might|could|risk\w*|constraints?|pinned|lacks?|fragil\w+|complexity|debt)\b",
     re.IGNORECASE,
 )
-# What is in the way takes few words to say. Beyond this many, an entry that names no wait is an explanation.
-_EXPLANATION_WORDS = 14
+_TROUBLE = re.compile(r"\b(?:no|not|none|nothing|cannot|missing|lost|late|until|fail\w*|broken|stuck)\b|n't", re.I)
+# What is in the way takes few words to say. Beyond these, an entry that names no wait is an explanation.
+_FEW_WORDS, _FEW_WORDS_OF_TROUBLE = 8, 14
 
 
 def blockers(document: Document, path: str) -> Iterator[Blocker]:
@@ -65,6 +68,8 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
     # A line above a list, such as "Carried from v1.0:", speaks for the items that name no phase themselves.
     lead: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
     settled = all_clear = False
+    # Under "Blockers" alone, its writer has sorted out the concerns already.
+    is_mixed = not re.fullmatch(r"\W*(?:\w+ )?blockers?\W*", section.title, re.IGNORECASE)
     for at in range(section.line + 1, section.end):
         line = document.prose[at]
         if at in bullets:
@@ -72,7 +77,7 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
             if not (settled or bullets[at].ticked or _NOTHING.match(text) or _SETTLED.search(text)):
                 words = plain(text)
                 phases, versions = _subjects(words)
-                is_note = _is_note(words) or (all_clear and not _WAITS.search(words))
+                is_note = _is_note(words, is_mixed) or (all_clear and not _WAITS.search(words))
                 yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note)
         elif line[:1].strip():
             settled = bool(_SETTLED_LEAD.match(line))
@@ -81,10 +86,12 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
             lead = subjects if any(subjects := _subjects(plain(line))) else lead
 
 
-def _is_note(text: str) -> bool:
+def _is_note(text: str, among_concerns: bool) -> bool:
     if _HARMLESS.search(text):
         return True
-    return not _WAITS.search(text) and (bool(_ADVISES.search(text)) or _length(text) > _EXPLANATION_WORDS)
+    may_be_trouble = not among_concerns or _TROUBLE.search(text) or not text.replace("—", "").isascii()
+    limit = _FEW_WORDS_OF_TROUBLE if may_be_trouble else _FEW_WORDS
+    return not _WAITS.search(text) and (bool(_ADVISES.search(text)) or _length(text) > limit)
 
 
 def _length(text: str) -> int:

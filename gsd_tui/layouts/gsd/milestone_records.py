@@ -5,7 +5,7 @@ A mark in the roadmap is a claim. The record of shipping is an entry in MILESTON
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import is_archive
@@ -40,11 +40,8 @@ class MilestoneRecords:
         }
         homes = [*self._homes(root, kept)]
         listed = reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or ()
-        # Some projects keep the roadmap of the milestone under way beside the archived ones.
-        is_at_work = bool(listed) and not (state.position.phase_complete or state.position.milestone_complete)
-        active = roadmap.scopes.active or (roadmap.scopes.titled if is_at_work else None)
-        if active and not _is_among(active, (*listed, *(home.version or "" for home in homes))):
-            self.snapshots.pop(active, None)
+        self._in_progress = self._working_copy(listed, homes)
+        self.snapshots.pop(self._in_progress or "", None)
         self.recorded = {*self.snapshots, *listed}
         self.stated = state.milestone
         self.current = self._current(state)
@@ -67,6 +64,17 @@ class MilestoneRecords:
     def snapshot(self, version: str | None) -> Roadmap | None:
         return self._reading.parsed(self.snapshots[version], Roadmap) if version in self.snapshots else None
 
+    def _working_copy(self, listed: Sequence[str], homes: list[PhaseHome]) -> str | None:
+        """Some projects keep the roadmap of the milestone under way beside the archived ones."""
+        scopes = self._roadmap.scopes
+        # Where shipping is always entered in MILESTONES.md, the newest copy counts only with its entry.
+        later = (version for version in self.snapshots if listed and order(version) > max(map(order, listed)))
+        newest = max(later, key=order, default=None)
+        recorded = (*listed, *(home.version or "" for home in homes))
+        suspects = (version for version in (scopes.active, scopes.titled if listed else None, newest) if version)
+        found = (version for version in suspects if version in self.snapshots and not _is_among(version, recorded))
+        return next((version for version in found if version == scopes.active or not scopes.is_shipped(version)), None)
+
     def _current(self, state: State) -> str | None:
         """STATE often goes on naming a milestone that has shipped, or that work has left."""
         scopes, said, unshipped = self._roadmap.scopes, state.milestone, self._unshipped()
@@ -80,6 +88,7 @@ class MilestoneRecords:
             at_work_on if has_moved_on else scopes.titled if is_retitled else said,
             scopes.active,
             scopes.titled,
+            self._in_progress,
             at_work_on,
             # One that was put aside before the stated one shipped is not taken up by itself.
             *(entry.milestone for entry in unshipped if order(entry.milestone or "") > order(said or "")),

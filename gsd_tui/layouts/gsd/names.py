@@ -87,6 +87,12 @@ def artifact_name(name: str, phase: str, folder_spelling: str) -> ArtifactName |
     return ArtifactName(is_plan, stem, prefix, phase_id(prefix))
 
 
+def numbered_after(name: ArtifactName, folder: str) -> ArtifactName:
+    """In `03-login-02-SUMMARY.md` the plan's number follows the folder's whole name."""
+    number = name.stem.removeprefix(f"{folder}-")
+    return name._replace(number=phase_id(number)) if number != name.stem and number.isdecimal() else name
+
+
 def numbered_alone(names: dict[str, ArtifactName], phase: str) -> dict[str, ArtifactName]:
     """Beside `01-PLAN.md` and `02-PLAN.md`, the `03-PLAN.md` of phase 3 is plan 3, and not the whole phase's."""
     plans = [name for name in names.values() if name.is_plan]

@@ -15,6 +15,7 @@ from gsd_tui.layouts.gsd.names import (
     is_pause_note,
     is_uat,
     name_in_own_folder,
+    numbered_after,
     numbered_alone,
 )
 from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
@@ -106,7 +107,7 @@ class PhaseFolder:
                 named = [(file.path, name_in_own_folder(entry.name, file.name, self.prefix)) for file in inner]
             for path, name in named:
                 if not name.startswith(".") and (found := artifact_name(name, self.phase, self.prefix)):
-                    yield path, found
+                    yield path, numbered_after(found, self.path.rpartition("/")[2])
 
     def _is_plan(self, path: str, name: ArtifactName) -> bool:
         """With a word in place of a number, as in `ROLLOUT-PLAN.md`, its contents or a summary must show it."""

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.plan_setup import user_setup
 from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
-from gsd_tui.markdown.conflicts import conflict_line
+from gsd_tui.markdown.conflicts import conflict_line, is_utf16
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.moments import moment_in
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 _OBJECTIVE = re.compile(r"<objective>\s*(.{1,2000}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
 _PLAN_KEYS = {"plan", "wave", "depends_on", "files_modified", "must_haves", "gap_closure", "autonomous"}
 _PAUSED = re.compile(
@@ -56,7 +55,7 @@ class SummaryHead(NamedTuple):
 def text_fault(text: str) -> Fault | None:
     """What is wrong with a file of any kind."""
     # Text that is merely Latin-1 still has its keys and tags; UTF-16 has nothing that we can read.
-    if text.count("\0", 0, 64) > 8 or text.startswith(_UTF16_MARKS):
+    if is_utf16(text):
         return Fault(1, "is not UTF-8 text; save it as UTF-8", fatal=True)
     if line := conflict_line(text):
         return Fault(line, "has merge-conflict markers", fatal=True)
