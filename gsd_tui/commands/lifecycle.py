@@ -36,13 +36,13 @@ def _new_milestone(workspace: Workspace, dialog: Dialog, action: NewMilestone) -
 
 
 def _add_phase(workspace: Workspace, dialog: Dialog, action: AddPhase) -> None:
-    from gsd_tui.services.lifecycle.shaping import add_phase
+    from gsd_tui.services.lifecycle.adding import add_phase
 
     add_phase(workspace, dialog, action)
 
 
 def _capture(workspace: Workspace, dialog: Dialog, action: Capture) -> None:
-    from gsd_tui.services.lifecycle.shaping import capture
+    from gsd_tui.services.lifecycle.adding import capture
 
     capture(workspace, dialog, action)
 

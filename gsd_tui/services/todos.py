@@ -4,19 +4,22 @@ import posixpath
 
 from gsd_tui.model.actions import ASK, Remedy
 from gsd_tui.model.actions.lifecycle import AddTodo, FinishTodo, ListTodos
+from gsd_tui.model.must_haves import Artifact
 from gsd_tui.model.errors import SpecGap, UsageError
-from gsd_tui.model.project import Note
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Data, Dialog, Hint, Line, Report
-from gsd_tui.services.lifecycle import wording
+from gsd_tui.services.lifecycle import typed_input
 from gsd_tui.services.workspace import Workspace
 
 _LIST = Remedy("list the todos", ListTodos(), "l")
 
 
 def add_todo(workspace: Workspace, dialog: Dialog, action: AddTodo) -> None:
-    text, area = wording.free_text(action.text, "the todo"), wording.short_text(action.area, "the area") or "general"
+    text, area = (
+        typed_input.free_text(action.text, "the todo"),
+        typed_input.short_text(action.area, "the area") or "general",
+    )
     if not text:
         raise UsageError("the todo is empty", "Say in a few words what is to be done.")
     lifecycle = workspace.layout.lifecycle
@@ -46,16 +49,18 @@ def finish_todo(workspace: Workspace, dialog: Dialog, action: FinishTodo) -> Non
     dialog.emit(Line(f"Done: {todo.title}", path, tone="good"))
 
 
-def _pending(workspace: Workspace) -> list[Note]:
+def _pending(workspace: Workspace) -> list[Artifact]:
     """By name, which starts with the day."""
-    return sorted((note for note in workspace.layout.notes() if note.kind == "todo"), key=_name)
+    return sorted(
+        (found for found in workspace.project().artifacts if found.kind == "todo" and found.findings), key=_name
+    )
 
 
-def _name(todo: Note) -> str:
+def _name(todo: Artifact) -> str:
     return posixpath.basename(todo.path).removesuffix(".md")
 
 
-def _meant(todos: list[Note], typed: str) -> Note:
+def _meant(todos: list[Artifact], typed: str) -> Artifact:
     """By its number in the list, its file, its whole title, or words that only it has."""
     words = typed.casefold().split()
     found = [

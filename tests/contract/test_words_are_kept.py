@@ -19,24 +19,16 @@ BOOKKEEPING = set(
     desc progress percent total completed complete executed executing execution planning planned ready not started
     pending none verifying verification verified execute awaiting next context gathered unknown archived shipped
     summary paused tbd the and for all yet gsd run deferred roadmap created done milestones requirements defining
-    approved spec discuss marked transitioned new start operator steps added
+    approved spec discuss marked transitioned new start operator steps added with
     """.split()  # noqa: SIM905
 )
 # Its labels and states, where a UAT file repeats or counts its tests.
-IN_UAT = {"result", "pass", "passed", "issue", "issues", "skipped", "blocked", "testing", "partial", "diagnosed"}
-IN_UAT |= {
-    "number",
-    "expected",
-    "user",
-    "response",
-    "items",
-    "item",
-    "outstanding",
-    "severity",
-    "reported",
-    "reason",
-    "failed",
-}
+IN_UAT = set(
+    """
+    result pass passed issue issues skipped blocked failed testing partial diagnosed number expected user human response
+    items item outstanding severity reported reason blocker major minor cosmetic
+    """.split()  # noqa: SIM905
+)
 
 
 def words(text):

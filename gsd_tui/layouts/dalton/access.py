@@ -1,12 +1,11 @@
 """What a step checks of a planning file before it acts on what the file says."""
 
+from gsd_tui.markdown.conflicts import conflict_line
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.drafts import SynthesizeRoadmap
 from gsd_tui.model.errors import IoViolation, SpecGap, UnreadableFile
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
-
-NOT_UTF8 = "is not UTF-8 text"
 
 
 def inside(files: ProjectFiles, path: str) -> str:
@@ -18,14 +17,19 @@ def inside(files: ProjectFiles, path: str) -> str:
     return path
 
 
-def is_utf8(text: str) -> bool:
-    """UTF-16, which some Windows programs save, would read as a file with nothing in it."""
-    return "\0" not in text
+def text_fault(text: str) -> tuple[int, str] | None:
+    """Why nothing in the file can be relied on, with the line counted from 1."""
+    # UTF-16, which some Windows programs save, would read as a file with nothing in it.
+    if "\0" in text:
+        return 1, "is not UTF-8 text"
+    line = conflict_line(text)
+    return (line, "has merge-conflict markers") if line else None
 
 
-def as_utf8(text: str | None, path: str) -> str:
-    if text and not is_utf8(text):
-        raise UnreadableFile(path, NOT_UTF8, "Save it as UTF-8.")
+def readable(text: str | None, path: str) -> str:
+    if fault := text_fault(text or ""):
+        hint = "Save it as UTF-8." if "\0" in (text or "") else f"Resolve the conflict at line {fault[0]}."
+        raise UnreadableFile(path, fault[1], hint)
     return text or ""
 
 
@@ -34,4 +38,4 @@ def roadmap_text(change: Change, path: str) -> str:
     if text is None:
         draft = Remedy("draft the roadmap", SynthesizeRoadmap(), "d")
         raise SpecGap("missing Dalton project structure", f"There is no {path}.", draft)
-    return as_utf8(text, path)
+    return readable(text, path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 
-from gsd_tui.layouts.dalton.access import NOT_UTF8, is_utf8
+from gsd_tui.layouts.dalton.access import text_fault
 from gsd_tui.layouts.dalton.details import Detail, detail_at
 from gsd_tui.layouts.dalton.names import split_title
 from gsd_tui.layouts.dalton.spellings import says_nothing
@@ -190,8 +190,8 @@ class PhaseFile:
         for entry in self.entries:
             if entry.has_unknown_status:
                 self.problems.append((entry.line, f'{entry.id} has the unknown status "{entry.status_text}"'))
-        if not is_utf8(self.document.text):
-            self.problems.append((0, NOT_UTF8))
+        if fault := text_fault(self.document.text):
+            self.problems.append((fault[0] - 1, fault[1]))
 
     def _report_headless_rows(self) -> None:
         seen = {*(entry.line for entry in self.entries), *(line for line, _ in self.problems)}

@@ -3,7 +3,7 @@
 from datetime import date
 
 from gsd_tui.layouts.dalton import task_edits
-from gsd_tui.layouts.dalton.access import as_utf8, roadmap_text
+from gsd_tui.layouts.dalton.access import readable, roadmap_text
 from gsd_tui.layouts.dalton.completion import with_closing_note
 from gsd_tui.layouts.dalton.names import ARCHIVE, PHASES, file_name, phase_files, phase_path
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
@@ -82,7 +82,7 @@ class DaltonPhases(PhaseFormat):
         if not title.strip() or is_blank(acceptance):
             raise UsageError("a task needs a title and acceptance text", "Say what must hold when it is done.")
         path = phase.path or phase_path(phase.id)
-        text = as_utf8(change.read(path), path) or task_edits.empty_phase(phase.id, phase.title)
+        text = readable(change.read(path), path) or task_edits.empty_phase(phase.id, phase.title)
         task_id = task_edits.next_task_id(text, phase.id)
         text = task_edits.with_new_task(text, task_id, title, acceptance, priority)
         change.write(path, text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gsd_tui.layouts.dalton.access import NOT_UTF8, is_utf8
+from gsd_tui.layouts.dalton.access import text_fault
 from gsd_tui.layouts.dalton.names import (
     ARCHIVE,
     PHASES,
@@ -33,10 +33,11 @@ def read_project(reading: Reading) -> Project:
     phases = [_phase(reading, phase_order.phase(phase)) for phase in phase_order.ids]
     _report_shared_ids(reading, phases)
     _report_placeholders(reading, path, phases)
-    if phases and not reading.files.exists(path):
+    if lacks_roadmap := bool(phases) and not reading.files.exists(path):
         reading.report(path, 1, "is missing, and no task runs without it")
     project = project_of(phase_order, path, phases)
-    return replace(project, name=project.name or reading.files.root.name, problems=tuple(reading.problems))
+    name = project.name or reading.files.root.name
+    return replace(project, name=name, problems=tuple(reading.problems), lacks_roadmap=lacks_roadmap)
 
 
 def project_of(phase_order: PhaseOrder, path: str, phases: Iterable[Phase]) -> Project:
@@ -45,9 +46,8 @@ def project_of(phase_order: PhaseOrder, path: str, phases: Iterable[Phase]) -> P
         name=phase_order.roadmap.title,
         roadmap_path=path,
         phases=tuple(phases),
-        verifies=False,
         features=frozenset({Feature.TASK_STATUS, Feature.ACTIVE_PHASE}),
-        position=Position(phase_order.active, binding=True, next_phase=next(iter(phase_order.wanted(Role.NEXT)), None)),
+        position=Position(phase_order.active, next_phase=next(iter(phase_order.wanted(Role.NEXT)), None)),
     )
 
 
@@ -103,8 +103,8 @@ def _phase(reading: Reading, phase: Phase) -> Phase:
 
 def _report_roadmap(reading: Reading, path: str, phase_order: PhaseOrder) -> None:
     roadmap = phase_order.roadmap
-    if not is_utf8(roadmap.document.text):
-        reading.report(path, 1, NOT_UTF8)
+    if fault := text_fault(roadmap.document.text):
+        reading.report(path, *fault)
     for line, message in roadmap.problems:
         reading.report(path, line + 1, message)
     mend = "refreshing the roadmap relinks it"
@@ -112,8 +112,8 @@ def _report_roadmap(reading: Reading, path: str, phase_order: PhaseOrder) -> Non
         if pointer.leads_elsewhere:
             reading.report(path, pointer.line + 1, f"{pointer.path} is not in {PHASES}/; {mend}")
         elif pointer.role is Role.ACTIVE and pointer.phase not in phase_order.wanted(Role.ACTIVE):
-            fault = "does not exist" if phase_order.is_open(pointer.phase) else "is closed"
-            reading.report(path, pointer.line + 1, f"the active phase, {pointer.phase}, {fault}; {mend}")
+            why = "does not exist" if phase_order.is_open(pointer.phase) else "is closed"
+            reading.report(path, pointer.line + 1, f"the active phase, {pointer.phase}, {why}; {mend}")
 
 
 def _report_placeholders(reading: Reading, path: str, phases: Iterable[Phase]) -> None:

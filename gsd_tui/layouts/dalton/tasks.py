@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from gsd_tui.layouts.dalton.access import as_utf8, inside, roadmap_text
+from gsd_tui.layouts.dalton.access import inside, readable, roadmap_text
 from gsd_tui.layouts.dalton.completion import reopened, result_of, with_completion
 from gsd_tui.layouts.dalton.details import Label
 from gsd_tui.layouts.dalton.names import (
@@ -84,7 +84,7 @@ class DaltonTasks(TaskFormat):
         roadmap = self._read_roadmap(change)
         phase_order, links = PhaseOrder(roadmap, {}, {}), _links(roadmap)
         phases = [replace(phase_order.phase(phase), path=links.get(phase)) for phase in phase_order.ids]
-        position = Position(_first(roadmap, Role.ACTIVE), binding=True, next_phase=_first(roadmap, Role.NEXT))
+        position = Position(_first(roadmap, Role.ACTIVE), next_phase=_first(roadmap, Role.NEXT))
         return replace(project_of(phase_order, self._roadmap, phases), position=position)
 
     def load_phase(self, files: ProjectFiles, phase: Phase) -> Phase:
@@ -177,5 +177,5 @@ def _phase_file(files: ProjectFiles, phase: Phase, path: str) -> PhaseFile:
     if file is None:
         plan = Remedy("plan the phase", PlanPhase(phase.id), "p")
         raise SpecGap(f"{Step.LOADER} PHASE_FILE", f"{path} does not exist.", plan)
-    as_utf8(file.document.text, path)
+    readable(file.document.text, path)
     return file

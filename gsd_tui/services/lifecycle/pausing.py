@@ -9,14 +9,14 @@ from gsd_tui.model.next_step import route
 from gsd_tui.runners import git
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Hint, Line
-from gsd_tui.services.lifecycle import wording
+from gsd_tui.services.lifecycle import typed_input
 from gsd_tui.services.workspace import Workspace
 
 MAX_UNCOMMITTED = 50
 
 
 def pause(workspace: Workspace, dialog: Dialog, action: Pause) -> None:
-    note, project = wording.free_text(action.note, "the note"), workspace.project()
+    note, project = typed_input.free_text(action.note, "the note"), workspace.project()
     step = route(replace(project, handoff=None)).step
     waiting = next((phase for phase in project.current_phases if phase.open_tasks and not phase.claimed), None)
     phase = project.find_phase(step.phase) if step else waiting

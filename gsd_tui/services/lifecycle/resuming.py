@@ -10,7 +10,7 @@ from gsd_tui.model.remedies import job_remedies
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Line, Report
-from gsd_tui.services.lifecycle.outcome import show_next
+from gsd_tui.services.lifecycle.next_hint import show_next
 from gsd_tui.services.lifecycle.pausing import MAX_UNCOMMITTED, uncommitted
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change

@@ -10,8 +10,8 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.text import one_line
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Line
-from gsd_tui.services.lifecycle import wording
-from gsd_tui.services.lifecycle.outcome import show_next
+from gsd_tui.services.lifecycle import typed_input
+from gsd_tui.services.lifecycle.next_hint import show_next
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -24,7 +24,7 @@ _OUTCOMES = {
 
 
 def settle(workspace: Workspace, dialog: Dialog, action: Settle) -> None:
-    how, reason = Settlement(action.how), one_line(wording.free_text(action.note, "the note"))
+    how, reason = Settlement(action.how), one_line(typed_input.free_text(action.note, "the note"))
 
     def build(change: Change) -> Phase:
         phase = workspace.project().phase(action.phase)

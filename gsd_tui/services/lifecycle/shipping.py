@@ -6,15 +6,15 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.text import counted
 from gsd_tui.services.consent import write_previewed
 from gsd_tui.services.dialog import NO, Dialog, Line, Option, Question, Report
-from gsd_tui.services.lifecycle import wording
-from gsd_tui.services.lifecycle.outcome import show_next
+from gsd_tui.services.lifecycle import typed_input
+from gsd_tui.services.lifecycle.next_hint import show_next
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
 
 def complete_milestone(workspace: Workspace, dialog: Dialog, action: CompleteMilestone) -> None:
     lifecycle = workspace.layout.lifecycle
-    version, name = lifecycle.version_label(action.version), wording.short_text(action.name, "the name")
+    version, name = lifecycle.version_label(action.version), typed_input.short_text(action.name, "the name")
     found = lifecycle.audit(Change(workspace.files), version)
     if found:
         lines = [Line(f"{f.message} ({f.path}:{f.line})", f.path, f.line, "warn") for f in found]

@@ -9,8 +9,8 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.project import Project
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import NO, YES, Dialog, Hint, Line, Prompt, Question
-from gsd_tui.services.lifecycle import wording
-from gsd_tui.services.lifecycle.outcome import show_next
+from gsd_tui.services.lifecycle import typed_input
+from gsd_tui.services.lifecycle.next_hint import show_next
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -25,14 +25,14 @@ def new_project(workspace: Workspace, dialog: Dialog, action: actions.NewProject
         action = _asked_project(dialog, workspace.root.name)
     business = (action.customer, action.revenue_model, action.success_metric, action.strategy_notes)
     charter = Charter(
-        wording.short_text(action.name, "the name") or workspace.root.name or "Project",
-        wording.free_text(action.about, "the description"),
-        wording.free_text(action.core_value, "the core value"),
-        {label: wording.free_text(text, label) for label, text in zip(BUSINESS_FIELDS, business, strict=True)},
+        typed_input.short_text(action.name, "the name") or workspace.root.name or "Project",
+        typed_input.free_text(action.about, "the description"),
+        typed_input.free_text(action.core_value, "the core value"),
+        {label: typed_input.free_text(text, label) for label, text in zip(BUSINESS_FIELDS, business, strict=True)},
     )
     code = (action.code or "").strip().upper() or None
-    texts = wording.requirement_texts(action.requirements, (), ())
-    first = NewMilestone(FIRST_VERSION, "MVP", texts, wording.phases(action.phases, [*texts], ()))
+    texts = typed_input.requirement_texts(action.requirements, (), ())
+    first = NewMilestone(FIRST_VERSION, "MVP", texts, typed_input.phases(action.phases, [*texts], ()))
     label = f"start the project {charter.name}"
     path = write_as_told(workspace, dialog, label, lambda change: lifecycle.start_project(change, charter, first, code))
     dialog.emit(Line(f"Started {charter.name} in {workspace.layout.folder}/", path, tone="good"))
@@ -46,8 +46,8 @@ def new_milestone(workspace: Workspace, dialog: Dialog, action: actions.NewMiles
         action = _asked_milestone(dialog, _next_version(project))
     version = lifecycle.version_label(action.version) if action.version else _next_version(project)
     planned = next((known.name for known in project.milestones if known.version == version), "")
-    name = wording.short_text(action.name, "the name") or ("" if _NO_NAME_YET.fullmatch(planned) else planned)
-    goal = wording.free_text(action.goal, "the goal")
+    name = typed_input.short_text(action.name, "the name") or ("" if _NO_NAME_YET.fullmatch(planned) else planned)
+    goal = typed_input.free_text(action.goal, "the goal")
 
     def build(change: Change) -> NewMilestone:
         now = workspace.project()
@@ -55,8 +55,8 @@ def new_milestone(workspace: Workspace, dialog: Dialog, action: actions.NewMiles
         if any(known.version == version and known.shipped for known in now.milestones):
             raise SpecGap(f"milestone {version} has already shipped", f"The next would be {_next_version(now)}.")
         ids = lifecycle.requirement_ids(change)
-        texts = wording.requirement_texts(action.requirements, ids.used, ids.kept)
-        milestone = NewMilestone(version, name, texts, wording.phases(action.phases, [*texts], ids.kept), goal)
+        texts = typed_input.requirement_texts(action.requirements, ids.used, ids.kept)
+        milestone = NewMilestone(version, name, texts, typed_input.phases(action.phases, [*texts], ids.kept), goal)
         lifecycle.open_milestone(change, milestone)
         return milestone
 

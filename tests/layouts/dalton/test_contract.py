@@ -29,7 +29,7 @@ PROOF = Proof(
 
 
 @pytest.mark.parametrize(
-    "command", [["do-next-task"], ["refresh-roadmap"], ["plan-phase", "1"], ["complete-phase", "1"]]
+    "command", [["do-next-task"], ["refresh-roadmap"], ["plan-phase", "1"], ["review-phase"], ["complete-phase", "1"]]
 )
 def test_phase_files_without_a_roadmap_are_no_project(tmp_path, command):
     before = read_files(dalton_project(tmp_path, files={ROADMAP: None}))
@@ -125,3 +125,11 @@ def test_a_note_in_a_status_outlives_it(tasks):
     done = with_completion(started, PHASE_1, "p1-1", Evidence("you"), DAY)
     states = [PhaseFile(text).task("p1-1", "phase_1.md").state for text in (started, done)]
     assert states == [TaskState.IN_PROGRESS, TaskState.COMPLETED] and done.count("ask Ann first") == 1
+
+
+@pytest.mark.parametrize("path", [ROADMAP, PHASE_1])
+def test_a_merge_conflict_is_a_problem_and_stops_a_run(tmp_path, path):
+    file = dalton_project(tmp_path) / path
+    file.write_bytes(file.read_bytes() + b"\n<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> other\n")
+    assert [(found.path, found.message) for found in read(tmp_path).problems] == [(path, "has merge-conflict markers")]
+    assert f"SPEC_GAP {path}: has merge-conflict markers" in run_cli(tmp_path, "do-next-task").stdout

@@ -2,7 +2,7 @@
 
 from gsd_tui.layouts.gsd.drafts.gaps import open_gaps
 from gsd_tui.layouts.gsd.drafts.plan_checks import uncovered_requirements
-from gsd_tui.layouts.gsd.drafts.plan_sheet import ExistingPlans, Sheet, requirement_ids, with_dependencies
+from gsd_tui.layouts.gsd.drafts.plan_sections import DraftedPlans, ExistingPlans, requirement_ids, with_dependencies
 from gsd_tui.layouts.gsd.drafts.plan_text import MANUAL, NewPlan
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_files import in_project
@@ -33,7 +33,7 @@ def drafted_plans(existing: ExistingPlans, phase: Phase, entries: list[Entry], g
         _order(plan, ids, open_before[-1:], existing)
     if len(plans) == 1 and not (plans[0].entry["requirements"] or plans[0].entry["gaps"]):
         kept = dict.fromkeys((task for task in existing.tasks if task.path != plans[0].path), 1)
-        plans[0].entry.details["requirements"] = uncovered_requirements(phase, Sheet("", plans, kept, [], []))
+        plans[0].entry.details["requirements"] = uncovered_requirements(phase, DraftedPlans("", plans, kept, [], []))
     return [with_dependencies(plan, plans, existing.tasks) for plan in plans]
 
 

@@ -6,12 +6,12 @@ from gsd_tui.layouts.draft_format import Fault, Subject, blank, require_short_li
 from gsd_tui.layouts.gsd.completion import record_plans
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.dependencies import waves
-from gsd_tui.layouts.gsd.drafts import plan_sheet
+from gsd_tui.layouts.gsd.drafts import plan_sections
 from gsd_tui.layouts.gsd.drafts.documents import validation_in_research
 from gsd_tui.layouts.gsd.drafts.kinds import KINDS
 from gsd_tui.layouts.gsd.drafts.places import canonical_references, documents, drafts_folder, planner_guard
 from gsd_tui.layouts.gsd.drafts.plan_checks import graph, plan_faults
-from gsd_tui.layouts.gsd.drafts.plan_sheet import ExistingPlans, read_sheet
+from gsd_tui.layouts.gsd.drafts.plan_sections import ExistingPlans, read_plans
 from gsd_tui.layouts.gsd.drafts.plan_start import drafted_plans, gap_tasks
 from gsd_tui.layouts.gsd.drafts.plan_text import NewPlan, plan_text
 from gsd_tui.layouts.gsd.edits.folders import phase_folder
@@ -61,10 +61,10 @@ class PlansDraft(Subject):
             task for task in existing.tasks if task not in existing.fixed and all(p.path != task.path for p in plans)
         ]
         lines = [f"# Phase {self._phase.id}: {as_text(self._phase.title)}", ""]
-        lines += ["<!--", *self._facts(existing), "", plan_sheet.RULES, "-->", ""]
+        lines += ["<!--", *self._facts(existing), "", plan_sections.RULES, "-->", ""]
         lines += [general.prose, ""] if general.prose else []
-        lines += [line for task in kept for line in plan_sheet.kept_section(task)]
-        return "\n".join([*lines, *(line for plan in plans for line in plan_sheet.section(plan))])
+        lines += [line for task in kept for line in plan_sections.kept_section(task)]
+        return "\n".join([*lines, *(line for plan in plans for line in plan_sections.section(plan))])
 
     def _facts(self, existing: ExistingPlans) -> list[str]:
         phase = self._phase
@@ -75,7 +75,7 @@ class PlansDraft(Subject):
         return [as_text(fact).replace("-->", "--&gt;") for fact in facts]
 
     def faults(self, files: ProjectFiles, draft: str) -> list[Fault]:
-        return list(plan_faults(files, self._project, self._phase, read_sheet(self._existing(files), draft)))
+        return list(plan_faults(files, self._project, self._phase, read_plans(self._existing(files), draft)))
 
     def _sources(self, files: ProjectFiles) -> list[str]:
         """A document whose switch is off plays no part in planning, even if it is there."""
@@ -95,7 +95,7 @@ class PlansDraft(Subject):
             else "Split the phase into small plans that meet its goal and keep to the locked decisions in its CONTEXT."
         )
         sources = [*self._sources(files), *filter(None, evidence_files), "the code"]
-        return "\n".join([aim, "", plan_sheet.RULES, "", "Read first:", *(f"- {path}" for path in sources)])
+        return "\n".join([aim, "", plan_sections.RULES, "", "Read first:", *(f"- {path}" for path in sources)])
 
     def check_prerequisites(self, files: ProjectFiles) -> None:
         if self._lacks_validation(files):
@@ -139,16 +139,16 @@ class PlansDraft(Subject):
 
     def apply(self, change: Change, draft: str) -> None:
         existing = self._existing(change.files)
-        sheet = read_sheet(existing, draft)
-        wave_of, _ = waves(graph(sheet), 1)
+        drafted = read_plans(existing, draft)
+        wave_of, _ = waves(graph(drafted), 1)
         sources, name = self._sources(change.files), posixpath.basename(self.target)
-        for plan in sheet.plans:
+        for plan in drafted.plans:
             read_first = self._read_first(ProjectFiles(change.files.root), plan)
-            change.write(plan.path, plan_text(plan, name, wave_of[plan.id], sources, read_first, sheet.background))
-        for task in sheet.dropped:
+            change.write(plan.path, plan_text(plan, name, wave_of[plan.id], sources, read_first, drafted.background))
+        for task in drafted.dropped:
             rewrite(change, task.path, _superseded)
-        if sheet.plans or sheet.dropped:
-            replaced = [task for task in existing.tasks if task not in sheet.kept]
+        if drafted.plans or drafted.dropped:
+            replaced = [task for task in existing.tasks if task not in drafted.kept]
             titles = [task.title for task in replaced]
             rewrite(
                 change, self._roadmap, lambda text: _without_rows(Roadmap(text), self._phase, replaced), ours=titles

@@ -99,7 +99,8 @@ def at_phase(document: Document, phase: Phase) -> Document:
     status = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if phase.is_built else READY_TO_PLAN
     found, title = State(document.text), as_text(phase.title)
     line, is_there = found.field("phase"), found.position.phase == phase.id
-    document = with_position(document, None if is_there and not _STALE_TAG.search(line) else _named(phase, line), plan)
+    is_stale = found.position.phase_complete if not is_stock(line, [phase.title]) else _STALE_TAG.search(line)
+    document = with_position(document, None if is_there and not is_stale else _named(phase, line), plan)
     document = with_existing_value(document, "total plans in phase", str(total))
     if not is_there:
         document = with_existing_value(document, "current focus", f"Phase {phase.id} — {title}")

@@ -25,9 +25,11 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.task import Task, TaskState
+from gsd_tui.model.text import shortened
 from gsd_tui.store.change import Change
 
 NOTE_NAME = ".continue-here.md"
+_MAX_TITLE = 100
 _TASK_STATUS = {TaskState.COMPLETED: "done", TaskState.IN_PROGRESS: "in_progress", TaskState.WAITING: "in_progress"}
 
 
@@ -130,7 +132,8 @@ def _snapshot(project: Project, phase: Phase | None, where: Pausing, now: dateti
 
 
 def _task_entry(number: int, task: Task) -> dict[str, object]:
-    return {"id": number, "name": f"{task.id} {task.title}", "status": _TASK_STATUS.get(task.state, "not_started")}
+    name = f"{task.id} {shortened(task.title, _MAX_TITLE)}"
+    return {"id": number, "name": name, "status": _TASK_STATUS.get(task.state, "not_started")}
 
 
 def _job_entry(job: Job) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """Closing a milestone: its archive, its entry in MILESTONES.md, the folded roadmap and STATE."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from gsd_tui.layouts.gsd.lifecycle.folding import folded
 from gsd_tui.layouts.gsd.lifecycle.opening import NEXT_STEPS, without_milestone_steps
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.requirements import Requirements
+from gsd_tui.layouts.gsd.summary_facts import task_result
 from gsd_tui.markdown.blocks import file_text, with_block, with_section
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import frontmatter, scalar, with_key
@@ -22,9 +22,11 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import Task
+from gsd_tui.model.text import shortened
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import MAX_FOLDER_DEPTH
 
+_MAX_TITLE = 200
 _TO_REVIEW = {
     "what this is": "does it still describe the product?",
     "core value": "is it still the one thing that matters?",
@@ -148,14 +150,8 @@ def _entry(change: Change, shipment: Shipment, date: str) -> list[str]:
 
 
 def _one_liner(change: Change, task: Task) -> str:
-    """The bold line that opens the summary. A bold label, such as `**Status:**`, is none."""
-    document = Document(change.read(task.summary_path) or "" if task.summary_path else "")
-    title = next(iter(document.headings), None)
-    below = [line.strip() for line in document.prose[title.line + 1 :]] if title else []
-    start = next((at for at, line in enumerate(below) if line), 0)
-    opening = " ".join(below[start : [*below, ""].index("", start)])
-    bold = re.match(r"\*\*one-liner:?\*\*:? *(.+)|\*\*(.+[^:])\*\*\.?$", opening, re.IGNORECASE)
-    return frontmatter(document).text("one_liner") or (plain(bold[1] or bold[2]) if bold else task.title)
+    said = task_result(change.read(task.summary_path) or "").one_liner if task.summary_path else ""
+    return plain(said) or shortened(task.title, _MAX_TITLE)
 
 
 def _with_entry(document: Document, entry: list[str]) -> Document:

@@ -11,6 +11,7 @@ from tests.layouts.gsd.sample_project import (
     ROADMAP,
     STATE,
     TODAY,
+    ailments,
     close,
     complete,
     do,
@@ -18,6 +19,7 @@ from tests.layouts.gsd.sample_project import (
     text,
     write_sample,
 )
+from tests.support import gsd
 
 PATH = ".planning/STATE.md"
 
@@ -97,3 +99,15 @@ def test_a_wrapped_status_in_the_roadmap_is_not_cut_in_half(tmp_path):
     assert f"**Status**: Deferred ({TODAY})\n**Goal:**" in text(tmp_path, "ROADMAP.md")
     assert text(tmp_path, "ROADMAP.md").endswith("> **Status**: On hold until the\n> club has met in March\n")
     assert status_of(tmp_path).project.phase("2").dropped
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("label", ["Status:", "**Status:**"])
+def test_gsd_reads_no_quotation_as_the_present(tmp_path, label):
+    state = STATE.replace("Status: Ready to execute", f"{label} Paused until Ann is back")
+    roadmap = ROADMAP.replace("| 0/2 | Not started |", "| 0/2 | Blocked by the club |")
+    close(write_sample(tmp_path, CATALOG_VERIFIED | {"STATE.md": state, "ROADMAP.md": roadmap}), "1")
+    assert "> | 1. Catalog" in text(tmp_path, "ROADMAP.md") and "Ann" in text(tmp_path, "STATE.md")
+    assert gsd(tmp_path, "state", "json")["status"] == "executing"
+    assert [phase["number"] for phase in gsd(tmp_path, "roadmap", "analyze")["phases"]] == ["1", "2"]
+    assert ailments(tmp_path) == set()

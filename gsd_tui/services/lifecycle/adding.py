@@ -10,8 +10,8 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.runners import git
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Hint, Line
-from gsd_tui.services.lifecycle import wording
-from gsd_tui.services.lifecycle.outcome import show_next
+from gsd_tui.services.lifecycle import typed_input
+from gsd_tui.services.lifecycle.next_hint import show_next
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
@@ -19,15 +19,15 @@ from gsd_tui.store.change import Change
 def add_phase(workspace: Workspace, dialog: Dialog, action: AddPhase) -> None:
     lifecycle = workspace.layout.lifecycle
     new = NewPhase(
-        wording.title(action.title),
-        wording.free_text(action.goal, "the goal"),
-        criteria=tuple(wording.entries(action.criteria, "criteria")),
-        references=tuple(wording.entries(action.references, "references")),
+        typed_input.title(action.title),
+        typed_input.free_text(action.goal, "the goal"),
+        criteria=tuple(typed_input.entries(action.criteria, "criteria")),
+        references=tuple(typed_input.entries(action.references, "references")),
     )
-    typed_ids, taken = wording.free_text(action.requirements, "the requirements"), _added_elsewhere(workspace)
+    typed_ids, taken = typed_input.free_text(action.requirements, "the requirements"), _added_elsewhere(workspace)
 
     def build(change: Change) -> Phase:
-        ids = wording.requirement_ids(typed_ids, lifecycle.requirement_ids(change).defined)
+        ids = typed_input.requirement_ids(typed_ids, lifecycle.requirement_ids(change).defined)
         return lifecycle.add_phase(change, new._replace(requirements=ids), action.after, taken)
 
     phase = write_as_told(workspace, dialog, f"add the phase {new.title}", build)
@@ -39,7 +39,7 @@ def add_phase(workspace: Workspace, dialog: Dialog, action: AddPhase) -> None:
 
 
 def capture(workspace: Workspace, dialog: Dialog, action: Capture) -> None:
-    idea, lifecycle = wording.free_text(action.text, "the idea"), workspace.layout.lifecycle
+    idea, lifecycle = typed_input.free_text(action.text, "the idea"), workspace.layout.lifecycle
     if not idea:
         raise UsageError("there is nothing to capture", "Give the idea in a few words.")
     path = write_as_told(workspace, dialog, "capture an idea", lambda change: lifecycle.capture(change, idea))

@@ -32,7 +32,7 @@ A section with only its heading keeps that plan as it is. An open plan with no s
 _NOTHING = ("none", "nothing", "-")
 
 
-class Sheet(NamedTuple):
+class DraftedPlans(NamedTuple):
     """`kept` are the plans that stay as they are, each open one with the line of its section or else 1."""
 
     background: str
@@ -108,9 +108,9 @@ def kept_section(task: Task) -> list[str]:
     return [f"## {task.id}: {one_line(task.title)}", ""]
 
 
-def read_sheet(existing: ExistingPlans, draft: str) -> Sheet:
+def read_plans(existing: ExistingPlans, draft: str) -> DraftedPlans:
     general, entries = read_sections(draft)
-    sheet = Sheet(general.prose, [], dict.fromkeys(existing.fixed, 1), [], [])
+    drafted = DraftedPlans(general.prose, [], dict.fromkeys(existing.fixed, 1), [], [])
     named = [(_take_id(existing, entry), entry) for entry in entries]
     numbers = existing.free_numbers([task_id.rpartition("-")[2] for task_id, _ in named])
     seen: set[str] = set()
@@ -119,18 +119,18 @@ def read_sheet(existing: ExistingPlans, draft: str) -> Sheet:
         number = task_id.rpartition("-")[2] or next(numbers)
         plan = existing.rewritten(task, entry) if task else existing.new_plan(number, entry)
         if plan.path in seen:
-            sheet.faults.append(Fault(entry.line, f"duplicate task id {plan.id}"))
+            drafted.faults.append(Fault(entry.line, f"duplicate task id {plan.id}"))
         elif task and not (entry.details or entry.prose):
-            sheet.kept[task] = entry.line
+            drafted.kept[task] = entry.line
         elif task in existing.fixed or not (task or existing.is_free(number)):
-            sheet.faults.append(Fault(entry.line, f"{plan.id} is done, begun or closed, so new work needs a new id"))
+            drafted.faults.append(Fault(entry.line, f"{plan.id} is done, begun or closed, so new work needs a new id"))
         else:
             entry.details["requirements"] = requirement_ids(entry)
-            sheet.plans.append(plan)
+            drafted.plans.append(plan)
         seen.add(plan.path)
-    sheet.dropped.extend(task for task in existing.tasks if task.path not in seen and task not in existing.fixed)
-    sheet.plans[:] = [with_dependencies(plan, sheet.plans, list(sheet.kept)) for plan in sheet.plans]
-    return sheet
+    drafted.dropped.extend(task for task in existing.tasks if task.path not in seen and task not in existing.fixed)
+    drafted.plans[:] = [with_dependencies(plan, drafted.plans, list(drafted.kept)) for plan in drafted.plans]
+    return drafted
 
 
 def _take_id(existing: ExistingPlans, entry: Entry) -> str:
