@@ -147,7 +147,7 @@ def test_pausing_again_and_again_piles_nothing_up(tmp_path):
 
 @pytest.mark.parametrize("commands", [["resume"], ["pause", "resume"]])
 def test_what_only_the_handoff_said_outlives_it(tmp_path, commands):
-    handoff = {"phase": 1, "next_action": "Choose paint or tags", "decisions": [{"decision": "One host only"}]}
+    handoff = {"phase": 1, "next_action": "Choose paint or tags", "worries": [{"about": "One host only"}]}
     write_sample(tmp_path, {"HANDOFF.json": json.dumps(handoff)})
     for command in commands:
         do(tmp_path, command)

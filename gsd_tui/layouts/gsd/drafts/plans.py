@@ -149,7 +149,7 @@ class PlansDraft(Subject):
             rewrite(change, task.path, _superseded)
         if drafted.plans or drafted.dropped:
             replaced = [task for task in existing.tasks if task not in drafted.kept]
-            titles = [task.title for task in replaced]
+            titles = [task.short_title for task in replaced]
             rewrite(
                 change, self._roadmap, lambda text: _without_rows(Roadmap(text), self._phase, replaced), ours=titles
             )

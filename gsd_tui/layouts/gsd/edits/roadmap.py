@@ -20,7 +20,6 @@ from gsd_tui.store.change import Change
 
 PLANS_COLUMN = r"plans?(?: complete(?:d)?| done)?|pläne"
 DATE_COLUMN = r"completed|date|completed? (?:on|date)|abgeschlossen"
-_ROW_TITLE = 100
 _PLAN_COUNT = re.compile(r"(?:\d+/)?\d+ plans?(?: (?:executed|completed?|planned)\b)?|\d+/\d+(?: complete\b)?|TBD$")
 _COUNT_CELL = re.compile(r"\d+ ?/ ?(?:\d+|\?|TBD)|(?:TBD|[-—–?]|)$")
 _OPEN_STATUS = re.compile(r"\W*(?:not started|planned|planning|pending|ready|in progress|executing|)", re.IGNORECASE)
@@ -239,5 +238,5 @@ def _starts_with_id(text: str, task: Task) -> bool:
 def _plan_row(task: Task) -> str:
     name = task.path.rpartition("/")[2]
     return f"- [{' ' if task.is_open else 'x'}] {as_text(name)}" + (
-        "" if task.title == name else f" — {as_text(shortened(task.title, _ROW_TITLE))}"
+        "" if task.title == name else f" — {as_text(task.short_title)}"
     )

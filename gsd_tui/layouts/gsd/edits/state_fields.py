@@ -88,7 +88,8 @@ def with_metric(document: Document, title: str, columns: Sequence[str], cells: S
         head = ["", f"**{title}:**", "", row_line([*columns]), row_line(["---"] * len(columns))]
         return document.inserted(document.content_end(section), [*head, row_line([*cells])])
     for row in table.rows:
-        if row.cell(0).lstrip("0") == cells[0].lstrip("0"):
+        # A row with other measures than a count may be an earlier milestone's, and stays.
+        if row.cell(0).lstrip("0") == cells[0].lstrip("0") and (cells[1].isdecimal() or row.cell(1) in (cells[1], "-")):
             return document.with_line(row.line, row.with_cell(1, cells[1]).source)
         if not "".join(row.cells).strip("-"):
             return document.with_line(row.line, row_line([*cells]))

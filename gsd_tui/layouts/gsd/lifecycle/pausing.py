@@ -1,7 +1,7 @@
 """Pausing: HANDOFF.json, the pause note beside it, and STATE's session lines."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -29,7 +29,8 @@ from gsd_tui.model.text import shortened
 from gsd_tui.store.change import Change
 
 NOTE_NAME = ".continue-here.md"
-_MAX_TITLE = 100
+# The keys of a handoff, and of its entries, that hold nobody's wording.
+_MECHANICAL = ("version", "timestamp", "status", "phase", "phase_dir", "async_jobs", "uncommitted_files", "id", "type")
 _TASK_STATUS = {TaskState.COMPLETED: "done", TaskState.IN_PROGRESS: "in_progress", TaskState.WAITING: "in_progress"}
 
 
@@ -47,10 +48,10 @@ def pause(change: Change, root: str, where: Pausing) -> list[str]:
     state_path = f"{root}/STATE.md"
     # An agent would take two states in one note for one. So the earlier goes to STATE, which keeps earlier positions.
     superseded = _plain_state(change.read(note_path) or "") if change.read(state_path) is not None else ""
-    keep_sentences(change, state_path, [f"State at the last pause: {superseded}"], titles)
+    keep_sentences(change, state_path, [("state at the last pause", superseded)], titles)
     ours = [*titles, *split_lines(superseded)]
     rewrite(change, note_path, lambda text: _with_pause(text, handoff, ours), start="", ours=ours)
-    keep_sentences(change, note_path, [text for text in sentences(earlier) if text not in sentences(handoff)], titles)
+    keep_sentences(change, note_path, [said for said in sentences(earlier) if said not in sentences(handoff)], titles)
     stopped_at = f"Paused in phase {phase.id}" if phase else "Paused"
     rewrite(change, state_path, lambda old: state.with_session(Document(old), stopped_at, now, note_path).text)
     change.write(path, handoff.as_json())
@@ -80,30 +81,31 @@ def handoff_path(project: Project) -> str | None:
 def quoted_titles(project: Project) -> list[str]:
     """All that a pause of ours says, besides bookkeeping and the user's note."""
     tasks = [task for phase in project.live_phases for task in phase.tasks]
-    return [*(phase.title for phase in project.phases), *(f"{task.id} {task.title}" for task in tasks)]
+    return [*(phase.title for phase in project.phases), *(f"{task.id} {task.short_title}" for task in tasks)]
 
 
-def sentences(handoff: HandoffFile) -> list[str]:
-    parts = {
-        "Next": [handoff.action],
-        "Context": [handoff.notes],
-        "Done": handoff.completed,
-        "Pending": handoff.remaining,
-        "Blocker": handoff.blockers,
-        "For you": handoff.human_actions,
-        "Decision": handoff.decisions,
-    }
-    return [f"{label}: {text}" for label, texts in parts.items() for text in texts if text]
+def sentences(handoff: HandoffFile) -> list[tuple[str, str]]:
+    """Each text that someone may have written into it, with its key. Keys that GSD does not know count too."""
+    return [(key, text) for key, value in handoff.keys.items() if key not in _MECHANICAL for text in _texts(value)]
 
 
-def keep_sentences(change: Change, path: str, leaving: Sequence[str], titles: Collection[str]) -> None:
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (text for key, inner in value.items() if key not in _MECHANICAL for text in _texts(inner))
+    elif isinstance(value, list | tuple):
+        yield from (text for inner in value for text in _texts(inner))
+    elif isinstance(value, str):
+        yield value
+
+
+def keep_sentences(change: Change, path: str, leaving: Sequence[tuple[str, str]], titles: Collection[str]) -> None:
     """JSON keeps no history, so what people wrote into a handoff that goes is quoted in a file that stays."""
 
     def kept(text: str) -> str:
-        there = "".join(map(own_words, split_lines(text)))
-        said = {sentence: sentence.partition(": ")[2] for sentence in leaving}
-        lost = [whole for whole, words in said.items() if own_words(words) not in there and not is_stock(words, titles)]
-        return with_history(text, [line for sentence in lost for line in split_lines(sentence)])
+        there = own_words(text)
+        lost = [(key, said) for key, said in leaving if own_words(said) not in there and not is_stock(said, titles)]
+        lines = (f"{key.replace('_', ' ').capitalize()}: {said}" for key, said in lost)
+        return with_history(text, [line for whole in lines for line in split_lines(whole)])
 
     rewrite(change, path, kept)
 
@@ -132,8 +134,7 @@ def _snapshot(project: Project, phase: Phase | None, where: Pausing, now: dateti
 
 
 def _task_entry(number: int, task: Task) -> dict[str, object]:
-    name = f"{task.id} {shortened(task.title, _MAX_TITLE)}"
-    return {"id": number, "name": name, "status": _TASK_STATUS.get(task.state, "not_started")}
+    return {"id": number, "name": f"{task.id} {task.short_title}", "status": _TASK_STATUS.get(task.state, "not_started")}
 
 
 def _job_entry(job: Job) -> dict[str, object]:

@@ -26,7 +26,6 @@ from gsd_tui.model.text import shortened
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import MAX_FOLDER_DEPTH
 
-_MAX_TITLE = 200
 _TO_REVIEW = {
     "what this is": "does it still describe the product?",
     "core value": "is it still the one thing that matters?",
@@ -151,7 +150,7 @@ def _entry(change: Change, shipment: Shipment, date: str) -> list[str]:
 
 def _one_liner(change: Change, task: Task) -> str:
     said = task_result(change.read(task.summary_path) or "").one_liner if task.summary_path else ""
-    return plain(said) or shortened(task.title, _MAX_TITLE)
+    return plain(said) or task.short_title
 
 
 def _with_entry(document: Document, entry: list[str]) -> Document:
