@@ -4,7 +4,7 @@ import posixpath
 
 from gsd_tui.model.actions import ASK, Remedy
 from gsd_tui.model.actions.lifecycle import AddTodo, FinishTodo, ListTodos
-from gsd_tui.model.must_haves import Artifact
+from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.services.consent import write_as_told
