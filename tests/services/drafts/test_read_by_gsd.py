@@ -9,7 +9,14 @@ pytestmark = pytest.mark.external
 
 
 def test_from_an_empty_folder(tmp_path):
-    done(tmp_path, "synthesize-roadmap", "--apply", "--guidance", "- Catalog: browse\n  Requirements: CAT-01\n- Loans")
+    done(
+        tmp_path,
+        "synthesize-roadmap",
+        "--apply",
+        "--guidance",
+        "- Catalog: browse\n  Requirements: CAT-01\n- Loans",
+        layout="gsd",
+    )
     done(tmp_path, "discuss-phase", "1", "--decision", "Ignore case")
     assert [phase["disk_status"] for phase in gsd(tmp_path, "roadmap", "analyze")["phases"]] == [
         "discussed",

@@ -15,7 +15,7 @@ from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.tables import Row, Table
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.text import counted, shortened
+from gsd_tui.model.text import counted
 from gsd_tui.store.change import Change
 
 PLANS_COLUMN = r"plans?(?: complete(?:d)?| done)?|pläne"

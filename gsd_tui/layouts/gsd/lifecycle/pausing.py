@@ -25,7 +25,6 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.text import shortened
 from gsd_tui.store.change import Change
 
 NOTE_NAME = ".continue-here.md"
@@ -134,7 +133,11 @@ def _snapshot(project: Project, phase: Phase | None, where: Pausing, now: dateti
 
 
 def _task_entry(number: int, task: Task) -> dict[str, object]:
-    return {"id": number, "name": f"{task.id} {task.short_title}", "status": _TASK_STATUS.get(task.state, "not_started")}
+    return {
+        "id": number,
+        "name": f"{task.id} {task.short_title}",
+        "status": _TASK_STATUS.get(task.state, "not_started"),
+    }
 
 
 def _job_entry(job: Job) -> dict[str, object]:

@@ -22,7 +22,6 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import Task
-from gsd_tui.model.text import shortened
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import MAX_FOLDER_DEPTH
 

@@ -124,7 +124,7 @@ def test_a_real_project_stays_healthy_through_every_step(tmp_path, name):
             complete(root, task.id)
         if phase.open_tasks:
             assert gsd(root, "phase-plan-index", phase.id, *options)["incomplete"] == []
-        if phase.state == "complete":
+        if phase.state == "complete" and not phase.open_tasks:
             close(root, phase.id)
     if project.current_phases:
         step("refresh-roadmap", "--yes")
