@@ -110,12 +110,14 @@ def run_at(
     *,
     env: Mapping[str, str] | None = None,
     time_limit: float | None = None,
+    quiet: bool = False,
 ) -> Checked:
+    """With `quiet`, only the log gets the output. The user sees the command and its result."""
     pieces: list[str] = []
 
     def keep(text: str) -> None:
         pieces.append(text)
-        show(dialog, log, text)
+        show(None if quiet else dialog, log, text)
 
     dialog.emit(Progress(f"Running {shortened(one_line(command.text), 60)}"))
     show(dialog, log, f"$ {command.text}\n")
@@ -137,14 +139,17 @@ def run_at(
         hidden_failure=evidence.reported_failure(output) if outcome.passed else "",
         found_no_tests=evidence.found_no_tests(output),
     )
-    show(dialog, log, ("" if output[-1:] in ("", "\n") else "\n") + f"[{checked.result}]\n")
+    if output and not output.endswith("\n"):
+        keep("\n")
+    show(dialog, log, f"[{checked.result}]\n")
     if outcome.ending is shell.Ending.CANCELLED:
         raise Cancelled("the command was cancelled")
     return checked
 
 
-def show(dialog: Dialog, log: BinaryIO | None, text: str) -> None:
-    dialog.emit(Output(text))
+def show(dialog: Dialog | None, log: BinaryIO | None, text: str) -> None:
+    if dialog:
+        dialog.emit(Output(text))
     if log:
         log.write(encode(text))
         log.flush()

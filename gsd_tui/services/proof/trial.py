@@ -85,7 +85,9 @@ class Bench:
         assert self._setup
         is_suite = command.purpose == SUITE
         env, seconds = (SUITE_ENVIRONMENT, self.trial.commands.suite_seconds) if is_suite else ({}, None)
-        checked = run_at(self._place, self._dialog, command, self._log, env=env, time_limit=seconds)
+        # A control is meant to fail, and its red output would read as the task's.
+        quiet = self._setup is not Setup.WORK
+        checked = run_at(self._place, self._dialog, command, self._log, env=env, time_limit=seconds, quiet=quiet)
         if isinstance(self._place, InProject):
             output, hidden = blanked(self._root, checked.output), blanked(self._root, checked.hidden_failure)
             checked = checked._replace(output=output, hidden_failure=hidden)

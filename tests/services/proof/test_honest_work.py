@@ -1,6 +1,7 @@
 """Honest work completes, with a verdict that says how much was shown."""
 
 import json
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -23,6 +24,7 @@ from tests.services.proof.proving import (
     project,
     tried,
 )
+from tests.support import run_cli, write_files
 
 SPEC_PATH = "tests/test_money.py"
 PROVEN, CHECKED = ("proven", "control_failed"), ("checked", "control_failed")
@@ -198,3 +200,12 @@ def test_adding_to_a_spec_that_cannot_run_here_holds_nothing(tmp_path):
     root = project(tmp_path, {"tests/test_names.py": "import browser\n" + OTHER})
     changes = {"money.py": DONE, "tests/test_names.py": "import browser\n" + OTHER + CENTS}
     assert outcome(tried(root, changes, suite=False)) == PROVEN
+
+
+def test_the_shell_shows_that_the_control_failed_and_leaves_its_output_to_the_log(tmp_path):
+    root = project(tmp_path / "project")
+    write_files(tmp_path, {"done.py": DONE})
+    result = run_cli(root, "do-next-task", "--exec", f"cp {shlex.quote(str(tmp_path / 'done.py'))} money.py", "--yes")
+    assert "PROOF proven 01-01" in result.stdout and f"# On {Setup.CONTROL}" in result.stderr
+    assert "AssertionError" not in result.stderr
+    assert "AssertionError" in (root / "logs/test-impl.log").read_text("utf-8")
