@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from gsd_tui.model.errors import UsageError
@@ -10,6 +11,7 @@ from gsd_tui.model.paths import PLANNING_FOLDERS
 from gsd_tui.services.following import RunBoard, Runs, change_signal
 from gsd_tui.services.status import Status, read_status
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.links import followed_target
 from gsd_tui.store.state import make_private_folder
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ class LiveProject:
         self._lock = threading.Lock()
         self._watching = threading.Lock()
         self._is_closed = False
+        self._links: list[Path | None] = []
         self._board = RunBoard()
         self._watcher: Watcher | None = None
         self._git_watcher: FileWatcher | None = None
@@ -100,7 +103,12 @@ class LiveProject:
             self.note(changed)
             on_change()
 
-        if self._watcher is None:
+        # The user may have agreed since to follow a planning folder that is a link.
+        links = [followed_target(self._workspace.root, folder) for folder in PLANNING_FOLDERS]
+        if self._watcher is None or links != self._links:
+            if self._watcher:
+                self._watcher.stop()
+            self._links = links
             self._watcher = Watcher(self._workspace.root, PLANNING_FOLDERS, report)
             self._watcher.start()
             # Nobody was watching between the first load and now.

@@ -10,6 +10,7 @@ from gsd_tui.model.actions import ASK, Action, Remedy
 from gsd_tui.model.actions.insight import Search
 from gsd_tui.model.actions.lifecycle import AddTodo
 from gsd_tui.model.actions.loop import QuickTask, ReviewRuns, RunTask
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.actions.phases import AddTask, SetTask
 from gsd_tui.model.actions.record import CommitPlanning, CommitTask
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
@@ -25,7 +26,7 @@ from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
 from gsd_tui.services.details import is_addressable, next_in_phase
-from gsd_tui.services.status import Next, Status
+from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.ui.pages.inbox import DISMISSED_KEY, LEFTOVERS_KEY
 from gsd_tui.ui.pages.node import Node, NodeKind
@@ -114,18 +115,14 @@ def do_next_in_phase(now: Situation) -> Intent:
     return Intent("" if upcoming.step.kind is StepKind.RUN or action == do_next(now).action else label, action)
 
 
-def step_for_agent(now: Situation) -> Next | None:
-    """The selected phase's, if it has one left, or else the project's."""
-    own = next_in_phase(now.view.workspace, now.status.project, now.phase) if now.phase else None
-    return own or now.status.next
-
-
 def own_agent(now: Situation) -> Intent:
-    upcoming = step_for_agent(now)
+    """The selected phase's step, if it has one left, or else the project's."""
+    own = next_in_phase(now.view.workspace, now.status.project, now.phase) if now.phase else None
+    upcoming = own or now.status.next
     if upcoming is None or upcoming.slash_command is None:
         return refused("No slash command does the next step.")
     is_conversation = upcoming.step.kind in (StepKind.DISCUSS, StepKind.PLAN, StepKind.FIX_GAPS, StepKind.NEW_MILESTONE)
-    return Intent("in your agent" if is_conversation else "")
+    return Intent("in your agent" if is_conversation else "", AskOwnAgent(upcoming.slash_command))
 
 
 def run(now: Situation) -> Intent:

@@ -65,7 +65,7 @@ class Workbench(Screen[None]):
     def on_resize(self) -> None:
         self.grid.lay_out()
         if self._is_on_screen:
-            self.recent_changed()
+            self._show_recent()
         self.keys_changed()
 
     def on_unmount(self) -> None:
@@ -91,6 +91,11 @@ class Workbench(Screen[None]):
                 project_changed()
 
     def recent_changed(self) -> None:
+        self._show_recent()
+        # Where the system refuses a watch, a run that starts elsewhere is found here.
+        self.runs.look()
+
+    def _show_recent(self) -> None:
         self.grid.show_activity(self.state.view)
         if (node := self.selection.node) and node.kind is NodeKind.PROJECT:
             self.selection.show()

@@ -103,3 +103,16 @@ async def test_a_load_that_fails_is_told_and_loses_no_change(tmp_path, monkeypat
             await user.see("Unexpected error: ZeroDivisionError")
         write_files(tmp_path / ".planning", {"PROJECT.md": "# Barn\n"})
         await user.see("✓ 01-02")
+
+
+@story
+async def test_a_linked_planning_folder_is_followed_on_a_key_and_then_watched(tmp_path):
+    elsewhere = three_tasks(tmp_path / "elsewhere") / ".planning"
+    (tmp_path / "shed").mkdir()
+    (tmp_path / "shed/.planning").symlink_to(elsewhere)
+    async with drive(tmp_path / "shed", watch=True) as user:
+        assert "follow the link (n)" in user.text("header")
+        await user.press("n")
+        assert "run 01-02 (n)" in user.text("header")
+        write_files(elsewhere, {"PROJECT.md": "# Barn\n"})
+        await user.see("Barn")

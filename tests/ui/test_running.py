@@ -1,5 +1,7 @@
 """Commands, run from the app."""
 
+import subprocess
+
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services import history
 from gsd_tui.ui.pages.output import MOST_LINES
@@ -7,7 +9,7 @@ from tests.projects import summary, uat, verification
 from tests.reviews import job_project
 from tests.support import status, write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, is_alive, three_tasks, use_editor
+from tests.ui.projects import PHASE, commit, is_alive, three_tasks, use_editor
 
 SLEEPS = "sleep 600 & echo $! > ../sleeper; echo asleep; wait"
 
@@ -222,3 +224,31 @@ async def test_ctrl_c_at_a_prompt_cancels_all_the_prompts_after_it(tmp_path):
         await user.command("discuss-phase 2")
         await user.press("ctrl+c")
         assert "Cancelled" in user.text("log")
+
+
+@story
+async def test_a_done_task_is_committed_under_an_edited_message_once_its_files_were_shown(tmp_path):
+    async with drive(commit(three_tasks(tmp_path), "Plan")) as user:
+        await up_to_approval(user, tmp_path)
+        await user.press("y", "enter", "j", "k")
+        assert "c commit 01-02" in user.text("footer")
+        await user.press("c")
+        assert "feat(01-02)" in user.text()
+        assert "app.py" in user.text().partition("feat(01-02)")[2]
+        await user.press("m")
+        await user.type(" by hand\n")
+        await user.press("y")
+        assert "c commit" not in user.text("footer"), user.text()
+    assert "by hand" in subprocess.check_output(["git", "log"], cwd=tmp_path, text=True)
+
+
+@story
+async def test_another_command_runs_beside_one_that_is_under_way(tmp_path):
+    root = three_tasks(tmp_path / "shed", test=SLEEPS)
+    async with drive(root) as user:
+        await up_to_approval(user, root)
+        user.hit("y")
+        await user.until(lambda: "asleep" in user.logged())
+        user.hit(":", *"brief 01-03", "enter")
+        await user.see("Lend a tool, with care.")
+        assert is_alive(tmp_path / "sleeper")

@@ -44,6 +44,6 @@ async def test_a_run_that_comes_to_wait_calls_the_owner_and_the_pages_say_what_i
         await user.until(lambda: user.window_title().startswith("? 1 waiting"))
         assert user.notifications()[0].startswith("Shed: ")
         await user.see("peer · 1 turn")
-        assert "tokens not reported" in user.text("detail")
+        assert "no tokens or cost reported" in user.text("detail")
         await user.press("h")
         assert "In all:" in user.text("detail")

@@ -1,5 +1,6 @@
 """Moving about, and reading."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -113,7 +114,7 @@ class Browsing(Handlers):
     async def do_edit_source(self) -> None:
         from gsd_tui.ui.menus import task_files
 
-        await self.pick("Edit", task_files(self.now), self._edit)
+        await self.pick("Edit", await asyncio.to_thread(task_files, self.now), self._edit)
 
     async def _edit(self, place: Place) -> None:
         self.app.edit(location(self.state.workspace, place.path), place.line)
@@ -131,7 +132,7 @@ class Browsing(Handlers):
         if self.grid.active is log and log.entry:
             await self.pick("Copy", log_copies(log.entry, log.blocks[log.cursor].text), copy)
         else:
-            await self.pick("Copy", list(copies(self.now, self._place())), copy)
+            await self.pick("Copy", await asyncio.to_thread(list, copies(self.now, self._place())), copy)
 
     async def do_find(self) -> None:
         await self._finder.open()

@@ -75,20 +75,6 @@ class Working(Handlers):
             prompt = Prompt("Quick task", "What is to be done? It needs no plan, and is proven as any task is.")
             await self.app.push_screen(PromptPopup(prompt, asked_for=True), start)
 
-    async def do_own_agent(self) -> None:
-        """Whatever it writes shows by itself, as any change to the files does."""
-        from gsd_tui.services.interactive import open_in_split, run_in_terminal
-        from gsd_tui.services.own_agent import own_agent_command
-
-        upcoming, root = intents.step_for_agent(self.now), self.state.workspace.root
-        assert upcoming and upcoming.slash_command
-        command = await asyncio.to_thread(own_agent_command, upcoming.slash_command)
-        if await asyncio.to_thread(open_in_split, command, root, side_by_side=self.grid.is_wide):
-            self.state.tell(f"Your agent is in a new tmux pane, with {upcoming.slash_command}.", "good")
-        else:
-            self.app.lend_terminal(partial(run_in_terminal, command, root))
-            self.state.reload(everything=True)
-
     def do_cancel(self) -> None:
         self.launcher.runners[-1].cancel()
 

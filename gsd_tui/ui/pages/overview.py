@@ -9,6 +9,7 @@ from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
 from gsd_tui.ui.draw.blocks import Block, Place, gap, keycap, paragraph, row, section
 from gsd_tui.ui.pages.activity import earlier_section, position_section, since_section, tree_section
+from gsd_tui.ui.pages.artifacts import review_blocks
 from gsd_tui.ui.pages.chart import progress_chart
 from gsd_tui.ui.pages.inbox import item_label
 from gsd_tui.ui.pages.parts import Page, next_blocks, progress_bar
@@ -57,10 +58,13 @@ def activity_blocks(view: View) -> list[Block]:
 
 
 def milestone_page(status: Status, title: str, phases: Sequence[Phase], finished: Sequence[float]) -> Page:
+    is_current = any(phase.milestone == status.project.milestone for phase in phases)
+    audits = [artifact for artifact in status.project.artifacts if artifact.kind == "audit" and is_current]
     blocks = [
         paragraph((title, "title")),
         *section("Progress", _progress([phase for phase in phases if phase.counts], finished)),
         *section("Phases", _phases(status, phases)),
+        *section("Audit", review_blocks(audits)),
     ]
     return Page(title, blocks)
 

@@ -86,9 +86,7 @@ def run_row(board: RunBoard, run: RunSummary) -> Block:
 def spending(runs: Sequence[RunSummary]) -> str:
     """What an agent did not report is said to be missing, and is never worked out."""
     spent = totals(runs, time.time())
-    tokens = "tokens not reported" if spent.tokens is None else f"{spent.tokens:,} tokens"
-    cost = "cost not reported" if spent.cost is None else f"${spent.cost:.2f}"
-    return f"{duration(spent.seconds)} · {tokens} · {cost}" + " (some runs reported none)" * spent.is_partial
+    return spent.in_words() + ", no tokens or cost reported" * (spent.tokens is None and spent.cost is None)
 
 
 def verdict_line(proof: str | None, words: str) -> Block:

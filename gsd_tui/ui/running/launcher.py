@@ -1,5 +1,6 @@
 """From a key, a palette entry or a remedy to a command that is running, by way of its form if it needs one."""
 
+import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -12,10 +13,13 @@ from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Action, ScreenAction, Unanswered
 from gsd_tui.model.actions.lifecycle import FinishTodo
 from gsd_tui.model.actions.loop import QuickTask, RunTask
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.services.dialog import Hint, Line
+from gsd_tui.services.interactive import open_in_split, run_in_terminal
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.intents import must_wait
 from gsd_tui.ui.modals.report import ErrorPopup
@@ -34,7 +38,7 @@ class Launcher:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._state = selection.state
-        self._app = selection.grid.app
+        self._app = app_of(selection.grid)
         self.reports = Reports(selection, self.launch)
         self.runners: list[Runner] = []
         # By command: what was typed into its form, until it has succeeded.
@@ -44,7 +48,10 @@ class Launcher:
 
     async def launch(self, action: Action | None) -> None:
         """Asks only for what the command cannot do without, or for prose such as a draft's guidance."""
-        if isinstance(action, ScreenAction):
+        if isinstance(action, AskOwnAgent):
+            with self.errors_shown():
+                await self._ask_own_agent(action.slash_command)
+        elif isinstance(action, ScreenAction):
             with self.errors_shown():
                 self._open(screen_for(self._state.workspace, action))
         elif action and (call := call_for(action)):
@@ -131,7 +138,8 @@ class Launcher:
                 self._remember_agent(typed)
                 self.start(Call.of(command, {**values, **typed}), workspace, params)
 
-        await self._app.push_screen(Form(command, [*_with_agents(params)], values, fault), submitted)
+        fields = await asyncio.to_thread(_with_agents, params)
+        await self._app.push_screen(Form(command, fields, values, fault), submitted)
 
     def _remember_agent(self, typed: Mapping[str, Any]) -> None:
         if agent := typed.get(AGENT.name):
@@ -155,6 +163,17 @@ class Launcher:
             self._app.call_later(self._open_form, call.command, form, call.values, workspace, fault)
         elif not is_told:
             self.show_error(error, call)
+
+    async def _ask_own_agent(self, slash_command: str) -> None:
+        """Whatever it writes shows by itself, as any change to the files does."""
+        from gsd_tui.services.own_agent import own_agent_command
+
+        command, root = await asyncio.to_thread(own_agent_command, slash_command), self._state.workspace.root
+        if await asyncio.to_thread(open_in_split, command, root, side_by_side=self._selection.grid.is_wide):
+            self._state.tell(f"Your agent is in a new tmux pane, with {slash_command}.", "good")
+        else:
+            self._app.lend_terminal(partial(run_in_terminal, command, root))
+            self._state.reload(everything=True)
 
     def _todo_done_by(self, text: str) -> FinishTodo | None:
         """A quick task that was made from a todo names its file. `text` may also be the quick task's id."""
