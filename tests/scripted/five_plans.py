@@ -57,6 +57,11 @@ _CHECKPOINT = """\
 <how-to-verify>Run `python -c "from shed.reminders import *; print(reminder('Ana', 2))"`. Is it polite?</how-to-verify>
 </task>
 """
+_CRITERIA = """\
+**Success Criteria** (what must be TRUE):
+  1. A neighbour who is late gets a reminder that reads kindly
+  2. The export opens in a spreadsheet
+"""
 _README = "# Shed\n\n## Search\n\nSearch to come.\n\n## Loans\n\nTwo weeks.\n\n## Export\n\nExport to come.\n"
 _PLANS = [
     ("Work out when a loan is due", "loans", "due_day", "due_day(3)", "17", "day", "day + 14"),
@@ -113,7 +118,7 @@ def project(root):
         "tests/__init__.py": "",
         "tests/test_fees.py": _test(*_PLANS[1][1:5]),
     }
-    planning = {"ROADMAP.md": roadmap("Lending"), "STATE.md": state(), **plans}
+    planning = {"ROADMAP.md": roadmap("Lending") + _CRITERIA, "STATE.md": state(), **plans}
     return commit(repository(gsd_project(root, planning, source)), {})
 
 

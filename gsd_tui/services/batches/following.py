@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from gsd_tui.model.actions import ASK, Remedy
 from gsd_tui.model.actions.loop import ReviewRuns
-from gsd_tui.model.actions.reviews import OpenUat
+from gsd_tui.model.actions.reviews import StartUat
 from gsd_tui.model.actions.unattended import RunPhase, WaitForRuns
 from gsd_tui.model.batch import Batch, totals
 from gsd_tui.model.errors import Cancelled, CheckFailed, Waiting
 from gsd_tui.model.ids import order
+from gsd_tui.model.phase import Verdict
 from gsd_tui.model.run import RunState
 from gsd_tui.model.run_events import Completed, Judged, Selected, Waits
 from gsd_tui.services.batch_index import read_batches
@@ -132,6 +133,6 @@ def _ways_on(progress: BatchProgress) -> list[Remedy]:
         remedies.append(Remedy("go on", RunPhase([each.task.id for each in unlanded], agent=ASK)))
     if batch.is_running:
         remedies.append(Remedy("follow it again", WaitForRuns()))
-    if batch.verification:
-        remedies.append(Remedy("test it by hand", OpenUat(batch.phase)))
+    if (phase := progress.built_phase) and phase.verification.verdict is Verdict.HUMAN_NEEDED:
+        remedies.append(Remedy("test it by hand", StartUat(phase.id)))
     return remedies

@@ -72,8 +72,10 @@ class BatchProgress:
         return [run for run in self.own_runs if run.question is QuestionKind.PERMISSION]
 
     @property
-    def phase_is_complete(self) -> bool:
-        return any(phase.id == self.batch.phase and phase.tasks and not phase.open_tasks for phase in self._phases)
+    def built_phase(self) -> Phase | None:
+        """The batch's phase, once it has no open task."""
+        built = (phase for phase in self._phases if phase.tasks and not phase.open_tasks)
+        return min((phase for phase in built if phase.id == self.batch.phase), key=lambda p: p.shipped, default=None)
 
     def limit_reached(self) -> str:
         batch = self.batch

@@ -50,7 +50,7 @@ class Scheduler:
         while True:
             self._advance_all()
             progress = self._look()
-            if not self._cancel.is_set() and progress.phase_is_complete and not progress.wrong_branch:
+            if not self._cancel.is_set() and progress.built_phase and not progress.wrong_branch:
                 self._verify()
             with deciding(self._root):
                 if self._cancel.is_set() or not self._ready(self._look()):

@@ -39,6 +39,5 @@ def test_five_plans_go_through_review_to_uat(tmp_path, agent, bubblewrap):
     assert all(name in git(root, "show", "HEAD:README.md") for name in ("See `find`", "See `as_csv`"))
     (answered,) = [json.dumps(request) for request in run.requests if "cap the fee" in json.dumps(request)][:1]
     assert "The fee test passes now." in answered, "the words went into the same session"
-    assert status(root)["phases"][0]["tasks_done"] == 5
-    assert (root / ".planning/phases/01-lending/01-VERIFICATION.md").exists()
+    assert status(root)["phases"][0]["verification"] == "human_needed"
     assert run.survivors == []
