@@ -1,51 +1,71 @@
-"""Our own share of an agent's task (copy, compare, apply, complete) on 5,000 files, against `cp -a`.
+"""Our own share of an agent's task, against `cp -a`: the start, the copy, the trees of its experiments, and landing.
 
-usage: python -m benchmarks.task_overhead
+usage: python -m benchmarks.task_overhead [FILES...]
 
-Start-up is the same command on a project of one file.
+It measures 5,000 files unless told otherwise. `10000 100000` also shows how the overhead grows. Start-up, which is the
+same task in a project of one file, is subtracted. Put bubblewrap on PATH, or keep it off, to measure either way.
 """
 
 import os
 import random
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.timing import GSD_TUI, medians, seconds
 from tests.projects import gsd_project, plan
+from tests.support import wait_until
 
 FILES = 5_000
-RUNS = 15
+MOST_RUNS, FEWEST_RUNS = 15, 3
+IDENTITY = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
 
 
 def make_project(root, count):
     dice = random.Random(1)
     source = {f"src/part{n // 50}/file{n}.py": dice.randbytes(dice.randrange(8_000)).hex() for n in range(count)}
-    plans = {f"phases/01-catalog/01-{n:02}-PLAN.md": plan() for n in range(1, RUNS + 1)}
+    # Each task's command fails on its start, so the control runs and the task completes.
+    numbers = [f"01-{n:02}" for n in range(1, MOST_RUNS + 1)]
+    plans = {f"phases/01-catalog/{number}-PLAN.md": plan(test=f"grep -q {number} app.py") for number in numbers}
     gsd_project(root, plans, source | {"app.py": ""})
-    for words in (["init", "-q"], ["add", "-A"]):
+    for words in (["init", "-q"], ["add", "-A"], [*IDENTITY, "commit", "-qm", "Start"]):
         subprocess.run(["git", *words], cwd=root, check=True)
     return root
 
 
-def main():
+def overhead(count):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        large, small = make_project(folder / "large", FILES), make_project(folder / "small", 1)
+        large, small = make_project(folder / "large", count), make_project(folder / "small", 1)
         environment = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "XDG_CONFIG_HOME": str(folder / "config")}
-        task = [*GSD_TUI, "do-next-task", "--exec", "echo done >> app.py", "--yes"]
+
+        def task(root):
+            command = [*GSD_TUI, "do-next-task", "--exec", 'echo "$GSD_TASK_ID" >> app.py', "--yes"]
+            taken = seconds(command, root, environment)
+            # Large trees are removed in the background, which would slow whatever is timed next.
+            wait_until(lambda: not any(folder.glob("state/gsd-tui/copies/*")), 600)
+            return taken
 
         def copy():
             taken = seconds(["cp", "-a", large / "src", folder / "copy"])
             shutil.rmtree(folder / "copy")
             return taken
 
-        whole, start_up, copying = medians(
-            RUNS, lambda: seconds(task, large, environment), lambda: seconds(task, small, environment), copy
-        )
+        runs = max(FEWEST_RUNS, min(MOST_RUNS, MOST_RUNS * FILES // count))
+        whole, start_up, copying = medians(runs, lambda: task(large), lambda: task(small), copy)
+    taken = f"task {whole:.2f} s, start-up {start_up:.2f} s, cp -a {copying:.2f} s"
+    print(f"{count:,} files, median of {runs}: {taken}: {(whole - start_up) / copying:.2f}x", flush=True)
+    return whole - start_up
+
+
+def main():
     print(f"bubblewrap on PATH: {bool(shutil.which('bwrap'))}")
-    print(f"task {whole:.2f} s, start-up {start_up:.2f} s, cp -a {copying:.2f} s: {(whole - start_up) / copying:.2f}x")
+    counts = [int(word) for word in sys.argv[1:]] or [FILES]
+    overheads = [overhead(count) for count in counts]
+    if len(counts) > 1:
+        print(f"from {counts[0]:,} to {counts[-1]:,} files it grows {overheads[-1] / overheads[0]:.1f}x")
 
 
 if __name__ == "__main__":
