@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-_DENIED_FOLDERS = {".git", "node_modules", "secrets"}
-_ENV_TEMPLATES = {".env.example", ".env.sample", ".env.template"}
+_DENIED = re.compile(r"/(?:\.env|(?:\.git|node_modules|secrets)/)")
+_ENV_TEMPLATES = ("/.env.example", "/.env.sample", "/.env.template")
 PLANNING_FOLDERS = (".planning", "planning")
 _ROOTED = re.compile(r"/|~|[A-Za-z]:")
 
@@ -20,10 +20,10 @@ def normalised(path: str) -> str | None:
 
 def is_denied(path: str, *, named: bool = False) -> bool:
     """Whether no step may touch the path. An environment template is allowed where it is `named` literally."""
-    parts = path.lower().split("/")
-    if named and parts[-1] in _ENV_TEMPLATES:
-        parts.pop()
-    return any(part in _DENIED_FOLDERS or part.startswith(".env") for part in parts)
+    path = "/" + path.lower()
+    if named and path.endswith(_ENV_TEMPLATES):
+        path = path.rpartition("/")[0]
+    return bool(_DENIED.search(path + "/"))
 
 
 def is_glob(pattern: str) -> bool:
@@ -57,7 +57,8 @@ def is_planning(path: str) -> bool:
 def folders_of(paths: Iterable[str]) -> set[str]:
     """Every folder that holds one of the paths at any depth, without the root."""
     folders: set[str] = set()
-    for path in paths:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
     return folders

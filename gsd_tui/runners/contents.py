@@ -6,12 +6,11 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.paths import is_planning
+from gsd_tui.model.paths import folders_of, is_planning
 from gsd_tui.runners import git
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.spelling import Spelling, ignores_case
@@ -31,6 +30,7 @@ LEFTOVERS = frozenset(
 # A folder that holds one of these is a virtualenv or a cache, such as cargo's `target`, whatever its name.
 LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+_NO_NAMES = ("", ".", "..")
 _PASSING = re.compile(
     r"\..+\.sw[a-p]|.+\.sw[po]|4913|.+~|\.#.+|#.+#|\.~lock\..+#|.+___jb_(tmp|old)___"
     r"|.+\.(bak|orig|kate-swp|crswap|tmp\.\d+)"
@@ -42,12 +42,37 @@ IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 def project_files(root: Path) -> list[str]:
     """The regular files and links that count as the project's, sorted."""
-    return sorted({path for path, _ in _statuses(root)})
+    return sorted(project_stamps(root))
 
 
-def project_stamps(root: Path) -> dict[str, str]:
+def project_stamps(root: Path) -> dict[str, int]:
     """The stamp of each of the project's files."""
-    return {path: stamp_of(status) for path, status in _statuses(root)}
+    prefix, listed = os.path.join(root, ""), list(_listed(root))
+    real = _real_folders(prefix, folders_of(listed))
+    stamps = {}
+    for path in listed:
+        folder, _, name = path.rpartition("/")
+        if folder not in real or name in _NO_NAMES or path.startswith("/"):
+            continue
+        try:
+            status = os.lstat(prefix + path)
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            stamps[path] = stamp_of(status)
+        elif stat.S_ISDIR(status.st_mode):
+            stamps |= {f"{path}/{inner}": stamp for inner, stamp in project_stamps(root / path).items()}
+    return stamps
+
+
+def _real_folders(prefix: str, folders: set[str]) -> set[str]:
+    """Those that no link leads to. A crafted index can name any path."""
+    real = {""}
+    for folder in sorted(folders):
+        above, _, name = folder.rpartition("/")
+        if above in real and name not in _NO_NAMES and not os.path.islink(prefix + folder):
+            real.add(folder)
+    return real
 
 
 def is_passing(path: str) -> bool:
@@ -79,26 +104,6 @@ def digest_of(path: str, status: os.stat_result) -> str | None:
     return digest.hexdigest()
 
 
-def _statuses(root: Path) -> Iterator[tuple[str, os.stat_result]]:
-    prefix = os.path.join(root, "")
-
-    @cache
-    def is_real(folder: str) -> bool:
-        return not folder or (is_real(folder.rpartition("/")[0]) and not os.path.islink(prefix + folder))
-
-    for path in sorted(set(_listed(root))):
-        try:
-            status = os.lstat(prefix + path)
-        except OSError:
-            continue
-        if not is_real(path.rpartition("/")[0]):
-            continue
-        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-            yield path, status
-        elif stat.S_ISDIR(status.st_mode):
-            yield from ((f"{path}/{name}", inner) for name, inner in _statuses(root / path))
-
-
 def _listed(root: Path) -> Iterable[str]:
     """A nested repository is given as its folder."""
     listing = git.listing(root, exclude=LEFTOVERS)
@@ -108,8 +113,6 @@ def _listed(root: Path) -> Iterable[str]:
     parts = (path.rpartition("/") for path in listing.untracked)
     marked = tuple(folder + "/" for folder, _, name in parts if name in LEFTOVER_MARKS)
     paths = listing.tracked + [path for path in listing.untracked if not (path.startswith(marked) or is_passing(path))]
-    # A crafted index can name any path.
-    paths = [path for path in paths if not {"", ".", ".."}.intersection(path.split("/"))]
     # Git goes on listing a file under its old name when only the case of that has changed.
     return map(Spelling(root).of, paths) if ignores_case(root) else paths
 

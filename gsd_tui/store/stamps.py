@@ -4,15 +4,20 @@ import os
 import stat
 import sys
 
+# It vouches for nothing: no file has it.
+NO_STAMP = 0
 _SECOND = 1_000_000_000
 
 
-def stamp_of(status: os.stat_result) -> str:
-    """It differs after any write to the file, even one that puts the time of modification back (not on Windows)."""
-    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}:{status.st_mode}"
+def stamp_of(status: os.stat_result) -> int:
+    """It differs after any write to the file, even one that puts the time of modification back (not on Windows).
+
+    Python hashes numbers alike in every process, so a stamp can be stored.
+    """
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, status.st_mode))
 
 
-def has_stamp(path: str, stamp: str) -> bool:
+def has_stamp(path: str, stamp: int) -> bool:
     try:
         return stamp_of(os.lstat(path)) == stamp
     except OSError:

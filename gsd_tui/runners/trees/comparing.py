@@ -40,9 +40,9 @@ _MOST_IGNORED_FILES = 50
 
 
 class Comparison:
-    """`stamps` has each file that was put into the tree, with its stamp or with nothing."""
+    """`stamps` has each file that was put into the tree, with its stamp."""
 
-    def __init__(self, start: Start, tree: Path, stamps: Mapping[str, str]) -> None:
+    def __init__(self, start: Start, tree: Path, stamps: Mapping[str, int]) -> None:
         self._start = start
         self._tree = tree
         self._stamps = stamps

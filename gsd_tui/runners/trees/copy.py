@@ -22,6 +22,7 @@ from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.store import records
+from gsd_tui.store.stamps import NO_STAMP
 from gsd_tui.store.state import make_private_folder, writing
 
 _NO_WORK = Work()
@@ -45,7 +46,7 @@ class _ScratchRecord(BaseModel):
 class WorkingCopy:
     """It lacks the project's secrets, ignored files and agent configuration. A fence supplies installed packages."""
 
-    def __init__(self, start: Start, stamps: dict[str, str]) -> None:
+    def __init__(self, start: Start, stamps: dict[str, int]) -> None:
         self.start = start
         self.site = _site(start.root, start.folder)
         self.path = self.site.path
@@ -84,7 +85,7 @@ class WorkingCopy:
         states = {path: state.split(" ", 2) for path, state in old.files.items()}
         digests = {path: (digest, executable == "1") for path, (executable, _, digest) in states.items()}
         start = Start.rebuilt(root, folder, digests, old.named, beside=scratch / "work")
-        return cls.create(start, Comparison(start, scratch / "work", dict.fromkeys(digests, "")).work())
+        return cls.create(start, Comparison(start, scratch / "work", dict.fromkeys(digests, NO_STAMP)).work())
 
     @property
     def packages(self) -> list[str]:

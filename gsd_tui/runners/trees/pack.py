@@ -11,7 +11,7 @@ from gsd_tui.runners.contents import digest_of
 from gsd_tui.runners.trees.work import Version
 from gsd_tui.store.disk import PLAIN_FILE
 from gsd_tui.store.files import MAX_FILE_BYTES
-from gsd_tui.store.stamps import is_executable, is_settled, stamp_of
+from gsd_tui.store.stamps import NO_STAMP, is_executable, is_settled, stamp_of
 
 _BUFFER_BYTES = 1 << 20
 # Windows opens a link's target whatever it is asked.
@@ -21,7 +21,7 @@ _OPEN_FOLLOWS_LINKS = not hasattr(os, "O_NOFOLLOW")
 class Kept(NamedTuple):
     """One file. A link, a secret or a huge file has a `digest` and is not in the pack.
 
-    `stamp` is the real file's, and empty if it vouches for nothing. With no `modified_ns`, the file is dated when it is
+    `stamp` is the real file's. With no `modified_ns`, the file is dated when it is
     written out, which makes build tools take it for changed.
     """
 
@@ -29,7 +29,7 @@ class Kept(NamedTuple):
     size: int
     mode: int
     modified_ns: int
-    stamp: str = ""
+    stamp: int = NO_STAMP
     digest: str = ""
 
 
@@ -86,7 +86,7 @@ class Pack:
             for path in paths:
                 if path not in secrets and (read := _read(prefix + path)):
                     data, status = read
-                    stamp = stamp_of(status) if is_settled(status, now) else ""
+                    stamp = stamp_of(status) if is_settled(status, now) else NO_STAMP
                     kept[path] = Kept(offset, len(data), status.st_mode, status.st_mtime_ns, stamp)
                     offset += pack.write(data)
                 elif described := _described(prefix + path, now):
@@ -116,5 +116,5 @@ def _described(path: str, now_ns: int) -> Kept | None:
     is_file = stat.S_ISREG(status.st_mode)
     if not (is_file or stat.S_ISLNK(status.st_mode)) or (digest := digest_of(path, status)) is None:
         return None
-    stamp = stamp_of(status) if is_settled(status, now_ns) else ""
+    stamp = stamp_of(status) if is_settled(status, now_ns) else NO_STAMP
     return Kept(0, status.st_size, status.st_mode if is_file else 0, status.st_mtime_ns, stamp, digest)

@@ -12,7 +12,7 @@ from gsd_tui.runners.isolation.copying import copy_file, is_real_folder, make_li
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import LINK, FileChange
 from gsd_tui.store.disk import PLAIN_FILE
-from gsd_tui.store.stamps import stamp_of
+from gsd_tui.store.stamps import NO_STAMP, stamp_of
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | PLAIN_FILE
 _BY_DESCRIPTOR = os.utime in os.supports_fd
@@ -33,7 +33,7 @@ def make_folders(tree: Path, folders: Iterable[str]) -> None:
 
 def place_files(
     start: Start, tree: Path, paths: Iterable[str], adapt: Callable[[bytes], bytes] = bytes, *, dated_now: bool = False
-) -> dict[str, str]:
+) -> dict[str, int]:
     """Writes files of the start where nothing is yet, into folders that exist. Gives the stamp of each that it wrote.
 
     What the start has no contents of is taken from the project. Files are `dated_now` where a build tool may have seen
@@ -49,7 +49,7 @@ def place_files(
         return _place(start, tree, first, adapt, latest) | other_half.result()
 
 
-def _place(start: Start, tree: Path, paths: list[str], adapt: Callable[[bytes], bytes], latest: int) -> dict[str, str]:
+def _place(start: Start, tree: Path, paths: list[str], adapt: Callable[[bytes], bytes], latest: int) -> dict[str, int]:
     prefix, files = os.path.join(tree, ""), start.files
     stamps = {}
     with open(start.pack.file, "rb", buffering=0) as pack:
@@ -97,7 +97,7 @@ def clear(tree: Path, paths: Iterable[str]) -> None:
             (tree / folder).rmdir()
 
 
-def _write(path: str, data: bytes, mode: int, modified_ns: int) -> str:
+def _write(path: str, data: bytes, mode: int, modified_ns: int) -> int:
     """The stamp, if the file was dated back."""
     descriptor = os.open(path, _NEW_FILE, mode & 0o777 | 0o600)
     try:
@@ -109,7 +109,7 @@ def _write(path: str, data: bytes, mode: int, modified_ns: int) -> str:
     finally:
         os.close(descriptor)
     if not modified_ns:
-        return ""
+        return NO_STAMP
     os.utime(path, ns=(modified_ns, modified_ns))
     return stamp_of(os.lstat(path))
 

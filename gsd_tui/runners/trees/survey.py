@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -75,7 +74,7 @@ def named_paths(root: Path, also: Iterable[str]) -> list[str]:
     return sorted({spelling.of(plain) for path in also if (plain := normalised(path)) and plain != "."})
 
 
-def listed_files(root: Path, named: list[str]) -> dict[str, str]:
+def listed_files(root: Path, named: list[str]) -> dict[str, int]:
     """The project's files and their stamps, with ignored ones that are named and the repository that holds one."""
     stamps = contents.project_stamps(root)
     visible = folders_of(stamps) if named else set()
@@ -99,7 +98,7 @@ def listed_files(root: Path, named: list[str]) -> dict[str, str]:
     return stamps
 
 
-def _whole(root: Path, name: str) -> dict[str, str]:
+def _whole(root: Path, name: str) -> dict[str, int]:
     found = copying.everything_in(root, name, contents.LEFTOVERS)
     return {path: stamp_of(status) for path, status in found if path == name or not contents.is_passing(path)}
 
@@ -116,7 +115,4 @@ def own_folders(root: Path) -> list[str]:
 
 
 def secrets_among(paths: Iterable[str]) -> set[str]:
-    """Folders and names recur, so each is judged once."""
-    denied = cache(is_denied)
-    doubtful = (path for path in paths if denied((parts := path.rpartition("/"))[0]) or denied(parts[2]))
-    return {path for path in doubtful if is_denied(path, named=True)}
+    return {path for path in paths if is_denied(path, named=True)}

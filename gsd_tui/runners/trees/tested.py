@@ -28,7 +28,7 @@ from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.runners.trees.secrets import Blanking, LineFilter
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.work import FileChange
-from gsd_tui.store.stamps import has_stamp
+from gsd_tui.store.stamps import NO_STAMP, has_stamp
 from gsd_tui.store.state import make_private_folder, require_space, writing
 
 
@@ -101,7 +101,7 @@ class Testbed:
         self._enclosure: Enclosure | None = None
         self._site: Site | None = None
         self._start: Start | None = None
-        self._stamps: dict[str, str] = {}
+        self._stamps: dict[str, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -174,7 +174,7 @@ class Testbed:
             for name in os.listdir(prefix + folder):
                 path = folder + name
                 is_wanted = path in kept and (start is self._start or earlier.get(path) == start.files[path])
-                if is_wanted and has_stamp(prefix + path, stamp := self._stamps.get(path, "")):
+                if is_wanted and has_stamp(prefix + path, stamp := self._stamps.get(path, NO_STAMP)):
                     stamps[path] = stamp
                 elif path in folders and is_real_folder(site.path / path):
                     pending.append(path + "/")
@@ -209,4 +209,4 @@ class Testbed:
         for path in start.touched():
             if self._stamps.get(path) and not (site.path / path).is_symlink():
                 os.utime(site.path / path)
-                self._stamps[path] = ""
+                self._stamps[path] = NO_STAMP

@@ -60,7 +60,7 @@ class Watch:
                 ours.add(path)
         return ours
 
-    def _stamps(self) -> dict[str, str]:
+    def _stamps(self) -> dict[str, object]:
         found = {path: self._stamp(path, status) for path, status in everything_in(self._root, "", _UNWATCHED)}
         if os.path.isfile(link := self._root / ".git"):
             found[".git"] = stamp_of(link.lstat())
@@ -68,11 +68,11 @@ class Watch:
             found |= {f".git/{path}": stamp_of(status) for path, status in everything_in(folder, part)}
         return found
 
-    def _stamp(self, path: str, status: os.stat_result) -> str:
+    def _stamp(self, path: str, status: os.stat_result) -> object:
         # Another run's mirror links to these files, which moves their time of change.
         if path.startswith(self._packages):
-            return f"{status.st_mtime_ns}:{status.st_size}"
+            return status.st_mtime_ns, status.st_size
         # On Windows that time is the time of creation, so it does not show a write whose mtime was put back.
         if sys.platform == "win32":
-            return contents.digest_of(str(self._root / path), status) or ""
+            return contents.digest_of(str(self._root / path), status)
         return stamp_of(status)
