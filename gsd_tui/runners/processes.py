@@ -107,7 +107,7 @@ def members(process_id: int, token: str) -> set[int]:
     for number in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(number)
-            if number != os.getpid() and process.status() != psutil.STATUS_ZOMBIE:
+            if number != os.getpid() and not _is_zombie(process):
                 # Windows keeps the number of a parent that has ended, and may give it to another process.
                 if sys.platform != "win32":
                     children[process.ppid()].append(number)
@@ -152,9 +152,14 @@ def end_these(process_ids: Iterable[int], grace: float = _GRACE_SECONDS) -> None
 def _is_at_work(process: psutil.Process) -> bool:
     """Waiting for it would reap it, and its exit status belongs to whoever started it."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and not _is_zombie(process)
     except psutil.Error:
         return False
+
+
+def _is_zombie(process: psutil.Process) -> bool:
+    """Windows has none, and looks at every process to say so."""
+    return sys.platform != "win32" and process.status() == psutil.STATUS_ZOMBIE
 
 
 if __name__ == "__main__":
