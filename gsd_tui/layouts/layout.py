@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.next_step import NextStep
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Note, Project
+from gsd_tui.model.project import Project
 from gsd_tui.store.files import ProjectFiles
 
 if TYPE_CHECKING:
@@ -57,9 +57,6 @@ class Layout(ABC):
     @abstractmethod
     def slash_command(self, step: NextStep) -> str | None:
         """What does the step in a coding agent that has this layout's own prompts."""
-
-    def notes(self) -> list[Note]:
-        return []
 
     def requirement_texts(self, phase: Phase) -> dict[str, str]:
         """What each of the phase's requirements says, by id. One that is not found is left out."""

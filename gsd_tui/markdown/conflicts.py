@@ -2,10 +2,12 @@
 
 import re
 
+from gsd_tui.model.patterns import deferred
+
 # A line of equal signs alone also underlines a heading, so only the outer markers count. Either will do: people
 # delete one and forget the other.
-_MARKER = re.compile(r"^\ufeff?(?:<{7}|>{7})(?: [^\r\n]*)?\r?$", re.MULTILINE)
-_WIDE_LETTERS = re.compile(r"(?:[^\x00]\x00){4}")
+_MARKER = deferred(r"^\ufeff?(?:<{7}|>{7})(?: [^\r\n]*)?\r?$", re.MULTILINE)
+_WIDE_LETTERS = deferred(r"(?:[^\x00]\x00){4}")
 
 
 def is_utf16(text: str) -> bool:

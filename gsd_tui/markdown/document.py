@@ -11,14 +11,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.patterns import deferred
 
 BOM = "\ufeff"
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
-_LEAD = re.compile(r"^[\s#*+\[\]xX\d.)-]*")
-_LICENCE_LINE = re.compile(r"(#|//) *(SPDX-|Copyright\b)", re.IGNORECASE)
-_YAML_LINE = re.compile(r"[\w\"'-]+ *:|#(?!#)|$")
+_LINE_END = deferred(r"\r\n|\r|\n")
+_FENCE = deferred(r"(`{3,})[^`]*$|(~{3,})")
+_HEADING = deferred(r" {0,3}(#{1,6})[ \t]+(.*)")
+_LEAD = deferred(r"^[\s#*+\[\]xX\d.)-]*")
+_LICENCE_LINE = deferred(r"(#|//) *(SPDX-|Copyright\b)", re.IGNORECASE)
+_YAML_LINE = deferred(r"[\w\"'-]+ *:|#(?!#)|$")
 
 
 class Heading(NamedTuple):

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import yaml
 
 from gsd_tui.markdown.document import Document
+from gsd_tui.model.patterns import deferred
 
 MAX_NESTING = 32
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_KEY = re.compile(r"""["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!//)[ \t]*""")
-_PLAIN_SCALAR = re.compile(r"[A-Za-z0-9][\w./-]*(?: [\w./-]+)*")
-_NEEDS_ESCAPE = re.compile(r"[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]|<(?=!--)|(?<=--)>")
+_KEY = deferred(r"""["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!//)[ \t]*""")
+_PLAIN_SCALAR = deferred(r"[A-Za-z0-9][\w./-]*(?: [\w./-]+)*")
+_NEEDS_ESCAPE = deferred(r"[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]|<(?=!--)|(?<=--)>")
 
 
 class Frontmatter(NamedTuple):

@@ -2,13 +2,14 @@
 
 import re
 
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.text import one_line
 
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
-_COMMENT = re.compile(r"<!--[^<>]*-->")
-_MARKS = re.compile(r"\*\*|~~|`|</?(?:b|strong|em|i|s|del)>")
-_ESCAPED = re.compile(r"\\([\\`*_{}\[\]()#+.!|<>~-])")
-_BLOCK_START = re.compile(r"[#>`~|=+*-]")
+_LINK = deferred(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_COMMENT = deferred(r"<!--[^<>]*-->")
+_MARKS = deferred(r"\*\*|~~|`|</?(?:b|strong|em|i|s|del)>")
+_ESCAPED = deferred(r"\\([\\`*_{}\[\]()#+.!|<>~-])")
+_BLOCK_START = deferred(r"[#>`~|=+*-]")
 
 
 def plain(text: str) -> str:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.patterns import deferred
 
-_PIPE = re.compile(r"\\.|(\|)")
-_PIPE_OUTSIDE_CODE = re.compile(r"\\.|`[^`]*`|(\|)")
+_PIPE = deferred(r"\\.|(\|)")
+_PIPE_OUTSIDE_CODE = deferred(r"\\.|`[^`]*`|(\|)")
 
 
 class Row(NamedTuple):

@@ -29,11 +29,14 @@ class Focus:
         project = self._project
         if project.has(Feature.ACTIVE_PHASE):
             return None
-        stopped_in = self._current(project.position.stopped_phase)
+        stopped_in, resume_file = self._current(project.position.stopped_phase), project.position.resume_file
         if stopped_in and self._is_outdated(stopped_in):
             stopped_in = None
         if stopped_in and project.position.at_checkpoint and not stopped_in.is_verified:
             return stopped_in
+        for phase in project.current_phases if resume_file.endswith("PLAN.md") else ():
+            if any(task.path == resume_file for task in ready_tasks([phase])) and not self._is_outdated(phase):
+                return phase
         begun = (phase for phase in (stopped_in, self.stated) if phase and phase.completed_tasks)
         return next((phase for phase in begun if ready_tasks([phase])), None)
 

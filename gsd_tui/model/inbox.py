@@ -223,19 +223,23 @@ def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
 
 def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     position = project.position
-    stopped_here = position.at_checkpoint and position.stopped_phase == phase.id and not phase.shipped
+    stopped_here = position.at_checkpoint and position.stopped_phase == phase.id
+    # A verification or a UAT since then has had the person's answer, or asks for it itself.
+    stopped_here = stopped_here and not (
+        phase.shipped or (phase.is_built and bool(phase.verification.path or phase.uat))
+    )
     asked_for: set[str] = set()
     for task in phase.tasks:
         if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
             yield _run_item(task.run, phase.id, task.path, task.line)
+        elif stopped_here and position.stopped_task == task.id and not (task.run or task.paused):
+            message = f"Work stopped at a checkpoint: {position.stopped_at}"
+            yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.path, task.line, message, task.id)
         elif not task.is_open:
             continue
         elif task.paused:
             message = f"{task.id} stopped for a person; its summary says what for"
             yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
-        elif stopped_here and position.stopped_task == task.id and not task.run:
-            message = f"Work stopped at a checkpoint: {position.stopped_at}"
-            yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.path, task.line, message, task.id)
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
             yield InboxItem(InboxKind.BLOCKER, phase.id, task.summary_path or task.path, task.line, message, task.id)

@@ -14,7 +14,7 @@ from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.run import OWNER
-from gsd_tui.model.selection import chosen_task, open_jobs, ready_tasks
+from gsd_tui.model.selection import first_task, open_jobs, ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import NOT_PASSED
@@ -73,7 +73,7 @@ def next_task(project: Project) -> Task | None:
     step = _through_the_phases(project).step
     phase = project.find_phase(step.phase) if step and step.task else None
     named = next((task for task in phase.tasks if task.id == step.task), None) if step and phase else None
-    return named or chosen_task(project, None)
+    return named or first_task(project)
 
 
 def current_phase(project: Project) -> Phase | None:
@@ -138,28 +138,30 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
         return NextStep(StepKind.RUN, f"Work stopped at a checkpoint of {task_at_rest.id}.", phase.id, task_at_rest.id)
     if not free:
         return None
-    stage = "is under way" if free[0].state is TaskState.IN_PROGRESS else "is ready"
-    return NextStep(StepKind.RUN, f"{free[0].id} {stage}: {free[0].short_title}", phase.id, free[0].id)
+    task = min(free, key=lambda task: (task.state is not TaskState.IN_PROGRESS, task.path != position.resume_file))
+    stage = "is under way" if task.state is TaskState.IN_PROGRESS else "is ready"
+    return NextStep(StepKind.RUN, f"{task.id} {stage}: {task.short_title}", phase.id, task.id)
 
 
 def _through_the_phases(project: Project) -> Route:
     focus = Focus(project)
     unfinished = [phase for phase in project.intended_phases if not phase.claimed]
-    left = [phase for phase in unfinished if focus.has_left(phase)]
-    ahead = [phase for phase in unfinished if not any(phase is other for other in left)]
+    left: list[Phase] = []
+    ahead: list[Phase] = []
+    for phase in unfinished:
+        (left if focus.has_left(phase) else ahead).append(phase)
     ahead = ahead[:1] if project.has(Feature.ACTIVE_PHASE) else ahead
-    steps = _steps(project, focus, ahead)
-    step = next(steps, None)
+    step = next(_steps(project, focus, ahead), None)
     held = next((phase for phase in ahead if _is_held(phase)), None)
+    # A milestone does not ship over a file that cannot be read, in whichever of its phases.
+    held = held or (None if step else next((phase for phase in project.current_phases if phase.unreadable), None))
     if held and (step is None or _must_wait_for(held, step)):
         return Route(None, tuple(left), _idle_reason(held), step)
-    if step is None and (owed := _owed_step(project, left)):
-        return Route(
-            owed, tuple(phase for phase in left if phase.id != owed.phase), second=_closing_step(project, focus)
-        )
-    step = step or _closing_step(project, focus)
+    owed = None if step else _owed_step(project, left)
+    step = step or owed or _closing_step(project, focus)
     passed_over = tuple(phase for phase in left if phase.id != step.phase)
-    return Route(step, passed_over, second=_second_reading(project, focus, step, ahead, passed_over))
+    second = _closing_step(project, focus) if owed else _second_reading(project, focus, step, ahead, passed_over)
+    return Route(step, passed_over, second=second)
 
 
 def _steps(project: Project, focus: Focus, ahead: list[Phase]) -> Iterator[NextStep]:

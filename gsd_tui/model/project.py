@@ -1,8 +1,10 @@
 """Everything that one reading of a planning folder found."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from gsd_tui.model.artifact import Artifact
@@ -35,12 +37,11 @@ class Milestone(NamedTuple):
 
 
 class Position(NamedTuple):
-    """Where the project says that it is. A `binding` position is the only phase that tasks are taken from."""
+    """Where the project says that it is."""
 
     phase: str | None = None
     phase_complete: bool = False
     milestone_complete: bool = False
-    binding: bool = False
     next_phase: str | None = None
     last_activity: str = ""
     stopped_at: str = ""
@@ -83,15 +84,7 @@ class Handoff(NamedTuple):
         return self.path.endswith(".md")
 
 
-class Note(NamedTuple):
-    """An open quick task, debug note or todo."""
-
-    kind: str
-    title: str
-    path: str
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Project:
     """`phases` are in the order of their ids. `milestone` is the one being worked on, or the last to ship."""
 
@@ -100,7 +93,6 @@ class Project:
     roadmap_path: str
     phases: tuple[Phase, ...]
     features: frozenset[Feature] = frozenset({Feature.VERIFICATION, Feature.UAT, Feature.MILESTONES, Feature.CLAIMS})
-    verifies: bool = True
     # It has phases, and its layout runs nothing without a roadmap.
     lacks_roadmap: bool = False
     milestone: str | None = None
@@ -124,7 +116,7 @@ class Project:
     def live_phases(self) -> list[Phase]:
         return [phase for phase in self.phases if not phase.archived]
 
-    @property
+    @cached_property
     def current_phases(self) -> list[Phase]:
         """The work of the milestones that have not shipped."""
         return [phase for phase in self.phases if phase.counts and not (phase.shipped or phase.second_folder)]
@@ -137,21 +129,21 @@ class Project:
             return [phase for phase in phases if phase.roadmap_line or phase.has_begun]
         return [phase for phase in phases if phase.id[:1].isdigit() or phase.has_begun]
 
-    @property
+    @cached_property
     def frontier(self) -> Phase | None:
         """The last phase in which work was finished. A folder that the roadmap lacks is not later work."""
         phases = self.current_phases
         listed = [phase for phase in phases if phase.roadmap_line is not None]
         return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
 
-    @property
+    @cached_property
     def skips_verification(self) -> bool:
         """Whether its owner closes phases and goes on, and has verified none."""
         built = [phase for phase in self.live_phases if phase.has_results]
         is_closing = len(built) > 1 and built[0].claimed
         return is_closing and not any(phase.verification.path for phase in built)
 
-    @property
+    @cached_property
     def has_shipped(self) -> bool:
         """Whether the last milestone is closed and no new one has begun."""
         shipped = {milestone.version for milestone in self.milestones if milestone.shipped}
@@ -189,14 +181,21 @@ class Project:
     def phase_after(self, phase: Phase) -> Phase | None:
         if self.has(Feature.ACTIVE_PHASE):
             return self.find_phase(self.position.next_phase)
-        later = (other for other in self.current_phases if order(other.id) > order(phase.id))
-        return next((other for other in later if not other.claimed), None)
+        at = bisect_right(self._unclaimed, order(phase.id), key=lambda other: order(other.id))
+        return self._unclaimed[at] if at < len(self._unclaimed) else None
+
+    @cached_property
+    def _unclaimed(self) -> list[Phase]:
+        return [phase for phase in self.current_phases if not phase.claimed]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Phase]:
+        best_first = sorted(self.phases, key=lambda phase: (phase.archived, phase.shipped, phase.second_folder))
+        return {phase.id: phase for phase in reversed(best_first)}
 
     def find_phase(self, spelling: str | None) -> Phase | None:
         """Of several with one id, the one that is still being worked on."""
-        wanted = phase_id(spelling or "")
-        found = [phase for phase in self.phases if phase.id == wanted]
-        return min(found, key=lambda phase: (phase.archived, phase.shipped, phase.second_folder), default=None)
+        return self._by_id.get(phase_id(spelling or ""))
 
     def phase(self, spelling: str) -> Phase:
         phase = self.find_phase(spelling)

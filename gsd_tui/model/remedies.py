@@ -89,6 +89,8 @@ def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     if phase.archived or project.find_phase(phase.id) is not phase:
         return [_open_uat("open its UAT", phase, session.path) for session in phase.uat if session.path == item.path]
     task = next((task for task in phase.tasks if task.id == item.task), None)
+    if task and item.kind is InboxKind.CHECKPOINT and not task.is_open:
+        return [_verify("verify its phase", phase)] if phase.is_built else []
     if task:
         return _for_task(project, item.kind, task)
     by_kind = {InboxKind.GAPS: _for_gaps, InboxKind.VERIFICATION: _for_verification, InboxKind.CONFLICT: _for_conflict}

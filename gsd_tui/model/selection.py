@@ -25,12 +25,16 @@ def ready_tasks(phases: Iterable[Phase]) -> list[Task]:
     )
 
 
-def chosen_task(project: Project, next_task: str | None) -> Task | None:
-    """What a run takes when the user names nothing: the task under way, else the next step's, else the lowest."""
+def first_task(project: Project) -> Task | None:
+    """For when the next step is no task: one that has a run, else the lowest that is ready."""
     ready = ready_tasks(phase for phase in project.current_phases if not phase.claimed)
     ready += ready_tasks(phase for phase in project.current_phases if phase.claimed)
     started = [task for phase in project.live_phases for task in phase.open_tasks if _has_a_run(task)]
-    return min(started or ready, key=lambda task: task.id != next_task, default=None)
+    return next(iter(started or ready), None)
+
+
+def chosen_task(project: Project, _: None) -> Task | None:
+    return first_task(project)
 
 
 def _has_a_run(task: Task) -> bool:

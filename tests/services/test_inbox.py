@@ -54,6 +54,18 @@ def test_where_an_entry_under_blockers_goes(tmp_path, entry, where):
     assert [name for name in ("inbox", "leftovers") if getattr(found, name)] == ([where] if where else [])
 
 
+def test_of_a_long_list_of_blockers_the_last_count(tmp_path):
+    entries = "".join(f"- Part {number} is missing\n" for number in range(8))
+    found = read(tmp_path, {"STATE.md": state(more=f"### Blockers\n\n{entries}")})
+    assert ([item.message[5] for item in found.inbox], len(found.leftovers)) == (list("34567"), 3)
+
+
+def test_a_checkpoint_that_state_stopped_at_is_an_item_until_the_phase_is_verified(tmp_path):
+    files = BUILT | {"STATE.md": state(more="Stopped at: 01-01 Task 3 (checkpoint)\n")}
+    assert items(read(tmp_path, files)) == [("checkpoint", "Work stopped at a checkpoint: 01-01 Task 3 (checkpoint)")]
+    assert items(read(tmp_path, files | {f"{ONE}/01-VERIFICATION.md": verification()})) == []
+
+
 def test_a_phases_uat_files_and_its_verification_are_one_item(tmp_path):
     files = {
         f"{ONE}/01-VERIFICATION.md": verification("human_needed"),

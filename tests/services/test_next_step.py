@@ -87,10 +87,28 @@ STORIES = {
     "a fix was planned below ticked plans": (
         {"ROADMAP.md": ticked(1)["ROADMAP.md"] + "- [x] 01-01-PLAN.md\n- [ ] 01-02-PLAN.md\n"}
         | verified(1)
-        | planned(1, 2)
+        | planned(1, 2, "gap_closure: true\n")
         | at(2),
         "run 01-02",
         "discuss 2",
+    ),
+    "the last plan of a verified phase only lacks its summary": (
+        {"ROADMAP.md": ticked()["ROADMAP.md"] + "- [x] 01-01-PLAN.md\n- [ ] 01-02-PLAN.md\n"}
+        | verified(1)
+        | planned(1, 2)
+        | at(1, status="Phase complete"),
+        "discuss 2",
+        None,
+    ),
+    "STATE's resume file is a later plan": (
+        planned(1) | planned(2) | planned(2, 2) | at(1, resume=".planning/phases/02-loans/02-02-PLAN.md"),
+        "run 02-02",
+        "run 01-01",
+    ),
+    "plans that work went around come before shipping": (
+        ticked(1, 3) | verified(1) | planned(2) | verified(3) | at(3),
+        "run 02-01",
+        "complete-milestone None",
     ),
     "the fixes of a diagnosed UAT are done": (
         built(1, keys="gap_closure: true\n") | {f"{FOLDERS[1]}-UAT.md": uat("issue").replace("testing", "diagnosed")},

@@ -12,19 +12,20 @@ from gsd_tui.markdown.frontmatter import Frontmatter, flattened
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
 from gsd_tui.model.artifact import Finding
+from gsd_tui.model.patterns import deferred
 
-_OVER = re.compile(
+_OVER = deferred(
     r"\W*(?:all[_ ])?(?:(?:re)?solved|fixed|closed|completed?|done|clean|passed|acknowledged|waived|wontfix|addressed)",
     re.I,
 )
 # A title or an entry that says so of itself.
-_MARKED_OVER = re.compile(
+_MARKED_OVER = deferred(
     r"^\W*~~|[✅✓✔]|(?<!NOT )(?<!not )\b(?:RESOLVED|FIXED|CLOSED)\b"
     r"|(?i:(?:^|[(\[—–])\W*(?:resolved|fixed|closed)\b(?![- ][a-z]+ [a-z]+ [a-z])"
     r"|status\W+(?:resolved|fixed|acknowledged))"
 )
-_CRITICAL = re.compile(r"\W*(?:CR|BL)-\d+")
-_WAITS_FOR_A_PERSON = re.compile(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
+_CRITICAL = deferred(r"\W*(?:CR|BL)-\d+")
+_WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
 
 
 class Contents(NamedTuple):

@@ -8,34 +8,35 @@ from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Blocker
 
-_PHASES_NAMED = re.compile(
+_PHASES_NAMED = deferred(
     rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?"
     rf"|(?:^\[|\bsee )({PHASE_ID})-\d",
     re.I,
 )
-_NOTHING = re.compile(
+_NOTHING = deferred(
     r"\W*(?:(?:none(?! of)|keine|aucun|nenhum|ningun[oa]|нет|없음|なし|n/a"
     r"|nothing(?= (?:block|yet|open|current|at|so)|\W*$)"
     r"|no (?:\w+ ){0,2}(?:blockers?|concerns?))\b|暂?无(?!法)|$)",
     re.I,
 )
-_SETTLED = re.compile(
+_SETTLED = deferred(
     r"^\W{0,2}(?:~~|[✓✔])|✅"
     r"|\b(?<!(?i:not) )(?<!(?i:yet) )(?<!(?i:ally) )(?:RESOLVED|FIXED|CLOSED|CLEARED|DONE|EXECUTED)\b"
     r"|(?i:^\W*resolved\b|[(\[—–] ?(?:resolved|fixed)\b"
     r"|(?<!be )(?<!not )(?<!yet )\b(?:resolved|fixed) (?:as|by|in|via)\b"
     r"|已(?:解决|修复)|\bno longer (?:block|an issue))"
 )
-_SETTLED_LEAD = re.compile(r"\W*(?:all |previously |recently )?(?:resolved|closed|cleared)\b", re.IGNORECASE)
-_HARMLESS = re.compile(
+_SETTLED_LEAD = deferred(r"\W*(?:all |previously |recently )?(?:resolved|closed|cleared)\b", re.IGNORECASE)
+_HARMLESS = deferred(
     r"non-?blocking|not (?:a )?block|does(?: not|n't) block|known (?:\w+ ){0,3}limitation|mitigated|workaround"
     r"|out of scope|by design|\baccepted\b|\bdeferred to\b",
     re.IGNORECASE,
 )
 # Something is held up, or a person has something to decide or to do.
-_WAITS = re.compile(
+_WAITS = deferred(
     r"\bblock(?:ed|er|ing)\b|\bawait|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|\bundecided|\bunresolved|\bstill open"
     r"|not yet (?:decided|designed|specified|run|tested|verified|configured|provided)|must be (?:decided|resolved)"
     r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|approval|sign-off|key|account|credentials)|\blive bug"
@@ -45,12 +46,12 @@ _WAITS = re.compile(
     re.IGNORECASE,
 )
 # A rule to keep or a risk to mind.
-_ADVISES = re.compile(
+_ADVISES = deferred(
     r"^(?:[^:]{0,40}: )?(?:keep|preserve|do not|don't|never|always|avoid|remember|note|verify|confirm|use|no CI)\b"
     r"|\b(?:must|should|needs?|requires?|may|might|could|risk\w*|constraints?|pinned|lacks?|fragil\w+|complexity|debt)\b",
     re.IGNORECASE,
 )
-_TROUBLE = re.compile(r"\b(?:no|not|none|nothing|cannot|missing|lost|late|until|fail\w*|broken|stuck)\b|n't", re.I)
+_TROUBLE = deferred(r"\b(?:no|not|none|nothing|cannot|missing|lost|late|until|fail\w*|broken|stuck)\b|n't", re.I)
 # What is in the way takes few words to say. Beyond these, an entry that names no wait is an explanation.
 _FEW_WORDS, _FEW_WORDS_OF_TROUBLE = 8, 14
 

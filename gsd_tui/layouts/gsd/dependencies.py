@@ -6,8 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from gsd_tui.layouts.gsd.names import ArtifactName
 from gsd_tui.model.ids import PHASE_ID, padded, phase_id
+from gsd_tui.model.patterns import deferred
 
-_TOKEN = re.compile(rf"(?:plan )?(?:({PHASE_ID})-)?P?(\d{{1,9}}[a-z]?)(?![\w.])", re.IGNORECASE)
+_TOKEN = deferred(rf"(?:plan )?(?:({PHASE_ID})-)?P?(\d{{1,9}}[a-z]?)(?![\w.])", re.IGNORECASE)
 _NOTHING = {"none", "null", "nothing", "n/a", "-"}
 
 

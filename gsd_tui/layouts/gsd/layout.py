@@ -13,12 +13,12 @@ from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Note, Project
+from gsd_tui.model.project import Project
 from gsd_tui.store.files import ProjectFiles
 
 if TYPE_CHECKING:
     from gsd_tui.layouts.draft_format import DraftFormat
-    from gsd_tui.layouts.gsd.reader import Known
+    from gsd_tui.layouts.gsd.phase_joining import Known
     from gsd_tui.layouts.lifecycle_format import LifecycleFormat
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
@@ -93,12 +93,6 @@ class GsdLayout(Layout):
         with suppress(UnreadableFile):
             command = "$" + command[1:] if read_config(self.files, self.root).runtime == "codex" else command
         return f"{command} --ws {self.workstream}" if self.workstream else command
-
-    def notes(self) -> list[Note]:
-        from gsd_tui.layouts.gsd.artifacts import project_artifacts
-
-        found = project_artifacts(Reading(self.files), self.root)
-        return [Note(each.kind, each.title, each.path) for each in found if each.kind in ("quick", "debug", "todo")]
 
     def requirement_texts(self, phase: Phase) -> dict[str, str]:
         from gsd_tui.layouts.gsd.requirements import Requirements

@@ -7,18 +7,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id, without_project_code
+from gsd_tui.model.patterns import deferred
 
 FOLDER = ".planning"
-_FOLDER = re.compile(rf"(?:phase[-_ ]?)?({PHASE_ID})(?:[-_ .](.*))?", re.IGNORECASE | re.DOTALL)
-_PREFIXED_FOLDER = re.compile(r"(\d+-\d+(?:\.\d+)*)(?:-(.*))?", re.DOTALL)
-_ARTIFACT = re.compile(r"(?:(.*)[-_])?(PLAN|SUMMARY)(?:-(\d.*))?\.md", re.IGNORECASE | re.DOTALL)
-_PHASE_TOKEN = re.compile(rf"({PHASE_ID})(?=-|$)")
-_PLAN_NUMBER = re.compile(r"P?(\d{1,9}[a-z]?(?:\.\d{1,9})?)(?=-|$)", re.IGNORECASE)
-_ARCHIVE = re.compile(
+_FOLDER = deferred(rf"(?:phase[-_ ]?)?({PHASE_ID})(?:[-_ .](.*))?", re.IGNORECASE | re.DOTALL)
+_PREFIXED_FOLDER = deferred(r"(\d+-\d+(?:\.\d+)*)(?:-(.*))?", re.DOTALL)
+_ARTIFACT = deferred(r"(?:(.*)[-_])?(PLAN|SUMMARY)(?:-(\d.*))?\.md", re.IGNORECASE | re.DOTALL)
+_PHASE_TOKEN = deferred(rf"({PHASE_ID})(?=-|$)")
+_PLAN_NUMBER = deferred(r"P?(\d{1,9}[a-z]?(?:\.\d{1,9})?)(?=-|$)", re.IGNORECASE)
+_ARCHIVE = deferred(
     r"[_.]?(?:phases[-_])?(?:(?:archives?|archived|old|completed|shipped|milestone|v\d+(?:\.\d+)*)[-_]?){1,3}(?:phases)?",
     re.IGNORECASE,
 )
-_UAT = re.compile(r"(?:.*-)?UAT(?:-.*)?\.md", re.IGNORECASE | re.DOTALL)
+_UAT = deferred(r"(?:.*-)?UAT(?:-.*)?\.md", re.IGNORECASE | re.DOTALL)
 # Chinese and Japanese have no spaces, so each character is a word. Wide ranges are slow to compile, so this waits.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{2,}"
 

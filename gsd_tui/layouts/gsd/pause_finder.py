@@ -13,10 +13,11 @@ from gsd_tui.markdown.tags import tag_text
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import PHASE_ID, phase_id
 from gsd_tui.model.moments import CHECKOUT_SECONDS, moment_in
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
 
-_BUILDS = re.compile(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
+_BUILDS = deferred(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
 _TOP_NOTE = ".continue-here.md"
 # Where GSD leaves the note of work that belongs to no phase.
 _SIDE_WORK = ("spikes", "sketches", "deliberations")

@@ -11,16 +11,17 @@ from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.moments import moment_in
+from gsd_tui.model.patterns import deferred
 
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_OBJECTIVE = re.compile(r"<objective>\s*(.{1,2000}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
+_UNDECODED = deferred("[\udc80-\udcff]")
+_OBJECTIVE = deferred(r"<objective>\s*(.{1,2000}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
 _PLAN_KEYS = {"plan", "wave", "depends_on", "files_modified", "must_haves", "gap_closure", "autonomous"}
-_PAUSED = re.compile(
+_PAUSED = deferred(
     r"\W*(?:paused|awaiting|waiting|pending|needs?[-_ ]|human[-_ ]|in[-_ ]progress|incomplete|failed"
     r"|(?:at[-_ ]|stopped[-_ ]at[-_ ])?checkpoint(?![-_ ](?:approved|passed|resolved|cleared|complete)))",
     re.IGNORECASE,
 )
-_FRONTMATTER_END = re.compile(r"\n---[ \t]*\r?\n")
+_FRONTMATTER_END = deferred(r"\n---[ \t]*\r?\n")
 
 
 class Fault(NamedTuple):
@@ -61,9 +62,6 @@ def text_fault(text: str) -> Fault | None:
         return Fault(line, "has merge-conflict markers", fatal=True)
     bad = None if text.isascii() else _UNDECODED.search(text)
     return Fault(text.count("\n", 0, bad.start()) + 1, "is not UTF-8 text; save it as UTF-8") if bad else None
-
-
-encoding_fault = text_fault
 
 
 def head_of(text: str) -> tuple[Frontmatter, Fault | None]:

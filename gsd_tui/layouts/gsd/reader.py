@@ -3,43 +3,32 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.artifacts import phase_artifacts, project_artifacts
+from gsd_tui.layouts.gsd.artifacts import project_artifacts
 from gsd_tui.layouts.gsd.blockers import blockers
 from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_finder import with_handoff
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
+from gsd_tui.layouts.gsd.phase_joining import Known, Sources, joined, listed_phase
 from gsd_tui.layouts.gsd.plan_commits import plan_commits
 from gsd_tui.layouts.gsd.plan_head import text_fault
-from gsd_tui.layouts.gsd.review_fixes import without_committed, without_fixed
-from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
+from gsd_tui.layouts.gsd.review_fixes import without_committed
+from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown import lists
-from gsd_tui.markdown.conflicts import conflict_line
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.jobs import Job
-from gsd_tui.model.phase import Phase, Verdict
+from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
-from gsd_tui.model.task import Task, TaskState
 from gsd_tui.store.files import ProjectFiles
 
 _CORE_FILES = ("ROADMAP.md", "STATE.md", "REQUIREMENTS.md", "PROJECT.md", "MILESTONES.md", "config.json")
-
-
-class Known(NamedTuple):
-    """A phase folder, and the phase that it made together with `sources`."""
-
-    folder: PhaseFolder
-    sources: object
-    phase: Phase
-    problems: tuple[Problem, ...]
 
 
 def read_project(
@@ -56,19 +45,16 @@ def read_project(
     phases, pause_notes = [], []
     for slot in index.slots:
         if slot.path is None or (slot.archived and not archived):
-            phases.append(_phase(reading, roadmap, slot, None))
+            phases.append(listed_phase(slot))
             continue
-        found, sources = known.get(slot.path), (slot, slot.entry and roadmap, archived and slot.shipped)
+        # What has shipped needs nobody, so its documents wait until somebody asks for everything.
+        sources = Sources(slot, roadmap if slot.entry else None, archived or not slot.shipped, _is_at_work(state, slot))
+        found = known.get(slot.path)
         # The verification of an unclaimed phase goes stale with files that lie outside its folder.
         if found is None or found.sources != sources or not found.phase.claimed:
             is_past = slot.shipped or bool(slot.entry and slot.entry.ticked)
             folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id, skim=skim and is_past)
-            # What has shipped needs nobody, so its documents wait until somebody asks for everything.
-            is_whole = archived or not slot.shipped
-            own = Reading(reading.files)
-            phase = _phase(own, roadmap, slot, folder)
-            phase = _with_documents(own, phase, folder) if is_whole else phase
-            found = known[slot.path] = Known(folder, sources, phase, (*folder.problems, *own.problems))
+            found = known[slot.path] = joined(Reading(reading.files), sources, folder)
         reading.problems += found.problems
         phases.append(found.phase)
         pause_notes += [] if slot.shipped else found.folder.pause_notes
@@ -126,68 +112,9 @@ def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, st
         reading.report(state_path, state.frontmatter.error_line, state.frontmatter.error)
 
 
-def _phase(reading: Reading, roadmap: Roadmap, slot: Slot, folder: PhaseFolder | None) -> Phase:
-    entry = slot.entry
-    phase = Phase(
-        id=slot.id,
-        title=slot.title or f"Phase {slot.id}",
-        path=slot.path,
-        milestone=slot.milestone,
-        roadmap_line=entry.line + 1 if entry else None,
-        goal=entry.goal if entry else "",
-        requirements=entry.requirements if entry else (),
-        criteria=entry.criteria if entry else (),
-        ticked=bool(entry and entry.ticked),
-        shipped=slot.shipped,
-        archived=slot.archived,
-        backlog=slot.backlog,
-        second_folder=slot.second_folder,
-        dropped=bool(entry and entry.dropped),
-    )
-    if folder is None:
-        return phase
-    rows = [roadmap.plan_row(entry, task) if entry else None for task in folder.tasks]
-    tasks = [_task(phase, folder, task, row) for task, row in zip(folder.tasks, rows, strict=True)]
-    last_ticked = max((at for at, task in enumerate(tasks) if task.ticked), default=len(tasks))
-    for at in range(last_ticked + 1, len(tasks)):
-        tasks[at] = replace(
-            tasks[at], added_later=tasks[at].is_open and (rows[at] is not None or tasks[at].closes_gaps)
-        )
-    return replace(
-        phase,
-        tasks=tuple(tasks),
-        verification=folder.verification if phase.claimed else folder.with_freshness(reading.files),
-        uat=folder.uat,
-        discussed=folder.discussed,
-        summary_path=folder.phase_summary,
-        loose_summaries=folder.loose_summaries,
-        unreadable=tuple(folder.unreadable),
-        uat_fixes_landed=folder.uat_fixes_landed,
-        worked_at=folder.worked_at,
-    )
-
-
-def _with_documents(reading: Reading, phase: Phase, folder: PhaseFolder) -> Phase:
-    """With what lies beside its plans. A merge can leave its markers in any of those files."""
-    known = {*folder.plans, *folder.summaries, *(problem.path for problem in folder.problems)}
-    for path in (f"{folder.path}/{name}" for name in folder.names if name.endswith(".md")):
-        if path not in known and (line := reading.parsed(path, conflict_line)):
-            reading.report(path, line, "has merge-conflict markers")
-    artifacts = tuple(phase_artifacts(reading, folder.path, folder.names, phase.id))
-    return without_fixed(reading, replace(phase, artifacts=artifacts), folder.names)
-
-
-def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) -> Task:
-    if task.is_open and not task.summary_path and phase.claimed and folder.phase_summary:
-        task = replace(task, state=TaskState.COMPLETED, reason="", summary_path=folder.phase_summary)
-    # A person has had their say since: the summary was only not brought up to date.
-    if task.paused and (phase.shipped or folder.verification.written is Verdict.PASSED):
-        task = replace(task, state=TaskState.COMPLETED, reason="", paused=False, retryable=False)
-    if row is None:
-        return task
-    head = folder.heads[task.path]
-    has_better_title = (head and head.title) or not row.title or row.title.upper().startswith("TBD")
-    return replace(task, ticked=row.item.ticked, title=task.title if has_better_title else row.title)
+def _is_at_work(state: State, slot: Slot) -> bool:
+    position = state.position
+    return position.stopped_phase == slot.id and not (position.phase_complete or position.milestone_complete)
 
 
 def _name(reading: Reading, root: str, roadmap: Roadmap) -> str:

@@ -2,16 +2,18 @@
 
 import re
 
+from gsd_tui.model.patterns import deferred
+
 REQUIREMENT_ID = re.compile(r"\b[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*){0,4}-\d+[a-z]?\b|\bREQ(?:-[a-z0-9]+){1,12}\b")
 _MAX_RANGE = 200
 _TO = r" ?(?:\.{2,3}|…|[–—~→]|- |to |through |thru |bis ) ?"
-_RANGE = re.compile(
+_RANGE = deferred(
     rf"\b([A-Z][A-Z0-9-]{{0,60}}-)(\d{{1,6}})(?:{_TO}\1|(?:\.{{2,3}}|[…–~]| (?:to|through) ))(\d{{1,6}})\b"
 )
-_SLASHED = re.compile(r"\b([A-Z][A-Z0-9-]{0,60}-)(\d{1,6}(?:/\d{1,6})+)\b")
-_BRACKETED = re.compile(r"\([^()]*\)")
+_SLASHED = deferred(r"\b([A-Z][A-Z0-9-]{0,60}-)(\d{1,6}(?:/\d{1,6})+)\b")
+_BRACKETED = deferred(r"\([^()]*\)")
 # A dash or a full stop, and then words: the list has ended.
-_REMARK = re.compile(r"(?: [—–-]|[.;]) (?=[^\W\d][a-z]*\b(?!-))")
+_REMARK = deferred(r"(?: [—–-]|[.;]) (?=[^\W\d][a-z]*\b(?!-))")
 
 
 def requirement_ids(text: str) -> tuple[str, ...]:

@@ -9,11 +9,12 @@ from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.commits import Commit
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.phase import Phase
 
-_FINDING = re.compile(r"\b(CR|BL)-0*(\d+)((?:/\d+)*)")
-_DEALT_WITH = re.compile(r"(?<!not )(?<!not yet )\b(?:fixed|fix present|resolved|closed|addressed)\b", re.I)
-_ALL_OF_THEM = re.compile(r"\breview\b|\bcritical", re.IGNORECASE)
+_FINDING = deferred(r"\b(CR|BL)-0*(\d+)((?:/\d+)*)")
+_DEALT_WITH = deferred(r"(?<!not )(?<!not yet )\b(?:fixed|fix present|resolved|closed|addressed)\b", re.I)
+_ALL_OF_THEM = deferred(r"\breview\b|\bcritical", re.IGNORECASE)
 _RECENT_COMMITS = 400
 
 

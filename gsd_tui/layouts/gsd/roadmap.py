@@ -17,11 +17,12 @@ from gsd_tui.markdown.fields import Field
 from gsd_tui.markdown.fields import field as labelled
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.task import Task
 
-_PLAN_ROW = re.compile(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
-_FILE_ROW = re.compile(r"([\w.-]{0,200}PLAN\.md)\W*(.*)")
-_LABEL = re.compile(r" {0,3}\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:)|Plans:")
+_PLAN_ROW = deferred(rf"(?:plan )?({PHASE_ID})-(\d{{1,9}}[a-z]?)(?![\w.])[^\s:]*\W*(.*)", re.IGNORECASE)
+_FILE_ROW = deferred(r"([\w.-]{0,200}PLAN\.md)\W*(.*)")
+_LABEL = deferred(r" {0,3}\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:)|Plans:")
 
 
 class PlanRow(NamedTuple):

@@ -10,37 +10,38 @@ from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
 from gsd_tui.markdown.tables import Row, Table, tables
 from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, order, phase_id
+from gsd_tui.model.patterns import deferred
 
 _LETTERED = r"[A-Z](?:[A-Z]{0,3}\d{1,3}(?:\.\d{1,3})?)?"
 _ID = rf"{VERSIONED_ID}|(?:[A-Z][A-Z0-9_]{{0,20}}-)?(?:\d{{1,4}}-(?=\d+(?:\.\d+)*:))?{PHASE_ID}|{_LETTERED}"
 _WORD = r"(?i:phase|fase|faza|фаза|этап|阶段|階段|フェーズ|페이즈|단계)"
-_NAMED = re.compile(rf"[^\w(]{{0,8}}{_WORD} ?({_ID})( ?\([^()]*\))?(?: ?[:：]|\.? [—–-]|[—–]|\. |$) *(.*)")
-_CELL = re.compile(rf"\W{{0,4}}(?:{_WORD} ?)?({_ID})(?!\w| ?[-–] ?\d+\b|\.\d)[.:：)]? *(?:[—–-] ?)?(.*)")
-_ANY_WORD = re.compile(
+_NAMED = deferred(rf"[^\w(]{{0,8}}{_WORD} ?({_ID})( ?\([^()]*\))?(?: ?[:：]|\.? [—–-]|[—–]|\. |$) *(.*)")
+_CELL = deferred(rf"\W{{0,4}}(?:{_WORD} ?)?({_ID})(?!\w| ?[-–] ?\d+\b|\.\d)[.:：)]? *(?:[—–-] ?)?(.*)")
+_ANY_WORD = deferred(
     rf"\W{{0,8}}(?!(?i:milestone|version|v|step|option|risk|decision|week|wave)\b)([^\W\d]{{1,20}}) ?({PHASE_ID})"
     r"[^\W\d]{0,4}(?: ?[:：]|\.? [—–-]|[—–]|\. ) *(.*)"
 )
 DROPPED_WORDS = "cancell?ed|superseded|deferred|abandoned|aborted|shelved|dropped|skipped|removed"
 # What shows that a word is a tag, and no part of "Abandoned-cart emails", "Removed 40 files" or "(done, archived)".
 _TAG_END = r" ?(?:$|[)\];:.—–(])| -|,? \d{4}-|(?-i:(?<=[A-Z]),)"
-_DROPPED_TAG = re.compile(
+_DROPPED_TAG = deferred(
     rf"(?:^|[(\[—–❌⏸⏭🚫]\ufe0f?| -) ?(?:(?:deferred|superseded),|(?:{DROPPED_WORDS})"
     rf"(?:{_TAG_END}| (?:to|by|until|in favou?r|on \d+|indefinitely)\b))",
     re.IGNORECASE,
 )
-_DROPPED_STATUS = re.compile(rf"\W*(?:{DROPPED_WORDS})\b", re.IGNORECASE)
-_DONE_STATUS = re.compile(
+_DROPPED_STATUS = deferred(rf"\W*(?:{DROPPED_WORDS})\b", re.IGNORECASE)
+_DONE_STATUS = deferred(
     r"\W*(?:(?:complet(?:ed?|[oa]|a[dt][oa]|ée?)|done|shipped|finished|delivered|verified|conclu[ií]d[oa]"
     r"|termin(?:ée?|ad[oa])|abgeschlossen|fertig|завершен[ао]?|완료)\b|已?完成(?![度中])|完了)"
     r"|[✅✓✔]\ufe0f?(?:$| \d{4}-)",
     re.IGNORECASE,
 )
-_DONE_TAG = re.compile(
+_DONE_TAG = deferred(
     r"(?<!planned )[✅✓✔](?!\W*(?:planned|plans? |ready|partial|in progress))"
     rf"|(?:[(\[]|[—–-] )(?:completed?|done|shipped)(?:{_TAG_END})",
     re.IGNORECASE,
 )
-_TRAILING_TAG = re.compile(
+_TRAILING_TAG = deferred(
     r" ?(?:[(\[](?:inserted|backlog|in progress|\d+ pl|\d+/[\d?]+ \w"
     r"|(?-i:DELIVERED|PROMOTED|HOTFIX|RESOLVED|CLOSED|FIXED))"
     rf"|[(\[](?:completed?|done|shipped|{DROPPED_WORDS})(?!,? (?-i:(?!to |by |until |in |on |from )[a-z]))"

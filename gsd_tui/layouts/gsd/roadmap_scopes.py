@@ -10,33 +10,34 @@ from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
 from gsd_tui.model.ids import PHASE_ID, OrderKey, order
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Milestone
 
 # Such as v1.0, v2-beta1 or hive-v1.1.
 VERSION = re.compile(
     r"(?<![\w./-])(?:(?!(?:pre|post|non|mid)-)[a-z]{1,20}-)?v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE
 )
-_LEADING_VERSION = re.compile(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
-_NAMED_MILESTONE = re.compile(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
+_LEADING_VERSION = deferred(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
+_NAMED_MILESTONE = deferred(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
 # The first mark decides, since what follows it may speak of single phases.
-_MARK = re.compile(
+_MARK = deferred(
     r"(?P<open>[🔄🟡⏸]|(?i:\bin.progress\b|\b(?:not|not yet|partially|partly|to be) (?:shipped|closed|archived)"
     r"|(?:[(\[—–,]| -) ?(?:planned|paused|active|current)(?! \w)))"
     r"|✅|\b(?:SHIPPED|ARCHIVED|CLOSED|FAILED)\b(?!-| BETA)"
     r"|(?i:(?:[(\[—–,]| -) ?(?:shipped|archived|closed|completed?|released)\b"
     r"(?!-[a-z]| (?!(?:on|in|as|at|and|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|v\d+)\b)[a-z]))"
 )
-_ACTIVE = re.compile(r"[🚧🔄]|in.progress|\(active|\bcurrent\b", re.IGNORECASE)
-_SHIPPED_SECTION = re.compile(r"\W*(?:shipped|archived|past|previous|completed) milestones?\b", re.IGNORECASE)
+_ACTIVE = deferred(r"[🚧🔄]|in.progress|\(active|\bcurrent\b", re.IGNORECASE)
+_SHIPPED_SECTION = deferred(r"\W*(?:shipped|archived|past|previous|completed) milestones?\b", re.IGNORECASE)
 _SPAN = rf"({PHASE_ID})(?: ?(?:[-–—]|to|through) ?({PHASE_ID}))?"
-_RANGES = re.compile(
+_RANGES = deferred(
     rf"\b(?:phase[sn]?|fases?|фаз[аы]) (?P<all>{_SPAN}(?:(?:,| \+| and) {_SPAN}(?= ?(?:[,+()—–;]|and|$))){{0,20}})",
     re.I,
 )
 # Every phase is held against each range, so their number needs a bound.
 _MAX_RANGES = 1000
-_PART = re.compile(r"(?:phases|phase details|progress)$", re.IGNORECASE)
-_SUMMARY = re.compile(r"<summary>(.*)", re.IGNORECASE)
+_PART = deferred(r"(?:phases|phase details|progress)$", re.IGNORECASE)
+_SUMMARY = deferred(r"<summary>(.*)", re.IGNORECASE)
 
 
 class Scope(NamedTuple):

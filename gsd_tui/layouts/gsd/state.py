@@ -10,26 +10,27 @@ from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id
 from gsd_tui.model.moments import moment_in, newest
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Position
 
-_PHASE_VALUE = re.compile(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({VERSIONED_ID}|{PHASE_ID})(?![\w])", re.IGNORECASE)
-_WORK_NAMED = re.compile(
+_PHASE_VALUE = deferred(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({VERSIONED_ID}|{PHASE_ID})(?![\w])", re.IGNORECASE)
+_WORK_NAMED = deferred(
     rf"(?<![\w.-])(?!\d{{4}}-)({PHASE_ID})-(\d\d[a-z]?)(?![\d.]*\d)"
     rf"|\bphase ({PHASE_ID})(?![\w-])|(?:^|completed )({PHASE_ID})-[A-Z]",
     re.I,
 )
-_AT_CHECKPOINT = re.compile(r"checkpoint|awaiting (?:the )?(?:human|user|operator|owner)|human \w+ pending", re.I)
-_PAST_CHECKPOINT = re.compile(
+_AT_CHECKPOINT = deferred(r"checkpoint|awaiting (?:the )?(?:human|user|operator|owner)|human \w+ pending", re.I)
+_PAST_CHECKPOINT = deferred(
     r"post-checkpoint|auto-checkpoint|checkpoint\S* (?:\w+ )?(?:approved|passed|resolved|cleared|complete|done)"
     r"|(?:approved|passed|resolved|cleared) (?:\S+ ){0,2}checkpoint",
     re.I,
 )
-_MILESTONE_DONE = re.compile(
+_MILESTONE_DONE = deferred(
     r"milestone[ _](?:\S+ )?(?:completed?|shipped)|all phases complete|awaiting next milestone|^(?:shipped|archived)$",
     re.I,
 )
-_GOES_ON = re.compile(r"ready (?:to|for) (?:\w+ )?phase \d", re.I)
-_PHASE_DONE = re.compile(
+_GOES_ON = deferred(r"ready (?:to|for) (?:\w+ )?phase \d", re.I)
+_PHASE_DONE = deferred(
     r"\W*(?:phase (?:\S+ )?)?(?:completed?|shipped|done)\b(?!\W*(?:ready for|awaiting|pending))", re.I
 )
 
