@@ -23,6 +23,7 @@ _TOLD = {
     "context": "Context",
     "options": "Options",
     "behavior": "Behaviour",
+    "description": "",
     "action": "",
     "implementation": "",
     "instructions": "",
@@ -51,8 +52,8 @@ class Plan:
         # A precondition of the whole plan is due before its first piece.
         first = first._replace(precondition=f"{_precondition(outside)} {first.precondition}".strip())
         return TaskSpec(
-            acceptance=_acceptance(self._body) or tuple(self.truths),
-            objective=tag_text(self._body, "objective"),
+            acceptance=_acceptance(self._body) or tuple(self.truths or self._criteria_of_the_whole()),
+            objective=tag_text(self._body, "objective") or self._section("objective|goal$"),
             files=tuple(dict.fromkeys([*listed_files(self.frontmatter), *named])),
             deletes=tuple(deleted_files(self.frontmatter, self._body)),
             parts=(first, *others),
@@ -67,6 +68,19 @@ class Plan:
             user_setup=tuple(user_setup(self.frontmatter)),
         )
 
+    def _criteria_of_the_whole(self) -> list[str]:
+        """For a plan whose tasks state none."""
+        texts = [tag_text(self._body, name) for name in ("truths", "must_haves", "success_criteria")]
+        texts += [self._section(title) for title in ("must.?haves", "acceptance", "success", "done", "verification")]
+        return _statements(next(filter(None, texts), ""))
+
+    def _section(self, title: str) -> str:
+        """Its own text, up to the first heading or task below it."""
+        heading = next((found for found in self.document.sections(title) if found.level > 1), None)
+        return (
+            re.split(r"^(?:#{2,6} |<tasks?[ >])", self.document.body(heading), flags=re.M)[0].strip() if heading else ""
+        )
+
     def _headed_parts(self) -> Iterator[Part]:
         for heading in self.document.sections(r"task \d"):
             body = self.document.body(heading)
@@ -79,8 +93,9 @@ class Plan:
 def _part(block: Tag) -> Part:
     kind, _, flavour = block.attribute("type").lower().partition(":")
     told = [(label, text) for name, label in _TOLD.items() if (text := tag_text(block.body, name))]
+    names = [tag_text(block.body, "name"), *re.findall(r'\b(?:title|name)="([^"]+)"', block.attributes)]
     return Part(
-        name=" ".join((tag_text(block.body, "name") or tag_text(block.body, "decision") or flavour or "Task").split()),
+        name=" ".join(next(filter(None, [*names, tag_text(block.body, "decision"), flavour]), "Task").split()),
         instructions="\n\n".join(f"{label}:\n{text}" if label else text for label, text in told) or block.text,
         commands=_commands(block.body),
         check=_check(block.body),

@@ -58,3 +58,21 @@ def test_preconditions_of_the_plan_and_of_its_tasks():
     tasks = "<task><precondition>None</precondition></task>\n<task><precondition>A key\n is set</precondition></task>"
     spec = Plan(f"<precondition>It is backed up</precondition>\n<tasks>\n{tasks}\n</tasks>").spec
     assert [part.precondition for part in spec.parts] == ["It is backed up", "A key is set"]
+
+
+@pytest.mark.parametrize(
+    "criteria",
+    [
+        "## must_haves\n- It lists\n",
+        "## Success Criteria\n\n- [ ] It lists\n",
+        "<success_criteria>It lists</success_criteria>",
+    ],
+)
+def test_a_plan_whose_tasks_state_no_criteria_has_its_own(criteria):
+    task = '<task id="1" title="Add a list">\n<description>Write it</description>\n</task>'
+    spec = Plan(f"# Plan\n\n## Objective\nList tools\n\n{criteria}\n<tasks>\n{task}\n</tasks>\n").spec
+    assert (spec.objective, spec.acceptance, spec.parts[0][:2]) == (
+        "List tools",
+        ("It lists",),
+        ("Add a list", "Write it"),
+    )
