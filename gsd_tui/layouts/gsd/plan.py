@@ -75,10 +75,12 @@ class Plan:
         return _statements(next(filter(None, texts), ""))
 
     def _section(self, title: str) -> str:
-        """Its own text, up to the first heading or task below it."""
+        """Its own text, up to the first heading or tag below it."""
         heading = next((found for found in self.document.sections(title) if found.level > 1), None)
         return (
-            re.split(r"^(?:#{2,6} |<tasks?[ >])", self.document.body(heading), flags=re.M)[0].strip() if heading else ""
+            re.split(r"^(?:#{2,6} |<[a-z_]+[ >])", self.document.body(heading), flags=re.M)[0].strip()
+            if heading
+            else ""
         )
 
     def _headed_parts(self) -> Iterator[Part]:

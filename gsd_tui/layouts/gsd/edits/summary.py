@@ -43,7 +43,8 @@ def completed_summary(
     files = {"Created": evidence.created, "Modified": evidence.modified, "Deleted": evidence.deleted}
     return [
         *_head(phase, task, "complete", keys, evidence.note or report.one_liner),
-        *["", _authorship(evidence)],
+        # GSD counts the tasks of a milestone from this line.
+        *["", f"**Tasks:** {len(spec.parts)}", "", _authorship(evidence)],
         *_section(VERDICT, _verdict(evidence)),
         *_section("Accomplishments", report.accomplishments or spec.truths or spec.acceptance),
         *["", f"## {COMMITS}", "", *(_commit_lines(evidence.commits) or [NO_COMMIT])],
