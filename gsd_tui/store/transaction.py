@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from gsd_tui.markdown.conflicts import conflict_line
+from gsd_tui.markdown.conflicts import conflict_line, is_utf16
 from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.paths import is_planning
 from gsd_tui.store.change import Change, FileEdit
@@ -95,7 +95,7 @@ def _step(change: Change, edit: FileEdit, origin: str | None) -> Step:
     root = change.files.root
     before = after = None
     if edit.before and edit.after is not None:
-        _require_editable(edit.path, edit.before)
+        _require_editable(edit.path, decode(edit.before))
     if edit.before is not None:
         moved = edit.after is None and edit.path in change.moves
         modified_ns = _modified_ns(change.files, edit.path) if moved else None
@@ -108,13 +108,13 @@ def _step(change: Change, edit: FileEdit, origin: str | None) -> Step:
     return Step(path=edit.path, before=before, after=after)
 
 
-def _require_editable(path: str, data: bytes) -> None:
+def _require_editable(path: str, text: str) -> None:
     """An edit of a planning file that we cannot have read rightly would only make it harder to mend."""
     if not (is_planning(path) and path.lower().endswith((".md", ".json"))):
         return
-    if b"\0" in data:
+    if is_utf16(text):
         raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8. Nothing was written.")
-    if line := conflict_line(decode(data)):
+    if line := conflict_line(text):
         hint = "Resolve the merge first. Nothing was written."
         raise UnreadableFile(path, f"has merge-conflict markers at line {line}", hint)
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,15 +9,13 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import IoViolation, SpecGap
 from gsd_tui.model.paths import folders_of
-from gsd_tui.runners import git
+from gsd_tui.runners import git, three_way
 from gsd_tui.runners.trees.start import Start, version_in
 from gsd_tui.runners.trees.work import FileChange, Version, Work, same
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.spelling import Spelling
-from gsd_tui.store.state import writing
 
-_OURS, _THEIRS = "the project", "this task"
-_MARKER = re.compile(rf"^(?:<<<<<<< {_OURS}|>>>>>>> {_THEIRS})\r?$", re.MULTILINE)
+_MARKER = re.compile(rf"^(?:<<<<<<< {three_way.OURS}|>>>>>>> {three_way.THEIRS})\r?$", re.MULTILINE)
 
 
 class ProjectMoved(SpecGap):
@@ -64,23 +61,8 @@ def _merged(change: FileChange, newer: Version | None) -> tuple[Version | None, 
     if not (after and newer) or base is None or after.data is None or newer.data is None:
         return after, False
     executable = newer.executable if before and before.executable == after.executable else after.executable
-    data, is_clean = _merged_bytes(base, newer.data, after.data)
+    data, is_clean = three_way.merge(base, newer.data, after.data)
     return Version.of(data, executable), is_clean
-
-
-def _merged_bytes(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
-    if ours in (base, theirs) or theirs == base:
-        return (ours if theirs == base else theirs), True
-    with writing("a temporary file"), tempfile.TemporaryDirectory() as name:
-        versions = {_OURS: ours, "the start": base, _THEIRS: theirs}
-        for label, data in versions.items():
-            Path(name, label).write_bytes(data)
-        try:
-            result = git.run(Path(name), "merge-file", "--stdout", *versions)
-        except git.GitFailed:
-            return theirs, False
-    # Up to 127, the status counts the conflicts. A binary file gives more.
-    return (result.stdout if 0 <= result.returncode <= 127 else theirs), result.returncode == 0
 
 
 def has_conflict_markers(change: FileChange) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gsd_tui.model.paths import is_denied, is_planning
-from gsd_tui.runners import git
+from gsd_tui.runners import three_way
 from gsd_tui.runners.isolation.agent_config import is_agent_config
 from gsd_tui.runners.isolation.copying import is_below_link
 from gsd_tui.runners.isolation.history import Repository, repository_of
@@ -206,8 +206,8 @@ def _after_steps(version: Version | None, steps: Iterable[Step]) -> Version | No
         if data == (step.before.data if step.before else None):
             version = Version.of(step.after.data, is_executable(step.after.mode or 0)) if step.after else None
         elif version and data is not None and step.before and step.after:
-            merged = git.merged(step.before.data, data, step.after.data)
-            version = version if merged is None else Version.of(merged, version.executable)
+            merged = three_way.merge(step.before.data, data, step.after.data)
+            version = Version.of(merged.data, version.executable) if merged.is_clean else version
     return version
 
 
