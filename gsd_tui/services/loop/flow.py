@@ -1,12 +1,13 @@
-"""`do-next-task` and `quick`: the steps in their order, for one task or for a whole phase."""
+"""`do-next-task` and `quick`: the steps in their order, for one task or for a whole phase.
+
+The engine is imported only past the point where a dry run ends, which halves the time that one takes.
+"""
 
 import json
 from contextlib import ExitStack
 from dataclasses import replace
 
-from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.loop import QuickTask, RunTask
-from gsd_tui.model.actions.record import CommitTask
 from gsd_tui.model.errors import Cancelled, UsageError
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.run import RunState
@@ -14,26 +15,19 @@ from gsd_tui.model.run_events import QUICK_FLOW, Selected
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskSpec
-from gsd_tui.services.consent import Consent, approved_commands
-from gsd_tui.services.dialog import Approval, Dialog, Hint, Progress
+from gsd_tui.services.dialog import Dialog, Progress
 from gsd_tui.services.loop.markers import MarkingDialog
-from gsd_tui.services.loop.request import Request, argv_marker, check_values, checked_argv, given_by, policy_of
+from gsd_tui.services.loop.request import argv_marker, check_values, checked_argv, given_by, policy_of
 from gsd_tui.services.loop.selecting import Selector
-from gsd_tui.services.loop.upkeep import forget_dead_runs
 from gsd_tui.services.own_files import cache_path
-from gsd_tui.services.proof.commands import task_commands
-from gsd_tui.services.record.commits import check_can_commit, commit_offers, enter_branch, repositories
 from gsd_tui.services.run_index import read_run_index, run_folder
-from gsd_tui.services.runs import engine
 from gsd_tui.services.runs.assignment import step_files
-from gsd_tui.services.runs.audience import Audience, Given
+from gsd_tui.services.runs.audience import Given
 from gsd_tui.services.runs.cache import task_lock
 from gsd_tui.services.runs.folder import load_record
 from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.preparing import prepare
-from gsd_tui.services.runs.turns import implementer_of
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.store.transaction import recover
 
 
 def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
@@ -44,7 +38,9 @@ def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
         workspace.require_project()
         policy = policy_of(workspace, request, argv.only)
         if not argv.dry_run:
-            _make_ready(workspace, dialog, policy)
+            from gsd_tui.services.loop.running import make_ready
+
+            make_ready(workspace, dialog, policy)
         selector = Selector(workspace, dialog, request, dry_run=argv.dry_run)
         phase, task, spec = selector.select(None if argv.task_id == "auto" else argv.task_id)
         if request.whole_phase and not argv.dry_run:
@@ -63,7 +59,9 @@ def quick(workspace: Workspace, outer: Dialog, request: QuickTask) -> None:
         task, spec = _quick_task(workspace, request.text.strip())
         policy = policy_of(workspace, request)
         if not request.dry_run:
-            _make_ready(workspace, dialog, policy)
+            from gsd_tui.services.loop.running import make_ready
+
+            make_ready(workspace, dialog, policy)
         dialog.task = task.id
         with dialog.step(Step.SELECTOR):
             dialog.tell(Selected(task.title))
@@ -82,21 +80,12 @@ def _quick_task(workspace: Workspace, text: str) -> tuple[Task, TaskSpec]:
     return new, spec
 
 
-def _make_ready(workspace: Workspace, dialog: Dialog, policy: Policy) -> None:
-    """What can be refused is refused before any work."""
-    implementer_of(policy)
-    if policy.commit:
-        check_can_commit(workspace)
-    if recovered := recover(workspace.files):
-        dialog.emit(Hint(recovered))
-    engine.tidy(workspace)
-    forget_dead_runs(workspace)
-
-
 def _run_phase(selector: Selector, policy: Policy, phase: Phase, task: Task, spec: TaskSpec) -> None:
+    from gsd_tui.services.loop.running import with_approval
+
     workspace, dialog = selector.workspace, selector.dialog
     planned = [other for other in phase.open_tasks if other is task or _may_become_ready(phase, other)]
-    policy = _with_approval(workspace, dialog, selector.request, policy, phase, planned)
+    policy = with_approval(workspace, dialog, selector.request, policy, phase, planned)
     done = 0
     while True:
         dialog.emit(Progress(f"{task.id} {task.short_title}", done, len(planned)))
@@ -113,21 +102,6 @@ def _run_phase(selector: Selector, policy: Policy, phase: Phase, task: Task, spe
 
 def _may_become_ready(phase: Phase, task: Task) -> bool:
     return (task.is_ready or bool(task.awaits)) and not phase.doubt_about(task)
-
-
-def _with_approval(
-    workspace: Workspace, dialog: Dialog, request: Request, policy: Policy, phase: Phase, tasks: list[Task]
-) -> Policy:
-    """The plans' own commands, the suite and the hooks, once for all tasks. A changed spec's runner is known later."""
-    offers = commit_offers(workspace) if policy.commit else []
-    for task in tasks:
-        spec = workspace.layout.tasks.spec(workspace.files, phase, task)
-        commands = task_commands(workspace, task, spec, changed=(), given=policy.test, suite=policy.suite)
-        offers += [offer for offer in (*commands.own_offers, *commands.suite) if not offer.optional]
-    unique = {offer.command.digest: offer for offer in offers}
-    approval = Approval(f"Tests of phase {phase.id}", list(unique.values()))
-    answers = approved_commands(dialog, approval, Consent(request.yes, request.confirm)) if unique else []
-    return replace(policy, approved=dict(zip(unique, answers, strict=True)))
 
 
 def _run_selected(selector: Selector, policy: Policy, phase: Phase, task: Task, spec: TaskSpec) -> Policy:
@@ -157,12 +131,9 @@ def _run_task(
             if assignment.context.route:
                 dialog.mark(f"ROUTE {assignment.context.route}")
         if given:
-            if policy.commit:
-                enter_branch(workspace, dialog, phase, task)
-            record = engine.attend(workspace, assignment, policy, Audience(dialog.cancel, dialog, given=given))
-            policy = replace(policy, approved=record.policy.approved)
-            if not policy.commit and repositories(workspace):
-                dialog.emit(Hint("", [Remedy("commit it", CommitTask(task.id), "c")]))
+            from gsd_tui.services.loop.running import run_to_its_end
+
+            policy = run_to_its_end(workspace, dialog, assignment, policy, given)
     if phase:
         dialog.mark(f"PHASE: {phase.id} {phase.path}")
     dialog.mark(f"TASK: {task.id} {task.short_title}")

@@ -22,7 +22,7 @@ from gsd_tui.services.loop.markers import MarkingDialog
 from gsd_tui.services.run_index import read_run_index, run_folder
 from gsd_tui.services.runs.assignment import step_files, step_guard
 from gsd_tui.services.runs.folder import load_record
-from gsd_tui.services.runs.migration import released_acknowledgements
+from gsd_tui.services.runs.released import released_acknowledgements
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 

@@ -18,7 +18,7 @@ def latest_runs(workspace: Workspace) -> list[RunSummary]:
 
     def is_current(run: RunSummary) -> bool:
         if run.state is not RunState.LANDED:
-            return run.key not in tasks or tasks[run.key].is_open or run.state.is_active or run.discarded
+            return run.key not in tasks or tasks[run.key].is_open or run.state.is_active
         # An undo, or another branch, may have taken the landing back.
         return not tasks[run.key].is_open if run.key in tasks else workspace.files.exists(run.key.rpartition("#")[0])
 

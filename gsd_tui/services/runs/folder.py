@@ -11,7 +11,7 @@ import filelock
 
 from gsd_tui.model.errors import GsdError, SpecGap
 from gsd_tui.runners.isolation.copying import remove_tree
-from gsd_tui.runners.trees.start import remove_trees
+from gsd_tui.runners.isolation.places import remove_trees
 from gsd_tui.services.run_index import CHANGE_SIGNAL, OWNER_LOCK, RUN_FILE, SUMMARY_FILE, runs_folder
 from gsd_tui.services.runs.record import RunRecord
 from gsd_tui.store import records

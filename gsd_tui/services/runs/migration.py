@@ -5,10 +5,7 @@ No test result is kept, since none came with a control.
 """
 
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from gsd_tui.model.agent import TurnEnding, TurnOutcome
 from gsd_tui.model.receipt import Attempt
@@ -18,65 +15,20 @@ from gsd_tui.runners.trees.merging import merge
 from gsd_tui.runners.trees.start import Start, version_in
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.services.record.brief import with_failure
-from gsd_tui.services.run_index import RUN_FILE
 from gsd_tui.services.runs.assignment import Assignment, kept_paths
 from gsd_tui.services.runs.checkpoints import checkpoint_question
-from gsd_tui.services.runs.folder import WORK_IN_PROJECT, is_format_1
+from gsd_tui.services.runs.folder import WORK_IN_PROJECT
 from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.questions import owners_turn
 from gsd_tui.services.runs.record import ACCEPTED_BY_OWNER, Answers, Beginning, RunRecord, Scope, Turn, Turns
+from gsd_tui.services.runs.released import ReleasedBaseline, ReleasedRecord, released_record
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
 
 
-class _Tested(BaseModel):
-    failed: bool = False
-    tail: str = ""
-
-
-class _Record(BaseModel):
-    started_at: datetime
-    implementer: str = OWNER
-    manifest: list[str] = []
-    only: str = "none"
-    files: list[str] = []
-    acknowledged: list[str] = []
-    answers: list[tuple[str, str]] = []
-    waits_at: str = ""
-    handed_stage: int | None = None
-    agent_stage: int | None = None
-    turn_key: str = ""
-    turn_finished: bool = False
-    running: str = ""
-    strays: list[str] = []
-    accepted: list[str] = []
-    prior_work: list[str] = []
-    left_by_tests: dict[str, str] = {}
-    left_by_others: dict[str, str] = {}
-    tested: _Tested | None = None
-
-
-class _Baseline(BaseModel):
-    files: dict[str, tuple[str, bool, str]]
-
-
-def _load(folder: Path) -> _Record | None:
-    return records.load(folder / RUN_FILE, _Record) if is_format_1(folder) else None
-
-
-def released_files(folder: Path) -> tuple[tuple[str, ...], str, tuple[str, ...]]:
-    """The manifest, the surface and the files that they resolved to. Empty unless the run is of format 1."""
-    old = _load(folder)
-    return (tuple(old.manifest), old.only, tuple(old.files)) if old else ((), "", ())
-
-
-def released_acknowledgements(folder: Path) -> list[str]:
-    return old.acknowledged if (old := _load(folder)) else []
-
-
 def migrated(workspace: Workspace, folder: Path, assignment: Assignment) -> RunRecord | None:
     """Call it as the owner. The old files stay as they are, so it can be done again until the new record is saved."""
-    old, baseline = _load(folder), records.load(folder / "baseline.json", _Baseline)
+    old, baseline = released_record(folder), records.load(folder / "baseline.json", ReleasedBaseline)
     if old is None or baseline is None:
         return None
     root = workspace.root
@@ -109,7 +61,7 @@ def migrated(workspace: Workspace, folder: Path, assignment: Assignment) -> RunR
     return record
 
 
-def _left_by_others(root: Path, old: _Record) -> list[str]:
+def _left_by_others(root: Path, old: ReleasedRecord) -> list[str]:
     def is_as_left(path: str, digest: str) -> bool:
         version = version_in(root, path)
         return digest.removesuffix("+x") == (version.digest if version else "")
@@ -127,7 +79,7 @@ def _count_earlier_work(copy: WorkingCopy, earlier: Work, start: Start) -> None:
     copy.reset(start, replace(later, changes=tuple(changes.values())))
 
 
-def _turns(old: _Record, *, has_copy: bool) -> Turns:
+def _turns(old: ReleasedRecord, *, has_copy: bool) -> Turns:
     stage = len(old.answers)
     turns = Turns(implementer=old.implementer, handed_stage=old.handed_stage, strays=old.strays)
     if old.turn_key:

@@ -13,8 +13,8 @@ from gsd_tui.services.run_index import run_folder
 from gsd_tui.services.runs.assignment import Assignment, step_files
 from gsd_tui.services.runs.cache import cache_for, freshness, write_cache
 from gsd_tui.services.runs.folder import load_record
-from gsd_tui.services.runs.migration import released_files
 from gsd_tui.services.runs.record import RunRecord
+from gsd_tui.services.runs.released import released_files
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.spelling import Spelling
 

@@ -19,21 +19,25 @@ _UNASKED = (RunState.QUEUED, RunState.STOPPED)
 ACCEPTED_BY_OWNER = "accepted by the owner"
 
 
-class Term(BaseModel, frozen=True):
+class _Stored(BaseModel, defer_build=True):
+    """Its schema is built when it is first used, which a command that finds no run is spared."""
+
+
+class Term(BaseModel, frozen=True, defer_build=True):
     """One thing by which the task is judged, as its plan said when the run began."""
 
     kind: Literal["command", "file", "criterion", "checkpoint"]
     text: str
 
 
-class Beginning(BaseModel):
+class Beginning(_Stored):
     at: datetime
     branch: str = ""
     # None for a run of format 1, which did not keep them.
     terms: list[Term] | None = None
 
 
-class Scope(BaseModel):
+class Scope(_Stored):
     """Which files are the task's."""
 
     # As the manifest resolved at the start. What the work adds or deletes must not change it.
@@ -48,7 +52,7 @@ class Scope(BaseModel):
     wrote: dict[str, str] = {}
 
 
-class Answers(BaseModel):
+class Answers(_Stored):
     """What the owner has said."""
 
     acknowledged: list[str] = []
@@ -59,7 +63,7 @@ class Answers(BaseModel):
     accepted: dict[str, str] = {}
 
 
-class Turn(BaseModel):
+class Turn(_Stored):
     """A stage is the work up to the next checkpoint, and is numbered by the checkpoints answered before it."""
 
     stage: int
@@ -73,7 +77,7 @@ class Turn(BaseModel):
     unchecked: bool = False
 
 
-class Turns(BaseModel):
+class Turns(_Stored):
     implementer: str = OWNER
     # The last stage that anyone was given.
     handed_stage: int | None = None
@@ -97,7 +101,7 @@ class Turns(BaseModel):
     by_hand: list[str] = []
 
 
-class Tested(BaseModel):
+class Tested(_Stored):
     """The proof of the work with this fingerprint, on the run's present start. It backs VERIFY_OK."""
 
     fingerprint: str
@@ -106,7 +110,7 @@ class Tested(BaseModel):
     digests: list[str] = []
 
 
-class Ending(BaseModel):
+class Ending(_Stored):
     """It is saved just before the work lands, so it counts only once the task is closed."""
 
     attestation: str = ""
@@ -115,7 +119,7 @@ class Ending(BaseModel):
     commits: list[str] = []
 
 
-class RunRecord(BaseModel):
+class RunRecord(_Stored):
     format: int = 2
     id: str = Field(default_factory=lambda: uuid4().hex)
     task: Task
@@ -132,8 +136,8 @@ class RunRecord(BaseModel):
     notes: list[str] = []
     beginning: Beginning | None = None
     scope: Scope | None = None
-    answers: Answers = Answers()
-    turns: Turns = Turns()
+    answers: Answers = Field(default_factory=Answers)
+    turns: Turns = Field(default_factory=Turns)
     tested: Tested | None = None
     ending: Ending | None = None
     # Its work was rejected or reverted. It is kept for its receipt, until the task has a new run.
