@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gsd_tui.model.project import Problem
-from gsd_tui.model.run import OWNER, QuestionKind, RunState, RunSummary
+from gsd_tui.model.run_summary import OWNER, QuestionKind, RunState, RunSummary
 from gsd_tui.store.files import encode
 from gsd_tui.store.state import state_folder
 
