@@ -114,7 +114,7 @@ class Bench:
         for number in range(20):
             shutil.copytree(self.planning, folder / f"project{number}" / ".planning")
         many = [*GSD_TUI, "-C", str(folder)]
-        runs = [(self._start(many, "project9")[0], self._start(self.ours)[0]) for _ in range(STARTS)]
+        runs = [(self._start(many, "project0")[0], self._start(self.ours)[0]) for _ in range(STARTS)]
         yield (
             "twenty projects listed, and one opened",
             *(statistics.median(side) * 1000 for side in zip(*runs, strict=True)),

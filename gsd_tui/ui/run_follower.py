@@ -4,7 +4,7 @@ A run's owner writes one signal file when a state changes. That starts a look, a
 something is at work, so an idle app does not wake. Each look also reads what is new in the transcript that is shown.
 """
 
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,25 +14,23 @@ from gsd_tui.model.run import OWNER, RunState
 from gsd_tui.model.words import RUN_LOOKS, run_look
 from gsd_tui.services.following import Runs, news, read_runs
 from gsd_tui.ui.base_app import app_of
+from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.selection import Selection
 from gsd_tui.ui.worker import SerialWorker
 
 if TYPE_CHECKING:
-    from gsd_tui.model.run_events import RunEvent
-    from gsd_tui.services.runs.events import Cursor
+    from gsd_tui.ui.pages.transcript import RunTranscript
 
 _SECONDS_BETWEEN_LOOKS = 0.3
-_MOST_EVENTS = 5_000
+_TRANSCRIPTS_KEPT = 8
 
 
 class _Look(NamedTuple):
-    """`events` are those of the run `key` from `start` up to `cursor`."""
+    """`transcript` is that of the run `key`."""
 
     runs: Runs
     key: str
-    start: "Cursor | None"
-    events: "list[RunEvent]"
-    cursor: "Cursor | None"
+    transcript: list[Block]
 
 
 class RunFollower:
@@ -41,9 +39,10 @@ class RunFollower:
         self._state, self._grid = selection.state, selection.grid
         self._worker = SerialWorker(self._grid, self._state.fail)
         self._timer: Timer | None = None
-        # The run whose transcript is in the agent pane, and how far it has been read.
+        # The run whose transcript is in the agent pane.
         self._key = ""
-        self._cursor: Cursor | None = None
+        # Going back to a run reads only what is new.
+        self._transcript_of = lru_cache(_TRANSCRIPTS_KEPT)(partial(_new_transcript, self._state.workspace.root))
         self._has_looked = False
 
     @property
@@ -54,9 +53,7 @@ class RunFollower:
         if self._timer:
             self._timer.stop()
             self._timer = None
-        key = self._wanted_key()
-        cursor = self._cursor if key == self._key else None
-        self._worker.submit(partial(_read, self._state.workspace.root, key, cursor), self._show)
+        self._worker.submit(partial(self._read, self._wanted_key()), self._show)
 
     def follow_selection(self) -> None:
         if self._wanted_key() != self._key or (self._state.under_way and not self._timer and not self.busy):
@@ -72,6 +69,9 @@ class RunFollower:
         tasks = [command.task for command in self._state.under_way]
         ours = [run for run in board.runs.by_key.values() if run.task in tasks and run.state is not RunState.LANDED]
         return next((run.key for run in (*ours[-1:], own) if run and run.implementer != OWNER and run.attempts), "")
+
+    def _read(self, key: str) -> _Look:
+        return _Look(read_runs(self._state.workspace.root), key, self._transcript_of(key).read() if key else [])
 
     def _show(self, look: _Look) -> None:
         board = self._state.view.board
@@ -99,27 +99,22 @@ class RunFollower:
             self._state.news = calls[-1]
 
     def _show_transcript(self, look: _Look) -> None:
-        pane, is_same_run = self._grid.agent, look.key == self._key
-        if is_same_run and look.start != self._cursor:
-            # It was asked for before the last look came back.
-            return
-        is_new_file = look.start and look.cursor and look.start.first_line != look.cursor.first_line
-        if not is_same_run or is_new_file:
+        """With no run before or now, the pane is left to a draft's agent."""
+        pane, was_shown = self._grid.agent, self._grid.shows_agent
+        was_listed = bool(pane.blocks)
+        if look.key != self._key:
+            self._key = look.key
             pane.clear()
-        self._key, self._cursor = look.key, look.cursor
-        was_shown = self._grid.shows_agent
-        if look.events:
-            pane.record(event.what for event in look.events[-_MOST_EVENTS:])
         if run := look.runs.by_key.get(look.key):
+            if look.transcript is not pane.blocks:
+                pane.grow_to(look.transcript)
             pane.name_pane(f"5 Agent · {run.task}", run_look(run).word)
-        pane.is_past = bool(run and run.state is RunState.LANDED and not self._state.under_way)
-        if not is_same_run or was_shown != self._grid.shows_agent:
+            pane.is_past = run.state is RunState.LANDED and not self._state.under_way
+        if (was_shown, was_listed) != (self._grid.shows_agent, bool(pane.blocks)):
             self._grid.lay_out()
 
 
-def _read(root: Path, key: str, cursor: "Cursor | None") -> _Look:
-    if not key:
-        return _Look(read_runs(root), key, None, [], None)
-    from gsd_tui.services.runs.events import events_since
+def _new_transcript(root: Path, key: str) -> "RunTranscript":
+    from gsd_tui.ui.pages.transcript import RunTranscript
 
-    return _Look(read_runs(root), key, cursor, *events_since(root, key, cursor))
+    return RunTranscript(root, key)

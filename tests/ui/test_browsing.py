@@ -281,7 +281,7 @@ async def test_keys_typed_right_behind_quit_are_dropped(tmp_path):
 @story
 async def test_an_inbox_row_shows_its_key_only_where_that_key_works(tmp_path):
     async with drive(job_project(tmp_path)) as user:
-        assert "  verify job" in user.text("inbox")
+        assert "v verify" not in user.text("inbox")
         await user.press("3")
         assert "v verify job" in user.text("inbox")
 

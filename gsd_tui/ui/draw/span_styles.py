@@ -47,6 +47,7 @@ class SpanStyles:
             "added_part": Style(bgcolor=tint("success", 0.3), underline=colourless),
             "removed_part": Style(bgcolor=tint("error", 0.3), underline=colourless),
             "danger": Style(color=text("error"), bgcolor=tint("error", 0.16), bold=True, underline=True),
+            "chart": Style(color=tint("success", 0.55)),
             "shaded": Style(bgcolor=tint("foreground", 0.06)),
             "chip": Style(bgcolor=tint("foreground", 0.14)),
             "cursor": Style(bgcolor=tint("primary", 0.26), bold=colourless),

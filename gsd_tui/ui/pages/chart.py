@@ -28,7 +28,7 @@ def progress_chart(finished: Sequence[float], total: int) -> list[Block]:
         for level in reversed(range(_ROWS)):
             number = {_ROWS - 1: top, 0: 0}.get(level, "")
             bars = "".join(_EIGHTHS[max(min(height - 8 * level, 8), 0)] for height in heights)
-            rows.append([(f"{number:>{label}} ", "muted"), ("▏", "faint"), (bars, "good")])
+            rows.append([(f"{number:>{label}} ", "muted"), ("▏", "faint"), (bars, "chart")])
         start, end = (time.strftime(form, time.localtime(at)) for at in (first, last))
         return [*rows, spread([(" " * (label + 2) + start, "muted")], [(end, "muted")], label + 2 + columns)]
 

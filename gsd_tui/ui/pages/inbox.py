@@ -56,7 +56,7 @@ def _item(status: Status, item: InboxItem) -> Node:
         key,
         NodeKind.ITEM,
         item_label(item),
-        keycap(" ", keyed[0].label, "muted") if keyed else (),
+        keycap(keyed[0].key, keyed[0].label, "muted") if keyed else (),
         place=Place(item.path, item.line),
         phase=phase,
         task=task,

@@ -71,7 +71,9 @@ def _line_of(block: Block) -> int:
 def _group_page(node: Node, children: list[Node]) -> Page:
     title = text_of(node.label).strip()
     blocks = [paragraph((title, "title")), *([paragraph((node.about, "muted"))] if node.about else []), gap()]
-    return Page(title, blocks + [row(child.label, child.aside).at(child.place) for child in children])
+    return Page(
+        title, blocks + [row(child.label, () if child.item else child.aside).at(child.place) for child in children]
+    )
 
 
 def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:

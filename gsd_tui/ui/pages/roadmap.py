@@ -7,11 +7,10 @@ from functools import partial
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.next_step import StepKind
+from gsd_tui.model.next_step import StepKind, next_task
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.run import RunState, RunSummary
-from gsd_tui.model.selection import chosen_task
 from gsd_tui.model.task import Priority, Task
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import PHASE_LOOKS, run_look, task_look, task_progress
@@ -56,7 +55,7 @@ def starting_key(status: Status) -> str:
     if step is None:
         running = ((phase, task) for phase in project.live_phases for task in phase.tasks if task.is_with_agent)
         return next((row_key(project, phase, task.id) for phase, task in running), PROJECT_KEY)
-    ready = chosen_task(project, None) if step.kind in (StepKind.RECONCILE, StepKind.RESUME) else None
+    ready = next_task(project) if step.kind in (StepKind.RECONCILE, StepKind.RESUME) else None
     phase = project.find_phase(ready.phase if ready else step.phase)
     return row_key(project, phase, ready.id if ready else step.task) if phase else PROJECT_KEY
 

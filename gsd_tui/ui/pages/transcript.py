@@ -1,15 +1,18 @@
 """What an agent says and does, as blocks. Its words stand behind a gutter, and ours do not."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from gsd_tui.model import run_events as run
 from gsd_tui.model.agent import AgentUpdate, UpdateKind
 from gsd_tui.model.text import printable, without_escapes
+from gsd_tui.services.runs.events import Cursor, events_since
 from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines, prose, ruled
 from gsd_tui.ui.pages.output import GUTTER, LONGEST_LINE, MOST_LINES, Lines, unique
 
 _TOOL_MARKS = {"completed": ("✓ ", "good"), "failed": ("✗ ", "bad"), "in_progress": ("◐ ", "active")}
 _FARTHEST_UPDATE, _LINES_OF_A_FAILURE = 400, 12
+_MOST_EVENTS = 50_000
 _OWNERS = [("▎ ", "heading")]
 
 
@@ -45,6 +48,27 @@ class TranscriptWriter:
         blocks = blocks[-MOST_LINES:]
         self._printed.intersection_update(blocks)
         return blocks
+
+
+class RunTranscript:
+    """That of one run, from its event file. `read` may be slow, and is called from one thread at a time."""
+
+    def __init__(self, root: Path, key: str) -> None:
+        self._root, self._key = root, key
+        self._cursor = Cursor()
+        self._writer = TranscriptWriter()
+        self._blocks: list[Block] = []
+
+    def read(self) -> list[Block]:
+        """The same list as before, if nothing was added."""
+        events, cursor = events_since(self._root, self._key, self._cursor)
+        if cursor.first_line != self._cursor.first_line:
+            # The task has a new run.
+            self._writer, self._blocks = TranscriptWriter(), []
+        self._cursor = cursor
+        if events:
+            self._blocks = self._writer.extended(self._blocks, (event.what for event in events[-_MOST_EVENTS:]))
+        return self._blocks
 
 
 def _our_words(what: run.Happening, *, is_first: bool) -> list[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gsd_tui.ui.draw.blocks import Block, LiveBlock
-from gsd_tui.ui.draw.lines import Spans, fit, spread, text_of, width_of, wrap
+from gsd_tui.ui.draw.lines import Spans, fit, sliced, spread, text_of, width_of, wrap
 from gsd_tui.ui.pages.node import Node
 from gsd_tui.ui.panes.chooser import Chooser
 
@@ -88,9 +88,8 @@ class Outline(Chooser):
     def rows_of(self, index: int) -> list[Spans]:
         """A row shows its key only under the cursor, which is where that key works."""
         node = self._rows[index].node
-        if node.item and node.remedies and index == self.cursor and self.is_source:
-            first = node.remedies[0]
-            return _two_rows(node.label, [(first.key, "key"), *node.aside[1:]], self.text_width)
+        if node.item and index == self.cursor and self.is_source:
+            return _item_rows(node.label, node.aside, self.text_width, shows_aside=True)
         return super().rows_of(index)
 
     def under(self, index: int) -> str:
@@ -136,7 +135,7 @@ def _block(row: _Row) -> Block:
 
     def draw(width: int) -> list[Spans]:
         if node.item:
-            return _two_rows(node.label, node.aside, width)
+            return _item_rows(node.label, node.aside, width, shows_aside=False)
         arrow = ("▾ " if row.is_open else "▸ ") if node.expand else "  "
         aside, remark = node.live() if node.live else (node.aside, None)
         first = spread([(" " * row.depth + arrow, "muted"), *node.label], aside, width)
@@ -145,10 +144,12 @@ def _block(row: _Row) -> Block:
     return (LiveBlock if node.live else Block)(draw, key=node.key)
 
 
-def _two_rows(label: Spans, aside: Spans, width: int) -> list[Spans]:
-    """An inbox item is a sentence, which one row would seldom hold."""
+def _item_rows(label: Spans, aside: Spans, width: int, *, shows_aside: bool) -> list[Spans]:
+    """An inbox item is a sentence, which one row would seldom hold. It has as many rows with its key as without."""
+    shown = aside if shows_aside else ()
     if width_of([*label, *aside]) < width:
-        return [spread(label, aside, width)]
+        return [spread(label, shown, width)]
     first = wrap(label[1:], width, label[:1])[0]
-    rest = text_of(label)[len(text_of(first)) :].lstrip()
-    return [first, spread([("  " + rest, "")], aside, width)]
+    text, start = text_of(label), len(text_of(first))
+    rest = sliced(label, len(text) - len(text[start:].lstrip()), len(text))
+    return [first, spread([("  ", ""), *rest], shown, width)] if rest else [spread(label, shown, width)]

@@ -1,8 +1,9 @@
 """The pane that shows what an agent says and does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.panes.pager import Pager
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ class Transcript(Pager):
         from gsd_tui.ui.pages.transcript import TranscriptWriter
 
         self._writer = self._writer or TranscriptWriter()
-        blocks = self._writer.extended(self.blocks, happenings)
+        self.grow_to(self._writer.extended(self.blocks, happenings))
+
+    def grow_to(self, blocks: Sequence[Block]) -> None:
         if self._following:
             self.show(blocks, len(blocks))
         else:
