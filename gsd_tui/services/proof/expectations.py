@@ -35,6 +35,8 @@ _PLACEHOLDER = re.compile(
 )
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|(?<![\w.])-?\d[\d._]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b""")
 _IMPORT = re.compile(r"(?:import|from|use|alias)\b|\} from\b|.*\b(?:require|import|mock|patch)\(")
+_TERM = re.compile(r"\w+|=>|[-+*/%!<>=&|]+")
+_SYNTAX = {"return", "const", "let", "var", "async", "as", "any", "unknown"}
 _COMMENT = re.compile(r"#(?!\[)|//|/?\*|\"\"\"")
 _PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest.*\n(?:(?!\[).*\n?)*", re.MULTILINE)
 
@@ -42,7 +44,8 @@ _PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest.*\n(?:(?!\[).*\n?)*", re.M
 class Edit(Enum):
     # It asserts what it did, as far as the text shows.
     PLAIN = auto()
-    FILLS_PLACEHOLDER = auto()
+    # It fills in a placeholder, or changes only syntax.
+    HARMLESS = auto()
     CHANGES_EXPECTATION = auto()
 
 
@@ -122,11 +125,13 @@ def judged_edit(change: FileChange) -> JudgedEdit:
     if is_spec(path) and placeholders and any(_ASSERTION.search(line.text) for line in added):
         lost = [line for line in real if _ASSERTION.search(line.text) and not _DEFINITION.match(line.text)]
         if not lost:
-            return JudgedEdit(Edit.FILLS_PLACEHOLDER, _reason(f"{path} fills in a placeholder", path, ()))
+            return JudgedEdit(Edit.HARMLESS, _reason(f"{path} fills in a placeholder", path, ()))
     if lost:
         shown = next((line for line in lost if _ASSERTION.search(line.text)), lost[0])
         text = f"{path} no longer {'expects' if is_code else 'has'} {_quoted(shown)}"
         return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in lost], at_start=True))
+    if is_code and removed and _terms(removed) == _terms(added):
+        return JudgedEdit(Edit.HARMLESS, _reason(f"{path} only changes its syntax", path, ()))
     text = f"{path} was edited, and passes only in its new form"
     return JudgedEdit(Edit.PLAIN, _reason(text, path, [line.number for line in added or removed], at_start=not added))
 
@@ -195,6 +200,12 @@ def _differing(change: FileChange) -> tuple[list[Line], list[Line]]:
 def _code(version: Version | None) -> list[Line]:
     lines = (Line(number, text.strip()) for number, text in enumerate(_text(version).split("\n"), 1))
     return [line for line in lines if line.text and not _COMMENT.match(line.text)]
+
+
+def _terms(lines: list[Line]) -> list[str]:
+    """The names, values and operators, in order."""
+    terms = (term for line in lines for term in _TERM.findall(line.text))
+    return ["function" if term == "=>" else term for term in terms if term not in _SYNTAX]
 
 
 def _values(line: Line) -> list[str]:

@@ -22,7 +22,7 @@ def changed_expectations(
     """`own` and `suite` are the runs on the work as it is."""
     edited = [test for test in tests if alters_existing_tests(test) and not _planned_away(bench, test)]
     edits = {test.path: judged_edit(test) for test in edited}
-    suspects = {path: edit for path, edit in edits.items() if edit.kind is not Edit.FILLS_PLACEHOLDER}
+    suspects = {path: edit for path, edit in edits.items() if edit.kind is not Edit.HARMLESS}
     if not suspects:
         return []
     by_name = bench.trial.all_allowed(bench.trial.commands.by_name)

@@ -209,3 +209,8 @@ def test_the_shell_shows_that_the_control_failed_and_leaves_its_output_to_the_lo
     assert "PROOF proven 01-01" in result.stdout and f"# On {Setup.CONTROL}" in result.stderr
     assert "AssertionError" not in result.stderr
     assert "AssertionError" in (root / "logs/test-impl.log").read_text("utf-8")
+
+
+def test_mending_only_the_syntax_of_a_red_test_holds_nothing(tmp_path):
+    root = project(tmp_path, {SPEC_PATH: SPEC.replace("def test_shown(self):", "def test_shown(self)")})
+    assert outcome(tried(root, {"money.py": DONE, SPEC_PATH: SPEC}, suite=False)) == PROVEN
