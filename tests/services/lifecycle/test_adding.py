@@ -101,3 +101,28 @@ def test_a_title_in_any_script_is_readable_in_its_folder(tmp_path, title, folder
     do(write_sample(tmp_path), "add-phase", title)
     phase = status_of(tmp_path).project.phase("3")
     assert (phase.title, phase.path) == (title, f".planning/phases/03-{folder}")
+
+
+@pytest.mark.parametrize(
+    ("roadmap", "added"),
+    [
+        (
+            "| # | Nome | Status | Goal |\n|---|---|---|---|\n| 1 | A | - | x |\n| 2 | B | - | y |\n",
+            "| 3 | Fines | Not started | Pay |\n",
+        ),
+        ("### Vaihe 1: A\n\n### Vaihe 2: B\n", "\n### Vaihe 3: Fines\n\n**Goal:** Pay\n"),
+    ],
+)
+def test_a_phase_is_added_in_the_roadmaps_own_form(tmp_path, roadmap, added):
+    do(write_sample(tmp_path, {"ROADMAP.md": roadmap}), "add-phase", "Fines", "--goal", "Pay")
+    assert text(tmp_path, "ROADMAP.md").startswith(roadmap + added)
+    listed = [(phase.id, phase.title) for phase in status_of(tmp_path).project.phases if phase.roadmap_line]
+    assert listed == [("1", "A"), ("2", "B"), ("3", "Fines")]
+
+
+def test_a_phase_joins_the_milestone_and_not_a_later_phase_outside_it(tmp_path):
+    roadmap = (
+        "## 🚧 v1.0 Lending\n\n- [ ] **Phase 1: Catalog**\n\n## Outside any milestone\n\n- [ ] **Phase 2: Loans**\n"
+    )
+    do(write_sample(tmp_path, {"ROADMAP.md": roadmap}), "add-phase", "Fines")
+    assert [phase.milestone for phase in status_of(tmp_path).project.phases] == ["v1.0", None, "v1.0"]

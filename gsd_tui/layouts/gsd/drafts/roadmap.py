@@ -11,6 +11,7 @@ from gsd_tui.layouts.gsd.edits.new_phases import (
     Place,
     end_of_phases,
     next_in_milestone,
+    phases_outside,
     require_open_milestone,
     with_new_phase,
 )
@@ -66,9 +67,12 @@ class RoadmapDraft(Subject):
     def _with_phase(self, text: str, number: str, new: NewPhase) -> str:
         earlier = (phase for phase in reversed(Roadmap(text).phases) if not (phase.dropped or phase.in_backlog))
         before = next((phase.id for phase in earlier if phase.id.isdecimal() and int(phase.id) < int(number)), None)
-        shipped = {phase.id for phase in self._project.phases if phase.shipped and order(phase.id) < order(number)}
-        shipped -= {phase.id for phase in self._project.current_phases}
-        return with_new_phase(text, new, Place(number, self._project.open_milestone, before, frozenset(shipped)))
+        milestone = self._project.open_milestone
+        # Where numbering starts again, the draft's own new phases have the numbers of shipped ones.
+        outside = {
+            known for known in phases_outside(self._project, milestone) if order(known) < order(str(self._next_number))
+        }
+        return with_new_phase(text, new, Place(number, milestone, before, frozenset(outside)))
 
     def _settled(self, draft: str) -> str:
         """A new phase that is only a heading gains its fields, its checkbox and its progress row."""

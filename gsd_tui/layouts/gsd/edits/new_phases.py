@@ -18,7 +18,7 @@ from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
 from gsd_tui.layouts.lifecycle_format import NewPhase
 from gsd_tui.markdown.blocks import new_row, own_end, with_block
 from gsd_tui.markdown.document import Document, Splice
-from gsd_tui.markdown.inline import as_cell, as_text
+from gsd_tui.markdown.inline import as_cell, as_text, plain
 from gsd_tui.markdown.tables import Table, tables
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.lifecycle import NewMilestone
@@ -33,12 +33,12 @@ _START_NEXT = Remedy("start the next milestone", NewMilestone(), "m")
 
 
 class Place(NamedTuple):
-    """`shipped` holds the phases that only the archive shows to have shipped, where the roadmap was never folded."""
+    """`outside` holds the project's phases that are not of this milestone, which the roadmap alone need not show."""
 
     id: str
     milestone: str | None
     depends_on: str | None
-    shipped: frozenset[str] = frozenset()
+    outside: frozenset[str] = frozenset()
 
 
 def next_number(phases: Iterable[Phase]) -> str:
@@ -78,10 +78,13 @@ def place_for(change: Change, root: str, after: str | None, taken: Collection[st
     )
 
 
+def phases_outside(project: Project, milestone: str | None) -> frozenset[str]:
+    own = {phase.id for phase in project.phases if not phase.shipped and phase.milestone == milestone}
+    return frozenset(phase.id for phase in project.phases) - own
+
+
 def add_phase(change: Change, root: str, new: NewPhase, place: Place) -> None:
-    project = project_after(change, root)
-    still_open = {phase.id for phase in project.phases if not phase.shipped}
-    place = place._replace(shipped=frozenset(phase.id for phase in project.phases) - still_open)
+    place = place._replace(outside=phases_outside(project_after(change, root), place.milestone))
     rewrite(change, f"{root}/ROADMAP.md", lambda text: with_new_phase(text, new, place))
     if new.requirements:
         path = f"{root}/REQUIREMENTS.md"
@@ -116,8 +119,13 @@ def _has_begun(project: Project) -> bool:
 
 def with_new_phase(text: str, new: NewPhase, place: Place) -> str:
     """Each part goes after that of the phase before it. The roadmap gains no checklist or table that it lacks."""
-    for add in (_with_section, _with_rows):
-        text = add(Roadmap(text), new, place).text
+    roadmap = Roadmap(text)
+    mentions = [mention for phase in roadmap.phases for mention in phase.mentions]
+    is_table = bool(_earlier(roadmap, place)) and all(mention.row for mention in mentions)
+    text = text if is_table else _with_section(roadmap, new, place).text
+    text = _with_rows(Roadmap(text), new, place).text
+    if is_table and (new.criteria or new.references or as_cell(new.goal) not in text):
+        raise UsageError("the roadmap is only a table, with no place for these details", "Give the title alone.")
     added = Roadmap(text).phase(place.id)
     if added is None or added.ticked or added.dropped:
         hint = "Words such as (done) or - deferred set a phase's state in a roadmap. Word the title without them."
@@ -128,16 +136,16 @@ def with_new_phase(text: str, new: NewPhase, place: Place) -> str:
 def _earlier(roadmap: Roadmap, place: Place) -> list[RoadmapPhase]:
     """The phases of the milestone that come before the new one, the nearest first."""
     open_phases = [p for p in roadmap.phases if not (p.shipped or is_backlog(p.id)) and order(p.id) < order(place.id)]
-    own = [
-        phase for phase in open_phases if phase.milestone in (place.milestone, None) and phase.id not in place.shipped
-    ]
+    own = [phase for phase in open_phases if phase.id not in place.outside]
     return ([phase for phase in own if not phase.in_backlog] or ([] if place.milestone else open_phases))[::-1]
 
 
 def _with_section(roadmap: Roadmap, new: NewPhase, place: Place) -> Document:
     document, earlier = roadmap.document, _earlier(roadmap, place)
-    name = f"Phase {place.id}: {as_text(new.title)}" + " (INSERTED)" * ("." in place.id)
     heading = next((phase.heading for phase in earlier if phase.heading), None)
+    # In the roadmap's own language: beside one Phase, headings with a word that we lack would no longer be read.
+    word = re.match(r"\W*([^\W\d]+ ?)\d", plain(heading.title)) if heading else None
+    name = f"{word[1] if word else 'Phase '}{place.id}: {as_text(new.title)}" + " (INSERTED)" * ("." in place.id)
     item = next((mention.item for phase in earlier for mention in phase.mentions if mention.item), None)
     section = [f"{'#' * (heading.level if heading else 3)} {name}", "", *_fields(new, place)]
     if item is None:
@@ -188,25 +196,30 @@ def _fields(new: NewPhase, place: Place) -> list[str]:
 
 def _with_rows(roadmap: Roadmap, new: NewPhase, place: Place) -> Document:
     document = roadmap.document
-    below: dict[int, tuple[Table, int]] = {}
-    for phase in _earlier(roadmap, place):
-        for table, row in (mention.row for mention in phase.mentions if mention.row):
-            below.setdefault(table.header.line, (table, row.line + 1))
+    below: dict[int, tuple[Table, int, int | None]] = {}
+    for mention in (mention for phase in _earlier(roadmap, place) for mention in phase.mentions):
+        if mention.row:
+            table, row = mention.row
+            titled = (at for at, cell in enumerate(row.cells) if at and mention.title and plain(cell) == mention.title)
+            below.setdefault(table.header.line, (table, row.line + 1, next(titled, None)))
     if not below and (progress := document.section("progress$")):
         found = tables(document, progress.line, progress.end)
         fitting = [table for table in found if table.column("phases?") == 0 and table.column(STATUS_COLUMN)]
-        below = {table.header.line: (table, table.end) for table in fitting[-1:]}
-    return document.edited(Splice(at, at, [_row(table, new, place)]) for table, at in below.values())
+        below = {table.header.line: (table, table.end, None) for table in fitting[-1:]}
+    return document.edited(Splice(at, at, [_row(table, titles, new, place)]) for table, at, titles in below.values())
 
 
-def _row(table: Table, new: NewPhase, place: Place) -> str:
+def _row(table: Table, titles: int | None, new: NewPhase, place: Place) -> str:
+    """`titles` is the column in which the phase before it has its title, whatever the heading."""
     title = as_cell(new.title)
     numbered = table.column("#") is not None
     named_apart = table.column("name|title|phase name") is not None
     bare = bool(table.rows) and table.rows[-1].cell(0).replace(".", "").isdecimal()
     cells = {
-        ".*": place.id if numbered or named_apart or bare else f"{place.id}. {title}",
+        ".*": place.id if numbered or named_apart or bare or titles else f"{place.id}. {title}",
         "name|title|phase name" + "|phase" * numbered: title,
+        **({re.escape(plain(table.header.cell(titles))): title} if titles else {}),
+        "goal|objective|objetivo|objectif|ziel|目标": as_cell(new.goal) or "-",
         "milestone": as_cell(place.milestone or "-"),
         "requirements": ", ".join(new.requirements) or "-",
         PLANS_COLUMN: "0/0",

@@ -12,6 +12,7 @@ from gsd_tui.layouts.gsd.lifecycle.folding import folded
 from gsd_tui.layouts.gsd.lifecycle.opening import NEXT_STEPS, without_milestone_steps
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.requirements import Requirements
+from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.gsd.summary_facts import task_result
 from gsd_tui.markdown.blocks import file_text, with_block, with_section
 from gsd_tui.markdown.document import BOM, Document
@@ -70,6 +71,10 @@ def ship(change: Change, root: str, version: str, name: str, known_gaps: Collect
     if project.milestone in (version, None):
         rewrite(change, f"{root}/STATE.md", lambda text: _awaiting(Document(text), project, version, now).text)
     rewrite(change, f"{root}/ROADMAP.md", lambda text: folded(text, version, shipment.name, phases, date))
+    others = {phase.id for phase in project.current_phases if phase.roadmap_line} - {phase.id for phase in phases}
+    if hidden := others - {phase.id for phase in Roadmap(change.read(f"{root}/ROADMAP.md") or "").phases}:
+        hint = "Give each of them a heading such as `### Phase 3: Title` first. Nothing was written."
+        raise SpecGap(f"the roadmap would no longer list phase {', '.join(sorted(hidden))}", hint)
     return history
 
 
