@@ -115,7 +115,7 @@ def test_a_branch_switch_lands_nothing_on_the_wrong_branch(phase):
     git(phase.root, "switch", "main")
     phase.run("--jobs", "1")
     assert phase.turns.count("01-01") == 1
-    assert_each_plan_once(phase, "01-01", "01-02", "01-03")
+    assert_each_plan_once(phase, "01-01", "01-03", "01-02")
 
 
 @pytest.mark.external
