@@ -10,6 +10,7 @@ work from the start.
 
 import argparse
 import os
+import subprocess
 import tempfile
 import threading
 from collections import Counter
@@ -75,7 +76,11 @@ def main():
         for repository in arguments.repositories:
             plans = (plan for plan in real_plans(repository.resolve()) if plan.changed and not plan.has_checkpoint)
             for plan in islice(plans, arguments.each):
-                ending, why = replay(plan, Path(name))
+                try:
+                    ending, why = replay(plan, Path(name))
+                except subprocess.CalledProcessError:
+                    print(repository.parent.name, plan.id, "not counted: git cannot check it out", sep="\t")
+                    continue
                 endings[ending] += 1
                 print(repository.parent.name, plan.id, ending, why[:300], sep="\t", flush=True)
     for ending, count in endings.most_common():
