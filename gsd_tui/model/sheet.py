@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gsd_tui.model.actions import Remedy
 from gsd_tui.model.agent import Agent
 from gsd_tui.model.batch import BatchTask, LeftOut
 from gsd_tui.model.command import ProjectCommand
@@ -61,6 +62,8 @@ class Sheet:
     phase: str | None
     tasks: tuple[BatchTask, ...]
     left_out: tuple[LeftOut, ...] = ()
+    # Ways on for those that are left out.
+    remedies: tuple[Remedy, ...] = ()
     # Those that a batch under way has already.
     under_way: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()

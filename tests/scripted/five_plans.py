@@ -30,8 +30,7 @@ plan: {number:02}
 depends_on: [{after}]
 files_modified: [shed/{module}.py, tests/test_{module}.py]
 must_haves:
-  truths:
-    - "{truth}"
+  truths: [{truths}]
   artifacts:
     - path: shed/{module}.py
       contains: "def {function}"
@@ -107,7 +106,9 @@ def project(root):
             function=function,
             title=title,
             action=_action(module, function),
-            truth=f"{call} gives {expected}".replace('"', "'"),
+            truth=(truth := f"{call} gives {expected}".replace('"', "'")),
+            # With a plan that states none, the roadmap's criteria are left for UAT.
+            truths=f'"{truth}"' * (number != 3),
             checkpoint=_CHECKPOINT * (number == 3),
         )
     source = {

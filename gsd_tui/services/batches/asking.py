@@ -24,7 +24,7 @@ def answered(dialog: Dialog, sheet: Sheet, action: RunPhase) -> Sheet:
         raise UsageError("a run needs an agent or a command to do the work", f"Installed agents: {names}.", remedy)
     if not asks:
         sheet = replace(sheet, permit=tuple(dict.fromkeys([*action.permit, *load_settings().agent_permissions])))
-    dialog.emit(Hint("\n".join(_described(sheet))))
+    dialog.emit(Hint("\n".join(_described(sheet)), sheet.remedies))
     if not action.acknowledge:
         put_anti_patterns(dialog, sheet.anti_patterns)
     if asks:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from gsd_tui.model.actions import Remedy
-from gsd_tui.model.actions.unattended import RunPhase
+from gsd_tui.model.actions.loop import RecordDone, RunTask
 from gsd_tui.model.batch import BatchTask, LeftOut
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.ids import order
@@ -36,6 +36,7 @@ class Choice(NamedTuple):
     phase: Phase | None
     tasks: list[ChosenTask]
     left_out: list[LeftOut]
+    remedies: list[Remedy]
 
 
 def choose_tasks(workspace: Workspace, targets: Sequence[str]) -> Choice:
@@ -45,7 +46,7 @@ def choose_tasks(workspace: Workspace, targets: Sequence[str]) -> Choice:
     phase, wanted = _wanted(project, targets)
     is_named = phase is None
     chosen: list[ChosenTask] = []
-    left_out = []
+    left_out, remedies = [], list[Remedy]()
     for its_phase, task in sorted((pair for pair in wanted if pair[1].is_open), key=lambda pair: _rank(pair[1])):
         try:
             _require_runnable(project, its_phase, task, is_named=is_named)
@@ -57,13 +58,13 @@ def choose_tasks(workspace: Workspace, targets: Sequence[str]) -> Choice:
             if is_named:
                 raise SpecGap(f"task {task.id} cannot run: {gap.message}", gap.hint) from None
             left_out.append(LeftOut(task.id, gap.message))
+            remedies += gap.remedies
     if phase and left_out and not chosen:
         reasons = "\n".join(f"{task}: {reason}" for task, reason in left_out)
-        remedy = Remedy("run a task in spite of a doubt, name it", RunPhase([left_out[0].task]))
-        raise SpecGap(f"no task of phase {phase.id} can run", reasons, remedy)
+        raise SpecGap(f"no task of phase {phase.id} can run", reasons, *remedies)
     title = f"Phase {phase.id}" if phase else ", ".join(task.id for _, task in wanted)
     is_one_phase = len({its_phase.path for its_phase, _ in wanted}) == 1
-    return Choice(title, wanted[0][0] if is_one_phase else None, chosen, left_out)
+    return Choice(title, wanted[0][0] if is_one_phase else None, chosen, left_out, remedies)
 
 
 def prepared(workspace: Workspace, phase: Phase, task: Task) -> ChosenTask:
@@ -123,12 +124,18 @@ def _require_runnable(project: Project, phase: Phase, task: Task, *, is_named: b
 def _require_no_other_work(workspace: Workspace, phase: Phase, task: Task, run: RunSummary | None) -> None:
     """No agent is started unasked on what may be done already, or is in somebody's hands."""
     if doubt := phase.doubt_about(task):
-        raise SpecGap(f"it may be done already: {doubt}")
+        record = Remedy(f"record {task.id} as done", RecordDone(task.id))
+        raise SpecGap(f"it may be done already: {doubt}", "", record, Remedy(f"run {task.id} anyway", RunTask(task.id)))
     is_under_way = run is not None and not run.discarded and run.state is not RunState.LANDED
     if run and is_under_way and run.implementer == OWNER:
         raise SpecGap("you are working on it")
     if run is None and (commits := plan_commits(workspace, task)):
-        raise SpecGap(f"someone has begun it: it has {counted(len(commits), 'commit')}")
+        raise SpecGap(
+            f"someone has begun it: it has {counted(len(commits), 'commit')}",
+            "",
+            Remedy(f"go on from the commits of {task.id}", RunTask(task.id, go_on=True)),
+            Remedy(f"test and record the commits of {task.id}", RunTask(task.id, prior_work=True)),
+        )
 
 
 def _require_reachable(task: Task, chosen: Collection[str], runs: Mapping[str, RunSummary]) -> None:

@@ -44,6 +44,7 @@ def draw_up(workspace: Workspace, action: RunPhase) -> Sheet:
         phase=choice.phase.id if choice.phase and verifies else None,
         tasks=tuple(batch_task(workspace, each) for each in chosen),
         left_out=tuple(choice.left_out),
+        remedies=tuple(choice.remedies),
         under_way=tuple(each.task.id for each in choice.tasks if each.task.key in taken),
         anti_patterns=tuple(
             dict.fromkeys(

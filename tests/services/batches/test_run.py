@@ -211,7 +211,8 @@ def test_a_plan_that_someone_has_begun_is_left_out_with_its_dependents_unless_it
     phase.plan(step(1), step(2, 1), step(3))
     git(write_files(phase.root, {"01-01.txt": "half\n"}), "add", "-A")
     git(phase.root, "commit", "-m", "feat(01-01): begin")
-    assert "someone has begun it" in phase.run(expect=5).stderr
+    said = phase.run(expect=5).stderr
+    assert all(text in said for text in ("someone has begun it", "--go-on", "--prior-work"))
     assert phase.turns == ["01-03"]
     phase.run("01-01", "1-2")
 
