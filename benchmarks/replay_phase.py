@@ -34,7 +34,8 @@ def phases(repository):
         plans = list(group)
         planned = git(repository, "ls-tree", "--name-only", plans[0].start, f"{folder}/").split()
         is_whole = {path for path in planned if path.endswith("-PLAN.md")} == {plan.path for plan in plans}
-        if is_whole and all(plan.changed and "<automated>" in plan.text and not plan.has_checkpoint for plan in plans):
+        runs_alone = all(plan.changed and "<automated>" in plan.text and not plan.has_checkpoint for plan in plans)
+        if is_whole and runs_alone and all(map(real_summary, plans)):
             yield folder.rpartition("/")[2], plans
 
 
@@ -43,8 +44,10 @@ def summary_of(plan):
 
 
 def real_summary(plan):
-    added = git(plan.repository, "log", "--format=%H", "--diff-filter=A", "HEAD", "--", summary_of(plan)).split()
-    return plan.read(added[0], summary_of(plan))
+    added = git(
+        plan.repository, "log", "--format=%H", "--diff-filter=A", "--full-history", "HEAD", "--", summary_of(plan)
+    ).split()
+    return plan.read(added[0], summary_of(plan)) if added else None
 
 
 def replay(plans, root, stores):

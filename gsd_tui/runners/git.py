@@ -229,19 +229,3 @@ def run(
 def own_environment() -> dict[str, str]:
     """Our environment, without what would send git to another repository."""
     return {name: value for name, value in os.environ.items() if name not in _INHERITED}
-
-
-def merged(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """Both sides' changes to `base` in one text. None if they conflict, or the file is binary."""
-    import tempfile
-
-    if ours in (base, theirs):
-        return theirs
-    if theirs == base:
-        return ours
-    with tempfile.TemporaryDirectory() as name:
-        folder, versions = Path(name), {"ours": ours, "base": base, "theirs": theirs}
-        for side, data in versions.items():
-            (folder / side).write_bytes(data)
-        result = run(folder, "merge-file", "--stdout", *versions)
-    return None if result.returncode else result.stdout

@@ -1,14 +1,14 @@
 """A three-way merge that lets two changes touch, where git's would call that a conflict.
 
-It is for taking one person's edit back out of a file that another has changed since, where the result is only ever
-a subset of lines that stood together already.
+It is for taking the owner's edit back out of a file that a task has changed since. The two changes have stood side by
+side already, so that they touch is no sign of trouble.
 """
 
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from gsd_tui.runners import git
+from gsd_tui.runners.three_way import merge
 
 # Comparing lines takes quadratic time at worst.
 _MAX_LINES = 20_000
@@ -22,8 +22,8 @@ class _Hunk(NamedTuple):
 
 def merged_closely(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """None if both sides changed the same line, or added lines at the same place."""
-    if (clean := git.merged(base, ours, theirs)) is not None:
-        return clean
+    if (merged := merge(base, ours, theirs)).is_clean:
+        return merged.data
     if any(b"\0" in text or text.count(b"\n") > _MAX_LINES for text in (base, ours, theirs)):
         return None
     lines = base.splitlines(keepends=True)

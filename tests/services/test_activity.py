@@ -80,6 +80,12 @@ def test_commits_that_were_pulled_since_the_last_look_are_news_whatever_their_da
     assert [event for event in events(root) if event[0] != "inbox"] == [("finished", "01-02", 1)]
 
 
+def test_a_quick_tasks_commits_stand_together(root):
+    committed(root, "fix(quick-260301-a1b): mend it", {"README": "2"}, 0.2)
+    committed(root, "docs(quick-260301-a1b): record it", {"README": "3"}, 0.1)
+    assert events(root, "--since", "30m") == [("finished", "260301-a1b", 2)]
+
+
 def test_a_project_without_git_has_its_files_times(tmp_path):
     gsd_project(tmp_path, {"phases/01-catalog/01-01-PLAN.md": "# One", "phases/01-catalog/01-01-SUMMARY.md": summary()})
     assert ("finished", "01-01", 0) in events(tmp_path) and git_paths(Workspace(tmp_path)) == []

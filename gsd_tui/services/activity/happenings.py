@@ -151,11 +151,17 @@ def _by_task(workspace: Workspace, tasks: Sequence[Task], commits: Sequence[Comm
 
 def _other_commits(commits: Sequence[Commit]) -> Iterator[Happening]:
     """Those of one quick task stand together, and any other by itself."""
-    groups: dict[str, list[Commit]] = {}
+    quick: dict[str, list[Commit]] = {}
     for commit in commits:
-        groups.setdefault(commit.scope if commit.scope.startswith(quick_scope("")) else commit.hash, []).append(commit)
-    for group in groups.values():
-        yield Happening(HappeningKind.COMMITS, group[0].at, group[-1].subject, commits=tuple(group))
+        if commit.scope.startswith(quick_scope("")):
+            quick.setdefault(commit.scope.removeprefix(quick_scope("")), []).append(commit)
+        else:
+            yield Happening(HappeningKind.COMMITS, commit.at, commit.subject, commits=(commit,))
+    for task_id, own in quick.items():
+        # Its record is committed last.
+        kind, words = (HappeningKind.FINISHED, " finished") if own[0].kind == "docs" else (HappeningKind.COMMITS, "")
+        text = f"Quick task {task_id}{words}: {own[-1].subject.partition(': ')[2]}"
+        yield Happening(kind, own[0].at, text, task_id, tone="good" if words else "", commits=tuple(own))
 
 
 def _reviews(phase: Phase, changes: _Changes) -> Iterator[Happening]:

@@ -21,6 +21,7 @@ from gsd_tui.runners.git_folder import git_folder
 from gsd_tui.runners.git_hooks import HookFailed
 from gsd_tui.runners.git_programs import commit_programs
 from gsd_tui.runners.git_staging import Edit, Entangled
+from gsd_tui.runners.line_merge import merged_closely
 from gsd_tui.services.consent import Consent, approved_commands
 from gsd_tui.services.dialog import Approval, Dialog, Hint, Line, Offer, Output
 from gsd_tui.services.record.commit_drafts import (
@@ -132,7 +133,7 @@ class CommitSession:
                     now = change.read_bytes(path)
                     if now == edit.before:
                         change.write_bytes(path, edit.after)
-                    elif now and edit.before and edit.after and (both := git.merged(edit.before, now, edit.after)):
+                    elif now and edit.before and edit.after and (both := merged_closely(edit.before, now, edit.after)):
                         change.write_bytes(path, both)
             return [edit.path for edit in change.edits]
 
@@ -258,7 +259,9 @@ def _name_commits(workspace: Workspace, task: Task, note: Completion, commits: S
     record = []
     for noted in note.record:
         if (edit := named.get(noted.path)) and edit.before and edit.after and noted.after:
-            noted = noted.model_copy(update={"after": git.merged(edit.before, noted.after, edit.after) or edit.after})
+            noted = noted.model_copy(
+                update={"after": merged_closely(edit.before, noted.after, edit.after) or edit.after}
+            )
         record.append(noted)
     # The work is in git now. Only the record is left, should its commit fail.
     planning = [edit for edit in note.work if edit.path.startswith(f"{workspace.layout.folder}/")]
