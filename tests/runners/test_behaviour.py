@@ -22,6 +22,8 @@ from gsd_tui.runners.evidence.behaviour import exercises_code
         "./run_tests.sh",
         "npm run test:unit",
         "uv run pytest",
+        "Z:/py/python.exe check.py",
+        "'C:\\My Python\\python.EXE' check.py",
     ],
 )
 def test_a_command_that_runs_the_code(command):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from gsd_tui.runners.evidence import roles
 from gsd_tui.runners.evidence.strict import literal_script
-from gsd_tui.runners.evidence.syntax import Command, Statement, parse
+from gsd_tui.runners.evidence.syntax import Command, Statement, parse, program_name
 from gsd_tui.runners.evidence.tokens import Unparsable
 
 _RUNS_NOTHING = {
@@ -74,7 +74,7 @@ def scripts_run(command: str) -> list[str]:
         if word := roles.inline_script(simple):
             found += scripts_run(literal_script(word.text) or "")
         words = [text.strip("'\"") for text in simple.argv if not text.startswith("-")]
-        found += [file for name, file in pairwise(words) if _INTERPRETER.fullmatch(name.rpartition("/")[2])]
+        found += [file for name, file in pairwise(words) if _INTERPRETER.fullmatch(program_name(name))]
         found += [first for first in words[:1] if "/" in first]
     return found
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gsd_tui.runners.evidence.syntax import Command, Pipeline, Statement
+from gsd_tui.runners.evidence.syntax import Command, Pipeline, Statement, program_name
 from gsd_tui.runners.evidence.tokens import Token
 
 PRINTERS = {"echo", "printf", "true", ":"}
@@ -54,7 +54,7 @@ def is_reader(command: Command) -> bool:
 
 def leading_names(command: Command) -> list[str]:
     """The program and its subcommands, without folders. Gradle puts a task's module before it, as in `:app:test`."""
-    names = (word.rpartition(":" if word.startswith(":") else "/")[2] for word in command.argv)
+    names = (word.rpartition(":")[2] if word.startswith(":") else program_name(word) for word in command.argv)
     return [name for name in names if not name.startswith("-")][:_SUBCOMMAND_WORDS]
 
 
@@ -66,7 +66,7 @@ def is_static(command: Command) -> bool:
 def runs_tests(command: Command) -> bool:
     if command.keyword:
         return any(not inner.keyword and runs_tests(inner) for inner in inner_commands(command))
-    words = (word.rpartition("/")[2] for word in command.argv)
+    words = map(program_name, command.argv)
     return not is_reader(command) and any(map(_TEST_WORD.fullmatch, words))
 
 

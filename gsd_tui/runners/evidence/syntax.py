@@ -33,7 +33,7 @@ class Command:
     @property
     def program(self) -> str:
         first = "".join(self.argv[:1])
-        return first[:2] if first.startswith(("[[", "((")) else first.rpartition("/")[2]
+        return first[:2] if first.startswith(("[[", "((")) else program_name(first)
 
     @property
     def assigned(self) -> list[str]:
@@ -69,6 +69,11 @@ class Statement:
                 for block in command.conditions + command.bodies:
                     for statement in block:
                         yield from statement.commands()
+
+
+def program_name(word: str) -> str:
+    """Without its quotes, its folder and a Windows suffix."""
+    return re.sub(r"(?i)\.(?:exe|cmd|bat)$", "", re.split(r"[/\\]", word.strip("'\""))[-1])
 
 
 def parse(text: str) -> list[Statement]:
