@@ -104,9 +104,10 @@ def test_gsd_sees_a_real_plan_as_complete(tmp_path, name, task):
     run(root, task, "--acknowledge", expect=5)
     files = json.loads((root / CACHE.replace("01-01", task)).read_text())["resolved_files"]
     write_files(root, {next(path for path in files if not path.startswith(".planning")): "work\n"})
-    # --test stands in for the plan's commands, which are never run.
+    # --test stands in for the plan's commands, and neither they nor the project's suite are ever run.
+    attested = ("--test", "true", "--no-suite", "--yes", "--attest", "Seen")
     for _ in range(4):
-        if run_command(root, "do-next-task", task, "--test", "true", "--yes", "--attest", "Seen").returncode != 5:
+        if run_command(root, "do-next-task", task, *attested).returncode != 5:
             break
     stream = ["--ws", found] if (found := status(root)["workstream"]) else []
     plans = gsd(root, "phase-plan-index", task[:2], *stream)["plans"]
