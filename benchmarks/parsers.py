@@ -2,10 +2,13 @@
 
 from gsd_tui.layouts.dalton.phase_file import PhaseFile
 from gsd_tui.layouts.dalton.roadmap import Roadmap as DaltonRoadmap
+from gsd_tui.layouts.gsd.artifacts import KINDS
+from gsd_tui.layouts.gsd.blockers import blockers
 from gsd_tui.layouts.gsd.context import decisions
 from gsd_tui.layouts.gsd.job_manifest import job
 from gsd_tui.layouts.gsd.plan import Plan
 from gsd_tui.layouts.gsd.plan_head import plan_head, summary_head
+from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
 from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.gsd.state import State
@@ -15,7 +18,7 @@ from gsd_tui.layouts.gsd.verification import report
 
 def _state(text):
     state = State(text)
-    return state.position, state.milestone, list(state.blockers("STATE.md"))
+    return state.position, state.milestone, list(blockers(state.document, "STATE.md"))
 
 
 PARSERS = {
@@ -28,7 +31,9 @@ PARSERS = {
     "uat": uat_tests,
     "context": decisions,
     "requirements": lambda text: Requirements(text).current,
+    "requirement ids": requirement_ids,
     "job": job,
+    **{kind.read.__name__.replace("_", " "): kind.read for kind in KINDS},
     "Dalton roadmap": DaltonRoadmap,
     "Dalton phase": PhaseFile,
 }
@@ -44,6 +49,16 @@ FRAGMENTS = [
     *("<task>", "\n<task>", "</task>", "<files>", "</files>", "<verify>", "</verify>", "<automated>", "</automated>"),
     *("<objective>", "<done>", "</done>", "## Task 1\n", "<decisions>\n", "- **D-01:** a\n"),
     *("### 1. A\n", "result: ", "expected: |\n", "## Gaps\n", "- test: 1\n"),
+    *(
+        "### CR-01: A\n",
+        "findings:\n  critical: 1\n",
+        "gaps:\n  a:\n  - ",
+        "## Open Questions\n",
+        "A-01",
+        "..",
+        "fixed",
+    ),
+    *("Stopped at: ", "checkpoint", "01-01", "2026-13-45T99:00", "## Etapa 1: A\n", "| Threat | Status |\n|-|-|\n"),
     *("## Active Phase\n", "[a](planning/phases/phase_1.md)", "## Active Tasks\n", "| ID | Task | Status |\n|-|-|-|\n"),
     *("| p1-1 | A | pending |\n", '- [ ] p1-1 "A"\n', "Acceptance:\n", "Context Manifest:\n"),
 ]

@@ -100,12 +100,13 @@ class Focus:
 
     def _is_skipped_for(self, phase: Phase, stated: Phase) -> bool:
         """STATE is ahead of the evidence."""
-        if phase.state in (PhaseState.COMPLETE, PhaseState.NEEDS_REVIEW):
+        if phase.state is PhaseState.COMPLETE:
             return True
         if phase.state is PhaseState.NOT_STARTED:
             # A phase that was inserted after STATE was written has its folder from the start.
             return stated.has_begun or not phase.path
-        return bool(stated.tasks) or (phase.state is PhaseState.EXECUTED and stated.has_begun)
+        wants_checking = phase.state in (PhaseState.EXECUTED, PhaseState.NEEDS_REVIEW)
+        return bool(stated.tasks) or (wants_checking and stated.has_begun)
 
     def _is_being_built(self, phase: Phase) -> bool:
         """By a run of ours, or by commits that no later phase has outdated."""

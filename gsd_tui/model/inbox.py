@@ -11,7 +11,7 @@ from gsd_tui.model.next_step import Route
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.phase import Phase, PhaseState, Problem, Verdict
 from gsd_tui.model.project import Blocker, Feature, Project
-from gsd_tui.model.run import QuestionKind, RunState, RunSummary
+from gsd_tui.model.run_summary import QuestionKind, RunState, RunSummary
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import counted

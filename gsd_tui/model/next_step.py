@@ -13,7 +13,7 @@ from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
-from gsd_tui.model.run import OWNER
+from gsd_tui.model.run_summary import OWNER
 from gsd_tui.model.selection import first_task, open_jobs, ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted

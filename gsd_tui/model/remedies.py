@@ -25,7 +25,7 @@ from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
-from gsd_tui.model.run import OWNER
+from gsd_tui.model.run_summary import OWNER
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
 

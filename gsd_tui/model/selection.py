@@ -33,10 +33,6 @@ def first_task(project: Project) -> Task | None:
     return next(iter(started or ready), None)
 
 
-def chosen_task(project: Project, _: None) -> Task | None:
-    return first_task(project)
-
-
 def _has_a_run(task: Task) -> bool:
     return task.state is TaskState.IN_PROGRESS and (task.run is not None or not task.commits)
 

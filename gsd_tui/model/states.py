@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.run import RunState, RunSummary
+from gsd_tui.model.run_summary import RunState, RunSummary
 from gsd_tui.model.task import Task, TaskState
 
 

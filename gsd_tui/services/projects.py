@@ -11,7 +11,7 @@ from gsd_tui.layouts.detect import LAYOUTS, holds
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxKind
 from gsd_tui.model.next_step import StepKind
-from gsd_tui.model.run import RunState, RunSummary
+from gsd_tui.model.run_summary import RunState, RunSummary
 from gsd_tui.services.status import Next, Status, read_status
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_home, write_atomically

@@ -9,7 +9,7 @@ from gsd_tui.model.inbox import InboxItem, inbox
 from gsd_tui.model.next_step import NextStep, StepKind, route
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.remedies import step_remedy
-from gsd_tui.model.run import RunSummary
+from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.services.dismissals import split_dismissed
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace

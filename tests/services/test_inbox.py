@@ -179,7 +179,8 @@ def test_counts_agree_with_gsds_audit(tmp_path, name):
     root = copy_corpus(name, tmp_path)
     found = status(root, "--all")
     theirs = gsd(root, "audit-open", "--json", *(["--ws", found["workstream"]] if found["workstream"] else []))
-    ours = [artifact["kind"] for artifact in found["artifacts"]]
+    own = f".planning/workstreams/{found['workstream']}/" if found["workstream"] else ".planning/"
+    ours = [each["kind"] for each in found["artifacts"] if each["kind"] == "todo" or each["path"].startswith(own)]
     assert [ours.count(kind) for kind in ("todo", "thread", "seed")] == [
         theirs["counts"][kind] for kind in ("todos", "threads", "seeds")
     ]

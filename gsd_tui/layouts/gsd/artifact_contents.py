@@ -21,8 +21,8 @@ _OVER = deferred(
 # A title or an entry that says so of itself.
 _MARKED_OVER = deferred(
     r"^\W*~~|[✅✓✔]|(?<!NOT )(?<!not )\b(?:RESOLVED|FIXED|CLOSED)\b"
-    r"|(?i:(?:^|[(\[—–])\W*(?:resolved|fixed|closed)\b(?![- ][a-z]+ [a-z]+ [a-z])"
-    r"|status\W+(?:resolved|fixed|acknowledged))"
+    r"|(?i:(?:^|[(\[—–])\W{0,8}(?:resolved|fixed|closed)\b(?![- ][a-z]+ [a-z]+ [a-z])"
+    r"|status\W{1,8}(?:resolved|fixed|acknowledged))"
 )
 _CRITICAL = deferred(r"\W*(?:CR|BL)-\d+")
 _WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)

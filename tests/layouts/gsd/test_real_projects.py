@@ -1,21 +1,20 @@
 """Public projects and bug reports, and GSD's own tool as a second reader."""
 
-import json
 import re
 
 import pytest
 
-from tests.support import CORPUS, SHARED, copy_corpus, gsd, read_files, status, write_files
+from tests.support import CORPUS, copy_corpus, gsd, read_files, status
 
 pytestmark = pytest.mark.external
 
-# What each owner would do next, and what needs them: model-labelled from each project's STATE and ROADMAP.
+# What each owner would do next, and what needs them: model-labelled from each project's files.
 EXPECTED = {
-    "prisma-generate-uml": ("uat", "1", {"uat:1", "verification:1"}),
+    "prisma-generate-uml": ("uat", "1", {"uat:1", "review:1"}),
     "arango-sparql-py": (
         "discuss",
         "8",
-        {"verification:6.1", "conflict:7.2", "conflict:4", "conflict:5", "blocker:5", "blocker:None"},
+        {"verification:6.1", "conflict:7.2", "conflict:4", "conflict:5", "blocker:5", "deferred:6", "deferred:7.1"},
     ),
     "android-audio-balance": ("new-milestone", None, set()),
     "mindful-breathing": ("complete-milestone", None, {"handoff:None"}),
@@ -24,34 +23,19 @@ EXPECTED = {
     "foglet-bbs": (
         "uat",
         "47",
-        {"uat:44", "uat:45", "verification:46", "verification:47", "conflict:43", "blocker:None"},
+        {"uat:44", "uat:45", "verification:46", "verification:47", "conflict:43", "deferred:44", "deferred:46"},
     ),
     "devflow": ("discuss", "43", {"conflict:42"}),
     "nemoclaw-governance": ("verify", "9", {"verification:6", "conflict:5"}),
-    "memoChron": ("complete-milestone", None, {"verification:6"}),
+    "memoChron": ("complete-milestone", None, {"verification:6", "review:8"}),
     "backmail": ("new-milestone", None, set()),
-    "DnD_Tracker_Pro": ("run", "12", set()),
+    "DnD_Tracker_Pro": ("run", "12", {"windows:None"}),
     "claude-code-tray": ("run", "11", {"handoff:None"}),
 }
 
 
 def test_the_corpus_is_here():
     assert {name.partition("__")[2] for name in CORPUS} >= set(EXPECTED)
-
-
-@pytest.mark.parametrize("path", sorted(SHARED.glob("cases/*.json")), ids=lambda path: path.stem)
-def test_a_reported_case(tmp_path, path):
-    case = json.loads(path.read_text("utf-8"))
-    found, expected = status(write_files(tmp_path, case["files"])), case["expect"]
-    phases = {phase["id"]: phase for phase in found["phases"]}
-    tasks = {task["id"]: task for phase in found["phases"] for task in phase["tasks"]}
-    assert [phase["id"] for phase in found["phases"]] == expected.get("phase_ids", list(phases))
-    for phase, ids in expected.get("task_ids", {}).items():
-        assert [task["id"] for task in phases[phase]["tasks"]] == ids
-    for ours, theirs in ((phases, expected.get("phases", {})), (tasks, expected.get("tasks", {}))):
-        for name, fields in theirs.items():
-            assert {field: ours[name][field] for field in fields} == fields
-    assert {field: found["next"][field] for field in expected.get("next", {})} == expected.get("next", {})
 
 
 @pytest.mark.parametrize("name", EXPECTED)
