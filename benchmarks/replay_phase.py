@@ -101,7 +101,9 @@ def check_commits(plans, root, start, clone):
         assert lines == log[2 * done : 2 * done + 2], plan.id
         for is_recorded, line in enumerate(lines):
             git(clone, "checkout", "--quiet", "-B", "checked", line.split()[0])
-            assert not git(clone, "diff", "--name-only", plan.end, "HEAD", "--", *plan.changed), line
+            # The replayed work has contents but no modes.
+            cloned = plan._replace(repository=clone)
+            assert all(cloned.read("HEAD", path) == data for path, data in plan.work().items()), line
             summarised = sum(entry["has_summary"] for entry in gsd(clone, "phase-plan-index", phase)["plans"])
             tasks = [
                 t

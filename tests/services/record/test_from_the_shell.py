@@ -32,6 +32,12 @@ def test_neither_an_earlier_edit_nor_a_password_reaches_git(tmp_path):
     assert (subjects(tmp_path), uncommitted(tmp_path)) == (COMMITS, [" M money.py"])
 
 
+def test_a_new_script_is_committed_as_executable(tmp_path):
+    implementer = f"{writing(HONEST)}; echo true > go.sh; chmod +x go.sh"
+    cli(money_project(tmp_path), "do-next-task", "--exec", implementer, "--yes", "--allow-all", "--commit")
+    assert git(tmp_path, "ls-tree", "HEAD", "go.sh").startswith("100755") and uncommitted(tmp_path) == []
+
+
 def test_a_failing_hook_leaves_the_task_done_with_its_output_and_status_1(tmp_path):
     hook(money_project(tmp_path), "pre-commit", "echo the scanner says no; exit 3")
     result = cli(tmp_path, "do-next-task", "--exec", writing(HONEST), "--yes", "--commit", expect=1)
