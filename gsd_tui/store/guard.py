@@ -26,5 +26,6 @@ class Guard:
 
     def _check(self, path: str, patterns: tuple[str, ...], verb: str) -> None:
         plain = normalised(path) or path
-        if is_denied(plain, named=plain in patterns) or not any(matches(plain, pattern) for pattern in patterns):
+        named = plain in patterns
+        if is_denied(plain, named=named) or not (named or any(matches(plain, pattern) for pattern in patterns)):
             raise IoViolation([path], f"The {self.step} step may not {verb} this path.")

@@ -79,7 +79,7 @@ def _settings_for_files(root: Path) -> str:
 
 
 def exclude(work: Path, patterns: Iterable[str]) -> None:
-    """Hides from `git status` in the copy what the project hides by its own list, or what we put there."""
+    """Hides what we put into a tree from `git status` there."""
     if (work / ".git").is_dir():
         (work / ".git/info").mkdir(exist_ok=True)
         (work / ".git/info/exclude").write_bytes(os.fsencode("".join(f"{pattern}\n" for pattern in patterns)))

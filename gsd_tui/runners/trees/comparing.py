@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from gsd_tui.model.errors import UnreadableFile
@@ -51,6 +52,8 @@ class Comparison:
         self._leading_to_named = folders_of([*start.named, *PLANNING_FOLDERS, _TASK_CACHE])
         mirrors = (name for folder in start.survey.packages for name in (folder, f"{folder}.tmp.0"))
         self._skipped = {".git", REPORT_FOLDER, *mirrors, *own_folders(start.root)} - self._known_folders
+        self._spelling = Spelling(tree)
+        self._is_output_folder = cache(self._judged_as_output)
         self._touched: list[str] = []
         self._ignored: dict[str, list[str]] = {}
         self._left_behind: set[str] = set()
@@ -114,7 +117,7 @@ class Comparison:
             return True
         return False
 
-    def _is_output_folder(self, folder: str) -> bool:
+    def _judged_as_output(self, folder: str) -> bool:
         above, _, name = folder.rpartition("/")
         if self._always_counts(folder):
             return False
@@ -176,7 +179,7 @@ class Comparison:
     def _change(self, path: str) -> FileChange | None:
         start, place = self._start, self._tree / path
         # A file that was renamed to another letter case still opens under its old name on some disks.
-        is_there = Spelling(self._tree).of(path) == path
+        is_there = self._spelling.of(path) == path
         before, after = start.version(path), version_in(self._tree, path) if is_there else None
         if after is None and path not in self._stamps and place.is_dir():
             after = Version("folder")

@@ -78,7 +78,8 @@ def stage(change: Change, work: Work) -> None:
         raise IoViolation([each.path for each in refused], " ".join(reasons))
     # A rename to another letter case is a deletion and a new file, which a disk that ignores case sees as one.
     spelling, paths = Spelling(change.files.root), set(work.paths)
-    change.assume(FileEdit(path, None, None) for path in paths if spelling.of(path) in paths - {path})
+    renamed = (path for path in paths if (on_disk := spelling.of(path)) != path and on_disk in paths)
+    change.assume(FileEdit(path, None, None) for path in renamed)
     edits = [each.edit for each in work]
     if moved := [edit.path for edit in edits if change.read_bytes(edit.path) not in (edit.before, edit.after)]:
         raise ProjectMoved(moved)

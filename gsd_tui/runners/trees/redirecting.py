@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-_ABSOLUTE_PATH = re.compile(r"(?<![\w.}~-])/[^\s'\"`;&|()<>:]+")
+# Not the rest of a URL, which Windows would look up as a network share.
+_ABSOLUTE_PATH = re.compile(r"(?<![\w./}~-])/(?!/)[^\s'\"`;&|()<>:]+")
 
 
 class Redirection:

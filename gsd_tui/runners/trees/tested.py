@@ -53,7 +53,6 @@ class Tree:
         time_limit: float,
         env: Mapping[str, str] | None = None,
         cwd: str = "",
-        keep_children: bool = False,
     ) -> shell.Outcome:
         """Runs a command that was written for the real project. `env` is added to the user's environment."""
         redirection = self._enclosure.redirection
@@ -69,7 +68,6 @@ class Tree:
                 time_limit=time_limit,
                 env={**os.environ, **self._environment, **added},
                 wrapper=self._wrapper,
-                keep_children=keep_children,
             )
         finally:
             lines.flush()
