@@ -21,7 +21,7 @@ from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_cell, as_text, plain
 from gsd_tui.markdown.tables import Table, tables
 from gsd_tui.model.actions import Remedy
-from gsd_tui.model.actions.lifecycle import NewMilestone
+from gsd_tui.model.actions.lifecycle import CompleteMilestone, NewMilestone
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.ids import is_backlog, order
 from gsd_tui.model.phase import Phase
@@ -127,6 +127,9 @@ def with_new_phase(text: str, new: NewPhase, place: Place) -> str:
     if is_table and (new.criteria or new.references or as_cell(new.goal) not in text):
         raise UsageError("the roadmap is only a table, with no place for these details", "Give the title alone.")
     added = Roadmap(text).phase(place.id)
+    if added and added.shipped and place.milestone:
+        ship = Remedy("archive it", CompleteMilestone(place.milestone), "s")
+        raise SpecGap(f"the roadmap calls {place.milestone} shipped", "A new phase needs a new milestone.", ship)
     if added is None or added.ticked or added.dropped:
         hint = "Words such as (done) or - deferred set a phase's state in a roadmap. Word the title without them."
         raise UsageError(f'the title "{new.title}" would read as a status', hint)
