@@ -96,7 +96,9 @@ class Bench:
         run = [*GSD_TUI, "-C", str(root)]
         environment = {"HOME": str(self.home), "PATH": os.defpath}
         write_files(self.home, {".config/gsd-tui/config.toml": f"[agents]\ntalker = {json.dumps(TALKER)}\n"})
-        subprocess.run([*run, "run", "--agent", "talker", "--detach", "--yes"], env=environment, check=True)
+        subprocess.run(
+            [*run, "run", "--agent", "talker", "--detach", "--yes"], env=environment, check=True, capture_output=True
+        )
         try:
             with self._open([*BARE, "tree"]) as tree, Terminal(run, self.home) as app:
                 app.wait_for("3 running")

@@ -1,10 +1,10 @@
 """Making text from a project safe to show."""
 
-import re
+from gsd_tui.model.patterns import deferred
 
 _UNSAFE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-_UNPRINTABLE = re.compile(f"[{_UNSAFE}]")
+_ESCAPE = deferred(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_UNPRINTABLE = deferred(f"[{_UNSAFE}]")
 
 
 def printable(text: str) -> str:

@@ -70,7 +70,7 @@ class _QuickReadingAside(QuickReading):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._socket, theirs = socket.socketpair()
-        self._child = os.fork()
+        self._child = _fork()
         if not self._child:
             self._socket.close()
             self._serve(theirs)
@@ -103,6 +103,13 @@ class _QuickReadingAside(QuickReading):
                 connection.sendall(pickle.dumps(status))
         finally:
             os._exit(0)
+
+
+def _fork() -> int:
+    if sys.platform == "win32":
+        raise NotImplementedError
+    else:
+        return os.fork()
 
 
 def start_quick_reading(workspace: Workspace) -> QuickReading:

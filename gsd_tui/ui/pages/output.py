@@ -1,9 +1,9 @@
 """What a command prints, as it arrives in pieces."""
 
-import re
 from collections.abc import Callable
 from itertools import count
 
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.text import without_escapes
 from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.draw.lines import Spans, chop
@@ -13,10 +13,10 @@ LONGEST_LINE = 2000
 GUTTER = [("│ ", "faint")]
 # Most runners leave out their colours when they print to a pipe. These only tint a line, and decide nothing.
 _TONES = (
-    ("bad", re.compile(r"^\W*(?:FAIL|ERROR|E {3}|not ok|Traceback|\w*(?:Error|error)\b)|[✗✕×]|\b[1-9]\d* fail")),
-    ("good", re.compile(r"^\W*(?:PASS|OK\b|ok\b)|[✓✔]|\bPASSED\b|\b[1-9]\d* pass|\.\.\. ok$")),
+    ("bad", deferred(r"^\W*(?:FAIL|ERROR|E {3}|not ok|Traceback|\w*(?:Error|error)\b)|[✗✕×]|\b[1-9]\d* fail")),
+    ("good", deferred(r"^\W*(?:PASS|OK\b|ok\b)|[✓✔]|\bPASSED\b|\b[1-9]\d* pass|\.\.\. ok$")),
 )
-_RULE = re.compile(r"={8,}|-{8,}|_{8,}|[─━⎯]{8,}")
+_RULE = deferred(r"={8,}|-{8,}|_{8,}|[─━⎯]{8,}")
 _serial = count()
 
 
