@@ -106,10 +106,10 @@ class _QuickReadingAside(QuickReading):
 
 
 def _fork() -> int:
-    if sys.platform == "win32":
-        raise NotImplementedError
-    else:
+    """The test is for mypy on Windows, where nothing calls this."""
+    if sys.platform != "win32":
         return os.fork()
+    raise NotImplementedError
 
 
 def start_quick_reading(workspace: Workspace) -> QuickReading:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from gsd_tui.commands.spec import Call
 from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Action, Remedy, Retry
-from gsd_tui.model.actions.loop import AbandonRun, RejectRun
 from gsd_tui.services.workspace import Workspace
 
 # These mean the same wherever the user is, so no remedy takes one.
@@ -24,9 +23,7 @@ def with_keys(remedies: Iterable[Remedy], stopped: Call | None = None) -> list[R
             # The app approves a command only by showing it.
             if call is None or action.yes or action.confirm:
                 continue
-            action, wanted = action_of(call), wanted or "r"
-        # The key that runs a task never throws its work away.
-        wanted = "" if wanted == "r" and isinstance(action, AbandonRun | RejectRun) else wanted
+            action, wanted = action_of(call), wanted or "r" * (action == Retry())
         taken = STEADY_KEYS.union(other.key for other in keyed)
         key = next((key for key in (wanted, *_SPARE_KEYS) if key and key not in taken), None)
         if key and all(other.action != action for other in keyed):
