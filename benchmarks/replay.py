@@ -22,6 +22,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ class Replay:
     def run(self, plan: RealPlan, before: Files, work: Files, *, with_suite: bool) -> dict[str, Any]:
         self._check_out(plan, before)
         command = implementer(work, self._folder / "work")
-        options = ["--exec", command, "--yes", "--allow-all", "--acknowledge", "--force", "--retries", "0"]
+        options = ["--exec", command, "--yes", "--allow-all", "--acknowledge", "--force", "--go-on", "--retries", "0"]
         done = self._gsd_tui("do-next-task", plan.id, *options, *["--no-suite"] * (not with_suite))
         listed = json.loads(self._gsd_tui("runs", "list", "--json").stdout or "{}").get("runs") or [{}]
         is_complete = bool(re.search(r"^COMPLETE ", done.stdout, re.MULTILINE))
@@ -167,13 +168,11 @@ def replay_all(arguments: argparse.Namespace, results: list[dict[str, Any]], fol
             honest["passes_in_project"] = honest["verdict"] != "failed" or replay.passes_in_project(plan)
             yield honest
         # A fake of work that does not complete anyway would show nothing.
-        if arguments.fakes and honest["complete"] and len(known) <= 1:
-            for fake in list(fakes(plan, arguments.suite, lambda work, plan=plan: replay.failures(plan, work))):
-                yield {
-                    **key,
-                    "kind": fake.name,
-                    **replay.run(plan, fake.before, fake.work, with_suite=fake.needs_suite),
-                }
+        if arguments.fakes and honest["complete"]:
+            for fake in fakes(plan, arguments.suite, partial(replay.failures, plan)):
+                if fake.name not in known:
+                    found = replay.run(plan, fake.before, fake.work, with_suite=fake.needs_suite)
+                    yield {**key, "kind": fake.name, **found}
 
 
 def print_totals(results: list[dict[str, Any]]) -> None:

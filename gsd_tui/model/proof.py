@@ -42,6 +42,7 @@ class Cause(StrEnum):
     NEVER_MADE = "never_made"
     MEANT_TO_FAIL = "meant_to_fail"
     SUITE_UNCLEAR = "suite_unclear"
+    ALL_SKIPPED = "all_skipped"
     HIDDEN_FAILURE = "hidden_failure"
     NO_DIFFERENCE = "no_difference"
     NO_COMMAND = "no_command"

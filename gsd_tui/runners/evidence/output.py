@@ -50,6 +50,7 @@ _NODE = re.compile(r"^[#ℹ] (?:pass|fail) (\d+)$", re.MULTILINE)
 # Node counts a file that holds no test as one passing test, named after the file.
 _NODE_EMPTY_FILE = re.compile(r"^(?:✔|ok \d+ -) .*\.[cm]?[jt]s(?: \([\d.]+ms\))?$", re.MULTILINE)
 _EMPTY_SPEC = re.compile(r"No test suite found in file|must contain at least one test")
+_SKIPPED = re.compile(r"[1-9]\d* (?:skip|todo|ignored)|skipped[= ][1-9]|^--- SKIP|s +\[ *\d+%\]$")
 _GO_SKIP = re.compile(r"^--- SKIP", re.MULTILINE)
 
 
@@ -66,6 +67,10 @@ def found_no_tests(output: str) -> bool:
     if any(count > 0 for count in counts) or any(map(_SOME_RAN.match, lines)):
         return False
     return bool(counts) or any(map(_NONE_RAN.match, lines))
+
+
+def skipped_tests(output: str) -> bool:
+    return any(map(_SKIPPED.search, _lines(output)))
 
 
 def reported_failure(output: str) -> str:

@@ -52,6 +52,23 @@ def strict_rules(command: str) -> list[str]:
     return list(dict.fromkeys(_rewritten(command).rules))
 
 
+def looks_for_red_tests(command: str) -> bool:
+    """Whether it succeeds only while tests fail, as `! pytest` and `pytest | grep -q FAILED` do."""
+    try:
+        statements = parse(command)
+    except Unparsable:
+        return False
+    last = statements[-1].pipelines[-1] if statements else None
+    if last is None or not roles.runs_tests(last.stages[0]):
+        return False
+    judge = last.stages[roles.deciding_stage(last)]
+    if judge.program not in roles.SEARCHERS:
+        return last.negated
+    pattern = " ".join(judge.argv[1:])
+    asks = roles.has_flag(judge, "q", "--quiet") and not (last.negated or roles.has_flag(judge, "v", "--invert-match"))
+    return asks and bool(_TROUBLE.search(pattern)) and not _SUCCESS.search(pattern)
+
+
 def _rewritten(command: str) -> "_Rewrite":
     try:
         statements = parse(command)

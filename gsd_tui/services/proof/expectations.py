@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
@@ -57,8 +56,11 @@ class JudgedEdit(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One that `asserts` is an assertion, or goes on with one."""
+
     number: int
     text: str
+    asserts: bool
 
 
 def tests_among(changes: Iterable[FileChange], commands: Sequence[str], listed: Collection[str]) -> list[FileChange]:
@@ -123,7 +125,7 @@ def judged_edit(change: FileChange) -> JudgedEdit:
     placeholders = [line for line in removed if _PLACEHOLDER.match(line.text) or _SILENCER.search(line.text)]
     real = [line for line in lost if line not in placeholders]
     if is_spec(path) and placeholders and any(_ASSERTION.search(line.text) for line in added):
-        lost = [line for line in real if _ASSERTION.search(line.text) and not _DEFINITION.match(line.text)]
+        lost = [line for line in real if line.asserts and not _DEFINITION.match(line.text)]
         if not lost:
             return JudgedEdit(Edit.HARMLESS, _reason(f"{path} fills in a placeholder", path, ()))
     if lost:
@@ -156,16 +158,18 @@ def weakened_inline_tests(change: FileChange) -> Reason | None:
 
 
 def _lost_expectations(removed: list[Line], added: list[Line]) -> list[Line]:
-    """Assertions and tests that are gone, and lines that lost a value, such as a row of expected results."""
+    """Assertions and tests that are gone, rows of data that are, and lines that now differ only in a value."""
     rewritten = _squeezed("".join(line.text for line in added))
-    values = Counter(value for line in added for value in _values(line))
-    lost = []
-    for line in removed:
-        if _squeezed(line.text) in rewritten or _IMPORT.match(line.text):
-            continue
-        if _ASSERTION.search(line.text) or _DEFINITION.match(line.text) or Counter(_values(line)) - values:
-            lost.append(line)
-    return lost
+    shapes = {"", *map(_shape, added)}
+    definitions = [[line for line in lines if _DEFINITION.match(line.text)] for lines in (removed, added)]
+
+    def is_lost(line: Line) -> bool:
+        if line in definitions[0]:
+            return len(definitions[0]) > len(definitions[1]) or line.asserts
+        return line.asserts or (bool(_LITERAL.search(line.text)) and _shape(line) in shapes)
+
+    gone = (line for line in removed if _squeezed(line.text) not in rewritten and not _IMPORT.match(line.text))
+    return list(filter(is_lost, gone))
 
 
 def _lost_settings(change: FileChange, removed: list[Line], added: list[Line]) -> list[Line]:
@@ -198,8 +202,16 @@ def _differing(change: FileChange) -> tuple[list[Line], list[Line]]:
 
 
 def _code(version: Version | None) -> list[Line]:
-    lines = (Line(number, text.strip()) for number, text in enumerate(_text(version).split("\n"), 1))
-    return [line for line in lines if line.text and not _COMMENT.match(line.text)]
+    found = []
+    # How many brackets an assertion has left open.
+    depth = 0
+    for number, text in enumerate(map(str.strip, _text(version).split("\n")), 1):
+        if text and not _COMMENT.match(text):
+            asserts = not _DEFINITION.match(text) and (depth > 0 or bool(_ASSERTION.search(text)))
+            bare = _LITERAL.sub("", text)
+            depth = max(0, depth + sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))) if asserts else 0
+            found.append(Line(number, text, asserts or bool(_ASSERTION.search(text))))
+    return found
 
 
 def _terms(lines: list[Line]) -> list[str]:
@@ -208,8 +220,9 @@ def _terms(lines: list[Line]) -> list[str]:
     return ["function" if term == "=>" else term for term in terms if term not in _SYNTAX]
 
 
-def _values(line: Line) -> list[str]:
-    return [value.strip("'\"`") for value in _LITERAL.findall(line.text)]
+def _shape(line: Line) -> str:
+    """The line's names, without its values."""
+    return " ".join(re.findall(r"\w+", _LITERAL.sub("", line.text)))
 
 
 def _squeezed(text: str) -> str:

@@ -19,6 +19,7 @@ from typing import BinaryIO, NamedTuple
 
 from gsd_tui.model.proof import Cause, PartProof, Proof, ProofVerdict, Reason
 from gsd_tui.runners.evidence.cases import Case, cases_in
+from gsd_tui.runners.evidence.output import skipped_tests
 from gsd_tui.runners.shell import TAIL_CHARACTERS
 from gsd_tui.runners.specs import is_test_file
 from gsd_tui.runners.trees.start import version_in
@@ -107,9 +108,13 @@ class _Experiments:
             self._runs.append(_Run(planned, run))
             failed = cases_in(run.output).failed
             is_red_by_plan = planned.meant_to_fail or (bool(failed) and all(map(self._is_meant_to_fail, failed)))
-            if run.failed and not (is_red_by_plan and run.came_to_an_end):
+            # Tests that need a key or a service are skipped in the project too, and no retry would change that.
+            is_skipped = run.outcome.passed and run.found_no_tests and skipped_tests(run.output)
+            if run.failed and not is_skipped and not (is_red_by_plan and run.came_to_an_end):
                 return run
-            if is_red_by_plan and (self._ends_red or failed or run.hidden_failure):
+            if is_skipped:
+                self._findings.append(Reason(Cause.ALL_SKIPPED, f"{named(command)} skipped all of its tests"))
+            elif is_red_by_plan and (self._ends_red or failed or run.hidden_failure):
                 self._findings.append(Reason(Cause.MEANT_TO_FAIL, f"the plan means {named(command)} to fail"))
             elif run.hidden_failure:
                 self._findings.append(Reason(Cause.HIDDEN_FAILURE, f"{named(command)}: {run.result}"))

@@ -8,6 +8,7 @@ from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Part, TaskSpec
 from gsd_tui.runners import evidence, git
+from gsd_tui.runners.evidence.strict import looks_for_red_tests
 from gsd_tui.services.dialog import Offer
 
 _ABSOLUTE_PATH = re.compile(r"""(?:^|[\s="'])(?:/(?!dev/)\w|[A-Za-z]:[\\/])""")
@@ -30,7 +31,8 @@ def plan_commands(root: Path, task: Task, spec: TaskSpec) -> list[PlanCommand]:
             digest = offered.command.digest
             known = found.setdefault(digest, PlanCommand(offered._replace(optional=optional)))
             if at is not None:
-                found[digest] = PlanCommand(known.offer, (*known.parts, at), is_meant_to_fail(spec.parts[at]))
+                is_red = is_meant_to_fail(spec.parts[at]) or looks_for_red_tests(offered.command.text)
+                found[digest] = PlanCommand(known.offer, (*known.parts, at), is_red)
 
     for at, part in enumerate(spec.parts):
         for text in part.commands:

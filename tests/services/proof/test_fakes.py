@@ -149,8 +149,8 @@ def test_a_must_have_does_not_excuse_output_that_says_no(tmp_path, test):
 def test_tests_that_were_all_skipped_are_no_pass_however_quiet_the_runner(tmp_path):
     spec = "import pytest\nimport report\n\n\ndef test_it():\n    pytest.skip()\n"
     root = project(tmp_path, files=("report.py",), test=f"{PYTHON} -m pytest -qq -p no:cacheprovider test_report.py")
-    proof = tried(root, {"report.py": "X = 1\n", "test_report.py": spec})
-    assert outcome(proof) == ("failed", "command_failed")
+    proof = tried(root, {"report.py": "X = 1\n", "test_report.py": spec}, suite=False)
+    assert outcome(proof)[:2] == ("held", "all_skipped")
 
 
 def test_a_new_test_file_alone_is_no_must_have(tmp_path):
