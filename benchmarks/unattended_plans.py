@@ -1,11 +1,11 @@
 """How many real plans `run` lands with no person.
 
-usage: python -m benchmarks.unattended_plans [--each N] REPOSITORY...
+usage: python -m benchmarks.unattended_plans [--each N] [--every-plan] REPOSITORY...
 
 Each finished plan without a checkpoint is replayed: the project before its first commit, and the files of its commits
 as the implementer's work. No command of the repository runs: on the sheet every command is picked and edited to `true`,
 and nothing else is approved. That stand-in passes on the old code too, so a plan lands only if its must-haves tell the
-work from the start.
+work from the start. A plan that names no command waits for a person, unless `--every-plan` gives it the stand-in.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 
-from benchmarks.real_plans import check_out, implementer, real_plans
+from benchmarks.real_plans import check_out, implementer, real_plans, with_commands
 from gsd_tui.model.actions.unattended import RunPhase
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.run import RunState
@@ -34,10 +34,11 @@ from gsd_tui.store.state import state_folder
 _NOBODY = SimpleNamespace(attended=False, cancel=threading.Event(), emit=lambda _: None)
 
 
-def replay(plan, folder):
+def replay(plan, folder, every_plan):
     """How it ended, and why."""
     root = folder / plan.repository.parent.name
-    check_out(plan, root, edits={})
+    stand_in = with_commands(plan.text, lambda _: None).replace("<verify>", "<verify><automated>true</automated>")
+    check_out(plan, root, edits={plan.path: stand_in.encode()} if every_plan else {})
     remove_tree(state_folder(root))
     workspace = Workspace(root)
     try:
@@ -67,6 +68,7 @@ def answered(sheet):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--each", type=int, default=10, help="plans to take from each repository, the oldest first")
+    parser.add_argument("--every-plan", action="store_true", help="a plan that names no command gets the stand-in too")
     parser.add_argument("repositories", nargs="+", type=Path)
     arguments = parser.parse_args()
     endings = Counter()
@@ -77,7 +79,7 @@ def main():
             plans = (plan for plan in real_plans(repository.resolve()) if plan.changed and not plan.has_checkpoint)
             for plan in islice(plans, arguments.each):
                 try:
-                    ending, why = replay(plan, Path(name))
+                    ending, why = replay(plan, Path(name), arguments.every_plan)
                 except subprocess.CalledProcessError:
                     print(repository.parent.name, plan.id, "not counted: git cannot check it out", sep="\t")
                     continue
