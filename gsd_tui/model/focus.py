@@ -77,11 +77,12 @@ class Focus:
         return phase.is_built and not phase.needs_fixes and self._has_planned_beyond(phase)
 
     def _is_left_over(self, phase: Phase) -> bool:
-        """A folder that the roadmap no longer lists, and whose work is older than STATE, which does not name it."""
+        """A folder that the roadmap no longer lists, and whose work is no newer than STATE, which does not name it."""
         position = self._project.position
         is_unlisted = phase.roadmap_line is None and self._lists_phases
         is_named = phase.id in (position.phase, position.stopped_phase)
-        return is_unlisted and not is_named and is_newer(position.updated_at, phase.worked_at)
+        is_undated = phase.is_built and phase.worked_at is None and position.updated_at is not None
+        return is_unlisted and not is_named and (is_undated or is_newer(position.updated_at, phase.worked_at))
 
     def _is_planned_past(self, phase: Phase) -> bool:
         """Plans that wait come before a phase that has none, as in GSD, unless that was inserted ahead of them."""
