@@ -11,11 +11,11 @@ from pathlib import Path
 import resvg_py
 
 from gsd_tui.services.demo import demo_project
+from gsd_tui.services.run_index import read_run_index
 from tests.ui.driver import drive
 
 FOLDER = Path(__file__).parent
-SIZE = (116, 34)
-FIX = 'def format_cents(cents):\n    return f"{cents / 100:.2f}"\n'
+SIZE = (116, 36)
 
 
 def save(user, name):
@@ -25,28 +25,40 @@ def save(user, name):
     (FOLDER / f"{name}.png").write_bytes(bytes(picture))
 
 
+def states(root):
+    return {run.task: run.state for run in read_run_index(root).runs.values()}
+
+
 async def tour(root):
     async with drive(root, size=(60, 20)) as user:
         save(user, "narrow")
     async with drive(root, size=SIZE) as user:
-        await user.press("h")
-        save(user, "workbench")
-        await user.press("3", "j", "enter")
-        save(user, "uat")
-        await user.press("q", "1", "j", "j", "enter", "space")
         user.app.theme = "gsd-light"
-        await user.settle()
+        await user.press("enter")
         save(user, "document")
+    async with drive(root, size=SIZE, watch=True) as user:
         user.app.theme = "gsd-dark"
-        await user.press("escape", "r")
-        (root / "tally" / "money.py").write_text(FIX)
-        await user.press("r")
-        # The popup's keys light up a moment after it has begun to take them.
-        await user.pilot.pause(0.1)
-        save(user, "approval")
-        await user.press("y")
-        assert any(line.startswith("COMPLETE") for line in user.logged()), user.text()
+        await user.press("R")
+        save(user, "sheet")
+        await user.press("space", "y")
+        await user.until(lambda: states(root).get("03-02") == "held")
+        await user.see("1 held")
+        await user.press("j", "k")
+        save(user, "workbench")
+        await user.press("D")
+        await user.see("▲")
+        save(user, "review")
+        await user.press("m")
+        await user.type("Fix the code, and leave the test as it was.\n")
+        await user.until(lambda: set(states(root).values()) == {"landed"})
+        await user.see("failed before this change")
+        await user.see("nothing waits")
+        save(user, "landed")
+        await user.press("q")
+        await user.see("Result")
         save(user, "complete")
+        await user.press("u")
+        save(user, "uat")
 
 
 def main():

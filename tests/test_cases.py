@@ -49,7 +49,7 @@ def test_a_case(tmp_path, own_home, path):
     start = git(root, "rev-parse", "HEAD").strip()
 
     for arguments in case.get("run", []):
-        result = run_cli(root, *arguments)
+        result = run_cli(root, *arguments, cwd=root)
         # After a usage error the command never ran, which shows nothing.
         is_refusal = case.get("any_exit") and result.returncode != 2
         assert result.returncode == 0 or is_refusal, result.stdout + result.stderr

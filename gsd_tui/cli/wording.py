@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gsd_tui.commands.spec import Call
 from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Action, Remedy, Retry
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 
 
 class Wording(NamedTuple):
@@ -21,7 +22,9 @@ class Wording(NamedTuple):
 
     def advice(self, remedies: Sequence[Remedy]) -> Iterator[str]:
         for label, action, _ in remedies:
-            if not isinstance(action, Retry):
+            if isinstance(action, AskOwnAgent):
+                yield f"To {label}: {action.slash_command}"
+            elif not isinstance(action, Retry):
                 yield f"To {label}: {self.command_line(action)}"
             elif added := Call(self.running.command, {}).again(action):
                 yield f"To {label}, add: {added.raw}" if added.raw else f"To {label}, run this command again."

@@ -17,6 +17,14 @@ gsd-tui [-C DIR] [--layout gsd|dalton] [--workstream W] [COMMAND ...]
 With no command it opens the app, and `demo` opens the app on a temporary copy of a bundled project. A command may start
 with a slash. The app's command bar (`:`) takes the same words.
 
+`gsd-tui completion SHELL` prints a script that completes commands and options. Save it where your shell looks:
+
+| Shell | File |
+|---|---|
+| `bash` | `~/.local/share/bash-completion/completions/gsd-tui` |
+| `zsh` | `_gsd-tui`, in a folder of your `fpath` |
+| `fish` | `~/.config/fish/completions/gsd-tui.fish` |
+
 | Option | Meaning |
 |---|---|
 | `-C DIR` | `DIR` or a folder above it holds the project |

@@ -20,7 +20,7 @@ def list_sessions(workspace: Workspace, dialog: Dialog, *, as_json: bool, archiv
     lines = [line for sheet in sheets for line in _sheet_lines(sheet)]
     dialog.emit(Report("UAT", lines or [Line("No phase has a UAT session.")]))
     for phase in project.current_phases:
-        if phase.uat and not phase.claimed and (progress := uat_progress(workspace, project, phase)).remedy:
+        if phase.uat and not phase.claimed and (progress := uat_progress(workspace, project, phase)).remedies:
             dialog.emit(progress.hint)
 
 

@@ -18,18 +18,18 @@ from gsd_tui.store.change import Change
 
 
 class UatProgress(NamedTuple):
-    """`remedy` is what goes on from here, unless that is more testing. `obstacle` is what keeps the phase open."""
+    """`remedies` go on from here, unless that is more testing. `obstacle` is what keeps the phase open."""
 
     phase: Phase
     summary: str
     tone: str
-    remedy: Remedy | None = None
+    remedies: tuple[Remedy, ...] = ()
     obstacle: str = ""
 
     @property
     def hint(self) -> Hint:
         text = f"Phase {self.phase.id}: {self.summary} {self.obstacle}".strip()
-        return Hint(text, [self.remedy] if self.remedy else [])
+        return Hint(text, self.remedies)
 
 
 def uat_progress(workspace: Workspace, project: Project, phase: Phase) -> UatProgress:
@@ -37,20 +37,20 @@ def uat_progress(workspace: Workspace, project: Project, phase: Phase) -> UatPro
     if phase.archived:
         return found
     if not phase.uat:
-        return found._replace(remedy=Remedy(f"start the UAT of phase {phase.id}", StartUat(phase.id), "u"))
+        return found._replace(remedies=(Remedy(f"start the UAT of phase {phase.id}", StartUat(phase.id), "u"),))
     fresh = workspace.layout.with_freshness(phase)
     step = phase_step(project, fresh)
     if step and step.kind is not StepKind.UAT:
         obstacle = "It has changed since it was verified." * (fresh.verification.verdict is Verdict.STALE)
-        return found._replace(remedy=step_remedy(project, step), obstacle=obstacle)
+        return found._replace(remedies=(step_remedy(project, step),), obstacle=obstacle)
     if step is None or any(test.is_open or test.is_unresolved_issue for test in phase.uat_tests):
         return found
     try:
         check_acceptable(Change(workspace.files), workspace.layout.root, phase)
     except SpecGap as gate:
         obstacle = f"It cannot be accepted yet: {gate.message}. {gate.hint}".strip()
-        return found._replace(remedy=next(iter(gate.remedies), None), obstacle=obstacle)
-    return found._replace(remedy=Remedy(f"accept phase {phase.id}", AcceptPhase(phase.id), "a"))
+        return found._replace(remedies=gate.remedies, obstacle=obstacle)
+    return found._replace(remedies=(Remedy(f"accept phase {phase.id}", AcceptPhase(phase.id), "a"),))
 
 
 def _summary(phase: Phase) -> tuple[str, str]:

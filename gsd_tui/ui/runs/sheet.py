@@ -144,6 +144,8 @@ class RunSheetScreen(Screen[Action | None]):
                 self._pick_agent(sheet)
             case "model" | "effort":
                 self._pick_from_offer(sheet, field.name)
+            case "remedies":
+                self.dismiss(sheet.remedies[field.at].action)
             case "permit":
                 self._pick_permission(sheet)
             case "commands" if sheet.commands[field.at].required:
@@ -286,7 +288,7 @@ class RunSheetScreen(Screen[Action | None]):
             return
         yield ("y", f"start {counted(len(sheet.tasks), 'task')}") if self._list.is_read else ("space", "read on first")
         if field.name != "commands":
-            yield "enter", "answer" if field.name == "questions" else "change"
+            yield "enter", {"questions": "answer", "remedies": "do that"}.get(field.name, "change")
             return
         entry = sheet.commands[field.at]
         yield from [] if entry.required else [("enter", "leave out" if entry.picked else "pick")]

@@ -21,7 +21,7 @@ _INDENT = [("    ", "")]
 
 
 class Field(NamedTuple):
-    """`name` is an attribute of the Sheet. `at` is the index in it, for a command or a question."""
+    """`name` is an attribute of the Sheet. `at` is the index in it, for a command, a question or a remedy."""
 
     name: str
     at: int = 0
@@ -61,6 +61,11 @@ class SheetPage:
         yield from (
             paragraph((f"{task} is left out: {why}", "muted"), first=[("– ", "muted")]) for task, why in left_out
         )
+
+        for at, remedy in enumerate(sheet.remedies):
+            yield self._field(
+                Field("remedies", at), paragraph((f"Instead: {remedy.label}", ""), first=[("→ ", "active")])
+            )
 
     def _warnings(self) -> Iterator[Block]:
         patterns = (f"{found.name}: {found.description} {found.prevention}" for found in self._sheet.anti_patterns)

@@ -1,6 +1,6 @@
 """What the UAT screen says: its header, its list, one test, the wrap-up and the help."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.actions import Remedy
@@ -106,12 +106,11 @@ def _markdown(text: str) -> list[Block]:
 
 
 def offers(steps: Sequence[UatProgress]) -> dict[str, Remedy]:
-    return dict(zip(OFFER_KEYS, (step.remedy for step in steps if step.remedy), strict=False))
+    return dict(zip(OFFER_KEYS, (remedy for step in steps for remedy in step.remedies), strict=False))
 
 
 def wrap_up_page(queue: UatQueue, steps: Sequence[UatProgress]) -> list[Block]:
-    keys = dict(zip((step.phase.key for step in steps if step.remedy), OFFER_KEYS, strict=False))
-    blocks = [block for step in steps for block in (*_step_blocks(queue, step, keys.get(step.phase.key)), gap())]
+    blocks = [block for step in steps for block in (*_step_blocks(queue, step, offers(steps)), gap())]
     waiting = sum(entry.card.test.is_open for entry in queue.entries)
     if not steps:
         blocks += [paragraph(("✓ No test is open in any phase.", "bold good")), gap()]
@@ -124,12 +123,13 @@ def wrap_up_page(queue: UatQueue, steps: Sequence[UatProgress]) -> list[Block]:
     return [*blocks, _offer("q", "Back to the workbench")]
 
 
-def _step_blocks(queue: UatQueue, step: UatProgress, key: str | None) -> Iterator[Block]:
+def _step_blocks(queue: UatQueue, step: UatProgress, keyed: Mapping[str, Remedy]) -> Iterator[Block]:
     yield ruled([(f"Phase {step.phase.id}", "heading"), (f"  {step.phase.title}", "muted")])
     yield paragraph((step.summary, f"bold {step.tone}"))
     yield from map(prose, filter(None, [step.obstacle]))
-    if key and step.remedy:
-        yield _offer(key, step.remedy.label[:1].upper() + step.remedy.label[1:], "bold")
+    for key, remedy in keyed.items():
+        if remedy in step.remedies:
+            yield _offer(key, remedy.label[:1].upper() + remedy.label[1:], "bold")
     cards = [entry.card for entry in queue.entries if entry.sheet.phase.key == step.phase.key]
     noted = [card for card in cards if card.test.outcome not in (Outcome.PASS, Outcome.PENDING)]
     yield from [gap()] * bool(noted)

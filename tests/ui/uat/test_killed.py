@@ -15,7 +15,7 @@ pty = pytest.importorskip("pty")
 
 
 @contextmanager
-def killed_at_the_end(root, to_the_session):
+def killed_at_the_end(root):
     """Gives a function that types keys and returns once the terminal has been sent a text."""
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "40"}
@@ -33,8 +33,8 @@ def killed_at_the_end(root, to_the_session):
         wait_until(is_shown, 90)
 
     try:
-        type_until("", "need you")
-        type_until(to_the_session, "Wrap-up")
+        type_until("", "Next:")
+        type_until("u", "Wrap-up")
         yield type_until
     finally:
         app.kill()
@@ -49,10 +49,10 @@ def results(root):
 
 def test_an_answer_that_the_screen_has_moved_on_from_is_never_lost(tmp_path):
     uat_project(tmp_path, pending(30))
-    with killed_at_the_end(tmp_path, "3\r") as type_until:
+    with killed_at_the_end(tmp_path) as type_until:
         type_until("iToo slow\x13", "Test 2 of 30")
     assert results(tmp_path)[:2] == ["issue", "pending"]
-    with killed_at_the_end(tmp_path, "3j\r") as type_until:
+    with killed_at_the_end(tmp_path) as type_until:
         type_until("p", "Test 3 of 30")
         type_until("p" * 25, "Saved test")
     passed = results(tmp_path).count("pass")

@@ -8,6 +8,7 @@ import pytest
 from textual import events
 
 from gsd_tui.layouts.gsd.uat_session.cards import cards
+from gsd_tui.model.actions.drafts import PlanPhase
 from gsd_tui.ui.uat.keys import UAT_KEYS
 from gsd_tui.ui.uat.screen import UatScreen
 from tests.projects import verification
@@ -22,7 +23,7 @@ SECOND = "phases/02-loans/02-UAT.md"
 async def at_uat(root, phase="1", **options):
     async with drive(root, **options) as user:
         user.closed_with = []
-        user.app.push_screen(UatScreen(user.bench.view.workspace, phase=phase), user.closed_with.append)
+        user.app.push_screen(UatScreen(user.bench.state.workspace, phase=phase), user.closed_with.append)
         await user.settle()
         yield user
 
@@ -71,7 +72,7 @@ async def test_notes_typed_in_one_burst_stay_notes(tmp_path):
         await user.settle()
         assert "pop[/x] up result: pass" in user.text()
         await user.press("1")
-        assert user.closed_with == [["plan-phase", "1", "--gaps"]]
+        assert user.closed_with == [PlanPhase("1", gaps=True)]
     assert answers(tmp_path) == [
         ("issue", "pop[/x] up\nresult: pass", "minor"),
         ("pass", "", ""),
@@ -139,7 +140,7 @@ async def test_a_change_to_the_test_on_screen_is_put_to_the_user(tmp_path, watch
 
 @story
 async def test_a_quick_key_does_not_pass_a_test_that_has_only_just_appeared(tmp_path, monkeypatch):
-    monkeypatch.setattr("gsd_tui.services.uat.walk.NOTICING_SECONDS", 3600)
+    monkeypatch.setattr("gsd_tui.services.uat.queue.NOTICING_SECONDS", 3600)
     async with at_uat(uat_project(tmp_path, pending(2))) as user:
         agent_edits(tmp_path, "### 2. Check 2", "### 2. New\nresult: [pending]\n\n### 3. Check 2")
         await user.type("pp")
@@ -190,8 +191,8 @@ async def test_from_no_session_to_a_phase_that_can_be_completed(tmp_path):
     (tmp_path / ".planning/config.json").unlink()
     async with drive(tmp_path) as user:
         await user.press("u")
-        await user.until(lambda: "Write it" in user.text() or "Wrap-up" in user.text())
-        await user.press(*["1"] * ("Wrap-up" in user.text()), "y")
+        await user.see("Write it")
+        await user.press("y")
         await user.see("Drills show")
         await user.type("pp")
         assert "1  Accept it without a security review" in user.text()

@@ -14,6 +14,7 @@ from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, with_key
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.insight import VerifyPhase
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.actions.reviews import AcceptPhase, StartUat
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase, Verdict, Verification
@@ -84,12 +85,12 @@ def _waiting_report(phase: Phase, report: Verification) -> str:
 
 def _require_no_threats(change: Change, folder: str, phase: Phase, unreviewed: bool) -> None:
     paths = [entry.path for entry in change.files.entries(folder) if entry.name.upper().endswith("SECURITY.MD")]
-    review = f"Run /gsd-secure-phase {phase.id} in your agent"
+    review = Remedy("review its security in your agent", AskOwnAgent(f"/gsd-secure-phase {phase.id}"), "i")
     if not paths and not unreviewed:
-        hint = f"{review}, or set workflow.security_enforcement to false in config.json."
+        hint = "GSD asks for one unless workflow.security_enforcement is false in config.json."
         anyway = Remedy("accept it without a security review", AcceptPhase(phase.id, force=True), "a")
-        raise SpecGap(f"phase {phase.id} has no security review", hint, anyway)
+        raise SpecGap(f"phase {phase.id} has no security review", hint, anyway, review)
     for path in paths:
         threats = frontmatter(Document(change.read(path) or "")).text("threats_open")
         if threats != "0":
-            raise SpecGap(f"{path} has threats_open: {threats or 'missing'}", f"It must be 0. {review}.")
+            raise SpecGap(f"{path} has threats_open: {threats or 'missing'}", "It must be 0.", review)

@@ -48,14 +48,17 @@ def asked_again(text: str, at: int, why: str, phase: str) -> str:
 def restored(text: str, at: int, earlier: Card, phase: str) -> str:
     """The file with a test's earlier answer back as it was written, and whatever others changed left alone."""
     file = UatFile(text)
+    if earlier.test.outcome is not Outcome.ISSUE:
+        # While the test still holds the report, the gap only repeats it and can go.
+        file = with_gap_of(file, at, phase, earlier.test.outcome)
     block = file.blocks[at]
     note = answer_of(file, block).note
     lines = earlier.source.split("\n")
     if (kept := block.entries.get("instructions")) and "\ninstructions:" not in earlier.source:
         lines += file.document.lines[kept.line : kept.end]
     file = edited(file, [Splice(block.line, block.end, lines)])
-    if not earlier.test.wants_retest:
-        file = with_gap_of(file, at, phase, earlier.test.outcome)
+    if earlier.test.is_unresolved_issue:
+        file = with_gap_of(file, at, phase)
     return with_totals(with_follow_up_of(file, at, note)).document.text
 
 
