@@ -26,6 +26,7 @@ from gsd_tui.services.runs.unlisted import allowed_work
 def implement(run: Run) -> Work:
     """The reviews that end a plan are left for after the tests."""
     if run.record.beginning is None:
+        run.record.turns.asked_again = False
         begin(run)
     else:
         _resume(run)

@@ -106,6 +106,13 @@ def test_dropping_a_file_tests_the_rest(tmp_path):
     assert ((root / "money.py").read_text(), (root / ".github").exists()) == (FIXED, False)
 
 
+def test_dropping_the_last_file_starts_no_new_turn(tmp_path):
+    root = money_project(tmp_path)
+    away(root, writing(HONEST), review=True)
+    assert cli(root, "runs", "drop", "01-01", "money.py", expect=3).stdout.endswith("no changes produced\n")
+    assert (listed(root)["01-01"]["state"], listed(root)["01-01"]["attempts"]) == ("failed", 1)
+
+
 def test_reverting_keeps_later_work_and_opens_the_task(tmp_path):
     root = money_project(tmp_path)
     do(root, HONEST, "--commit", expect=0)
