@@ -19,7 +19,7 @@ BOOKKEEPING = set(
     desc progress percent total completed complete executed executing execution planning planned ready not started
     pending none verifying verification verified execute awaiting next context gathered unknown archived shipped
     summary paused tbd the and for all yet gsd run deferred roadmap created done milestones requirements defining
-    approved spec discuss marked transitioned new start operator steps added with
+    approved spec discuss marked transitioned new start operator steps added with completion
     """.split()  # noqa: SIM905
 )
 # Its labels and states, where a UAT file repeats or counts its tests.
