@@ -19,6 +19,7 @@ _ASSERTION = re.compile(
     r"\b(?:\w*_)?[aA]ssert\w*|\bexpect\w*[(.]|\.(?:to[A-Z]\w*|should|rejects|resolves)\b|\braises\(|\brefute\w*"
     r"|\b(?:t|require|self)\.(?:Error|Fatal|Equal|NoError|fail)\w*\("
 )
+_STARTS_ASSERTION = re.compile(r"(?:await |self\.)?(?:assert|expect)")
 _DEFINITION = re.compile(
     r"""(?:async )?(?:def|func|fn) ([tT]est\w*)|(?:it|test)(?:\.\w+)*[( ]\s*(?:'(.+?)'|"(.+?)"|`(.+?)`)"""
 )
@@ -27,7 +28,10 @@ _SILENCER = re.compile(
     r"\b(?:skip\w*|Skip\w*|xfail|expectedFailure|importorskip|xit|xtest|xdescribe|deselect|collect_ignore\w*)\b"
     r"|\.(?:only|todo|fails|failing)\b|#\[(?:ignore|should_panic)|@(?:Ignore|Disabled)\b|--ignore|\bexclude\b|Ignore[A-Z]"
 )
-_ESCAPE = re.compile(r"return;?$|except\b|\}? ?catch\b|.*\bsuppress\(|.*\bexit[( ]0")
+_ESCAPE = re.compile(
+    r"return;?$|except\b|\}? ?catch\b|.*\bsuppress\(|.*\bexit[( ]0"
+    r"|with .*[rR]aises\((?:AssertionError|(?:Base)?Exception)\)"
+)
 _PLACEHOLDER = re.compile(
     r"(?:assert (?:False|0)\b|(?:\w+\.)?fail\(|raise \w*(?:NotImplemented|Assertion)Error|throw new Error\("
     r"|expect\((?:true\)\.\w+\(false|false\)\.\w+\((?:true|\)))|assert(?:\.ok)?\(false|todo!|t\.Fatal\(|flunk\b)"
@@ -129,7 +133,7 @@ def judged_edit(change: FileChange) -> JudgedEdit:
         if not lost:
             return JudgedEdit(Edit.HARMLESS, _reason(f"{path} fills in a placeholder", path, ()))
     if lost:
-        shown = next((line for line in lost if _ASSERTION.search(line.text)), lost[0])
+        shown = max(lost, key=lambda line: (bool(_STARTS_ASSERTION.match(line.text)), line.asserts))
         text = f"{path} no longer {'expects' if is_code else 'has'} {_quoted(shown)}"
         return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in lost], at_start=True))
     if is_code and removed and _terms(removed) == _terms(added):

@@ -28,6 +28,7 @@ it('adds', () => {
         ("  [2, 2, 4],\n", "", Edit.CHANGES_EXPECTATION),
         ("Money.of(wanted)", "total(order)", Edit.CHANGES_EXPECTATION),
         ("it('adds'", "it.skip('adds'", Edit.CHANGES_EXPECTATION),
+        ("  expect(", "  with raises(AssertionError):\n  expect(", Edit.CHANGES_EXPECTATION),
         ("'adds'", "'adds up an order'", Edit.PLAIN),
         ("'./sum'", "'./totals'", Edit.PLAIN),
         ("makeOrder('tea', 2)", "orderOf({ item: TEA })", Edit.PLAIN),
