@@ -73,7 +73,8 @@ def lost_lines(before, after, titles):
         staying = " ".join(word for word in words(new[path]) if word not in allowed)
         for line in filter(gone.__contains__, _without_tags(old[path])) if path.endswith(".md") else ():
             said = [word for word in words(line) if word not in allowed]
-            is_there = len(said) >= 3 and " ".join(said) in staying
+            value = (line.partition(": ")[2] or line).strip()
+            is_there = (len(said) >= 3 and " ".join(said) in staying) or (value.count(" ") > 1 and value in new[path])
             if said and not (
                 is_there or any(line.encode() in after[other] for other in after if "milestones/" in other)
             ):
