@@ -119,5 +119,5 @@ def test_what_a_command_leaves_running_is_ended(tmp_path):
     outcome = shell.run(
         implementer(tmp_path, code), cwd=tmp_path, on_output=print, cancel=threading.Event(), time_limit=120
     )
-    left = int(outcome.tail)
+    left = int(outcome.tail.split()[-1])
     wait_until(lambda: not any(p.pid == left and p.status() != psutil.STATUS_ZOMBIE for p in psutil.process_iter()))
