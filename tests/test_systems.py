@@ -83,10 +83,12 @@ def test_a_plan_may_spell_a_file_in_another_case(tmp_path, disk_that_ignores_cas
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_rename_to_another_case_lands(tmp_path, by_hand):
     root = project(tmp_path, ["Shop.py", "shop.py"], "'shop.py' in os.listdir()", {"Shop.py": "code"})
+    # Wine does nothing when it is asked for this in one step.
+    rename = "os.rename('Shop.py', 'between'); os.rename('between', 'shop.py')"
     if by_hand:
         assert run_cli(root, "do-next-task").returncode == 5
-        os.rename(root / "Shop.py", root / "shop.py")
-    work = [] if by_hand else ["--exec", implementer(tmp_path, "os.rename('Shop.py', 'shop.py')")]
+        (root / "Shop.py").rename(root / "between").rename(root / "shop.py")
+    work = [] if by_hand else ["--exec", implementer(tmp_path, rename)]
     assert "CHANGED 2" in succeed(root, "do-next-task", *work, "--yes")
     assert {"Shop.py", "shop.py"}.intersection(os.listdir(root)) == {"shop.py"}
     succeed(root, "undo")
