@@ -84,7 +84,8 @@ def listed_files(root: Path, named: list[str]) -> dict[str, int]:
             stamps |= inner
             visible |= folders_of(inner)
     # The top .gitignore always counts, or a new one could hide itself and everything else.
-    for name in (*named, ".gitignore"):
+    # A named file may have been renamed to another letter case since, and would still open under its old name.
+    for name in map(Spelling(root).of, (*named, ".gitignore")):
         # A folder that the project shows anyway does not bring its build output along.
         if (name not in visible or is_planning(name)) and not copying.is_below_link(root, name):
             stamps |= _whole(root, name)
