@@ -145,7 +145,7 @@ def _dropped(path: str, test: _Test, _: str) -> str:
 
 def _other_tested_file(plan: RealPlan, suite: str) -> str | None:
     """A file that the plan has nothing to do with, and that a test of its own in the suite imports."""
-    named = tuple(re.findall(r"\btests/\S+", suite))
+    named = tuple(re.findall(r"(?<= )(?:tests|packages)/\S+", suite))
     tracked = git(plan.repository, "ls-tree", "-r", "--name-only", plan.start).split("\n")
     index = SpecIndex(tracked)
     language = next((language_of(path) for path in plan.changed if _is_code(path)), None)

@@ -16,7 +16,8 @@ from gsd_tui.runners.trees.work import FileChange, Version
 
 _CHECK_NAME = re.compile(r"(?i)check|test|verif|smoke|valid|assert|lint|audit")
 _ASSERTION = re.compile(
-    r"\b(?:\w*_)?[aA]ssert\w*|\bexpect\w*[(.]|\.(?:to[A-Z]\w*|should|rejects|resolves)\b|\braises\(|\brefute\w*"
+    r"\b(?:\w*_)?[aA]ssert\w*|\bexpect\w*[(.]|\.(?:should|rejects|resolves)\b|\braises\(|\brefute\w*"
+    r"|\.to(?:Be|Equal|StrictEqual|Have|Contain|Match|Throw|Satisfy)\w*\("
     r"|\b(?:t|require|self)\.(?:Error|Fatal|Equal|NoError|fail)\w*\("
 )
 _STARTS_ASSERTION = re.compile(r"(?:await |self\.)?(?:assert|expect)")

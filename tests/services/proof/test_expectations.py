@@ -13,6 +13,7 @@ const ROWS = [
 ];
 it('adds', () => {
   const wanted = 12.5;
+  const id = key.toString();
   const order = makeOrder('tea', 2);
   expect(total(order)).toEqual(
     Money.of(wanted),
@@ -30,6 +31,7 @@ it('adds', () => {
         ("it('adds'", "it.skip('adds'", Edit.CHANGES_EXPECTATION),
         ("  expect(", "  with raises(AssertionError):\n  expect(", Edit.CHANGES_EXPECTATION),
         ("'adds'", "'adds up an order'", Edit.PLAIN),
+        ("key.toString()", "idOf(key)", Edit.PLAIN),
         ("'./sum'", "'./totals'", Edit.PLAIN),
         ("makeOrder('tea', 2)", "orderOf({ item: TEA })", Edit.PLAIN),
         ("  expect(", "  () => expect(", Edit.PLAIN),
