@@ -140,3 +140,14 @@ async def test_comments_are_not_lost_by_leaving(held):
         await user.see("have not been sent")
         await user.press("n")
         assert "You: Why?" in user.text()
+
+
+@story
+async def test_the_dalton_demo_runs_its_phase():
+    with demo_project("dalton") as root:
+        async with drive(root) as user:
+            await user.press("R")
+            await user.see("Demo agent")
+            await user.press("space", "y")
+            await user.until(lambda: states(root) == {"p2-2": "landed", "p2-3": "landed"}, 180)
+        assert "+= item.amount" in (root / "pantry/shopping.py").read_text()

@@ -8,7 +8,9 @@ from gsd_tui.services.implementers import remember_agent
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from tests.services.runs.money import FIXED, SUMMARY, money_plan, money_project
+from tests.support import run_cli, wait_until
 from tests.ui.driver import drive, story
+from tests.ui.on_a_terminal import app_to_kill
 from tests.ui.projects import use_agent
 
 FIX = ["write", "money.py", FIXED]
@@ -112,3 +114,17 @@ async def test_an_agent_that_ends_on_a_question_is_answered_in_the_box(tmp_path)
         assert "Write a few words first" in user.text()
         await user.type("Yes, always\n")
         await user.until((tmp_path / SUMMARY).exists, 120)
+
+
+def test_a_run_outlives_the_app_that_started_it(tmp_path, own_home):
+    go = own_home / "go"
+    use_agent(["shell", f"until test -e {go}; do sleep 0.05; done"], FIX)
+    money_project(tmp_path)
+    with app_to_kill(tmp_path) as type_until:
+        type_until("R", "peer")
+        # The sheet takes no key in its first moment.
+        wait_until(lambda: type_until("y", "") or read_batches(tmp_path), 90)
+        wait_until(lambda: [run for run in read_run_index(tmp_path).runs.values() if run.state == "working"], 90)
+    go.touch()
+    assert run_cli(tmp_path, "runs", "wait").returncode == 0
+    assert [(run.state, run.attempts) for run in read_run_index(tmp_path).runs.values()] == [("landed", 1)]
