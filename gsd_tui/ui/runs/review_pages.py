@@ -71,7 +71,12 @@ def run_page(receipt: Receipt, comments: Sequence[Concern]) -> RunPage:
     report = document_blocks("report.md", printable(receipt.report)) if receipt.report else []
     is_short = receipt.report.count("\n") < _SHORT_REPORT_LINES
     claim = section("The agent's report", report, [("its own claim", "muted")]) if report else []
-    blocks = [*_title(receipt), *_reason(receipt), *_verdict(receipt), *(claim if is_short else ())]
+    blocks = [
+        *_title(receipt),
+        *_reason(receipt),
+        *(_verdict(receipt) if receipt.files or not receipt.question else ()),
+        *(claim if is_short else ()),
+    ]
     blocks += section("Also worth knowing", (block for note in receipt.notes for block in _bullet(note, "")))
     starts = []
     for file in receipt.files:
@@ -107,7 +112,7 @@ def _reason(receipt: Receipt) -> list[Block]:
         body += plain_lines(question.body)
         for command in question.commands:
             body += code_blocks(revealed(command.text), SHELL, first=[("$ ", "muted")])
-    for concern in _concerns(receipt):
+    for concern in (concern for concern in _concerns(receipt) if not (question and concern.text == question.title)):
         body += _bullet(concern.text, tone, "" if concern.path in concern.text else concern.path)
     body += (_log_line(line) for line in receipt.log.rstrip().split("\n") if receipt.log)
     if not (body or question):

@@ -111,7 +111,7 @@ async def test_a_dropped_file_leaves_the_work(held):
         await user.press("tab", "d")
         await user.see("Leave it out")
         await user.press("y")
-        await user.see("Left out of the implementer's work: tests/test_money.py")
+        await user.see("No file has changed since 03-02 was started")
     assert not (held / SUMMARY).exists()
 
 
