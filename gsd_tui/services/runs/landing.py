@@ -164,7 +164,7 @@ def _evidence(run: Run, work: Work, attestation: str, note: str) -> Evidence:
         changed_tests=tuple(filter(is_spec, paths)),
         report=turns.report,
         proof=record.tested.proof,
-        private_commands=record.policy.test,
+        private_commands=(*record.typed_tests, *record.policy.test),
         by_hand=tuple(by_hand(run, work)) if has_agents_work else (),
         note=note,
     )

@@ -127,6 +127,8 @@ class RunRecord(_Stored):
     phase: str | None
     quick_spec: TaskSpec | None = None
     policy: Policy
+    # Every test command that the owner has typed. A report may quote one that the present policy no longer has.
+    typed_tests: list[str] = []
     state: RunState = RunState.QUEUED
     question: RunQuestion | None = None
     # Why it is held, failed or stopped.

@@ -32,6 +32,16 @@ def test_neither_an_earlier_edit_nor_a_password_reaches_git(tmp_path):
     assert (subjects(tmp_path), uncommitted(tmp_path)) == (COMMITS, [" M money.py"])
 
 
+def test_a_password_stays_out_when_the_task_is_finished_without_the_command_that_held_it(tmp_path):
+    report = "{ echo '## Deviations'; grep -o 'DB_PASSWORD=[a-z0-9]*' | sed 's/^/- I set /'; } > $GSD_REPORT"
+    implementer, test = f"{writing({'money.py': HALF_FIXED})}; {report}", f"DB_PASSWORD=hunter22 {UNITTEST} test_money"
+    cli(money_project(tmp_path), "do-next-task", "--exec", implementer, "--test", test, "--yes", expect=1)
+    cli(tmp_path, "runs", "take", "01-01")
+    cli(write_files(tmp_path, HONEST), "do-next-task", "--yes", "--commit")
+    history = git(tmp_path, "log", "-p")
+    assert "I set DB_PASSWORD=" in history and "hunter22" not in history
+
+
 def test_a_new_script_is_committed_as_executable(tmp_path):
     implementer = f"{writing(HONEST)}; echo true > go.sh; chmod +x go.sh"
     cli(money_project(tmp_path), "do-next-task", "--exec", implementer, "--yes", "--allow-all", "--commit")
