@@ -10,7 +10,7 @@ from gsd_tui.model.actions.record import CommitPlanning, CommitTask
 from gsd_tui.model.errors import Cancelled, SpecGap, UsageError
 from gsd_tui.model.paths import is_denied, is_under
 from gsd_tui.model.task import Task
-from gsd_tui.runners import git_commit
+from gsd_tui.runners import git_commit, git_log
 from gsd_tui.runners.git_staging import Edit, Entangled
 from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import NO, Dialog, Diff, Hint, Line, Option, Prompt, Question
@@ -31,6 +31,7 @@ from gsd_tui.services.record.completions import (
     pending_completions,
     uncommitted_paths,
 )
+from gsd_tui.services.record.history import plan_commits
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import undo
 
@@ -46,7 +47,7 @@ def commit_task(workspace: Workspace, dialog: Dialog, action: CommitTask) -> Non
     check_can_commit(workspace)
     session = CommitSession(workspace, dialog, Consent(action.yes, action.confirm))
     noted = {task.key for task, _ in pending_completions(workspace)}
-    queue = _queue(workspace, action.task)
+    queue = _queue(workspace, action.task, with_my_edits=action.with_my_edits)
     if action.message and not action.task and len(queue) > 1:
         waiting = ", ".join(task.id for task, _ in queue)
         raise UsageError("a message is for one task", f"These are still to be committed: {waiting}.")
@@ -120,7 +121,7 @@ def _committable_planning(workspace: Workspace) -> list[str]:
     ]
 
 
-def _queue(workspace: Workspace, wanted: str | None) -> list[tuple[Task, Completion]]:
+def _queue(workspace: Workspace, wanted: str | None, *, with_my_edits: bool) -> list[tuple[Task, Completion]]:
     pending = pending_completions(workspace)
     if wanted is None:
         if not pending:
@@ -143,9 +144,19 @@ def _queue(workspace: Workspace, wanted: str | None) -> list[tuple[Task, Complet
     work, record = open_files(workspace, phase, task), [*own, *shared] if own else []
     if not work and not record:
         raise SpecGap(f"task {task.id} is committed already")
+    if not record and not with_my_edits and _is_in_git(workspace, task):
+        remedy = Remedy("commit them under its name", CommitTask(task.id, with_my_edits=True), "c")
+        hint = f"The uncommitted edits in {', '.join(work)} are taken to be yours."
+        raise SpecGap(f"task {task.id} is committed already", hint, remedy)
     note = Completion(task_key=task.key, task_id=task.id, title=task.title)
     note.work, note.record = ([NotedEdit(path=path, whole=True) for path in paths if path] for paths in (work, record))
     return [(task, note)]
+
+
+def _is_in_git(workspace: Workspace, task: Task) -> bool:
+    """By its record or, where that is private, by a commit that names it."""
+    (has_record,) = git_log.holds(workspace.root, [("HEAD", task.summary_path or task.path)])
+    return has_record or bool(plan_commits(workspace, task))
 
 
 def _named(given: str | None, usual: str) -> str:

@@ -84,10 +84,17 @@ def _as_it_stands(workspace: Workspace, edit: Edit, note: Completion, later: Seq
         return edit
     file = workspace.root / edit.path
     now = following.before if following else file.read_bytes() if file.is_file() else None
-    is_kept = now is not None and edit.after is not None and merged_closely(edit.before or b"", now, edit.after) == now
-    if edit.before is None and now is not None and edit.after is not None:
-        is_kept = edit.after in now
-    return edit if is_kept and not note.wants_mending else edit._replace(after=now)
+    return edit if _is_kept(edit, now) and not note.wants_mending else edit._replace(after=now)
+
+
+def _is_kept(edit: Edit, now: bytes | None) -> bool:
+    """Whatever the line ends, since `before` may be as git stores it."""
+    if now is None or edit.after is None:
+        return False
+    if edit.before is None:
+        return edit.after in now
+    before, now, after = (text.replace(b"\r\n", b"\n") for text in (edit.before, now, edit.after))
+    return merged_closely(before, now, after) == now
 
 
 def _lowered(title: str) -> str:

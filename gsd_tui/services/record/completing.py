@@ -12,11 +12,18 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import one_line
 from gsd_tui.model.work import Evidence, Step
-from gsd_tui.runners import git_log
+from gsd_tui.runners import git, git_log
+from gsd_tui.runners.trees.start import version_in
 from gsd_tui.runners.trees.work import FileChange, Work
-from gsd_tui.services.dialog import Dialog, Marker, Prompt
+from gsd_tui.services.dialog import Dialog, Hint, Marker, Prompt
 from gsd_tui.services.gates import require_no_job, require_still_open
-from gsd_tui.services.record.completions import Completion, NotedEdit, save_completion, uncommitted_paths
+from gsd_tui.services.record.completions import (
+    Completion,
+    NotedEdit,
+    pending_completions,
+    save_completion,
+    uncommitted_paths,
+)
 from gsd_tui.services.record.history import plan_commits, start_commit, work_in_commits
 from gsd_tui.services.record.privacy import without_private_commands
 from gsd_tui.services.workspace import Workspace
@@ -47,9 +54,29 @@ def note_completion(
 
 
 def note_work_done_elsewhere(workspace: Workspace, phase: Phase, task: Task, record: Sequence[FileEdit]) -> None:
-    """Its commit is to hold whatever is uncommitted among the task's files."""
-    work = [NotedEdit(path=path, whole=True) for path in open_files(workspace, phase, task)]
+    """Its commit is to hold what is uncommitted among the task's files now, and nothing that is added later."""
+    earlier = {edit.path: edit for _, note in pending_completions(workspace) for edit in note.work}
+    work = [_as_it_is_now(workspace, path, earlier.get(path)) for path in open_files(workspace, phase, task)]
     _save(workspace, phase, task, work, record)
+
+
+def _as_it_is_now(workspace: Workspace, path: str, earlier: NotedEdit | None) -> NotedEdit:
+    """Against HEAD, or against what an `earlier` task that is not committed yet left in the file."""
+    now = version_in(workspace.root, path)
+    if (now and now.data is None) or (earlier and earlier.whole):
+        return NotedEdit(path=path, whole=True)
+    before = earlier.after if earlier else _in_head(workspace, path)
+    return NotedEdit(
+        path=path, before=before, after=now.data if now else None, executable=now.executable if now else None
+    )
+
+
+def _in_head(workspace: Workspace, path: str) -> bytes | None:
+    sub_repos = workspace.layout.tasks.settings(workspace.files).sub_repos
+    folder = max((folder for folder in sub_repos if is_under(path, folder)), key=len, default="")
+    top, inside = workspace.root / folder, path.removeprefix(folder).lstrip("/")
+    (is_held,) = git_log.holds(top, [("HEAD", inside)])
+    return git.call_bytes(top, "cat-file", "blob", f"HEAD:./{inside}") if is_held else None
 
 
 def record_on_word(workspace: Workspace, dialog: Dialog, phase: Phase, task: Task, attest: str | None) -> None:
@@ -68,6 +95,8 @@ def record_on_word(workspace: Workspace, dialog: Dialog, phase: Phase, task: Tas
 
     workspace.commit(f"complete {task.id}", build, guard=workspace.layout.tasks.guard(Step.COMPLETE, phase))
     dialog.emit(Marker(f"COMPLETE {task.id} date={date.today().isoformat()}"))
+    if paths := open_files(workspace, phase, task):
+        dialog.emit(Hint(f"Its commit will hold all that is now uncommitted in: {', '.join(paths)}"))
 
 
 def _with_files(workspace: Workspace, phase: Phase, task: Task, evidence: Evidence) -> Evidence:

@@ -134,6 +134,28 @@ def test_a_task_recorded_on_the_owners_word_is_committed_with_its_code(tmp_path)
     assert "- Modified: app.py" in (tmp_path / CATALOG / "01-01-SUMMARY.md").read_text()
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_edit_after_the_owners_word_stays_out(tmp_path, ending):
+    git(project(tmp_path), "config", "core.autocrlf", "input")
+    (tmp_path / "app.py").write_bytes(LISTED.replace("\n", ending).encode())
+    workspace = Workspace(tmp_path)
+    record_on_word(workspace, unattended(), *workspace.project().find_task("01-01"), "I saw it")
+    (tmp_path / "app.py").write_bytes(f"mine\n{LISTED}".replace("\n", ending).encode())
+    commit_done(tmp_path)
+    assert (git(tmp_path, "show", "HEAD:app.py"), uncommitted(tmp_path)) == (LISTED, [" M app.py"])
+
+
+def test_a_task_on_the_owners_word_takes_nothing_from_an_earlier_one_in_the_same_file(tmp_path):
+    finish(
+        project(tmp_path, {"phases/01-catalog/01-02-PLAN.md": plan("Search the tools")}), "01-01", {"app.py": LISTED}
+    )
+    workspace = Workspace(write_files(tmp_path, {"app.py": LISTED + "searched\n"}))
+    record_on_word(workspace, unattended(), *workspace.project().find_task("01-02"), "I saw it")
+    commit_done(tmp_path)
+    assert (subjects(tmp_path), uncommitted(tmp_path)) == (FIRST + SECOND, [])
+    assert git(tmp_path, "show", "HEAD~3:app.py") == LISTED
+
+
 def test_a_task_that_another_tool_completed_can_be_committed(tmp_path):
     write_files(project(tmp_path), {"app.py": LISTED, f"{CATALOG}/01-01-SUMMARY.md": summary()})
     commit_done(tmp_path, "01-01")
@@ -141,6 +163,19 @@ def test_a_task_that_another_tool_completed_can_be_committed(tmp_path):
     for task, words in {"01-01": "committed already", "01-02": "is not done", "09-01": "not found"}.items():
         with pytest.raises(SpecGap, match=words):
             commit_done(tmp_path, task)
+
+
+@pytest.mark.parametrize("keys", [{}, {"commit_docs": False}])
+def test_committing_a_task_again_takes_a_later_edit_only_when_the_owner_says(tmp_path, keys):
+    finish(
+        project(tmp_path, config(**keys), {".gitignore": "*-SUMMARY.md\n" * bool(keys)}), "01-01", {"app.py": LISTED}
+    )
+    commit_done(tmp_path)
+    with pytest.raises(SpecGap, match="committed already"):
+        commit_done(write_files(tmp_path, {"app.py": "mine\n" + LISTED}), "01-01")
+    assert git(tmp_path, "show", "HEAD:app.py") == LISTED
+    commit_done(tmp_path, "01-01", with_my_edits=True)
+    assert git(tmp_path, "show", "HEAD:app.py") == "mine\n" + LISTED
 
 
 def test_a_task_waits_no_longer_once_it_is_undone_or_committed_with_git(tmp_path):
