@@ -66,10 +66,6 @@ class Implementer:
     def title(self) -> str:
         return self.agent.title if self.agent else "The command"
 
-    @property
-    def identity(self) -> str:
-        return self.command or self.name
-
     @contextmanager
     def session(
         self,
