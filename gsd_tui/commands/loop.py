@@ -164,7 +164,7 @@ COMMANDS = (
         "Do a quick task",
         "Do a small job that has no plan, with the same proof as any task",
         wire(QuickTask, _quick),
-        (Param("text", "TEXT", "What to do", ParamKind.WORDS, required=True), _DRY_RUN, *_RUN_OPTIONS),
+        (Param("text", "TEXT", "What to do", ParamKind.WORDS, required=True), _DRY_RUN, *_RUN_OPTIONS, ACKNOWLEDGE),
         layouts=("gsd",),
         needs_project=False,
     ),

@@ -64,6 +64,7 @@ class QuickTask(Action):
     drop: Sequence[str] = ()
     notes_only: bool = False
     prior_work: bool = False
+    acknowledge: bool = False
     commit: bool = False
     audit: bool = False
     raw: str = ""

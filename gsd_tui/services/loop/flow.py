@@ -18,7 +18,7 @@ from gsd_tui.model.work import Step, TaskSpec
 from gsd_tui.services.dialog import Dialog, Progress
 from gsd_tui.services.loop.markers import MarkingDialog
 from gsd_tui.services.loop.request import argv_marker, check_values, checked_argv, given_by, policy_of
-from gsd_tui.services.loop.selecting import Selector
+from gsd_tui.services.loop.selecting import Selector, require_read
 from gsd_tui.services.own_files import cache_path
 from gsd_tui.services.run_index import read_run_index, run_folder
 from gsd_tui.services.runs.assignment import step_files
@@ -28,6 +28,9 @@ from gsd_tui.services.runs.folder import load_record
 from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.preparing import prepare
 from gsd_tui.services.workspace import Workspace
+
+# Only the notes of the whole project speak for a quick task.
+_NO_PHASE = Phase(id="", title="")
 
 
 def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
@@ -65,6 +68,10 @@ def quick(workspace: Workspace, outer: Dialog, request: QuickTask) -> None:
         dialog.task = task.id
         with dialog.step(Step.SELECTOR):
             dialog.tell(Selected(task.title))
+        patterns = workspace.layout.tasks.anti_patterns(workspace.files, _NO_PHASE)
+        if not request.acknowledge:
+            require_read(workspace, dialog, task, patterns)
+        policy = replace(policy, acknowledged=tuple(pattern.name for pattern in patterns))
         _run_task(workspace, dialog, policy, None if request.dry_run else given_by(request), None, task, spec)
 
 

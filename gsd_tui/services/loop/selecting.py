@@ -1,5 +1,6 @@
 """The steps that find the task: normalise, resolve, load, select."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gsd_tui.model.actions import Remedy, Retry
@@ -15,7 +16,7 @@ from gsd_tui.model.run_events import Selected
 from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.states import settled
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.work import Step, TaskSpec
+from gsd_tui.model.work import AntiPattern, Step, TaskSpec
 from gsd_tui.services.gates import put_anti_patterns, require_no_job, require_readable_jobs
 from gsd_tui.services.jobs.held import JobUnderWay
 from gsd_tui.services.loop.markers import MarkingDialog
@@ -70,15 +71,9 @@ class Selector:
             dialog.tell(Selected(task.short_title))
         patterns = layout.anti_patterns(files, phase)
         if patterns and not self.request.acknowledge:
-            known = self.acknowledged.union(self._acknowledged_in_run(task))
-            put_anti_patterns(dialog, [pattern for pattern in patterns if pattern.name not in known])
+            require_read(workspace, dialog, task, [each for each in patterns if each.name not in self.acknowledged])
         self.acknowledged.update(pattern.name for pattern in patterns)
         return phase, task, spec
-
-    def _acknowledged_in_run(self, task: Task) -> list[str]:
-        folder = run_folder(self.workspace.root, task.key)
-        record = load_record(folder)
-        return record.answers.acknowledged if record and not record.is_over else released_acknowledgements(folder)
 
     def _normalise(self) -> Change:
         """What the resolver reads from: in a dry run, it alone holds the repair."""
@@ -98,6 +93,14 @@ class Selector:
                 workspace.commit("repair the roadmap", layout.repair_roadmap, guard=guard)
             self.dialog.mark("NORMALIZED roadmap.md")
         return source
+
+
+def require_read(workspace: Workspace, dialog: MarkingDialog, task: Task, patterns: Sequence[AntiPattern]) -> None:
+    """An acknowledgement lasts for the task's run."""
+    folder = run_folder(workspace.root, task.key)
+    record = load_record(folder)
+    known = record.answers.acknowledged if record and not record.is_over else released_acknowledgements(folder)
+    put_anti_patterns(dialog, [pattern for pattern in patterns if pattern.name not in known])
 
 
 def _active_phase(project: Project, wanted: str | None, within: Phase | None) -> Phase:

@@ -36,3 +36,13 @@ def test_a_fake_is_held_and_leaves_no_folder(tmp_path):
 def test_an_agents_change_to_ci_waits(tmp_path):
     work = writing({**HONEST, ".github/workflows/ci.yml": "x"})
     assert "CI configuration" in cli(money_project(tmp_path), *WORDS, "--exec", work, "--yes", expect=5).stderr
+
+
+def test_a_blocking_anti_pattern_of_the_project_is_acknowledged_once(tmp_path):
+    money_project(tmp_path, planning={".continue-here.md": "| Pattern | Severity |\n|-|-|\n| Live DB | blocking |\n"})
+    assert (
+        "SPEC_GAP blocking anti-pattern" in cli(tmp_path, *WORDS, "--exec", writing(HONEST), "--yes", expect=3).stdout
+    )
+    assert listed(tmp_path) == {}
+    cli(tmp_path, *WORDS, "--acknowledge", expect=5)
+    cli(write_files(tmp_path, HONEST), *WORDS, "--yes")
