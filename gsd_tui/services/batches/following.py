@@ -129,7 +129,9 @@ def _ways_on(progress: BatchProgress) -> list[Remedy]:
     to_see = sorted((run for run in progress.own_runs if run.needs_owner), key=lambda run: run.wants_review)
     remedies = [Remedy(f"look at {run.task}", ReviewRuns(run.task)) for run in to_see[:_MAX_SUGGESTED]]
     unlanded = [each for each in progress.tasks() if each.state is not RunState.LANDED]
-    if any(each.state is RunState.STOPPED for each in unlanded):
+    # Another tool may have finished what a queued task waited for.
+    is_freed = not batch.is_running and any(each.state is RunState.QUEUED and not each.awaits for each in unlanded)
+    if is_freed or any(each.state is RunState.STOPPED for each in unlanded):
         remedies.append(Remedy("go on", RunPhase([each.task.id for each in unlanded], agent=ASK)))
     if batch.is_running:
         remedies.append(Remedy("follow it again", WaitForRuns()))

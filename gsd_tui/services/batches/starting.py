@@ -101,13 +101,24 @@ def resuming(workspace: Workspace) -> Iterator[None]:
     resume(workspace)
 
 
-def resume_each(workspace: Workspace, batches: Collection[Batch]) -> None:
-    """Call it while `deciding`."""
+def resume_parked(workspace: Workspace, closed: Collection[str]) -> list[Batch]:
+    """Those that waited for one of these tasks, which were closed outside them. Gives the ones that go on."""
+    with deciding(workspace.root):
+        parked = (batch for batch in read_batches(workspace.root) if batch.state is BatchState.PARKED)
+        waiting = [b for b in parked if any(name in closed for task in b.tasks for name in (task.id, *task.after))]
+        return resume_each(workspace, waiting)
+
+
+def resume_each(workspace: Workspace, batches: Collection[Batch]) -> list[Batch]:
+    """Call it while `deciding`. Gives the ones that go on."""
+    resumed = []
     for batch in batches:
         progress = BatchProgress(workspace_of(workspace, batch), batch)
         is_left_to_finish = batch.state is BatchState.PARKED and progress.has_all_landed() and not progress.wrong_branch
         if is_left_to_finish or (progress.ready() and not progress.limit_reached()):
             _start_process(workspace, batch)
+            resumed.append(batch)
+    return resumed
 
 
 def _still_open(workspace: Workspace, tasks: Collection[BatchTask]) -> list[tuple[Phase, Task]]:

@@ -16,6 +16,7 @@ from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskSpec
 from gsd_tui.services.dialog import Dialog, Progress
+from gsd_tui.services.loop.dependents import freeing_dependents
 from gsd_tui.services.loop.markers import MarkingDialog
 from gsd_tui.services.loop.request import argv_marker, check_values, checked_argv, given_by, policy_of
 from gsd_tui.services.loop.selecting import Selector, require_read
@@ -35,7 +36,7 @@ _NO_PHASE = Phase(id="", title="")
 
 def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
     dialog = MarkingDialog(outer, workspace.files if request.audit and workspace.exists else None)
-    with dialog.command(argv_marker(request)):
+    with dialog.command(argv_marker(request)), freeing_dependents(workspace, dialog):
         argv = checked_argv(request)
         check_values(request)
         workspace.require_project()

@@ -13,6 +13,7 @@ from gsd_tui.model.task import Task
 from gsd_tui.runners.isolation.copying import remove_tree
 from gsd_tui.services.dialog import Confirmation, Dialog, Line, Report
 from gsd_tui.services.gates import require_no_job
+from gsd_tui.services.loop.dependents import freeing_dependents
 from gsd_tui.services.loop.preview import task_preview
 from gsd_tui.services.loop.selecting import locate
 from gsd_tui.services.record.completing import record_on_word
@@ -114,12 +115,13 @@ def _is_wanted(workspace: Workspace, run: RunSummary, task: Task | None) -> bool
 def record_done(workspace: Workspace, dialog: Dialog, task: str, attest: str | None) -> None:
     phase, found = _located(workspace, task)
     folder = run_folder(workspace.root, found.key)
-    if not (folder / RUN_FILE).exists():
-        record_on_word(workspace, dialog, phase, found, attest)
-        return
-    with owning(folder, found.id):
-        record_on_word(workspace, dialog, phase, found, attest)
-    _forget(workspace, dialog, found.key, found.id)
+    with freeing_dependents(workspace, dialog):
+        if not (folder / RUN_FILE).exists():
+            record_on_word(workspace, dialog, phase, found, attest)
+            return
+        with owning(folder, found.id):
+            record_on_word(workspace, dialog, phase, found, attest)
+        _forget(workspace, dialog, found.key, found.id)
 
 
 def _located(workspace: Workspace, wanted: str | None) -> tuple[Phase, Task]:

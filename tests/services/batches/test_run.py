@@ -6,6 +6,7 @@ import re
 import pytest
 
 from gsd_tui.store.settings import settings_file
+from tests.projects import summary
 from tests.runners.repositories import git
 from tests.scripted import acp_agent
 from tests.services.batches.phases import DO_IT, FOLDER, step
@@ -75,6 +76,26 @@ def test_what_does_not_depend_on_a_parked_task_goes_on_and_an_answer_frees_the_r
     phase.command("runs", "accept", "01-01")
     assert "VERIFICATION" in phase.command("runs", "wait").stdout
     assert sorted(phase.turns) == ["01-01", "01-02", "01-03"]
+
+
+@pytest.mark.parametrize(
+    "finish", [["do-next-task", "01-01", "--yes"], ["record-done", "01-01", "--attest", "I saw it"]]
+)
+def test_a_task_that_the_owner_finishes_frees_the_rest(phase, finish):
+    phase.plan(step(1), step(2, 1)).does("01-01", "echo wrong > 01-01.txt")
+    phase.run("--retries", "0", expect=1)
+    phase.command("runs", "take", "01-01")
+    write_files(phase.root, {"01-01.txt": "done\n"})
+    assert "waited for 01-01, and now goes on" in phase.command(*finish).stderr
+    phase.command("runs", "wait")
+    assert phase.commits == ["feat(01-01)", "docs(01-01)", "feat(01-02)", "docs(01-02)"]
+
+
+def test_a_task_that_another_tool_finishes_leaves_a_way_to_go_on(phase):
+    phase.plan(step(1), step(2, 1)).does("01-01", "echo wrong > 01-01.txt")
+    phase.run("--retries", "0", expect=1)
+    write_files(phase.root, {f"{FOLDER}/01-01-SUMMARY.md": summary()})
+    assert "gsd-tui run 01-02" in phase.command("runs", "wait", expect=5).stderr
 
 
 def test_a_failure_is_retried_until_it_repeats_and_words_start_a_new_turn(phase):
@@ -194,6 +215,20 @@ def test_an_agent_that_ends_on_a_question_shows_it_and_goes_on_with_the_answer(p
     assert "Which colour?" in phase.run(expect=5).stderr
     phase.command("runs", "say", "01-01", "Blue")
     phase.command("runs", "wait")
+
+
+def test_words_reach_an_agent_that_is_at_work_within_its_turn(phase):
+    busy = ["shell", f"sh {phase.control / 'implement.sh'}"]
+    phase.plan(step(1)).use_agent(acp_agent.command(["if_told", "Use blue", [WORK], [busy]]))
+    phase.does("01-01", "true")
+    phase.hold("01-01")
+    phase.run("--detach")
+    phase.wait_for_turns("01-01")
+    phase.command("runs", "say", "01-01", "Use blue")
+    phase.release("01-01")
+    phase.command("runs", "wait")
+    assert phase.runs["01-01"]["attempts"] == 1
+    assert "> Use blue" in phase.command("runs", "show", "01-01").stdout
 
 
 def test_the_owner_is_told_when_a_task_waits_and_when_the_run_ends(phase):
