@@ -43,9 +43,12 @@ from gsd_tui.services.record.history import plan_commits
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import ledger
 from gsd_tui.store.change import Change, FileEdit
+from gsd_tui.store.journal import Write
 from gsd_tui.store.state import make_private_folder, state_folder
 
 _LOCK_PATIENCE_SECONDS = 0.5
+# The labels of the writes that a commit makes.
+_HOOK_WRITE, _NAMING_WRITE = "take a commit hook's changes", "name the commit of "
 
 
 class CommitFailed(GsdError):
@@ -137,7 +140,7 @@ class CommitSession:
                         change.write_bytes(path, both)
             return [edit.path for edit in change.edits]
 
-        if paths := self.workspace.commit("take a commit hook's changes", build):
+        if paths := self.workspace.commit(_HOOK_WRITE, build):
             self.dialog.emit(Hint(f"A commit hook changed {', '.join(paths)}."))
 
 
@@ -248,6 +251,14 @@ def one_at_a_time(workspace: Workspace, dialog: Dialog) -> Iterator[None]:
         lock.release()
 
 
+def is_sequel(later: Write, earlier: Write) -> bool:
+    """Whether a commit made the later write, as an addition to the earlier."""
+    if later.label == _HOOK_WRITE:
+        return earlier.label.startswith(("complete ", _NAMING_WRITE)) and bool(set(later.paths) & set(earlier.paths))
+    task = later.label.removeprefix(_NAMING_WRITE)
+    return later.label.startswith(_NAMING_WRITE) and earlier.label in (_HOOK_WRITE, f"complete {task}")
+
+
 def _name_commits(workspace: Workspace, task: Task, note: Completion, commits: Sequence[Commit]) -> Completion:
     """The record was written before the work had a commit."""
 
@@ -255,7 +266,7 @@ def _name_commits(workspace: Workspace, task: Task, note: Completion, commits: S
         workspace.layout.tasks.name_commits(change, task, commits)
         return change
 
-    named = {edit.path: edit for edit in workspace.commit(f"name the commit of {task.id}", build).edits}
+    named = {edit.path: edit for edit in workspace.commit(_NAMING_WRITE + task.id, build).edits}
     record = []
     for noted in note.record:
         if (edit := named.get(noted.path)) and edit.before and edit.after and noted.after:

@@ -1,5 +1,7 @@
 """A whole task through the real command, as far as git and the record are concerned."""
 
+import pytest
+
 from tests.runners.repositories import git
 from tests.services.record.finished_tasks import hook, subjects, uncommitted
 from tests.services.runs.money import (
@@ -40,6 +42,17 @@ def test_a_password_stays_out_when_the_task_is_finished_without_the_command_that
     cli(write_files(tmp_path, HONEST), "do-next-task", "--yes", "--commit")
     history = git(tmp_path, "log", "-p")
     assert "I set DB_PASSWORD=" in history and "hunter22" not in history
+
+
+@pytest.mark.parametrize(
+    "formatter", ["true", "grep -q tidy money.py || { echo '# tidy' >> money.py; git add money.py; }"]
+)
+def test_one_undo_takes_a_committed_task_back_and_no_more(tmp_path, formatter):
+    hook(money_project(tmp_path), "pre-commit", formatter)
+    do(tmp_path, HONEST, "--commit", expect=0)
+    undone = [line for line in cli(tmp_path, "undo").stdout.splitlines() if line.startswith("Undone")]
+    assert (undone[-1], (tmp_path / SUMMARY).exists()) == ("Undone: complete 01-01", False)
+    assert ((tmp_path / "money.py").read_text(), subjects(tmp_path)) == (MONEY, COMMITS)
 
 
 def test_a_new_script_is_committed_as_executable(tmp_path):
