@@ -147,7 +147,8 @@ def _remedies(receipt: Receipt, *, with_diff: bool) -> list[Remedy]:
     remedies = [Remedy("see the diff", ShowRun(run.task, diff=True), "v")] * (bool(receipt.files) and not with_diff)
     if run.wants_review or (question and run.state is not RunState.WORKING):
         note = ASK if question and question.needs_words else None
-        remedies.append(Remedy("answer it" if note is not None else "accept it", AcceptRun(run.task, note), "a"))
+        label = "keep your version of these files" if run.question is QuestionKind.CONFLICT else "accept it"
+        remedies.append(Remedy("answer it" if note is not None else label, AcceptRun(run.task, note), "a"))
     is_waiting = run.state in (RunState.HELD, RunState.FAILED) and run.question is not QuestionKind.PERMISSION
     if is_waiting and run.implementer != OWNER and receipt.files:
         remedies += [Remedy("try it", TryRun(run.task), "s"), Remedy("finish it by hand", TakeRun(run.task), "o")]

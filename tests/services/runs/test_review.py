@@ -1,6 +1,8 @@
 """What the owner does with a run: read its receipt, accept, reject, take, try, drop and revert."""
 
 import os
+import re
+from pathlib import Path
 
 import pytest
 
@@ -160,3 +162,12 @@ def test_held_work_goes_back_with_a_message_from_the_terminal(tmp_path):
 def test_comments_go_back_as_one_message():
     message = comment_message([Concern("Why?", "a.py", (3,)), Concern("Keep it", "b.py", (7,), at_start=True)])
     assert message.splitlines()[1:] == ["- a.py:3: Why?", "- b.py:7 (as it was before your change): Keep it"]
+
+
+def test_a_yes_to_a_conflict_says_whose_side_it_takes_and_keeps_the_other(tmp_path):
+    do(money_project(tmp_path), FAKE, expect=5)
+    (tmp_path / "money.py").write_text(MONEY.replace("str(cents)", "repr(cents)"))
+    cli(tmp_path, "runs", "accept", "01-01", expect=3)
+    assert "keep your version of these files" in cli(tmp_path, "runs", "show", "01-01").stdout
+    place = re.search(r"conflict is kept in (.+)\.", cli(tmp_path, "runs", "accept", "01-01", expect=1).stderr)[1]
+    assert Path(place, "money.py").read_text() == HALF_FIXED
