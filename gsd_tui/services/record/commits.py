@@ -58,6 +58,10 @@ class CommitFailed(GsdError):
     output = ""
 
 
+class _WorkGone(GsdError):
+    """As after `git stash`, which leaves a new summary behind. Git would hold the record without the code."""
+
+
 @dataclass
 class CommitSession:
     """The commits of one command. A hook is asked about once, unless its script changes meanwhile."""
@@ -99,6 +103,8 @@ class CommitSession:
         try:
             enter_branch(workspace, self.dialog, None, task)
             work, *record = drafts_of(workspace, task, note)
+            if not whole and _is_gone(note, work):
+                raise _WorkGone("its changes are no longer in your files")
             edits = [edit._replace(may_be_whole=whole) for edit in work.edits]
             made = self.commit(work._replace(message=message or work.message, edits=edits))
             # An earlier attempt may have been killed just after it committed the work.
@@ -251,6 +257,12 @@ def one_at_a_time(workspace: Workspace, dialog: Dialog) -> Iterator[None]:
         lock.release()
 
 
+def _is_gone(note: Completion, work: CommitDraft) -> bool:
+    """A change of mode alone leaves a file's contents as they were too."""
+    had_contents = {edit.path for edit in note.work if edit.before != edit.after}
+    return bool(work.edits) and all(edit.path in had_contents and edit.before == edit.after for edit in work.edits)
+
+
 def is_sequel(later: Write, earlier: Write) -> bool:
     """Whether a commit made the later write, as an addition to the earlier."""
     if later.label == _HOOK_WRITE:
@@ -287,6 +299,9 @@ def _failure(task: Task, error: GsdError) -> CommitFailed:
     if isinstance(error, Entangled):
         hint = "Your own edits there were not committed when the task began, and it changed the same lines."
         again = Remedy("commit those files with your edits", CommitTask(task.id, with_my_edits=True), "c")
+    if isinstance(error, _WorkGone):
+        hint = "If you stashed them, bring them back first."
+        again = Remedy("commit its record without them", CommitTask(task.id, with_my_edits=True), "c")
     failure = CommitFailed(f"{task.id} is done but not committed: {error.message}", hint, again)
     if isinstance(error, HookFailed):
         failure.output = without_escapes(error.output)

@@ -295,6 +295,16 @@ def test_a_planning_write_is_committed_under_its_own_name(tmp_path):
     assert subjects(tmp_path)[0].startswith("docs(03): add the phase") and uncommitted(tmp_path) == ["?? other.txt"]
 
 
+def test_no_record_reaches_git_while_its_work_is_stashed(tmp_path):
+    finish(project(tmp_path), "01-01", {"app.py": LISTED})
+    git(tmp_path, "stash")
+    with pytest.raises(CommitFailed, match="no longer in your files"):
+        commit_done(tmp_path)
+    git(tmp_path, "stash", "pop")
+    commit_done(tmp_path)
+    assert (subjects(tmp_path), uncommitted(tmp_path)) == (FIRST, [])
+
+
 def test_no_record_reaches_git_before_its_work(tmp_path):
     finish(project(tmp_path), "01-01", {"app.py": LISTED})
     assert (run(tmp_path, "commit-planning").code, subjects(tmp_path)) == (3, [])
