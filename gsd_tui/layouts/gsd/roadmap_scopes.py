@@ -27,6 +27,12 @@ _MARK = deferred(
     r"|(?i:(?:[(\[—–,]| -) ?(?:shipped|archived|closed|completed?|released)\b"
     r"(?!-[a-z]| (?!(?:on|in|as|at|and|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|v\d+)\b)[a-z]))"
 )
+# What follows a milestone's name: a bracket, its phases, its state or a count.
+_AFTER_NAME = deferred(
+    r"(?:^| )[(\[]| ✅| (?:[—–-]|--) (?=phase|shipped|tbd)"
+    r"|(?:^| (?:[—–-]|--) |[,:] )\d{1,4}(?:(?:/| of )\d{1,4})? (?:phase|plan)s?\b",
+    re.IGNORECASE,
+)
 _ACTIVE = deferred(r"[🚧🔄]|in.progress|\(active|\bcurrent\b", re.IGNORECASE)
 _SHIPPED_SECTION = deferred(r"\W*(?:shipped|archived|past|previous|completed) milestones?\b", re.IGNORECASE)
 _SPAN = rf"({PHASE_ID})(?: ?(?:[-–—]|to|through) ?({PHASE_ID}))?"
@@ -80,9 +86,7 @@ class Scopes:
     def _note(self, version: str, text: str, closed: bool) -> None:
         known = self.milestones.get(version, Milestone(version, "", False))
         after = text[text.lower().find(version.lower()) + len(version) :]
-        name = re.split(r"(?:^| )[(\[]| [—–-] (?=phase|shipped|tbd)| ✅", after.strip(" —–-:"), maxsplit=1, flags=re.I)[
-            0
-        ]
+        name = _AFTER_NAME.split(after.strip(" —–-:"), maxsplit=1)[0]
         name = "" if re.match(r"milestone$|phase[sn]? \d", name, re.IGNORECASE) else name.strip(" —–-:+")
         self.milestones[version] = Milestone(version, known.name or name, known.shipped or closed)
         if closed and re.search("shipped|archived|released", text, re.IGNORECASE):

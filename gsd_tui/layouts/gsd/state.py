@@ -13,6 +13,8 @@ from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Position
 
+_POSITION = "current position|position"
+_CODE_BLOCK = deferred(r"\s*```\w*\n([^`]*)")
 _PHASE_VALUE = deferred(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({VERSIONED_ID}|{PHASE_ID})(?![\w])", re.IGNORECASE)
 _WORK_NAMED = deferred(
     rf"(?<![\w.-])(?!\d{{4}}-)({PHASE_ID})-(\d\d[a-z]?)(?![\d.]*\d)"
@@ -29,6 +31,17 @@ _MILESTONE_DONE = deferred(
     r"milestone[ _](?:\S+ )?(?:completed?|shipped)|all phases complete|awaiting next milestone|^(?:shipped|archived)$",
     re.I,
 )
+# What people write where a version would stand, while they have none.
+_NO_MILESTONE = deferred(
+    r"\W*(?:(?:none|null|n/a|tbd|unknown|(?:in.)?between|no milestone|awaiting)(?![^\W_]).*"
+    r"|(?:milestone|next|idle|pending|completed?|shipped|archived)\W*)?",
+    re.I,
+)
+_AWAITS_CHECK = deferred(
+    r"(?:ready for|awaiting|pending) (?:\w+ )?(?:verif|UAT)"
+    r"|(?<!no )(?<!no human )(?:verification|UAT) (?:is )?(?:required|needed|pending)",
+    re.I,
+)
 _GOES_ON = deferred(r"ready (?:to|for) (?:\w+ )?phase \d", re.I)
 _PHASE_DONE = deferred(
     r"\W*(?:phase (?:\S+ )?)?(?:completed?|shipped|done)\b(?!\W*(?:ready for|awaiting|pending))", re.I
@@ -42,7 +55,7 @@ class State:
 
     def located(self, label: str) -> Field | None:
         """From Current Position if it is there: the rest of the file quotes older positions."""
-        section = self.document.section("current position|position")
+        section = self.document.section(_POSITION)
         return (section and field(self.document, label, section.line, section.end)) or field(self.document, label)
 
     def field(self, label: str) -> str:
@@ -56,12 +69,14 @@ class State:
             return version[0].lower()
         if written[:1].isdigit():
             return f"v{written}"
-        return None if written.lower() in ("", "none", "milestone") else written
+        return None if _NO_MILESTONE.fullmatch(written) else written
 
     @cached_property
     def position(self) -> Position:
         phase_line = self.field("(?:current )?phase")
-        status = self.field("status") or self.frontmatter.text("status")
+        if not (phase_line or self.frontmatter.text("current_phase")):
+            phase_line = self._fenced("(?:current )?phase")
+        status = self.field("status") or self._fenced("status") or self.frontmatter.text("status")
         named = _PHASE_VALUE.match(phase_line or self.frontmatter.text("current_phase") or self._focus())
         said = (phase_line, status, self.frontmatter.text("status"))
         stopped_at, resume_file = self._said("stopped at", "stopped_at"), self._resume_file()
@@ -81,10 +96,17 @@ class State:
             stopped_phase=stopped_phase or (phase_id(named[1]) if named else None),
             stopped_task=stopped_task,
             at_checkpoint=bool(_AT_CHECKPOINT.search(stopped_at) and not _PAST_CHECKPOINT.search(stopped_at)),
-            awaits_verification=bool(re.search(r"(?:ready for|awaiting|pending) (?:\w+ )?(?:verif|UAT)", status, re.I)),
+            awaits_verification=bool(_AWAITS_CHECK.search(status)),
             resume_file=resume_file,
             updated_at=newest(map(moment_in, dated)),
         )
+
+    def _fenced(self, label: str) -> str:
+        """Some set Current Position in a code block, to line it up. Anywhere else a code block is an example."""
+        section = self.document.section(_POSITION)
+        block = _CODE_BLOCK.match(self.document.body(section)) if section else None
+        found = field(Document(block[1]), label) if block else None
+        return plain(found.value) if found else ""
 
     def _resume_file(self) -> str:
         found = re.search(r"[\w./-]*\.md", self.field("resume file")[:400])

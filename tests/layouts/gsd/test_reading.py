@@ -182,6 +182,32 @@ def test_the_milestone_under_way_outranks_a_stale_state_and_a_working_copy_of_it
     assert (found.project.milestone, found.next.step.phase) == ("v1.1", "1")
 
 
+@pytest.mark.parametrize("said", ["between", "Between milestones", "none (v1.0 is out)", "TBD", "—"])
+def test_words_for_having_no_milestone_are_not_a_version(tmp_path, said):
+    planning = {
+        "ROADMAP.md": "## ✅ v1.0 Lending (SHIPPED)\n- [x] Phase 1: Catalog\n",
+        "STATE.md": f"---\nmilestone: {said}\n---\n",
+    }
+    found = read_status(Workspace(gsd_project(tmp_path, planning)))
+    assert (found.project.milestone, found.next.step.reason) == ("v1.0", "v1.0 has shipped.")
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("v1.2: Honey - 1/1 phases complete", "Honey"),
+        ("v1.2 Honey — 3 phases, 9 plans", "Honey"),
+        ("v1.2 Honey, 2 of 3 phases", "Honey"),
+        ("v1.2 Honey -- Phases 1-3", "Honey"),
+        ("v1.2 Honey - 24/7 sales", "Honey - 24/7 sales"),
+        ("v1.2 The 3 plans page", "The 3 plans page"),
+    ],
+)
+def test_a_milestones_name_ends_before_its_counts(tmp_path, title, name):
+    root = gsd_project(tmp_path, {"ROADMAP.md": f"## {title}\n- [ ] Phase 1: Catalog\n"})
+    assert [known.name for known in Workspace(root).project().milestones if known.version == "v1.2"] == [name]
+
+
 def test_phases_named_by_letters(tmp_path):
     files = {
         "ROADMAP.md": "- [x] **Phase A: Catalog**\n### Phase M2: Loans\n",
