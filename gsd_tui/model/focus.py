@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from gsd_tui.model.ids import order
 from gsd_tui.model.moments import is_newer
-from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import TaskState
@@ -39,6 +39,13 @@ class Focus:
                 return phase
         begun = (phase for phase in (stopped_in, self.stated) if phase and phase.completed_tasks)
         return next((phase for phase in begun if ready_tasks([phase])), None)
+
+    def gone_back_to(self) -> Phase | None:
+        """An earlier phase that was worked on after the later ones, and that STATE says is waiting to be checked."""
+        stated, frontier = self.stated, self._frontier
+        if stated and frontier and stated.is_built and self._project.position.awaits_verification:
+            return stated if is_newer(stated.worked_at, frontier.worked_at) else None
+        return None
 
     def just_ticked(self) -> Phase | None:
         """The phase that was built last, if the roadmap ticks it and its owner has not turned to the next."""
@@ -85,10 +92,14 @@ class Focus:
         return is_unlisted and not is_named and (is_undated or is_newer(position.updated_at, phase.worked_at))
 
     def _is_planned_past(self, phase: Phase) -> bool:
-        """Plans that wait come before a phase that has none, as in GSD, unless that was inserted ahead of them."""
-        following = self._project.phase_after(phase)
-        is_ready = following is not None and following.roadmap_line is not None and bool(ready_tasks([following]))
-        return is_ready and "." not in phase.id
+        """Plans that wait come before a phase that has none, as in GSD.
+
+        They are the next phase's, unless this one was inserted ahead of them, or those of STATE's last activity.
+        """
+        following = None if "." in phase.id else self._project.phase_after(phase)
+        last_planned = self._current(self._project.position.active_in)
+        later = (other for other in (following, last_planned) if other and order(other.id) > order(phase.id))
+        return any(other.roadmap_line is not None and ready_tasks([other]) for other in later)
 
     def _has_planned_beyond(self, phase: Phase) -> bool:
         """Whether the next phase has plans, and STATE, written since this one was built, is done with it."""
@@ -106,8 +117,15 @@ class Focus:
         if phase.state is PhaseState.NOT_STARTED:
             # A phase that was inserted after STATE was written has its folder from the start.
             return stated.has_begun or not phase.path
+        if phase.state is PhaseState.NEEDS_REVIEW and self._was_approved(phase):
+            return True
         wants_checking = phase.state in (PhaseState.EXECUTED, PhaseState.NEEDS_REVIEW)
         return bool(stated.tasks) or (wants_checking and stated.has_begun)
+
+    def _was_approved(self, phase: Phase) -> bool:
+        """Its report still asks for a person, but no test waits, and STATE was moved on since."""
+        is_asked = phase.verification.verdict is Verdict.HUMAN_NEEDED and not phase.unreadable
+        return is_asked and not (phase.has_open_uat or is_newer(phase.worked_at, self._project.position.updated_at))
 
     def _is_being_built(self, phase: Phase) -> bool:
         """By a run of ours, or by commits that no later phase has outdated."""

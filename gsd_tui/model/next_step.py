@@ -167,7 +167,8 @@ def _through_the_phases(project: Project) -> Route:
 def _steps(project: Project, focus: Focus, ahead: list[Phase]) -> Iterator[NextStep]:
     """The likeliest first."""
     ticked = focus.just_ticked()
-    for phase in (focus.under_way(), ticked if ticked and _is_due(project, ticked) else None, *ahead):
+    due = ticked if ticked and _is_due(project, ticked) else None
+    for phase in (focus.under_way(), focus.gone_back_to(), due, *ahead):
         if phase and (step := phase_step(project, phase)):
             yield step
     # With nothing else to do, a tick is not enough to ship the phase that STATE is at.

@@ -53,7 +53,88 @@ def said(upcoming):
     return upcoming and f"{upcoming.step.kind} {upcoming.step.task or upcoming.step.phase}"
 
 
+def for_a_person(phase, *results, on="2026-03-01"):
+    report = {f"{FOLDERS[phase]}-VERIFICATION.md": verification("human_needed", f"verified: {on}\n")}
+    return built(phase) | report | {f"{FOLDERS[phase]}-UAT.md": uat(*results)}
+
+
+def issue_found(on):
+    return {f"{FOLDERS[1]}-UAT.md": uat("issue").replace("status:", f"updated: {on}\nstatus:")}
+
+
+def phase_summary(text):
+    return {f"{FOLDERS[1]}-SUMMARY.md": text}
+
+
+def fenced(phase, heading="Current Position"):
+    return {"STATE.md": f"# State\n\n## {heading}\n\n```text\nPhase:   {phase} — Fines\nStatus:  Ready to plan\n```\n"}
+
+
 STORIES = {
+    "STATE's position is set in a code block": (fenced(3), "discuss 3", "discuss 2"),
+    "a code block elsewhere is an example": (fenced(3, "How to fill this in"), "discuss 1", None),
+    "STATE went on from a phase that a person has tried": (for_a_person(1, "pass") | at(2), "discuss 2", "uat 1"),
+    "STATE is still at it": (for_a_person(1, "pass") | at(1), "uat 1", None),
+    "one of its tests still waits": (for_a_person(1, "pass", "[pending]") | at(2), "uat 1", "discuss 2"),
+    "it was verified after STATE went on": (for_a_person(1, "pass", on="2026-03-09") | at(2), "uat 1", "discuss 2"),
+    "the owner went back to a ticked phase, which now waits for its UAT": (
+        ticked(1)
+        | for_a_person(1, "[pending]", on="2026-03-09")
+        | built(2)
+        | at(1, "2026-03-09", status="UAT required"),
+        "uat 1",
+        "verify 2",
+    ),
+    "STATE only lingers on it": (
+        ticked(1) | for_a_person(1, "[pending]") | built(2) | at(1, status="UAT required"),
+        "verify 2",
+        None,
+    ),
+    "STATE went on from a phase that nobody verified": (built(1) | at(2), "verify 1", "discuss 2"),
+    "STATE is at an unplanned phase, and a later one was planned": (
+        planned(3) | at(1, "2026-03-02, phase 3 planned"),
+        "discuss 1",
+        None,
+    ),
+    "the last activity planned a phase beyond unplanned ones": (
+        ticked(1)
+        | verified(1)
+        | {"ROADMAP.md": roadmap("A", "B", "B2", "C", ticked=[1])}
+        | {"phases/04-c/04-01-PLAN.md": plan()}
+        | at(1, "2026-03-02, phase 4 planned"),
+        "run 04-01",
+        "discuss 3",
+    ),
+    "a summary's title says that it is of the planning": (
+        planned(1) | phase_summary("# Phase 1: Catalog - Planning Summary\n"),
+        "run 01-01",
+        None,
+    ),
+    "a summary's status says so": (
+        planned(1) | planned(1, 2) | phase_summary("# Catalog\n\n**Status:** Ready for execution\n"),
+        "run 01-01",
+        None,
+    ),
+    "a summary of results speaks of planning": (
+        planned(1) | phase_summary("# Route planning: Summary\n\n## Next phase\n\nStatus: planned\n"),
+        "verify 1",
+        None,
+    ),
+    "a fix is marked by its type": (
+        verified(1) | issue_found("2026-03-02") | planned(1, 2, "type: gap_closure\n"),
+        "run 01-02",
+        None,
+    ),
+    "a fix is dated after the issue": (
+        built(1, on="2026-03-05", keys="gap_closure: true\n") | issue_found("2026-03-02"),
+        "uat 1",
+        None,
+    ),
+    "an issue is dated after the fix": (
+        built(1, keys="gap_closure: true\n") | issue_found("2026-03-02"),
+        "fix-gaps 1",
+        None,
+    ),
     "STATE is ahead of the ticks": (at(3), "discuss 3", "discuss 2"),
     "STATE is older than later work": (planned(1) | built(2, on="2026-03-09") | at(1), "verify 2", None),
     "STATE went back to earlier work": (planned(1) | built(2) | at(1, "2026-03-09"), "run 01-01", None),

@@ -19,11 +19,19 @@ from gsd_tui.layouts.gsd.names import (
     numbered_alone,
 )
 from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
-from gsd_tui.layouts.gsd.plan_head import Fault, PlanHead, head_of, plan_head, summary_head, text_fault
+from gsd_tui.layouts.gsd.plan_head import (
+    Fault,
+    PlanHead,
+    head_of,
+    plan_head,
+    summary_head,
+    sums_up_planning,
+    text_fault,
+)
 from gsd_tui.layouts.gsd.uat import uat_tests
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order, padded, without_project_code
-from gsd_tui.model.moments import CHECKOUT_SECONDS, newest
+from gsd_tui.model.moments import CHECKOUT_SECONDS, is_newer, moment_in, newest
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.model.project import Problem
 from gsd_tui.model.task import Task, TaskState
@@ -44,7 +52,9 @@ class PhaseFolder:
         # Those of the problems that may hide a reason not to close the phase.
         self.unreadable: list[Problem] = []
         self._files = files
-        self._dates: list[datetime | None] = []
+        # The dates that its summaries and its verification give themselves, and those of its UAT files.
+        self._dates: dict[str, datetime | None] = {}
+        self._tested_at: dict[str, datetime | None] = {}
         entries = self._entries(path)
         self.pause_notes = [entry.path for entry in entries if is_pause_note(entry.name)]
         self.names = names = [entry.name for entry in entries if not entry.name.startswith(".")]
@@ -53,7 +63,7 @@ class PhaseFolder:
         )
         self.prefix = spelled[0] if spelled and phase[:1].isdigit() else padded(phase)
         found = numbered_alone(dict(self._artifacts(entries)), phase)
-        self.summaries = {file: name for file, name in found.items() if not name.is_plan}
+        self.summaries = {file: name for file, name in found.items() if self._is_summary(file, name)}
         self.plans = {file: name for file, name in found.items() if name.is_plan and self._is_plan(file, name)}
         self.discussed = any(name.upper().endswith(("CONTEXT.MD", "RESEARCH.MD")) for name in names)
         self.phase_summary: str | None = None
@@ -67,7 +77,7 @@ class PhaseFolder:
         self.uat_fixes_landed = bool(with_issues) and all(map(self._is_fixed, with_issues))
         self.report: verification.Report | None = None
         self.verification = self._verification(verification.choose_report(names, phase))
-        self.worked_at = newest(self._dates)
+        self.worked_at = newest(self._dates.values())
 
     def with_freshness(self, files: ProjectFiles) -> Verification:
         """Worked out on request, since it reads source files or asks git."""
@@ -88,8 +98,11 @@ class PhaseFolder:
         summaries = [task.summary_path or "" for task in fixes]
         times = verification.changed_at(self._files, [session, *summaries])
         lead = max(times[summary] for summary in summaries) - times[session]
-        # Diagnosis is the step before the fixes are planned, so it decides where the times are equal.
-        return lead > CHECKOUT_SECONDS or (lead >= -CHECKOUT_SECONDS and session in self._diagnosed)
+        if abs(lead) > CHECKOUT_SECONDS:
+            return lead > 0
+        # A copy or a squashed commit gives all files one time. Diagnosis is the step before the fixes are planned.
+        fixed_at = newest(map(self._dates.get, summaries))
+        return session in self._diagnosed or is_newer(fixed_at, self._tested_at[session])
 
     def _entries(self, folder: str) -> list[Entry]:
         try:
@@ -120,6 +133,15 @@ class PhaseFolder:
         except UnreadableFile:
             return True
         return head is None or head.is_executable or bool(head.fault and head.fault.fatal)
+
+    def _is_summary(self, path: str, name: ArtifactName) -> bool:
+        """A planner may sum up a phase's plans under the name that their results would have."""
+        if name.is_plan or name.number is not None:
+            return not name.is_plan
+        try:
+            return not self._files.parsed(path, sums_up_planning)
+        except UnreadableFile:
+            return True
 
     def _read(self, path: str, parse: Callable[[str], T]) -> T | None:
         try:
@@ -224,7 +246,7 @@ class PhaseFolder:
             self._note(summary_path, summary.fault if summary else None)
             if summary is None or (summary.fault and summary.fault.fatal):
                 return TaskState.BLOCKED, "its summary cannot be read", ""
-            self._dates.append(summary.completed_at)
+            self._dates[summary_path] = summary.completed_at
             if summary.status not in ("halted", "blocked", "paused"):
                 return TaskState.COMPLETED, "", ""
             if readable and summary.status == "paused":
@@ -238,7 +260,7 @@ class PhaseFolder:
         return TaskState.PENDING, "", ""
 
     def _session(self, path: str) -> UatSession | None:
-        tests, status, fault = self._read(path, _uat_contents) or ((), "", None)
+        tests, status, self._tested_at[path], fault = self._read(path, _uat_contents) or ((), "", None, None)
         self._diagnosed |= {path} if status == "diagnosed" else set()
         self._note(path, fault)
         return UatSession(path, tests) if tests else None
@@ -251,9 +273,10 @@ class PhaseFolder:
         if self.report is None:
             return Verification(Verdict.UNKNOWN, path=path)
         self._note(path, self.report.fault)
-        self._dates.append(self.report.verified_at)
+        self._dates[path] = self.report.verified_at
         return replace(self.report.verification, path=path)
 
 
-def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], str, Fault | None]:
-    return uat_tests(text), head_of(text)[0].text("status").lower(), text_fault(text)
+def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], str, datetime | None, Fault | None]:
+    keys = head_of(text)[0]
+    return uat_tests(text), keys.text("status").lower(), moment_in(keys.text("updated")), text_fault(text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gsd_tui.layouts.gsd.plan_setup import user_setup
 from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
 from gsd_tui.markdown.conflicts import conflict_line, is_utf16
-from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.moments import moment_in
@@ -21,6 +21,11 @@ _PAUSED = deferred(
     r"|(?:at[-_ ]|stopped[-_ ]at[-_ ])?checkpoint(?![-_ ](?:approved|passed|resolved|cleared|complete)))",
     re.IGNORECASE,
 )
+_OF_PLANNING = deferred(
+    r"^# .{0,200}\bplanning summary\b|^\W{0,4}status\W{1,6}(?:planned|planning|ready (?:for|to) execut)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_GAP_CLOSURE = deferred(r"gap[-_ ]closure", re.IGNORECASE)
 _FRONTMATTER_END = deferred(r"\n---[ \t]*\r?\n")
 
 
@@ -86,14 +91,16 @@ def plan_head(text: str) -> PlanHead:
         fault = Fault(text.count("\n") + 1, "ends in the middle of a task, so it may be half written", fatal=True)
     elif "</tasks>" in text:
         fault = _only_unclosed(text, fault)
+    title, objective = keys.text("title"), _objective(text)
+    is_called_a_fix = any(map(_GAP_CLOSURE.match, (keys.text("type"), title, objective)))
     return PlanHead(
-        title=keys.text("title"),
-        objective=_objective(text),
+        title=title,
+        objective=objective,
         status=_status(keys),
         wave=keys.text("wave"),
         depends_on=listed(keys, "depends_on"),
         requirements=_requirements(keys),
-        gap_closure=keys.text("gap_closure").lower() == "true",
+        gap_closure=keys.text("gap_closure").lower() == "true" or is_called_a_fix,
         file_keys=Frontmatter({key: value for key, value in keys.data.items() if key.startswith("files_")}),
         user_setup=tuple(user_setup(keys)),
         is_executable=bool(keys.data.keys() & _PLAN_KEYS or re.search(r"<objective>|<task\b|## Task \d", text)),
@@ -118,6 +125,11 @@ def summary_head(text: str) -> SummaryHead:
     dates = (found.text(key) for found in (keys, keys.nested("metrics")) for key in ("completed", "completed_date"))
     status = "paused" if _PAUSED.match(keys.text("status")) else _status(keys)
     return SummaryHead(status, moment_in(" ".join(dates)), fault)
+
+
+def sums_up_planning(text: str) -> bool:
+    """Whether a summary says, in its title or its status, that it tells of the plans and not of their results."""
+    return bool(_OF_PLANNING.search(text.removeprefix(BOM)[:2000].partition("\n## ")[0]))
 
 
 def _status(keys: Frontmatter) -> str:
