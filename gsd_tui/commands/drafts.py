@@ -24,7 +24,7 @@ def _drafting(guidance: str) -> tuple[Param, ...]:
 
 
 def _said(name: str, spelling: str, text: str) -> Param:
-    return Param(name, spelling, f"{text} (repeatable)", ParamKind.MANY, in_form=False)
+    return Param(name, spelling, text, ParamKind.MANY, in_form=False)
 
 
 def _synthesize_roadmap(workspace: Workspace, dialog: Dialog, action: SynthesizeRoadmap) -> None:

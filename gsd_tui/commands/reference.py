@@ -29,7 +29,7 @@ with a slash. The app's command bar (`:`) takes the same words.
 |---|---|
 | `-C DIR` | `DIR` or a folder above it holds the project |
 | `--layout` | In a folder with both layouts or neither, `.planning/` wins unless this says `dalton` |
-| `--workstream` | The GSD workstream to open; [the default](states.md#workstreams) is GSD's own choice |
+| `--workstream` | The GSD workstream to open; [by default](states.md#workstreams), the one that work is going on in |
 
 Markers, reports and JSON go to stdout. Hints, progress, diffs and other programs' output go to stderr.
 

@@ -178,7 +178,7 @@ JSON = Param("as_json", "--json", "Print one JSON object", ParamKind.FLAG, in_fo
 ACKNOWLEDGE = Param(
     "acknowledge", "--acknowledge", "Say that you have read the blocking anti-patterns", ParamKind.FLAG, in_form=False
 )
-AGENT = Param("agent", "--agent", "Let this coding agent do the work, in a scratch copy", metavar="NAME")
+AGENT = Param("agent", "--agent", "Let this coding agent do the work, in a copy of the project", metavar="NAME")
 EXEC = Param(
     "command", "--exec", "Let this shell command do it, with the brief on stdin", metavar="COMMAND", in_form=False
 )

@@ -69,7 +69,7 @@ COMMANDS = (
         "Stop the run",
         "Stop every run, or one task's; the work so far is kept",
         wire(StopRuns, _stop),
-        (Param("task", "ID", "Stop only this task", in_form=False),),
+        (Param("task", "TASK_ID", "Stop only this task", in_form=False),),
     ),
     Command(
         "runs say",
@@ -77,7 +77,7 @@ COMMANDS = (
         "Send words to a task's implementer: into its session if it is at work, else as a new turn",
         wire(SayToRun, _say),
         (
-            Param("task", "ID", "The task", ParamKind.TASK, required=True),
+            Param("task", "TASK_ID", "The task", ParamKind.TASK, required=True),
             Param("text", "TEXT", "What to say", ParamKind.WORDS, required=True),
         ),
     ),

@@ -6,7 +6,8 @@ import pytest
 
 from gsd_tui.services.demo import demo_project
 from gsd_tui.services.run_index import read_run_index
-from tests.support import run_cli
+from gsd_tui.ui.runs.review_keys import REVIEW_KEYS
+from tests.support import REPOSITORY, run_cli
 from tests.ui.driver import drive, story
 
 SUMMARY = ".planning/phases/03-settling-up/03-02-SUMMARY.md"
@@ -151,3 +152,8 @@ async def test_the_dalton_demo_runs_its_phase():
             await user.press("space", "y")
             await user.until(lambda: states(root) == {"p2-2": "landed", "p2-3": "landed"}, 180)
         assert "+= item.amount" in (root / "pantry/shopping.py").read_text()
+
+
+def test_the_manual_has_every_key():
+    page = (REPOSITORY / "docs/review.md").read_text("utf-8")
+    assert [key.help for key in REVIEW_KEYS.values() if key.help not in page] == []
