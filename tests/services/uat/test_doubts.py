@@ -98,3 +98,19 @@ def test_ordinary_answers_leave_no_history_behind(tmp_path):
         do(root, "uat", "answer", "1", *words)
     text = (root / UAT).read_text()
     assert "earlier_" not in text and "Earlier Notes" not in text
+
+
+@pytest.mark.parametrize(("writer", "results"), [("report_digest: ab\n", ["pending", "pass"]), ("", ["pending"] * 2)])
+def test_nobody_is_asked_for_a_truth_whose_test_we_saw_pass(tmp_path, writer, results):
+    table = (
+        "\n| # | Truth | Status | Evidence |\n|---|---|---|---|\n"
+        "| 1 | Tools are sorted | ✓ VERIFIED | `pytest` passed and had failed without the work |\n"
+        "| 2 | Photos are sharp | ✓ VERIFIED | attested: I looked |\n"
+    )
+    files = {
+        "phases/01-catalog/01-VERIFICATION.md": verification("human_needed", writer) + table,
+        "phases/01-catalog/01-01-SUMMARY.md": "# Done\n\n## Accomplishments\n\n- Photos are sharp\n- Tools are sorted\n",
+    }
+    do(uat_project(tmp_path, None, files), "uat", "start", "1")
+    found = {test.name: test.outcome for test in uat_tests((tmp_path / UAT).read_text())}
+    assert [found["Photos are sharp"], found["Tools are sorted"]] == results

@@ -11,9 +11,12 @@ from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flattened, frontmatter
 from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.tables import tables
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.store.change import Change
+
+_BY_A_TEST = re.compile(r"^`.*` passed|ran and passed here")
 
 
 class Proposal(NamedTuple):
@@ -35,18 +38,32 @@ class Proposal(NamedTuple):
 def proposals(change: Change, phase: Phase) -> list[Proposal]:
     """What needs a person comes first."""
     found: list[Proposal] = []
+    tested: set[str] = set()
     if path := phase.verification.path:
-        found += _from_report(UatDocument(change.read(path) or ""), path)
+        report = UatDocument(change.read(path) or "")
+        found += _from_report(report, path)
+        tested = _tested_truths(report) - {words(check.title) for check in found}
     found += [Proposal(criterion, criterion, "ROADMAP.md") for criterion in phase.criteria]
     summaries = [*(task.summary_path for task in phase.completed_tasks), phase.summary_path]
     for summary in filter(None, dict.fromkeys(summaries)):
         titles = [Proposal(task.title, task.title, summary) for task in phase.tasks if task.summary_path == summary]
         found += _from_summary(Document(change.read(summary) or ""), summary) or titles
+    found = [test._replace(automated=True) if words(test.title) in tested else test for test in found]
     kept = _distinct(sorted(found, key=lambda proposal: proposal.automated))
     if kept and all(proposal.automated for proposal in kept):
         expected = "Automated tests cover all that this phase delivers. Try it once as a user would: it works."
         kept.insert(0, Proposal("The phase works as a whole", expected, kept[0].source))
     return kept
+
+
+def _tested_truths(report: Document) -> set[str]:
+    """Those for which `verify-phase` saw a test pass. In any other report, "verified" may be an agent's reading."""
+    found = set()
+    for table in tables(report) if frontmatter(report).text("report_digest") else ():
+        truth, status, evidence = map(table.column, ("truth", "status", "evidence"))
+        verified = (row for row in table.rows if words(row.cell(status)) == "verified")
+        found |= {words(row.cell(truth)) for row in verified if _BY_A_TEST.search(row.cell(evidence))}
+    return found - {""}
 
 
 def untested_checks(change: Change, report: str | None, sessions: Collection[UatFile]) -> list[Proposal]:
