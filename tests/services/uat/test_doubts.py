@@ -109,7 +109,7 @@ def test_nobody_is_asked_for_a_truth_whose_test_we_saw_pass(tmp_path, writer, re
     )
     files = {
         "phases/01-catalog/01-VERIFICATION.md": verification("human_needed", writer) + table,
-        "phases/01-catalog/01-01-SUMMARY.md": "# Done\n\n## Accomplishments\n\n- Photos are sharp\n- Tools are sorted\n",
+        "phases/01-catalog/01-01-SUMMARY.md": "## Accomplishments\n\n- Photos are sharp\n- Tools are sorted\n",
     }
     do(uat_project(tmp_path, None, files), "uat", "start", "1")
     found = {test.name: test.outcome for test in uat_tests((tmp_path / UAT).read_text())}
