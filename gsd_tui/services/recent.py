@@ -23,12 +23,15 @@ class Recent(NamedTuple):
 
 
 def read_recent(workspace: Workspace, status: Status, look: LastLook) -> Recent:
-    activity = read_activity(workspace, status, look._replace(at=min(look.at, time.time() - FIRST_LOOK_SECONDS)))
-    new: list[Happening] = []
-    earlier: list[Happening] = []
-    for happening in activity.happenings:
-        # git dates a commit to the second.
-        is_new = happening.at >= int(look.at) or happening.kind is HappeningKind.INBOX
-        (new if is_new else earlier).append(happening)
+    activity = read_activity(workspace, status, look)
+    new, week_ago = list(activity.happenings), time.time() - FIRST_LOOK_SECONDS
+    is_first_look = look.inbox is None
+    week = () if is_first_look else read_activity(workspace, status, LastLook(week_ago)).happenings
+    # git dates a commit to the second. One that was pulled since the look is new, whatever its date.
+    earlier = [
+        happening
+        for happening in week
+        if happening.at < int(look.at) and happening.kind is not HappeningKind.INBOX and happening not in new
+    ]
     finished = sorted(finish_times(workspace, status.project.current_phases).values())
     return Recent(activity, look, new, earlier, finished, bool(git_paths(workspace)))

@@ -17,7 +17,16 @@ def test_status_json_has_the_public_shape(tmp_path):
     folder = ".planning/phases/01-catalog"
     found = status(gsd_project(tmp_path, PLANNED | {"ROADMAP.md": roadmap("Catalog")}) / ".planning" / "phases")
     task = {"id": "01-01", "title": "Write the app", "state": "pending", "wave": 1, "path": f"{folder}/01-01-PLAN.md"}
-    phase = {"id": "1", "title": "Catalog", "state": "planned", "archived": False, "path": folder}
+    task |= {"commits": [], "run": None}
+    phase = {
+        "milestone": "v1.0",
+        "artifacts": [],
+        "id": "1",
+        "title": "Catalog",
+        "state": "planned",
+        "archived": False,
+        "path": folder,
+    }
     assert found == {
         "schema": 1,
         "layout": "gsd",
@@ -32,6 +41,10 @@ def test_status_json_has_the_public_shape(tmp_path):
             "reason": "01-01 is ready: Write the app",
             "command": "gsd-tui do-next-task 01-01",
         },
+        "second": None,
+        "last_activity": None,
+        "stopped_at": None,
+        "artifacts": [],
         "inbox": [],
         "problems": [],
     }

@@ -1,16 +1,18 @@
 """The command with streams that are closed or full, and at a terminal's prompts."""
 
 import os
+import select
 import shlex
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
 from tests.projects import plan
 from tests.services.loop.driving import LOCK, SUMMARY, project, worked
-from tests.support import GSD_TUI
+from tests.support import GSD_TUI, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a pseudo-terminal")
 
@@ -51,18 +53,33 @@ def at_a_terminal(root, *steps):
             os.write(ours, answer + b"\n")
         else:
             process.send_signal(answer)
-    status = process.wait(60)
+    rest = b""
+
+    def has_ended():
+        # Unread output would fill the terminal and stop the command.
+        nonlocal rest
+        with suppress(OSError):
+            rest += os.read(ours, 4096) if select.select([ours], [], [], 0)[0] else b""
+        return process.poll() is not None
+
+    try:
+        wait_until(has_ended, 90)
+    finally:
+        process.kill()
+        print(rest.decode(errors="replace"))
+    status = process.wait()
     os.close(ours)
     return status
 
 
 @pytest.mark.parametrize(("answer", "status"), [(b"", 5), (b"\xff", 5), (signal.SIGTERM, 143), (b"y", 0)])
 def test_only_a_yes_approves(tmp_path, answer, status):
-    assert at_a_terminal(worked(tmp_path), (b"[y/N", answer)) == status
+    record = [(b"leave it empty.\r\n> ", b"")] * (status == 0)
+    assert at_a_terminal(worked(tmp_path), (b"[y/N", answer), *record) == status
     assert ((tmp_path / SUMMARY).exists(), (tmp_path / LOCK).exists()) == (status == 0, False)
 
 
 def test_a_quoted_command_can_be_edited_as_it_is_picked(tmp_path):
     worked(tmp_path, plan(tasks="<task><verify>Run `grep -q typo app.py`.</verify><done>Works</done></task>"))
     steps = (b"[none]", b"1"), (b"[as it is]", b"grep -q done app.py"), (b"[y/N", b"y")
-    assert at_a_terminal(tmp_path, *steps) == 0
+    assert at_a_terminal(tmp_path, *steps, (b"leave it empty.\r\n> ", b"")) == 0

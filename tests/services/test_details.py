@@ -1,3 +1,5 @@
+from gsd_tui.model.actions.drafts import DiscussPhase
+from gsd_tui.model.actions.loop import RunTask
 from gsd_tui.services.details import is_addressable, next_in_phase, phase_details
 from gsd_tui.services.workspace import Workspace
 from tests.projects import gsd_project, plan, roadmap, summary, verification
@@ -24,13 +26,13 @@ def test_each_open_phase_has_its_own_next_step_and_an_archived_namesake_has_none
     workspace = Workspace(gsd_project(tmp_path, FINISHED))
     project = workspace.project(archived=True)
     steps = {
-        (phase.id, is_addressable(project, phase)): upcoming and upcoming.words
+        (phase.id, is_addressable(project, phase)): upcoming and upcoming.remedy.action
         for phase in project.phases
         for upcoming in [next_in_phase(workspace, project, phase)]
     }
     assert steps == {
         ("1", True): None,
-        ("2", True): ["discuss-phase", "2"],
-        ("3", True): ["do-next-task", "03-01"],
+        ("2", True): DiscussPhase("2"),
+        ("3", True): RunTask("03-01"),
         ("3", False): None,
     }

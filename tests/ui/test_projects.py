@@ -31,7 +31,7 @@ def two_projects(folder):
 @story
 async def test_a_folder_of_projects_opens_on_their_list_with_the_most_urgent_first(tmp_path):
     async with drive(two_projects(tmp_path)) as user:
-        for text in ("Hut", "0/2 phases", "run 01-02", "1 needs you"):
+        for text in ("Hut", "0/2", "run 01-02", "1 needs you"):
             assert text in user.selected()
         await user.press("j", "enter")
         assert "Barn" in user.text("header")

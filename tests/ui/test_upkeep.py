@@ -32,7 +32,7 @@ Workspace(pathlib.Path(sys.argv[1])).commit("rename", build)
 async def test_checkpoints_wait_in_the_inbox_and_are_answered(tmp_path):
     async with drive(three_tasks(tmp_path, tasks=DECISION + WORK + REVIEW), size=(60, 20)) as user:
         await user.press("r", "escape", "3")
-        assert "Pick a store" in user.text("inbox")
+        assert "01-02 waits at a checkpoint" in user.text("inbox") and "Pick a store" in user.text()
         await user.press("r", *"Rows", "ctrl+s")
         write_files(tmp_path, {"app.py": "done\n"})
         await user.press("r", "y", "enter")
