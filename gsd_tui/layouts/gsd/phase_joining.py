@@ -104,5 +104,6 @@ def _task(phase: Phase, folder: PhaseFolder, task: Task, row: PlanRow | None) ->
     if row is None:
         return task
     head = folder.heads[task.path]
-    has_better_title = (head and head.title) or not row.title or row.title.upper().startswith("TBD")
+    is_cut_short = row.title.endswith("…") and task.title.startswith(row.title[:-1])
+    has_better_title = (head and head.title) or is_cut_short or not row.title or row.title.upper().startswith("TBD")
     return replace(task, ticked=row.item.ticked, title=task.title if has_better_title else row.title)

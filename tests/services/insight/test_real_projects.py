@@ -10,7 +10,8 @@ pytestmark = pytest.mark.external
 
 def places(root, kind):
     findings = run(root, "doctor", "--json").data["findings"]
-    return {f"{found['path'].rpartition('/')[2]}:{found['line']}" for found in findings if found["kind"] == kind}
+    found = (place for finding in findings if finding["kind"] == kind for place in finding["places"])
+    return {f"{place['path'].rpartition('/')[2]}:{place['line']}" for place in found}
 
 
 def lines(name, *numbers):
