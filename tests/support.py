@@ -19,6 +19,7 @@ NODE = TOOLS / "conda" / "bin" / "node"
 GSD_TOOLS = TOOLS / "npm" / "node_modules" / "@opengsd" / "gsd-core" / "gsd-core" / "bin" / "gsd-tools.cjs"
 HAS_CORPUS = any(SHARED.glob("corpus/*/.planning"))
 NO_CORPUS = "the public corpus is not in ../shared/corpus; CONTRIBUTING.md says how to get it"
+needs_corpus = pytest.mark.skipif(not HAS_CORPUS, reason=NO_CORPUS)
 # Without the corpus it holds one name, so that each test is still collected and says why it is skipped.
 CORPUS = sorted(path.parent.name for path in SHARED.glob("corpus/*/.planning")) or ["absent"]
 GSD_TUI = [sys.executable, "-m", "gsd_tui"]

@@ -9,7 +9,7 @@ from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.inline import as_cell, as_text, fenced
 from gsd_tui.markdown.tables import tables
 from gsd_tui.markdown.tags import tag_text, tags
-from tests.support import SHARED
+from tests.support import SHARED, needs_corpus
 
 LINES = st.text(alphabet="ab #-|`\f\u2028\udc80", max_size=6)
 ENDED_LINES = st.lists(st.tuples(LINES.filter(bool), st.sampled_from(["\n", "\r\n", "\r"])), min_size=1, max_size=8)
@@ -114,6 +114,7 @@ def test_tags_need_not_be_xml():
 
 
 @pytest.mark.external
+@needs_corpus
 def test_no_heading_of_a_real_roadmap_differs_from_commonmark():
     parser = MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading"])
     roadmaps = sorted(SHARED.glob("corpus/**/*ROADMAP.md"))

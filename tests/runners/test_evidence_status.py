@@ -16,7 +16,7 @@ from gsd_tui.runners.evidence import (
     strict_rules,
     strict_script,
 )
-from tests.support import SHARED, write_files
+from tests.support import SHARED, needs_corpus, write_files
 
 # More output than a pipe holds, then a mark that it got to its end.
 SUITE = '#!/bin/sh\necho "3 passed"; seq 1 50000 || exit 9; touch finished; exit "$(cat status)"\n'
@@ -191,6 +191,7 @@ def test_text_past_the_limits_runs_as_written(piece):
 
 
 @pytest.mark.external
+@needs_corpus
 def test_corpus_commands_stay_valid_bash():
     plans = (path.read_text() for path in SHARED.glob("corpus/*/.planning/**/*PLAN*.md"))
     commands = {cleaned(text) for plan in plans for text in re.findall(r"(?s)(?<!`)<automated>(.*?)</automated>", plan)}

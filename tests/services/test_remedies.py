@@ -13,7 +13,7 @@ from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
 from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
 from tests.reviews import UAT, manifest
-from tests.support import CORPUS, SHARED, run_cli, write_files
+from tests.support import CORPUS, SHARED, needs_corpus, run_cli, write_files
 
 PLAN, SUMMARY, REPORT, SESSION = (
     f"phases/01-catalog/01-{name}.md" for name in ("01-PLAN", "01-SUMMARY", "VERIFICATION", "UAT")
@@ -105,6 +105,7 @@ def test_a_blocked_dalton_task_can_be_unblocked(tmp_path):
 
 @pytest.mark.external
 @pytest.mark.parametrize("name", CORPUS)
+@needs_corpus
 def test_every_item_of_a_real_project_but_a_blocker_has_a_remedy(name):
     workspace = Workspace(SHARED / "corpus" / name)
     status = read_status(workspace, archived=True)

@@ -12,7 +12,7 @@ from gsd_tui.ui.draw.document import document_blocks
 from gsd_tui.ui.draw.inline import styled
 from gsd_tui.ui.draw.lines import chop, text_of, width_of, wrap
 from gsd_tui.ui.pages.waves import wave_picture
-from tests.support import CORPUS, SHARED
+from tests.support import CORPUS, SHARED, needs_corpus
 
 PIECES = [
     *("\n", "\r\n", " ", "    ", "\t", "---\n", "```\n", "~~~", "<!--", "-->", "\x1b", "\ufeff", "\udcff", "a: b"),
@@ -141,6 +141,7 @@ def test_the_picture_joins_each_task_to_its_nearest_dependencies():
 
 @pytest.mark.external
 @pytest.mark.parametrize("name", CORPUS)
+@needs_corpus
 def test_no_word_of_a_real_document_is_lost(name):
     """Apart from the names of tags and languages, and the targets of links."""
     for path in (SHARED / "corpus" / name / ".planning").rglob("*.md"):
