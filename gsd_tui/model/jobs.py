@@ -1,8 +1,8 @@
 """Long external jobs, each recorded by a manifest that names its plan."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 # `/gsd:execute-phase 4`, `$gsd-execute-phase 4` or any other `/word`; `/usr/bin/make` is a program.
 _SLASH_COMMAND = r"(?i)\s*(?:[/$]gsd[-:]|/[A-Za-z][\w:-]*(?![\w:./-]))"
@@ -28,8 +28,7 @@ class JobStatus(StrEnum):
     TIMEOUT = "timeout"
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
+class Job(NamedTuple):
     """With a `fault` the manifest cannot be acted on; with no `plan_id` too, it might name any plan."""
 
     path: str

@@ -1,6 +1,6 @@
 """A phase, with the claims made about it and the evidence for them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -42,8 +42,7 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
-@dataclass(frozen=True, slots=True)
-class Verification:
+class Verification(NamedTuple):
     """`written` is the verdict in the report, which staleness does not change."""
 
     written: Verdict = Verdict.MISSING
@@ -62,6 +61,9 @@ class Verification:
         return Verdict.STALE if self.stale else self.written
 
 
+_NOT_VERIFIED = Verification()
+
+
 @dataclass(frozen=True)
 class Phase:
     """A layout gives the facts. What follows from them is worked out once, since a reload keeps most phases."""
@@ -75,7 +77,7 @@ class Phase:
     requirements: tuple[str, ...] = ()
     criteria: tuple[str, ...] = ()
     tasks: tuple[Task, ...] = ()
-    verification: Verification = field(default_factory=Verification)
+    verification: Verification = _NOT_VERIFIED
     uat: tuple[UatSession, ...] = ()
     ticked: bool = False
     shipped: bool = False

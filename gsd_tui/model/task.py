@@ -24,7 +24,7 @@ class Priority(StrEnum):
     UNSET = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Task:
     """A layout gives the `state` that the task's own files record; `states.settled` adds what surrounds it."""
 

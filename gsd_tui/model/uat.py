@@ -1,7 +1,6 @@
 """Acceptance tests that a person runs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -23,8 +22,7 @@ DEFAULT_BLOCKER = "other"
 DEFERRED = "Deferred follow-up: "
 
 
-@dataclass(frozen=True, slots=True)
-class UatTest:
+class UatTest(NamedTuple):
     """`result` is the text as written, and `outcome` what its first word means."""
 
     number: str
@@ -47,8 +45,7 @@ class UatTest:
         return self.wants_retest or self.outcome in (Outcome.PENDING, Outcome.BLOCKED, Outcome.UNKNOWN)
 
 
-@dataclass(frozen=True, slots=True)
-class UatSession:
+class UatSession(NamedTuple):
     path: str
     tests: tuple[UatTest, ...]
 

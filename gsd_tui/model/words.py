@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
-from gsd_tui.model.run import RunState, RunSummary
+from gsd_tui.model.run_summary import RunState, RunSummary
 from gsd_tui.model.task import Task, TaskState
 
 

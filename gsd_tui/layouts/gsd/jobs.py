@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from gsd_tui.layouts.gsd.job_manifest import job
@@ -23,10 +22,10 @@ def read_jobs(reading: Reading, folders: Sequence[str], phases: Collection[Phase
     # GSD's own id for `01-02-slug-PLAN.md` keeps the slug.
     by_stem = {task.path.rpartition("/")[2].removesuffix("-PLAN.md"): task.id for task in tasks}
     jobs = [found for folder in folders for found in _manifests(reading.files, folder)]
-    jobs = [replace(found, plan_id=by_stem.get(found.plan_id or "", found.plan_id)) for found in jobs]
+    jobs = [found._replace(plan_id=by_stem.get(found.plan_id or "", found.plan_id)) for found in jobs]
     uses: Counter[str | None] = Counter(found.plan_id for found in jobs if found.plan_id)
     jobs = [
-        replace(found, fault=f"{uses[found.plan_id]} manifests name this plan") if uses[found.plan_id] > 1 else found
+        found._replace(fault=f"{uses[found.plan_id]} manifests name this plan") if uses[found.plan_id] > 1 else found
         for found in jobs
     ]
     for found in jobs:
@@ -78,6 +77,6 @@ def _manifests(files: ProjectFiles, folder: str) -> Iterator[Job]:
         return
     for path in paths:
         try:
-            yield replace(files.parsed(path, job) or Job("", None, fault="it is a link to nothing"), path=path)
+            yield (files.parsed(path, job) or Job("", None, fault="it is a link to nothing"))._replace(path=path)
         except UnreadableFile as error:
             yield Job(path, None, fault=f"it {error.reason}")

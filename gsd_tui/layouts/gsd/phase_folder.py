@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
+from enum import IntEnum
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
@@ -41,11 +42,20 @@ from gsd_tui.store.files import Entry, ProjectFiles
 T = TypeVar("T")
 
 
+class Depth(IntEnum):
+    """How much of a folder is opened. Only the app's first moments use less than all."""
+
+    # The verification and the open plans. A summary counts by being there.
+    VERDICT = 1
+    # All but the plans that have a summary.
+    RESULTS = 2
+    ALL = 3
+
+
 class PhaseFolder:
     """Knows nothing of the roadmap, so it stays valid until one of its own files changes."""
 
-    def __init__(self, files: ProjectFiles, path: str, phase: str, *, skim: bool = False) -> None:
-        """With `skim`, a plan that has a summary is not opened."""
+    def __init__(self, files: ProjectFiles, path: str, phase: str, *, depth: Depth = Depth.ALL) -> None:
         self.path = path
         self.phase = phase
         self.problems: list[Problem] = []
@@ -70,9 +80,10 @@ class PhaseFolder:
         self.loose_summaries: tuple[str, ...] = ()
         self.heads: dict[str, PlanHead | None] = {}
         self._diagnosed: set[str] = set()
-        self.uat = tuple(session for name in names if is_uat(name) and (session := self._session(f"{path}/{name}")))
+        uat_files = [f"{path}/{name}" for name in names if is_uat(name)] if depth > Depth.VERDICT else []
+        self.uat = tuple(filter(None, map(self._session, uat_files)))
         with_issues = [found.path for found in self.uat if any(test.is_unresolved_issue for test in found.tests)]
-        self._skim = skim and not with_issues
+        self.depth = Depth.ALL if with_issues else depth
         self.tasks = self._tasks()
         self.uat_fixes_landed = bool(with_issues) and all(map(self._is_fixed, with_issues))
         self.report: verification.Report | None = None
@@ -87,8 +98,8 @@ class PhaseFolder:
         if found.written is Verdict.GAPS_FOUND:
             done = [task for task in self.tasks if task.state is TaskState.COMPLETED]
             fixes = [task.summary_path or "" for task in done if task.closes_gaps]
-            return replace(found, fixes_landed=bool(verification.newer_than(files, path, fixes)))
-        return replace(found, stale=verification.is_stale(files, path, self.report, [*self.plans], [*self.summaries]))
+            return found._replace(fixes_landed=bool(verification.newer_than(files, path, fixes)))
+        return found._replace(stale=verification.is_stale(files, path, self.report, [*self.plans], [*self.summaries]))
 
     def _is_fixed(self, session: str) -> bool:
         """Whether every gap-closure plan is done, and the last came after the UAT file was written."""
@@ -205,7 +216,7 @@ class PhaseFolder:
         return tuple(sorted(tasks, key=lambda task: order(task.id)))
 
     def _task(self, identifier: str, path: str, summary: str | None, resolver: Resolver) -> Task:
-        head = self.heads[path] = None if self._skim and summary else self._read(path, plan_head)
+        head = self.heads[path] = None if self.depth < Depth.ALL and summary else self._read(path, plan_head)
         self._note(path, head.fault if head else None)
         state, reason, outcome = self._recorded(head, summary)
         depends_on = []
@@ -241,6 +252,8 @@ class PhaseFolder:
         if head and head.status == "superseded":
             return TaskState.SKIPPED, "superseded", ""
         readable = head is not None and not (head.fault and head.fault.fatal)
+        if summary_path and self.depth is Depth.VERDICT:
+            return TaskState.COMPLETED, "", ""
         if summary_path:
             summary = self._read(summary_path, summary_head)
             self._note(summary_path, summary.fault if summary else None)
@@ -274,7 +287,7 @@ class PhaseFolder:
             return Verification(Verdict.UNKNOWN, path=path)
         self._note(path, self.report.fault)
         self._dates[path] = self.report.verified_at
-        return replace(self.report.verification, path=path)
+        return self.report.verification._replace(path=path)
 
 
 def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], str, datetime | None, Fault | None]:

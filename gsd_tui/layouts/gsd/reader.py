@@ -1,7 +1,7 @@
 """A planning root as a Project."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from gsd_tui.layouts.gsd.artifacts import project_artifacts
@@ -9,7 +9,7 @@ from gsd_tui.layouts.gsd.blockers import blockers
 from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_finder import with_handoff
-from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
+from gsd_tui.layouts.gsd.phase_folder import Depth, PhaseFolder
 from gsd_tui.layouts.gsd.phase_index import PhaseIndex, Slot
 from gsd_tui.layouts.gsd.phase_joining import Known, Sources, joined, listed_phase
 from gsd_tui.layouts.gsd.plan_commits import plan_commits
@@ -29,6 +29,7 @@ from gsd_tui.model.project import Problem, Project
 from gsd_tui.store.files import ProjectFiles
 
 _CORE_FILES = ("ROADMAP.md", "STATE.md", "REQUIREMENTS.md", "PROJECT.md", "MILESTONES.md", "config.json")
+_RECENT_PHASES = 20
 
 
 def read_project(
@@ -43,17 +44,20 @@ def read_project(
     records = MilestoneRecords(reading, root, roadmap, state)
     index = PhaseIndex(reading, roadmap, records, state.position)
     phases, pause_notes = [], []
+    # A folder that has changed since a skim is read whole, so that the change shows.
+    depths = _skimmed(index.slots) if skim and not known else {}
     for slot in index.slots:
         if slot.path is None or (slot.archived and not archived):
             phases.append(listed_phase(slot))
             continue
-        # What has shipped needs nobody, so its documents wait until somebody asks for everything.
-        sources = Sources(slot, roadmap if slot.entry else None, archived or not slot.shipped, _is_at_work(state, slot))
         found = known.get(slot.path)
+        depth = found.folder.depth if found else depths.get(slot.path, Depth.ALL)
+        # What has shipped needs nobody, so its documents wait until somebody asks for everything.
+        with_documents = depth > Depth.VERDICT and (archived or not slot.shipped)
+        sources = Sources(slot, roadmap if slot.entry else None, with_documents, _is_at_work(state, slot))
         # The verification of an unclaimed phase goes stale with files that lie outside its folder.
         if found is None or found.sources != sources or not found.phase.claimed:
-            is_past = slot.shipped or bool(slot.entry and slot.entry.ticked)
-            folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id, skim=skim and is_past)
+            folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id, depth=depth)
             found = known[slot.path] = joined(Reading(reading.files), sources, folder)
         reading.problems += found.problems
         phases.append(found.phase)
@@ -74,6 +78,13 @@ def read_project(
     )
     project = with_handoff(reading, root, project, pause_notes)
     return replace(project, problems=tuple(dict.fromkeys(reading.problems)))
+
+
+def _skimmed(slots: Sequence[Slot]) -> dict[str, Depth]:
+    """The folders of finished phases. Where there are many, the older ones are read for their verdict alone."""
+    live = (slot for slot in reversed(slots) if not slot.archived)
+    past = [slot.path for slot in live if slot.path and (slot.shipped or (slot.entry and slot.entry.ticked))]
+    return {path: Depth.RESULTS if age < _RECENT_PHASES else Depth.VERDICT for age, path in enumerate(past)}
 
 
 def with_commits(files: ProjectFiles, root: str, project: Project) -> Project:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,14 +10,15 @@ from gsd_tui.layouts.gsd.uat_lines import Entry, UatDocument, words
 from gsd_tui.markdown.document import Heading
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.patterns import deferred
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.uat import Outcome, UatTest
 
-_TEST_HEADING = re.compile(
+_TEST_HEADING = deferred(
     r"(?:test #?)?(\d+[a-z]?(?:\.\d+)*|[A-Z]{1,8}-?\d+)(?:[.:)]| [—–-]|(?= )|$) *(.*)", re.IGNORECASE
 )
-_ITEM_FIELD = re.compile(r"([-*] +| +)(?:\*\*)?([A-Za-z_][\w-]*):(?:\*\*)?(?:[ \t]+|$)")
-_FIRST_WORD = re.compile(r"[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*([\w-]*)")
+_ITEM_FIELD = deferred(r"([-*] +| +)(?:\*\*)?([A-Za-z_][\w-]*):(?:\*\*)?(?:[ \t]+|$)")
+_FIRST_WORD = deferred(r"[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*([\w-]*)")
 NAME_LENGTH = 80
 _AS_IN_A_TEST = {"truth": "expected", "reason": "reported", "severity": "severity"}
 _OUTCOMES = {
@@ -29,16 +29,16 @@ _OUTCOMES = {
     "blocked": Outcome.BLOCKED,
     "pending": Outcome.PENDING,
 }
-_RESOLVED = re.compile(
+_RESOLVED = deferred(
     r"\W*(?:resolved|fixed|closed|accepted|deferred|overridden|verified|pass|won'?t.?fix|dismissed)", re.IGNORECASE
 )
 # "pass, 0 failed" and "pass, failed before the fix" take nothing back.
-_NO_RESERVATION = re.compile(
+_NO_RESERVATION = deferred(
     r"\b(?:0|no|not|never|without|previously|earlier|first|initially|no longer|had|was)\W+(?:\w+ )?(?:fail|broken)\w*"
     r"|\bfail\w*\W+(?:0\b|before|earlier|at first)",
     re.IGNORECASE,
 )
-_RESERVATION = re.compile(
+_RESERVATION = deferred(
     r"\b(?:fail(?:s|ed|ing)?|broken|except|(?:but|however),? not|not working|does(?: not|n't) work)\b|[✗✘❌]",
     re.IGNORECASE,
 )
@@ -155,11 +155,11 @@ class UatFile:
             "status" in gap.fields and not gap.is_resolved for gap in block.gaps
         )
         if block.test.outcome in (Outcome.PASS, Outcome.SKIPPED) and is_contradicted:
-            return block._replace(test=replace(block.test, outcome=Outcome.ISSUE))
+            return block._replace(test=block.test._replace(outcome=Outcome.ISSUE))
         if block.test.outcome is not Outcome.ISSUE:
             return block
         resolved = self.status == "resolved" or (bool(block.gaps) and all(gap.is_resolved for gap in block.gaps))
-        return block._replace(test=replace(block.test, gap_resolved=resolved))
+        return block._replace(test=block.test._replace(gap_resolved=resolved))
 
     def _blocks(self) -> Iterator[Block]:
         spans = [

@@ -9,12 +9,13 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.model.patterns import deferred
 
 _FENCES = ("```", "~~~")
 _OPENERS = (*_FENCES, "<!--", "#")
-_NUMBERED_HEADING = re.compile(r"#{2,4} +\d")
-_SECTION_HEADING = re.compile(r" {0,3}#{2,6} ")
-_KEY = re.compile(
+_NUMBERED_HEADING = deferred(r"#{2,4} +\d")
+_SECTION_HEADING = deferred(r" {0,3}#{2,6} ")
+_KEY = deferred(
     r"(?P<indent>[ \t]*)(?P<bullet>[-*+] +)?(?:\*\*|__|[*`])?"
     r"(?P<key>[A-Za-z][\w-]{0,40}|blocked by|why human|expected results?)"
     r"(?:\*\*|__|[*`])? ?[:：](?:\*\*|__|[*`](?=\s|$))?(?P<gap>[ \t]*)",
@@ -23,7 +24,7 @@ _KEY = re.compile(
 # Any other word before a colon starts a key only in the plain form, so `- Desktop: wide` stays a list item.
 _KNOWN_KEYS = {"result", "expected", "reported", "severity", "reason", "blocked_by", "test", "why_human"}
 _KNOWN_KEYS |= {"total", "passed", "issues", "pending", "skipped", "blocked"}
-_BLOCK_SCALAR = re.compile(r"[|>][+\d-]{0,2}")
+_BLOCK_SCALAR = deferred(r"[|>][+\d-]{0,2}")
 
 
 class Entry(NamedTuple):

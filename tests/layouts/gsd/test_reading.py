@@ -511,6 +511,23 @@ def test_a_skim_gives_the_same_states_without_opening_finished_plans(tmp_path):
     assert [task.title for task in skimmed.project.phases[0].tasks] == ["01-01-PLAN.md", "Write the app"]
 
 
+def test_a_skim_takes_old_summaries_on_trust_until_their_folder_changes(tmp_path):
+    numbers = range(1, 23)
+    files = {"ROADMAP.md": roadmap(*(f"Part {number}" for number in numbers), ticked=numbers)}
+    for number in numbers:
+        stem = f"phases/{number:02}-part-{number}/{number:02}-01"
+        files |= {f"{stem}-PLAN.md": plan(), f"{stem}-SUMMARY.md": "---\nstatus: blocked\n---\n"}
+    assert set(tasks(read(tmp_path, files)).values()) == {"blocked"}
+    workspace = Workspace(tmp_path)
+    workspace.layout.skims = True
+
+    def completed(changed):
+        return [task for task, state in tasks(read_status(workspace, changed=changed)).items() if state == "completed"]
+
+    assert completed(set()) == ["01-01", "02-01"]
+    assert completed({".planning/phases/01-part-1/01-01-SUMMARY.md"}) == ["02-01"]
+
+
 def test_open_notes_are_listed(tmp_path):
     files = {
         "quick/260101-abc-fix-typo/PLAN.md": plan(),
