@@ -1,22 +1,21 @@
 """Where a planning file of either layout records decisions."""
 
-from gsd_tui.layouts.gsd.context import located_decisions
+from collections.abc import Sequence
+
 from gsd_tui.markdown.document import Document
 
 _SECTION = r"(?:(?:key|locked|implementation|design|recent|technical) )?decisions\b"
 
 
-def decision_lines(path: str, text: str) -> set[int]:
-    """Counted from 0. A decision that wraps has all of its lines."""
+def decision_lines(path: str, text: str, listed: Sequence[int] | None) -> set[int]:
+    """Counted from 0. A decision that wraps has all of its lines. `listed` is what the layout finds in such a file."""
     document = Document(text)
     lines = document.lines
     if "DECISIONS" in path.rpartition("/")[2].upper():
         return set(range(len(lines)))
-    is_context = path.upper().endswith("CONTEXT.MD")
-    # CONTEXT also lists what was left open, which is no decision.
-    sections = [] if is_context else document.sections(_SECTION)
+    sections = document.sections(_SECTION) if listed is None else []
     found = {at for heading in sections for at in range(heading.line + 1, heading.end)}
-    starts = [decision.line for decision in located_decisions(text)] if is_context else []
+    starts = list(listed or ())
     starts += [
         at
         for at in range(document.body_start)

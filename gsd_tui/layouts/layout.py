@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from gsd_tui.layouts.lifecycle_format import LifecycleFormat
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
+    from gsd_tui.layouts.trace_format import TraceFormat
+    from gsd_tui.layouts.uat_format import UatFormat
+    from gsd_tui.layouts.verification_format import VerificationFormat
 
 
 class Layout(ABC):
@@ -28,7 +31,7 @@ class Layout(ABC):
         # Where the roadmap lies: `folder`, or a workstream in it.
         self.root = self.folder
         self.workstream: str | None = None
-        # For a first frame: a read may leave out what no state depends on, such as the titles of finished work.
+        # For a first frame: a read may leave out the details of finished work.
         self.skims = False
 
     @abstractmethod
@@ -54,6 +57,17 @@ class Layout(ABC):
     def lifecycle(self) -> "LifecycleFormat":
         raise SpecGap(f"the {self.name} layout has no milestones, todos or pauses")
 
+    @property
+    def uat(self) -> "UatFormat":
+        raise SpecGap(f"the {self.name} layout has no UAT")
+
+    @property
+    def traces(self) -> "TraceFormat":
+        raise SpecGap(f"the {self.name} layout has no requirements")
+
+    def verification_of(self, phase: Phase) -> "VerificationFormat":
+        raise SpecGap(f"the {self.name} layout has no verification reports")
+
     @abstractmethod
     def slash_command(self, step: NextStep) -> str | None:
         """What does the step in a coding agent that has this layout's own prompts."""
@@ -61,6 +75,10 @@ class Layout(ABC):
     def requirement_texts(self, phase: Phase) -> dict[str, str]:
         """What each of the phase's requirements says, by id. One that is not found is left out."""
         return {}
+
+    def listed_decisions(self, path: str, text: str) -> list[int] | None:
+        """The first line of each, from 0, in a file that lists decisions in a form of the layout's own. Else None."""
+        return None
 
     def with_freshness(self, phase: Phase) -> Phase:
         """The phase with its verification checked against later work, which a read does only for unclaimed phases."""

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 
 _DENIED = re.compile(r"/(?:\.env|(?:\.git|node_modules|secrets)/)")
 _ENV_TEMPLATES = ("/.env.example", "/.env.sample", "/.env.template")
@@ -62,3 +63,13 @@ def folders_of(paths: Iterable[str]) -> set[str]:
             folders.add(folder)
             folder = folder.rpartition("/")[0]
     return folders
+
+
+def in_project(root: PurePath, named: str) -> tuple[str, str]:
+    """The project-relative form of a named path, and why no task may touch it, if that is so."""
+    path = normalised(named.removeprefix(f"{root.as_posix()}/"))
+    if path is None:
+        return named, "lies outside the project"
+    if path == "." or path == "*" or path.startswith("**"):
+        return path, "takes in the whole project"
+    return path, "is a denied path" if is_denied(path, named=not is_glob(path)) else ""

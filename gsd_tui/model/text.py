@@ -1,5 +1,7 @@
 """Making text from a project safe to show."""
 
+import re
+
 from gsd_tui.model.patterns import deferred
 
 _UNSAFE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
@@ -56,3 +58,8 @@ def ago(seconds: float) -> str:
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} ago"
     return f"{int(seconds // 60)} min ago" if seconds >= 60 else "just now"
+
+
+def words(text: str) -> str:
+    """For comparing two texts that may be wrapped, quoted or escaped differently."""
+    return " ".join(re.findall(r"\w+", text.lower()))

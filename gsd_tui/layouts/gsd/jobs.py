@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
 
 from gsd_tui.layouts.gsd.job_manifest import job
+from gsd_tui.layouts.job_artifacts import artifact_path
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job
-from gsd_tui.model.paths import is_glob, matches, normalised
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.text import shortened
 from gsd_tui.store.files import ProjectFiles
@@ -32,23 +31,6 @@ def read_jobs(reading: Reading, folders: Sequence[str], phases: Collection[Phase
         if message := found.fault or _near_miss(found, by_stem.values()) or _stray_artifact(reading.files, found):
             reading.report(found.path, 1, message)
     return tuple(jobs)
-
-
-def artifact_path(files: ProjectFiles, artifact: str) -> str | None:
-    """From the project's root. None if it leads outside, by its spelling or through a link."""
-    path = normalised(artifact.removeprefix(f"{files.root.as_posix()}/"))
-    try:
-        return path if path and files.locate(path) else None
-    except UnreadableFile:
-        return None
-
-
-def artifact_exists(files: ProjectFiles, path: str) -> bool:
-    """A pattern needs one match. A link to nothing is no artifact."""
-    if is_glob(path) and not files.exists(path):
-        folder = "/".join(takewhile(lambda name: not is_glob(name), path.split("/"))) or "."
-        return any(matches(file, path) and files.modified_at(file) is not None for file in files.walk(folder))
-    return path != "." and files.modified_at(path) is not None
 
 
 def _near_miss(found: Job, plans: Collection[str]) -> str:

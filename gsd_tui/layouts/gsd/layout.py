@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from gsd_tui.layouts.lifecycle_format import LifecycleFormat
     from gsd_tui.layouts.phase_format import PhaseFormat
     from gsd_tui.layouts.task_format import TaskFormat
+    from gsd_tui.layouts.trace_format import TraceFormat
+    from gsd_tui.layouts.uat_format import UatFormat
+    from gsd_tui.layouts.verification_format import VerificationFormat
 
 _SLASH_COMMANDS = {
     StepKind.RESUME: "/gsd-resume-work",
@@ -87,6 +90,29 @@ class GsdLayout(Layout):
         from gsd_tui.layouts.gsd.lifecycle.format import GsdLifecycle
 
         return GsdLifecycle(self.root)
+
+    @property
+    def uat(self) -> "UatFormat":
+        from gsd_tui.layouts.gsd.uat_session.format import GsdUat
+
+        return GsdUat(self.files, self.root)
+
+    @property
+    def traces(self) -> "TraceFormat":
+        from gsd_tui.layouts.gsd.tracing import GsdTraces
+
+        return GsdTraces(self.files, self.root)
+
+    def verification_of(self, phase: Phase) -> "VerificationFormat":
+        from gsd_tui.layouts.gsd.verifying.format import GsdVerification
+
+        return GsdVerification(self.files, self.root_to_lock(), phase)
+
+    def listed_decisions(self, path: str, text: str) -> list[int] | None:
+        """CONTEXT also lists what was left open, which is no decision."""
+        from gsd_tui.layouts.gsd.context import located_decisions
+
+        return [found.line for found in located_decisions(text)] if path.upper().endswith("CONTEXT.MD") else None
 
     def slash_command(self, step: NextStep) -> str | None:
         command = _SLASH_COMMANDS[step.kind].format(step.phase or "").strip()

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from gsd_tui.markdown.frontmatter import Frontmatter
 from gsd_tui.markdown.tags import tags
-from gsd_tui.model.paths import is_denied, is_glob, normalised
+from gsd_tui.model.paths import in_project as in_project
 
 # A note stands apart from the path; the parentheses of `app/(group)/page.tsx` do not.
 _NOTE = re.compile(r"(?<![^\s,])\([^()]*(?:\([^()]*\)[^()]*)?\)(?![/\w.])|(?<=\w)\((?:new|create|modify|delete)\w*\)")
@@ -55,13 +54,3 @@ def _alternatives(path: str) -> list[str]:
             for choice in (match[1].split(",") if match else [""])
         ]
     return found
-
-
-def in_project(root: Path, named: str) -> tuple[str, str]:
-    """The project-relative form of a named path, and why no task may touch it, if that is so."""
-    path = normalised(named.removeprefix(f"{root.as_posix()}/"))
-    if path is None:
-        return named, "lies outside the project"
-    if path == "." or path == "*" or path.startswith("**"):
-        return path, "takes in the whole project"
-    return path, "is a denied path" if is_denied(path, named=not is_glob(path)) else ""

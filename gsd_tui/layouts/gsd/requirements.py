@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN
+from gsd_tui.layouts.trace_format import Reach, Requirement
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
@@ -20,22 +20,6 @@ _LATER = re.compile(r"^\W*(?:future|deferred|later|backlog)\b|[(—–-] ?(?:fut
 _WHOLE_VERSION = re.compile(r"\W*v(\d{1,9})\+? requirements", re.IGNORECASE)
 ID_COLUMN = r"(?:req(?:uirement)?s?|anforderung)(?:[ -]?id)?|id"
 PHASE_COLUMN = r"phases?|phase\(s\)|plans?"
-
-
-class Reach(Enum):
-    CURRENT = auto()
-    LATER = auto()
-    OUT_OF_SCOPE = auto()
-
-
-class Requirement(NamedTuple):
-    """`ticked` is None without a checkbox. Lines count from 0."""
-
-    id: str
-    text: str
-    line: int
-    ticked: bool | None
-    reach: Reach
 
 
 class TraceRow(NamedTuple):

@@ -14,7 +14,6 @@ from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_note import blocking_patterns
 from gsd_tui.layouts.gsd.plan import Plan
-from gsd_tui.layouts.gsd.plan_files import in_project
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.reader import read_project
 from gsd_tui.layouts.gsd.summary_facts import completion_date, provided_to, task_result
@@ -22,7 +21,7 @@ from gsd_tui.layouts.reading import Reading
 from gsd_tui.layouts.task_format import TaskFormat
 from gsd_tui.model.commits import Commit, CommitPolicy
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.paths import is_glob, is_under, matches
+from gsd_tui.model.paths import in_project, is_glob, is_under, matches
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.surfaces import BUILT_IN_SURFACES

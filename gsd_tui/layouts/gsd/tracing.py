@@ -1,13 +1,13 @@
 """From each requirement to the phases and plans that answer for it, in the live milestone or in an archived one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from gsd_tui.layouts.gsd.plan_head import head_of, listed
-from gsd_tui.layouts.gsd.requirements import Reach, Requirement, Requirements
+from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.reading import Reading
+from gsd_tui.layouts.trace_format import Reach, Requirement, Source, Thread, TraceFormat
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order
 from gsd_tui.model.phase import Phase
@@ -18,46 +18,39 @@ from gsd_tui.store.files import ProjectFiles
 _ARCHIVED = "-REQUIREMENTS.md"
 
 
-class Source(NamedTuple):
-    """A REQUIREMENTS file. `milestone` is None for the live one."""
+class GsdTraces(TraceFormat):
+    def __init__(self, files: ProjectFiles, root: str) -> None:
+        self._files = files
+        self._root = root
 
-    path: str
-    milestone: str | None
-    file: Requirements
+    def sources(self) -> Iterator[Source]:
+        archived = {
+            entry.name.removesuffix(_ARCHIVED).lower(): entry.path
+            for entry in self._files.entries(f"{self._root}/milestones")
+            if entry.name.endswith(_ARCHIVED)
+        }
+        versions = sorted(archived, key=lambda name: (name.lstrip("v")[:1].isdigit(), order(name)), reverse=True)
+        for milestone in (None, *versions):
+            path = f"{self._root}/REQUIREMENTS.md" if milestone is None else archived[milestone]
+            if file := self._files.parsed(path, Requirements):
+                if "\0" in file.document.text:
+                    raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8.")
+                mapped = [(row.id, phase) for row in file.rows for phase in row.phases]
+                yield Source(path, milestone, _requirements(file), mapped)
 
-    @property
-    def requirements(self) -> list[Requirement]:
-        """With those that only the traceability table lists."""
-        defined = {requirement.id for requirement in self.file.all}
-        rows = {row.id: row for row in reversed(self.file.rows) if row.id not in defined and row.phases}
-        tabled = (Requirement(row.id, "", row.line, None, Reach.CURRENT) for row in rows.values())
-        return [*self.file.all, *sorted(tabled, key=lambda requirement: requirement.line)]
-
-
-class Thread(NamedTuple):
-    """One phase's part in a requirement. `phase` is None where the project has no such phase."""
-
-    phase_id: str
-    phase: Phase | None
-    plans: tuple[Task, ...]
-
-
-def sources(files: ProjectFiles, root: str) -> Iterator[Source]:
-    """The live file, then the archived ones from the highest version down."""
-    archived = {
-        entry.name.removesuffix(_ARCHIVED).lower(): entry.path
-        for entry in files.entries(f"{root}/milestones")
-        if entry.name.endswith(_ARCHIVED)
-    }
-    versions = sorted(archived, key=lambda name: (name.lstrip("v")[:1].isdigit(), order(name)), reverse=True)
-    for milestone, path in ((None, f"{root}/REQUIREMENTS.md"), *((version, archived[version]) for version in versions)):
-        if file := files.parsed(path, Requirements):
-            if "\0" in file.document.text:
-                raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8.")
-            yield Source(path, milestone, file)
+    def tracer(self, project: Project, source: Source) -> Callable[[str], list[Thread]]:
+        return _Tracer(self._files, self._root, project, source).threads
 
 
-class Tracer:
+def _requirements(file: Requirements) -> list[Requirement]:
+    """With those that only the traceability table lists."""
+    defined = {requirement.id for requirement in file.all}
+    rows = {row.id: row for row in reversed(file.rows) if row.id not in defined and row.phases}
+    tabled = (Requirement(row.id, "", row.line, None, Reach.CURRENT) for row in rows.values())
+    return [*file.all, *sorted(tabled, key=lambda requirement: requirement.line)]
+
+
+class _Tracer:
     """An id may be used again in a later milestone, so only the phases of the source's own milestone are searched."""
 
     def __init__(self, files: ProjectFiles, root: str, project: Project, source: Source) -> None:
@@ -71,8 +64,8 @@ class Tracer:
         self._is_archived = source.milestone is not None
         self._named: dict[str, set[str]] = defaultdict(set)
         self._plans: dict[str, dict[str, list[Task]]] = {}
-        for row in source.file.rows:
-            self._named[row.id].update(row.phases)
+        for name, phase_id in source.mapped:
+            self._named[name].add(phase_id)
         snapshot = self._reading.parsed(f"{root}/milestones/{milestone}-ROADMAP.md", Roadmap) if milestone else None
         for phase in own:
             entry = snapshot.phase(phase.id) if snapshot else None

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.uat_lines import Entry, UatDocument, words
+from gsd_tui.layouts.gsd.uat_lines import Entry, UatDocument
 from gsd_tui.markdown.document import Heading
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.patterns import deferred
-from gsd_tui.model.text import one_line, shortened
+from gsd_tui.model.text import one_line, shortened, words
 from gsd_tui.model.uat import Outcome, UatTest
 
 _TEST_HEADING = deferred(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.model.patterns import deferred
+from gsd_tui.model.text import words
 
 _FENCES = ("```", "~~~")
 _OPENERS = (*_FENCES, "<!--", "#")
@@ -154,11 +155,6 @@ def _unquoted(text: str) -> str:
         return str(json.loads(text, strict=False))
     except ValueError:
         return text if '"' in text[1:-1] else text[1:-1]
-
-
-def words(text: str) -> str:
-    """For comparing two texts that may be wrapped, quoted or escaped differently."""
-    return " ".join(re.findall(r"\w+", text.lower()))
 
 
 def says(text: str, part: str) -> bool:

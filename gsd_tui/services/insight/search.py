@@ -75,9 +75,8 @@ def _find(workspace: Workspace, dialog: Dialog, wanted: str, limit: int) -> Foun
         hits = [at for at, line in enumerate(split_lines(folded)) if wanted in line]
         found.total += len(hits)
         found.files += 1
-        decided = (
-            decision_lines(path, text) if len(decisions) < limit and "decisions" in folded + path.lower() else set()
-        )
+        may_decide = len(decisions) < limit and "decisions" in folded + path.lower()
+        decided = decision_lines(path, text, workspace.layout.listed_decisions(path, text)) if may_decide else set()
         lines = split_lines(text) if decided or len(found.matches) < limit else []
         for at in hits if lines else ():
             kept, kind = (decisions, DECISION) if at in decided else (found.matches, group)

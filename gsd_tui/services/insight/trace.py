@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from gsd_tui.layouts.gsd.requirements import Reach, Requirement
-from gsd_tui.layouts.gsd.tracing import Source, Thread, Tracer, sources
+from gsd_tui.layouts.trace_format import Reach, Requirement, Source, Thread
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Verdict
 from gsd_tui.model.text import counted
@@ -19,11 +18,11 @@ def trace(workspace: Workspace, dialog: Dialog, *, requirement: str | None, as_j
     source, wanted = _named(workspace, requirement) if requirement else _current(workspace)
     dialog.emit(Progress("Reading the plans"))
     project = workspace.project()
-    mapped = (project.find_phase(phase) for row in source.file.rows for phase in row.phases)
+    mapped = (project.find_phase(phase) for _, phase in source.mapped)
     if source.milestone or not project.current_phases or any(phase and phase.archived for phase in mapped):
         project = workspace.project(archived=True)
-    tracer = Tracer(workspace.files, workspace.layout.root, project, source)
-    traced = [_traced(each, tracer.threads(each.id)) for each in wanted]
+    threads_of = workspace.layout.traces.tracer(project, source)
+    traced = [_traced(each, threads_of(each.id)) for each in wanted]
     if as_json:
         head = {"schema": 1, "path": source.path, "milestone": source.milestone or project.milestone}
         dialog.emit(Data({**head, "archived": bool(source.milestone), "requirements": list(map(_as_json, traced))}))
@@ -34,7 +33,7 @@ def trace(workspace: Workspace, dialog: Dialog, *, requirement: str | None, as_j
 
 
 def _current(workspace: Workspace) -> tuple[Source, list[Requirement]]:
-    source = next(sources(workspace.files, workspace.layout.root), None)
+    source = next(workspace.layout.traces.sources(), None)
     if source is None:
         raise SpecGap("there are no requirements to trace", "Neither REQUIREMENTS.md nor an archived one exists.")
     return source, [requirement for requirement in source.requirements if requirement.reach is Reach.CURRENT]
@@ -42,7 +41,7 @@ def _current(workspace: Workspace) -> tuple[Source, list[Requirement]]:
 
 def _named(workspace: Workspace, name: str) -> tuple[Source, list[Requirement]]:
     known: list[str] = []
-    for source in sources(workspace.files, workspace.layout.root):
+    for source in workspace.layout.traces.sources():
         for requirement in source.requirements:
             if requirement.id.casefold() == name.strip().casefold():
                 return source, [requirement]

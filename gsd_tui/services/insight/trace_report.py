@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.requirements import Reach, Requirement
-from gsd_tui.layouts.gsd.tracing import Source, Thread
+from gsd_tui.layouts.trace_format import Reach, Requirement, Source, Thread
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.model.uat import UatTest, uat_counts

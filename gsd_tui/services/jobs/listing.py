@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gsd_tui.layouts.gsd.jobs import artifact_exists, artifact_path
+from gsd_tui.layouts.job_artifacts import artifact_exists, artifact_path
 from gsd_tui.model.actions.reviews import ListJobs
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.project import Project

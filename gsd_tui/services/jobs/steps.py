@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import date
 
-from gsd_tui.layouts.gsd.jobs import artifact_path
+from gsd_tui.layouts.job_artifacts import artifact_path
 from gsd_tui.model.actions.reviews import ResumeJob
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import Cancelled, CheckFailed, SpecGap, Waiting

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.uat_session.acceptance import check_acceptable
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.reviews import AcceptPhase, StartUat
 from gsd_tui.model.errors import SpecGap
@@ -46,7 +45,7 @@ def uat_progress(workspace: Workspace, project: Project, phase: Phase) -> UatPro
     if step is None or any(test.is_open or test.is_unresolved_issue for test in phase.uat_tests):
         return found
     try:
-        check_acceptable(Change(workspace.files), workspace.layout.root, phase)
+        workspace.layout.uat.check_acceptable(Change(workspace.files), phase)
     except SpecGap as gate:
         obstacle = f"It cannot be accepted yet: {gate.message}. {gate.hint}".strip()
         return found._replace(remedies=gate.remedies, obstacle=obstacle)

@@ -3,12 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.uat_session.answers import answered, restored
-from gsd_tui.layouts.gsd.uat_session.cards import cards
-from gsd_tui.layouts.gsd.uat_session.saving import save_session
-from gsd_tui.layouts.gsd.uat_session.stamps import work_of_undated
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.model.ids import padded, phase_id
+from gsd_tui.model.ids import phase_id
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.uat import Answer, Card, same_test
 from gsd_tui.services.uat.work import work_under_test
@@ -45,7 +41,7 @@ class ChangedOnDisk(SpecGap):
 
 
 def read_sheet(workspace: Workspace, phase: Phase, path: str) -> Sheet:
-    return Sheet(phase, path, workspace.files.parsed(path, cards) or ())
+    return Sheet(phase, path, workspace.layout.uat.cards(path))
 
 
 def sheets_of(workspace: Workspace, phase: Phase) -> list[Sheet]:
@@ -69,8 +65,7 @@ def record(workspace: Workspace, sheet: Sheet, seen: Card, answer: Answer) -> Wr
     work = work_under_test(workspace, sheet.phase)
 
     def write_answer(change: Change, text: str, at: int) -> None:
-        undated_on = work_of_undated(workspace.files, sheet.path, work)
-        save_session(change, sheet.path, answered(text, at, answer, padded(sheet.phase.id), work.digest, undated_on))
+        workspace.layout.uat.answer(change, sheet.phase, sheet.path, at, answer, work)
 
     return _rewrite(workspace, sheet, seen, label, write_answer)
 
@@ -82,7 +77,7 @@ def take_back(workspace: Workspace, sheet: Sheet, written: Written) -> None:
         if text == written.after:
             change.write(sheet.path, written.before)
         else:
-            save_session(change, sheet.path, restored(text, at, written.earlier, padded(sheet.phase.id)))
+            workspace.layout.uat.restore(change, sheet.phase, sheet.path, at, written.earlier)
 
     label = f"take back the answer to UAT test {written.card.label} of phase {sheet.phase.id}"
     _rewrite(workspace, sheet, written.card, label, restore)
@@ -93,13 +88,13 @@ def _rewrite(
 ) -> Written:
     def build(change: Change) -> Written:
         before = change.read(sheet.path) or ""
-        found = cards(before)
+        found = workspace.layout.uat.cards_in(before)
         at = same_test(found, seen)
         if at is None or found[at].source != seen.source:
             raise ChangedOnDisk(seen, sheet.path)
         edit(change, before, at)
         after = change.read(sheet.path) or ""
-        return Written(found[at], cards(after)[at], before, after)
+        return Written(found[at], workspace.layout.uat.cards_in(after)[at], before, after)
 
     try:
         return workspace.commit(label, build)

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from gsd_tui.layouts.gsd.uat_session.acceptance import accept, no_session
-from gsd_tui.layouts.gsd.uat_session.new_file import create_session, extend_session
+from gsd_tui.layouts.uat_format import no_session
 from gsd_tui.model.actions import Remedy, Retry
 from gsd_tui.model.actions.reviews import AcceptPhase, AnswerUat, StartUat
 from gsd_tui.model.errors import SpecGap, UsageError
@@ -26,8 +25,8 @@ def start_session(workspace: Workspace, dialog: Dialog, action: StartUat) -> Non
 
     def build(change: Change) -> str:
         if action.extend and found.uat:
-            return extend_session(change, found, work_under_test(workspace, found))
-        return create_session(change, found)
+            return workspace.layout.uat.extend_session(change, found, work_under_test(workspace, found))
+        return workspace.layout.uat.create_session(change, found)
 
     path = write_as_told(workspace, dialog, f"start UAT of phase {found.id}", build)
     tests = [card.test for card in read_sheet(workspace, found, path).cards]
@@ -55,7 +54,7 @@ def accept_phase(workspace: Workspace, dialog: Dialog, action: AcceptPhase) -> N
     work = work_under_test(workspace, found)
 
     def build(change: Change) -> None:
-        accept(change, workspace.layout.root, found, work, unreviewed=action.force)
+        workspace.layout.uat.accept(change, found, work, unreviewed=action.force)
 
     write_as_told(workspace, dialog, f"accept phase {found.id}", build)
     dialog.emit(Line(f"Phase {found.id} is accepted: its verification is passed", found.verification.path, tone="good"))

@@ -1,6 +1,6 @@
 """The work that a phase's UAT tries out."""
 
-from gsd_tui.layouts.gsd.uat_session.stamps import Work, read_work
+from gsd_tui.layouts.uat_format import Work
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase
 from gsd_tui.services.workspace import Workspace
@@ -13,4 +13,4 @@ def work_under_test(workspace: Workspace, phase: Phase) -> Work:
     for task in phase.completed_tasks:
         named = tasks.context(files, task, tasks.spec(files, phase, task), "none", save=False).files
         paths += [path for path in named if not is_under(path, workspace.layout.folder)]
-    return read_work(files, paths)
+    return workspace.layout.uat.work(paths)

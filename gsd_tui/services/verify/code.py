@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from gsd_tui.layouts.gsd.plan_files import in_project
-from gsd_tui.layouts.gsd.verifying.promises import Promises
+from gsd_tui.layouts.verification_format import Promises
 from gsd_tui.markdown.document import BOM, split_lines
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.model.code_smells import Smell, findings, is_stub
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.must_haves import Artifact, Link, leading_path
-from gsd_tui.model.paths import is_denied, is_glob, is_under, matches, normalised
+from gsd_tui.model.paths import in_project, is_denied, is_glob, is_under, matches, normalised
 from gsd_tui.model.text import counted
 from gsd_tui.model.work import TaskSpec
 from gsd_tui.runners.patterns import UnusablePattern, first_match

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from gsd_tui.layouts.gsd.verifying.promises import Promises
+from gsd_tui.layouts.verification_format import Promises
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.model.text import one_line
 from gsd_tui.runners.toolchains import runner_commands

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from gsd_tui.layouts.gsd.verifying.promises import Promises
+from gsd_tui.layouts.verification_format import Promises
 from gsd_tui.model.assessment import Check, Result, truths_meant
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.work import Coverage

@@ -4,24 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain
 
-from gsd_tui.layouts.gsd.edits.folders import phase_folder
-from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
-from gsd_tui.layouts.gsd.plan import Plan
-from gsd_tui.layouts.gsd.plan_head import head_of
-from gsd_tui.layouts.gsd.verification import covered_digest
-from gsd_tui.layouts.gsd.verifying.answers import Testimony, ask_again, testimonies
-from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport
-from gsd_tui.layouts.gsd.verifying.promises import Promises, promises
-from gsd_tui.layouts.gsd.verifying.report import write_report
-from gsd_tui.layouts.gsd.verifying.summary_claims import summary_claims
+from gsd_tui.layouts.verification_format import Promises, Testimony, VerificationFormat
 from gsd_tui.model.actions import ASK, Remedy, Retry
 from gsd_tui.model.actions.drafts import PlanPhase
-from gsd_tui.model.actions.insight import Doctor
 from gsd_tui.model.actions.loop import RecordDone, RunTask
 from gsd_tui.model.actions.phases import CompletePhase
 from gsd_tui.model.actions.reviews import StartUat
 from gsd_tui.model.assessment import Assessment, Check, Result, Subject
-from gsd_tui.model.errors import Cancelled, CheckFailed, SpecGap, UnreadableFile, UsageError, Waiting
+from gsd_tui.model.errors import Cancelled, CheckFailed, SpecGap, UsageError, Waiting
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.text import counted, shortened
@@ -42,7 +32,6 @@ from gsd_tui.services.verify.truths import (
     with_word,
 )
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.store.change import Change
 
 _LOOKS = {
     Result.HOLDS: ("✓ verified  ", "good"),
@@ -59,31 +48,18 @@ def verify_phase(
         raise UsageError("an attestation needs your words", "Say what you checked and what you saw.")
     chosen = workspace.project().phase(phase)
     _require_finished(chosen, attested=bool(attest))
-    root = workspace.layout.root_to_lock() or workspace.layout.root
-    folder = PhaseFolder(workspace.files, phase_folder(workspace.files, root, chosen), chosen.id)
-    path = chosen.verification.path or f"{folder.path}/{folder.prefix}-VERIFICATION.md"
-    earlier = EarlierReport(Change(workspace.files), path)
-    if "\0" in earlier.text:
-        raise SpecGap(f"{path} is not UTF-8 text", "It may hold overrides. Save it as UTF-8 and try again.")
-    found, outdated = _assess(workspace, dialog, chosen, folder, earlier, Consent(yes, confirm), (attest or "").strip())
+    report = workspace.layout.verification_of(chosen)
+    found, outdated = _assess(workspace, dialog, chosen, report, Consent(yes, confirm), (attest or "").strip())
     now = datetime.now(UTC)
-
-    def build(change: Change) -> None:
-        if (change.read(path) or "") != earlier.text or covered_digest(change.files, found.covered) != found.digest:
-            raise SpecGap(
-                f"phase {chosen.id} changed while it was being verified", "Nothing was written. Run it again."
-            )
-        for testimony in outdated:
-            ask_again(change, chosen, testimony)
-        write_report(change, root, chosen, path, found, now)
-
     dialog.emit(Report(f"Verification of phase {chosen.id}", list(_lines(chosen, found))))
-    write_as_told(workspace, dialog, f"verify phase {chosen.id}", build)
+    write_as_told(
+        workspace, dialog, f"verify phase {chosen.id}", lambda change: report.write(change, found, outdated, now)
+    )
     if outdated:
         dialog.emit(Hint(f"{counted(len(outdated), 'UAT test')} passed before later work, and went back to pending."))
-    if earlier.is_kept:
+    if report.earlier.is_kept:
         dialog.emit(Hint("The earlier report is kept at the end of the new one."))
-    dialog.emit(Marker(f"VERIFICATION {found.verdict} phase={chosen.id} score={found.score} path={path}"))
+    dialog.emit(Marker(f"VERIFICATION {found.verdict} phase={chosen.id} score={found.score} path={report.path}"))
     _say_what_follows(dialog, chosen, found)
 
 
@@ -104,24 +80,23 @@ def _assess(
     workspace: Workspace,
     dialog: Dialog,
     phase: Phase,
-    folder: PhaseFolder,
-    earlier: EarlierReport,
+    report: VerificationFormat,
     consent: Consent,
     attestation: str,
 ) -> tuple[Assessment, list[Testimony]]:
-    before = _digests(workspace, folder, Code(workspace, plans := _plans(workspace, phase)))
+    plans, earlier = report.promises(), report.earlier
+    before = _digests(workspace, report, Code(workspace, plans))
     truths = stated_truths(phase, plans)
     named = NamedEvidence(plans, truths)
     runs, checks = run_commands(workspace, dialog, f"Verify phase {phase.id}", plans, named.references, consent)
     # The code is looked at after the commands, since an artifact may be something that they build.
     code = Code(workspace, plans)
-    after = _digests(workspace, folder, code)
-    digest = covered_digest(workspace.files, after) or ""
+    after = _digests(workspace, report, code)
+    digest = report.digest(after) or ""
     checks += [*_code_checks(dialog, code, plans), *_doubts(plans, before, after)]
     is_gap = {check.path for check in checks if check.result is Result.FAILED}
     checks += stub_questions(workspace.files, after.keys() - is_gap)
-    work = work_under_test(workspace, phase)
-    said = testimonies(workspace.files, phase, work, is_as_last_verified=earlier.digest == digest)
+    said = report.testimonies(work_under_test(workspace, phase), digest)
     checks = [with_word(check, said, earlier, attestation) for check in checks]
     broken = {check.source for check in checks if check.result is Result.FAILED}
     truths = named.judged(list(map(CommandEvidence(workspace.root, plans, runs, broken).judged, truths)), runs.values())
@@ -132,26 +107,13 @@ def _assess(
     return found, outdated_passes(said, checks)
 
 
-def _plans(workspace: Workspace, phase: Phase) -> list[Promises]:
-    found = []
-    for task in phase.completed_tasks:
-        plan = workspace.files.parsed(task.path, Plan)
-        if plan is None or ((fault := head_of(plan.document.text)[1]) and fault.fatal) or "\0" in plan.document.text:
-            raise UnreadableFile(
-                task.path, "cannot be read, so its must_haves are unknown", "", Remedy("see why", Doctor(), "d")
-            )
-        summary = task.summary_path and workspace.files.read_text(task.summary_path)
-        found.append(promises(task, plan, summary_claims(task.summary_path or "", summary or "")))
-    return found
-
-
-def _digests(workspace: Workspace, folder: PhaseFolder, code: Code) -> dict[str, str]:
+def _digests(workspace: Workspace, report: VerificationFormat, code: Code) -> dict[str, str]:
     """Of the files to cover. Closing the phase rewrites planning files, which must not outdate its report."""
     sources = (
         path for path in code.paths() if not (is_under(path, workspace.layout.folder) or is_cache(path) or is_log(path))
     )
-    paths = sorted({*folder.plans, *folder.summaries, *sources})
-    return {path: digest for path in paths if (digest := covered_digest(workspace.files, [path]))}
+    paths = sorted({*report.own_files, *sources})
+    return {path: digest for path in paths if (digest := report.digest([path]))}
 
 
 def _code_checks(dialog: Dialog, code: Code, plans: Sequence[Promises]) -> Iterator[Check]:

@@ -7,13 +7,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from gsd_tui.layouts.gsd.uat_lines import words
-from gsd_tui.layouts.gsd.verifying.answers import Testimony
-from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport
-from gsd_tui.layouts.gsd.verifying.promises import Promises
+from gsd_tui.layouts.verification_format import PastReport, Promises, Testimony
 from gsd_tui.model.assessment import Check, Result, Subject, restates
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.text import one_line
+from gsd_tui.model.text import one_line, words
 from gsd_tui.model.uat import Outcome
 from gsd_tui.model.work import Part
 from gsd_tui.runners import evidence
@@ -121,7 +118,7 @@ def _passed(run: Checked) -> str:
     return f"`{one_line(run.command.text)}` passed"
 
 
-def with_word(check: Check, said: Sequence[Testimony], earlier: EarlierReport, attestation: str) -> Check:
+def with_word(check: Check, said: Sequence[Testimony], earlier: PastReport, attestation: str) -> Check:
     """A person's word settles what is open, and their complaint outweighs a test. Only an override closes a gap."""
     about = [testimony for testimony in said if testimony.is_about(check)]
     issue = next((testimony for testimony in about if testimony.test.is_unresolved_issue), None)

@@ -1,7 +1,8 @@
 import pytest
 
 from gsd_tui.layouts.gsd.edits.requirements import COMPLETE, GAPS_FOUND, with_phase, with_status
-from gsd_tui.layouts.gsd.requirements import Reach, Requirements
+from gsd_tui.layouts.gsd.requirements import Requirements
+from gsd_tui.layouts.trace_format import Reach
 from tests.layouts.gsd.sample_project import REQUIREMENTS
 
 

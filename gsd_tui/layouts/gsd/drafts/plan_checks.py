@@ -8,8 +8,7 @@ from gsd_tui.layouts.gsd.dependencies import waves
 from gsd_tui.layouts.gsd.drafts.plan_sections import DraftedPlans
 from gsd_tui.layouts.gsd.drafts.plan_text import MANUAL, NewPlan
 from gsd_tui.layouts.gsd.plan import Plan
-from gsd_tui.layouts.gsd.plan_files import in_project
-from gsd_tui.model.paths import is_under, matches
+from gsd_tui.model.paths import in_project, is_under, matches
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import TaskState

@@ -5,11 +5,11 @@ from gsd_tui.layouts.gsd.drafts.plan_checks import uncovered_requirements
 from gsd_tui.layouts.gsd.drafts.plan_sections import DraftedPlans, ExistingPlans, requirement_ids, with_dependencies
 from gsd_tui.layouts.gsd.drafts.plan_text import MANUAL, NewPlan
 from gsd_tui.layouts.gsd.plan import Plan
-from gsd_tui.layouts.gsd.plan_files import in_project
 from gsd_tui.layouts.gsd.plan_head import listed
 from gsd_tui.layouts.gsd.requirement_ids import REQUIREMENT_ID
 from gsd_tui.layouts.outline import Entry, same_words
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.paths import in_project
 from gsd_tui.model.phase import Phase
 from gsd_tui.store.files import ProjectFiles
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from gsd_tui.layouts.gsd.edits.requirements import COMPLETE, with_status
 from gsd_tui.layouts.gsd.health.evidence import is_proven
-from gsd_tui.layouts.gsd.requirements import Requirement, Requirements, TraceRow
+from gsd_tui.layouts.gsd.requirements import Requirements, TraceRow
 from gsd_tui.layouts.gsd.roadmap_mentions import says_done
+from gsd_tui.layouts.trace_format import Requirement
 from gsd_tui.model.diagnosis import Disagreement, Likeness
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project

@@ -8,8 +8,9 @@ from gsd_tui.layouts.gsd.plan_head import text_fault
 from gsd_tui.layouts.gsd.uat import UatFile
 from gsd_tui.layouts.gsd.uat_session.saving import save_session
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
-from gsd_tui.layouts.gsd.uat_session.stamps import Work, with_passes_stamped, work_of_undated
+from gsd_tui.layouts.gsd.uat_session.stamps import with_passes_stamped, work_of_undated
 from gsd_tui.layouts.gsd.uat_session.totals import with_totals
+from gsd_tui.layouts.uat_format import Work, no_session
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import frontmatter, with_key
 from gsd_tui.model.actions import Remedy
@@ -53,10 +54,6 @@ def accept(change: Change, root: str, phase: Phase, work: Work, *, unreviewed: b
             save_session(change, path, with_totals(stamped).document.text)
     if report:
         rewrite(change, report, lambda text: with_key(Document(text), "status", "passed").text, ours=["human needed"])
-
-
-def no_session(phase: Phase) -> SpecGap:
-    return SpecGap(f"phase {phase.id} has no UAT session", "", Remedy("start one", StartUat(phase.id), "u"))
 
 
 def _passed_sessions(change: Change, phase: Phase) -> dict[str, UatFile]:

@@ -1,7 +1,7 @@
 """Recording an answer: the test's own lines, and all that follows from them."""
 
 from gsd_tui.layouts.gsd.uat import Block, UatFile, outcome_of
-from gsd_tui.layouts.gsd.uat_lines import Entry, says, words
+from gsd_tui.layouts.gsd.uat_lines import Entry, says
 from gsd_tui.layouts.gsd.uat_session.cards import NOTE_KEYS, TAG_KEYS, answer_keys, answer_of
 from gsd_tui.layouts.gsd.uat_session.gaps import (
     with_fixes_spelled_out,
@@ -14,6 +14,7 @@ from gsd_tui.layouts.gsd.uat_session.stamps import EARLIER_WORK, stamp_of, with_
 from gsd_tui.layouts.gsd.uat_session.totals import with_totals
 from gsd_tui.markdown.document import Splice
 from gsd_tui.markdown.frontmatter import quoted, scalar
+from gsd_tui.model.text import words
 from gsd_tui.model.uat import BLOCKERS, SEVERITIES, Answer, Card, Outcome
 
 

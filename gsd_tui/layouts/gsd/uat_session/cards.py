@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from gsd_tui.layouts.gsd.uat import Block, UatFile, number_key
-from gsd_tui.layouts.gsd.uat_lines import Entry, says, words
+from gsd_tui.layouts.gsd.uat_lines import Entry, says
 from gsd_tui.layouts.gsd.uat_session import stamps
+from gsd_tui.model.text import words
 from gsd_tui.model.uat import Answer, Card, Outcome
 
 NOTE_KEYS = {Outcome.PASS: "reported", Outcome.ISSUE: "reported", Outcome.SKIPPED: "reason", Outcome.BLOCKED: "reason"}

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from gsd_tui.layouts.gsd.phase_folder import PhaseFolder
 from gsd_tui.layouts.gsd.uat import UatFile
-from gsd_tui.layouts.gsd.uat_lines import words
 from gsd_tui.layouts.gsd.uat_session import spelling
 from gsd_tui.layouts.gsd.uat_session.saving import save_session
 from gsd_tui.layouts.gsd.uat_session.sources import Proposal, proposals, untested_checks
-from gsd_tui.layouts.gsd.uat_session.stamps import Work, with_passes_stamped, work_of_undated
+from gsd_tui.layouts.gsd.uat_session.stamps import with_passes_stamped, work_of_undated
 from gsd_tui.layouts.gsd.uat_session.totals import with_totals
+from gsd_tui.layouts.uat_format import Work
 from gsd_tui.markdown.document import Splice
 from gsd_tui.markdown.frontmatter import flow_list, quoted, scalar
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.text import words
 from gsd_tui.store.change import Change
 
 

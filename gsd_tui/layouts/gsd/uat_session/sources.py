@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gsd_tui.layouts.gsd.uat import NAME_LENGTH, UatFile
-from gsd_tui.layouts.gsd.uat_lines import UatDocument, words
+from gsd_tui.layouts.gsd.uat_lines import UatDocument
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flattened, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.text import one_line, shortened
+from gsd_tui.model.text import one_line, shortened, words
 from gsd_tui.store.change import Change
 
 _BY_A_TEST = re.compile(r"^`.*` passed|ran and passed here")

@@ -8,11 +8,11 @@ none is as old as its file. Since any write makes the file new, such passes get 
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.uat import Block, UatFile
 from gsd_tui.layouts.gsd.uat_session import spelling
 from gsd_tui.layouts.gsd.verification import covered_digest, newer_than
+from gsd_tui.layouts.uat_format import Work
 from gsd_tui.markdown.document import Splice
 from gsd_tui.model.uat import Outcome
 from gsd_tui.store.files import ProjectFiles
@@ -20,13 +20,6 @@ from gsd_tui.store.files import ProjectFiles
 KEY = "tested"
 EARLIER_WORK = "earlier work"
 _STAMP = re.compile(rf"(?:before )?\d{{4}}-\S+ on ([0-9a-f]{{12}}|{EARLIER_WORK})")
-
-
-class Work(NamedTuple):
-    """A phase's summaries and the files that its plans name, as they are now."""
-
-    paths: Sequence[str]
-    digest: str
 
 
 def read_work(files: ProjectFiles, paths: Sequence[str]) -> Work:

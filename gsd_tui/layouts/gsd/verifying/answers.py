@@ -1,39 +1,21 @@
 """What a person has said of a phase in its UAT files."""
 
-from typing import NamedTuple
-
 from gsd_tui.layouts.gsd.uat import UatFile
-from gsd_tui.layouts.gsd.uat_lines import words
 from gsd_tui.layouts.gsd.uat_session import stamps
 from gsd_tui.layouts.gsd.uat_session.answers import asked_again
 from gsd_tui.layouts.gsd.uat_session.cards import expected_of
 from gsd_tui.layouts.gsd.uat_session.saving import save_session
-from gsd_tui.model.assessment import Check
+from gsd_tui.layouts.uat_format import Work
+from gsd_tui.layouts.verification_format import Testimony
 from gsd_tui.model.ids import padded
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.uat import Outcome, UatTest
+from gsd_tui.model.text import words
+from gsd_tui.model.uat import Outcome
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 
 
-class Testimony(NamedTuple):
-    """`wordings` are what the test asks, as `words` gives them. `outdated` says why a pass no longer counts."""
-
-    path: str
-    test: UatTest
-    expected: str
-    wordings: frozenset[str]
-    outdated: str
-
-    @property
-    def name(self) -> str:
-        return f"test {self.test.number} of {self.path.rpartition('/')[2]}"
-
-    def is_about(self, check: Check) -> bool:
-        return not self.wordings.isdisjoint(filter(None, (words(check.claim), words(check.expected))))
-
-
-def testimonies(files: ProjectFiles, phase: Phase, work: stamps.Work, *, is_as_last_verified: bool) -> list[Testimony]:
+def testimonies(files: ProjectFiles, phase: Phase, work: Work, *, is_as_last_verified: bool) -> list[Testimony]:
     """Without the tests that were passed automatically, which are nobody's word.
 
     A pass with no stamp is as old as its file. File times are a weak witness, so they are not asked where nothing has

@@ -2,33 +2,20 @@
 
 import hashlib
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
-from gsd_tui.layouts.gsd.uat_lines import words
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
+from gsd_tui.layouts.verification_format import Override
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
 from gsd_tui.markdown.inline import fenced
-from gsd_tui.model.assessment import Check, Result, Subject, restates
+from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.store.change import Change
 
 SEAL_KEY = "report_digest"
 HISTORY_HEADING = "## Earlier Reports"
 _UNSEALED = re.compile(rf"(?:status|{SEAL_KEY}):")
 _CLOSED = ("resolved", "fixed", "closed", "passed", "verified", "deferred")
-
-
-class Override(NamedTuple):
-    must_have: str
-    reason: str
-    accepted_by: str
-
-    def covers(self, check: Check) -> bool:
-        """A truth may be reworded. Paths and commands that differ by a word are different things."""
-        if check.subject is Subject.TRUTH:
-            return restates(self.must_have, check.claim) and restates(check.claim, self.must_have)
-        names = (check.claim, check.path) if check.subject is Subject.ARTIFACT else (check.claim,)
-        return words(self.must_have) in filter(None, map(words, names))
 
 
 class EarlierReport:

@@ -2,33 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.plan import Plan
-from gsd_tui.layouts.gsd.verifying.summary_claims import SummaryClaims
+from gsd_tui.layouts.verification_format import Promises, SummaryClaims
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.tags import tag_text, tags
-from gsd_tui.model.must_haves import Artifact, Link
 from gsd_tui.model.task import Task
-from gsd_tui.model.work import TaskSpec
 
 _SENTENCE_END = re.compile(r"; |(?<=\w{3})\. (?=[A-Z])")
 _CASE_NUMBER = re.compile(r"^test \d+: ", re.IGNORECASE)
 _FILLED_LIST = re.compile(r"\b(truths|artifacts|key_links)[\"']?:\s{0,80}(?:-\s|\[\s{0,80}[^\]\s])")
-
-
-class Promises(NamedTuple):
-    """`criteria` pairs each task's place with what it says will hold. `fault` says why must-haves are unknown."""
-
-    task: Task
-    spec: TaskSpec
-    criteria: list[tuple[int, str]]
-    truths: list[str]
-    artifacts: list[Artifact]
-    links: list[Link]
-    fault: str
-    summary: SummaryClaims
 
 
 def promises(task: Task, plan: Plan, summary: SummaryClaims) -> Promises:

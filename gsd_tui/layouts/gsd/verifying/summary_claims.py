@@ -1,22 +1,15 @@
 """What a plan's SUMMARY adds to a verification: the tests named for its truths, and what its run proved."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
+from gsd_tui.layouts.verification_format import SummaryClaims
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
 from gsd_tui.model.proof import ProofVerdict
 from gsd_tui.model.work import Coverage
 
 _IMPLEMENTER = re.compile(r"^Implemented by: (.{1,80}?)\.(?: |$)", re.MULTILINE)
-
-
-class SummaryClaims(NamedTuple):
-    """`author` named the tests. `proven_parts` is None unless the plan was run here, with its controls."""
-
-    author: str = ""
-    coverage: tuple[Coverage, ...] = ()
-    proven_parts: frozenset[int] | None = None
 
 
 def summary_claims(path: str, text: str) -> SummaryClaims:
