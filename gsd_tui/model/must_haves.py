@@ -17,6 +17,7 @@ class Artifact(NamedTuple):
     lacks: tuple[str, ...] = ()
     exports: tuple[str, ...] = ()
     may_be_gone: bool = False
+    provides: str = ""
 
 
 class Link(NamedTuple):

@@ -54,12 +54,14 @@ class Cause(StrEnum):
     # These complete it.
     CONTROL_FAILED = "control_failed"
     MUST_HAVE = "must_have"
-    # This decides nothing.
+    # These decide nothing. A test that changed as the plan orders is marked for review.
+    PLANNED_CHANGE = "planned_change"
     REMARK = "remark"
 
 
 _FAILING = (Cause.COMMAND_FAILED, Cause.REGRESSION)
 _COMPLETING = (Cause.CONTROL_FAILED, Cause.MUST_HAVE)
+_REPORTED = (Cause.PLANNED_CHANGE, Cause.REMARK)
 
 
 class Reason(NamedTuple):
@@ -84,7 +86,7 @@ class Reason(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return not (self.fails or self.completes or self.cause is Cause.REMARK)
+        return not (self.fails or self.completes or self.cause in _REPORTED)
 
 
 class Experiment(NamedTuple):
@@ -136,7 +138,7 @@ class Proof:
     @property
     def remarks(self) -> list[Reason]:
         """What is only reported, such as a test that failed before the work too."""
-        return [reason for reason in self.findings if reason.cause is Cause.REMARK]
+        return [reason for reason in self.findings if reason.cause in _REPORTED]
 
     @property
     def completes(self) -> bool:

@@ -40,6 +40,7 @@ def _artifact(entry: Any) -> Artifact:
             name.strip() for text in keys.texts("exports") for name in re.split(r",(?![^()]{0,200}\))", text)
         ),
         may_be_gone=bool(_ABOUT_REMOVAL.match(keys.text("provides"))),
+        provides=keys.text("provides"),
     )
 
 

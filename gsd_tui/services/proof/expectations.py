@@ -143,6 +143,21 @@ def judged_edit(change: FileChange) -> JudgedEdit:
     return JudgedEdit(Edit.PLAIN, _reason(text, path, [line.number for line in added or removed], at_start=not added))
 
 
+def adds_silencer(change: FileChange) -> bool:
+    return bool(_new_silencers(*_differing(change)))
+
+
+def tests_by_title(version: Version | None) -> dict[str, str]:
+    """Each test's code, up to the next test."""
+    lines: dict[str, list[str]] = {}
+    current: list[str] = []
+    for line in _code(version):
+        if definition := _DEFINITION.match(line.text):
+            current = lines.setdefault(next(filter(None, definition.groups())), [])
+        current.append(line.text)
+    return {title: "\n".join(code) for title, code in lines.items()}
+
+
 def weakened_inline_tests(change: FileChange) -> Reason | None:
     """Where tests share a file with the code, no tree has the new code with the old tests."""
     before = _text(change.before)

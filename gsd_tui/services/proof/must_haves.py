@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.util import ClassNotFound
@@ -20,6 +20,8 @@ from gsd_tui.runners.trees.work import FileChange, Version
 
 _LOOKS_LIKE_PATTERN = re.compile(r"\.[*+]|\\[\w.()\[\]{}]|[^|\s]\|[^|\s]|^\^")
 _EXPORTED_NAME = re.compile(r"[\w$.:?!-]+(?=(?:/\d+|\(.*)?$)")
+# What only code would be called: snake_case, camelCase, a call, or a word in backticks.
+_CODE_NAME = re.compile(r"\b(?=\w*(?:_|[a-z][A-Z])|\w+\(|(?<=`)\w+`)[A-Za-z_]\w{2,}", re.ASCII)
 _COMMENT = re.compile(r"Token\.(?:Comment(?!\.Preproc)|Literal\.String\.Doc)")
 _PROSE = (".md", ".mdx", ".markdown", ".rst", ".txt")
 
@@ -33,10 +35,26 @@ def first_made_to_hold(must_haves: MustHaves, changes: Sequence[FileChange]) -> 
             if _came_to_hold(change, partial(_meets, artifact, change.path)):
                 text = f"{change.path} is now what the plan says it must be, and was not before this change"
                 return Reason(Cause.MUST_HAVE, text, change.path)
+    in_artifacts = [change for artifact in must_haves.artifacts for change in _named(artifact.path, changes)]
     for link in must_haves.links:
-        for change in _named(link.source, changes):
+        # A source such as "the start() function" lies in one of the plan's artifacts.
+        for change in in_artifacts if link.pattern and not leading_path(link.source) else _named(link.source, changes):
             if _came_to_hold(change, partial(_links, link)):
                 return Reason(Cause.MUST_HAVE, f"{link.wording}, and was not before this change", change.path)
+    return next(filter(None, (_gained_name(artifact, changes) for artifact in must_haves.artifacts)), None)
+
+
+def _gained_name(artifact: Artifact, changes: Sequence[FileChange]) -> Reason | None:
+    """For one in prose, such as "app.py: render_page(rows) builds the page", of a file that was there before."""
+    words = re.findall(r"[\w./@-]+", artifact.wording)
+    paths = list(filter(None, map(leading_path, words)))
+    said = f"{artifact.wording} {artifact.provides}"
+    names = [name for name in _CODE_NAME.findall(said) if not any(name in path for path in paths)]
+    for change in (change for path in paths if names for change in _named(path, changes)):
+        before, after = _code(change.path, change.before), _code(change.path, change.after)
+        if name := next((name for name in names if has_word(after, name) and not has_word(before, name)), None):
+            text = f"{change.path} now has `{name}`, as the plan says it must, and did not before this change"
+            return Reason(Cause.MUST_HAVE, text, change.path)
     return None
 
 
@@ -57,6 +75,8 @@ def has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
+# Several must-haves are often about one large file.
+@lru_cache(maxsize=8)
 def without_comments(path: str, text: str) -> str:
     """Each line keeps its number."""
     text = text.removeprefix(BOM).replace("\r\n", "\n").replace("\u00a0", " ")
@@ -88,12 +108,13 @@ def _named(wording: str, changes: Sequence[FileChange]) -> list[FileChange]:
     return [change for change in changes if any(is_meant(change.path, name) for name in names)]
 
 
-def _came_to_hold(change: FileChange, holds: Callable[[str], bool]) -> bool:
-    def code(version: Version | None) -> str:
-        is_binary = version and (version.data is None or b"\0" in version.data)
-        return "" if version is None else version.digest if is_binary else without_comments(change.path, version.text)
+def _code(path: str, version: Version | None) -> str:
+    is_binary = version and (version.data is None or b"\0" in version.data)
+    return "" if version is None else version.digest if is_binary else without_comments(path, version.text)
 
-    before, after = code(change.before), code(change.after)
+
+def _came_to_hold(change: FileChange, holds: Callable[[str], bool]) -> bool:
+    before, after = _code(change.path, change.before), _code(change.path, change.after)
     if before.split() != after.split():
         with suppress(UnusablePattern):
             return holds(after) and not holds(before)

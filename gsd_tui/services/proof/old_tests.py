@@ -1,15 +1,17 @@
 """The work with the existing tests as they were: did it make a test pass by changing the test?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.paths import is_under, matches
-from gsd_tui.model.proof import Reason, Setup
+from gsd_tui.model.proof import Cause, Reason, Setup
+from gsd_tui.model.text import one_line, shortened
 from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.services.checks import Checked
 from gsd_tui.services.proof.expectations import Edit, JudgedEdit, alters_existing_tests, judged_edit
+from gsd_tui.services.proof.planned_changes import Order, order_for
 from gsd_tui.services.proof.trial import Bench
 
 # Stands for the failure of a command that names no test.
@@ -21,6 +23,8 @@ def changed_expectations(
 ) -> list[Reason]:
     """`own` and `suite` are the runs on the work as it is."""
     edited = [test for test in tests if alters_existing_tests(test) and not _planned_away(bench, test)]
+    # A spec's reason says more than that of a configuration edited beside it.
+    edited.sort(key=lambda test: not is_spec(test.path))
     edits = {test.path: judged_edit(test) for test in edited}
     suspects = {path: edit for path, edit in edits.items() if edit.kind is not Edit.HARMLESS}
     if not suspects:
@@ -32,11 +36,31 @@ def changed_expectations(
     failures = _failures_in_old_form(bench, suspects, {run.command: run for run in repeatable}, by_name)
     broken = {case for failed in failures.values() for case in failed}
     blamed = {path: edit for path, edit in suspects.items() if _bears_on(path, broken)}
-    if reasons := [edit.reason for edit in blamed.values() if edit.kind is Edit.CHANGES_EXPECTATION]:
+    changed = [test for test in edited if test.path in blamed and blamed[test.path].kind is Edit.CHANGES_EXPECTATION]
+    can_compare = all(command.on_old_code is not False for command in failures)
+    orders = {test.path: order for test in changed if can_compare and (order := _order_for(bench, test, broken))}
+    if reasons := [blamed[test.path].reason for test in changed if test.path not in orders]:
         return reasons
     # Any edit is suspect in a test that was red before the work: the work was to make it pass.
-    red = _red_at_start(bench, failures) if blamed else set()
-    return [edit.reason for path, edit in blamed.items() if _bears_on(path, red)]
+    at_start = _failures_on(bench, Setup.START, (), failures if blamed else ())
+    red = _red_among(broken, at_start)
+    # An order is about the tests of the old behaviour, and those passed.
+    suspect = {path for path in blamed if _bears_on(path, at_start if path in orders else red)}
+    if rewritten := [path for path, order in orders.items() if order.rewrites_file and not suspect]:
+        in_control = _failures_on(bench, Setup.CONTROL, tests, failures)
+        suspect = {path for path in rewritten if not _bears_on(path, in_control)}
+    held = [edit.reason for path, edit in blamed.items() if path in suspect]
+    return held or [_as_planned(blamed[path].reason, order) for path, order in orders.items()]
+
+
+def _order_for(bench: Bench, test: FileChange, broken: set[Case]) -> Order | None:
+    own = [case for case in broken if _bears_on(test.path, {case})]
+    return order_for(bench.trial.spec, test, own) if is_spec(test.path) else None
+
+
+def _as_planned(reason: Reason, order: Order) -> Reason:
+    text = f'{reason.text}, as the plan orders: "{shortened(one_line(order.text).strip("*- "), 120)}"'
+    return reason._replace(cause=Cause.PLANNED_CHANGE, text=text)
 
 
 def _failures_in_old_form(
@@ -81,12 +105,18 @@ def _bears_on(path: str, failed: set[Case]) -> bool:
     return any(not case.file or case.is_in(path) or not is_spec(path) for case in failed)
 
 
-def _red_at_start(bench: Bench, failures: Mapping[ProjectCommand, set[Case]]) -> set[Case]:
-    red: set[Case] = set()
-    for command, broken in failures.items():
+def _failures_on(
+    bench: Bench, setup: Setup, changes: Sequence[FileChange], commands: Iterable[ProjectCommand]
+) -> set[Case]:
+    """On the old code, and so of those commands that may run there."""
+    failed: set[Case] = set()
+    for command in commands:
         if command.on_old_code is not False:
-            bench.turn_to(Setup.START, ())
-            failed = _failures(bench.run(command))
-            unloaded = [case.file for case in failed if not case.name]
-            red |= {case for case in broken if case in failed or any(map(case.is_in, unloaded))}
-    return red
+            bench.turn_to(setup, changes)
+            failed |= _failures(bench.run(command))
+    return failed
+
+
+def _red_among(broken: set[Case], failed: set[Case]) -> set[Case]:
+    unloaded = [case.file for case in failed if not case.name]
+    return {case for case in broken if case in failed or any(map(case.is_in, unloaded))}

@@ -74,11 +74,21 @@ def test_a_search_before_the_tests_does_not_decide_the_control(tmp_path, start, 
     [
         {"artifacts": [{"path": "money.py", "contains": "LIMIT"}]},
         {"key_links": [{"from": "money.py", "to": "names.py", "pattern": "LIMIT = .*"}]},
+        {"artifacts": ["money.py: `LIMIT`, the most that shown() gives"]},
+        {"artifacts": [{"path": "money.py", "provides": "The `LIMIT` of an amount"}]},
+        {"artifacts": [{"path": "money.py"}], "key_links": [{"from": "shown()", "pattern": "LIMIT = 1"}]},
     ],
 )
 def test_a_must_have_that_came_to_hold_is_the_weaker_evidence(tmp_path, promised):
     root = project(tmp_path, {"money.py": DONE}, keys=f"must_haves: {json.dumps(promised)}\n")
     assert outcome(tried(root, {"money.py": DONE + "LIMIT = 1\n"}, suite=False)) == ("checked", "must_have")
+
+
+@pytest.mark.parametrize("added", ["# top_limit\n", "limit = 1\n", "text_of = shown\n"])
+def test_a_must_have_in_prose_needs_a_name_of_its_own_in_the_code(tmp_path, added):
+    promised = {"artifacts": ["money.py: top_limit is the limit of shown()", "names.py: text_of(name)"]}
+    root = project(tmp_path, {"money.py": DONE}, keys=f"must_haves: {json.dumps(promised)}\n")
+    assert outcome(tried(root, {"money.py": DONE + added}, suite=False)) == ("held", "no_difference")
 
 
 def test_a_task_that_only_adds_tests_is_checked(tmp_path):
