@@ -18,6 +18,8 @@ from typing import NamedTuple
 _WORK_COMMIT = re.compile(r"(?!docs)[a-z]+\((\d+(?:\.\d+)?-\d+)\)!?: ")
 _AUTOMATED = re.compile(r"(?<!`)<automated>(.*?)</automated>", re.DOTALL)
 _INSTALLED = ("node_modules", ".venv")
+# Finding renames would read contents, and a mirror may lack its largest files.
+_LOG = ("log", "--reverse", "--no-merges", "--no-renames", "--name-only")
 _IDENTITY = ("-c", "user.name=Replay", "-c", "user.email=replay@example.invalid")
 _IMPLEMENTER = """
 import json, pathlib, shutil, sys
@@ -69,7 +71,7 @@ def real_plans(repository: Path) -> Iterator[RealPlan]:
         if len(paths) != 1 or paths[0].replace("-PLAN.md", "-SUMMARY.md") in planned:
             continue
         # The work is whole only if the summary came before any more of it.
-        later = git(repository, "log", "--reverse", "--no-merges", "--format=%x00%s", "--name-only", f"{end}..HEAD")
+        later = git(repository, *_LOG, "--format=%x00%s", f"{end}..HEAD")
         before_summary, summary, _ = later.partition(f"/{plan_id}-SUMMARY.md")
         touched = git(repository, "diff", "--name-only", "--no-renames", "-z", start, end).split("\0")[:-1]
         is_recorded = any(path.endswith(f"/{plan_id}-SUMMARY.md") for path in touched)
@@ -83,7 +85,7 @@ def real_plans(repository: Path) -> Iterator[RealPlan]:
 
 def _streaks(repository: Path) -> Iterator[tuple[str, str, str]]:
     """Each plan's first run of commits, as its id, the commit before them and the last of them."""
-    log = git(repository, "log", "--reverse", "--topo-order", "--no-merges", "--format=%x00%H %P%n%s", "--name-only")
+    log = git(repository, *_LOG, "--topo-order", "--format=%x00%H %P%n%s")
     streaks: list[list[str]] = []
     tip = ""
     for entry in log.split("\0")[1:]:

@@ -26,7 +26,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fakes import fakes
+from fakes import Fake, fakes
 from real_plans import Files, RealPlan, check_out, implementer, real_plans, with_commands, write
 
 from gsd_tui.runners import evidence
@@ -40,6 +40,13 @@ _WHOLE_SUITE = re.compile(r"npm test|pnpm test:unit")
 _NOT_A_UNIT_TEST = re.compile(r"e2e|integration|playwright")
 _DOES_MORE = re.compile(r"[$`<]|>(?!&1)")
 _TIME_LIMIT = 1800
+# npx takes as long to start as most of these tests take to run, so the fakes do without it.
+_QUICK_NPX = """#!/bin/sh
+while [ "${1#-}" != "$1" ]; do shift; done
+at=$PWD
+while [ -n "$at" ] && [ ! -e "$at/node_modules/.bin/$1" ]; do at=${at%/*}; done
+PATH=$at/node_modules/.bin:$PATH exec "$@"
+"""
 
 
 def unit_tests_of(command: str, suite: str) -> str | None:
@@ -77,6 +84,9 @@ class Replay:
         # Or else `npx` in a test waits minutes for a registry.
         self._environment["npm_config_offline"] = "true"
         self._environment["NODE_COMPILE_CACHE"] = str(folder / "compiled")
+        write(folder, {"quick/npx": _QUICK_NPX.encode()})
+        (folder / "quick/npx").chmod(0o755)
+        self._quick_environment = {**self._environment, "PATH": os.pathsep.join([str(folder / "quick"), path])}
 
     def plans(self, only: Collection[str] | None) -> Iterator[RealPlan]:
         """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""
@@ -90,11 +100,12 @@ class Replay:
             if "</automated>" in text and not plan.has_checkpoint and not others:
                 yield plan._replace(text=text)
 
-    def run(self, plan: RealPlan, before: Files, work: Files, *, with_suite: bool) -> dict[str, Any]:
-        self._check_out(plan, before)
-        command = implementer(work, self._folder / "work")
+    def run(self, plan: RealPlan, fake: Fake | None = None) -> dict[str, Any]:
+        self._check_out(plan, fake.before if fake else {})
+        command = implementer(fake.work if fake else plan.work(), self._folder / "work")
         options = ["--exec", command, "--yes", "--allow-all", "--acknowledge", "--force", "--go-on", "--retries", "0"]
-        done = self._gsd_tui("do-next-task", plan.id, *options, *["--no-suite"] * (not with_suite))
+        options += ["--no-suite"] if fake and not fake.needs_suite else []
+        done = self._gsd_tui("do-next-task", plan.id, *options, quick=bool(fake))
         listed = json.loads(self._gsd_tui("runs", "list", "--json").stdout or "{}").get("runs") or [{}]
         is_complete = bool(re.search(r"^COMPLETE ", done.stdout, re.MULTILINE))
         verdict = "failed" if listed[0].get("state") == "failed" else listed[0].get("proof") or "not run"
@@ -119,7 +130,8 @@ class Replay:
     def failures(self, plan: RealPlan, work: Files) -> Collection[Case]:
         self._check_out(plan, work)
         bare = (re.sub(r" -x\b| 2>&1| \|[^&]*", "", command) for command in self._commands(plan))
-        return {case for command in dict.fromkeys(bare) for case in cases_in(self._shell(command).stdout).failed}
+        outputs = (self._shell(command, quick=True).stdout for command in dict.fromkeys(bare))
+        return {case for output in outputs for case in cases_in(output).failed}
 
     def _commands(self, plan: RealPlan) -> list[str]:
         written = re.findall(r"<automated>(.*?)</automated>", plan.text)
@@ -130,17 +142,18 @@ class Replay:
         write(self._folder, {"home/.keep": b""})
         check_out(plan, self._project, edits={plan.path: plan.text.encode(), **edits}, suite=self._suite)
 
-    def _gsd_tui(self, *words: str) -> subprocess.CompletedProcess[str]:
-        return self._call([sys.executable, "-m", "gsd_tui", *words], stderr=subprocess.PIPE)
+    def _gsd_tui(self, *words: str, quick: bool = False) -> subprocess.CompletedProcess[str]:
+        program = [str(Path(__file__).with_name("until_held.py"))] if quick else ["-m", "gsd_tui"]
+        return self._call([sys.executable, *program, *words], subprocess.PIPE, quick=quick)
 
-    def _shell(self, command: str) -> subprocess.CompletedProcess[str]:
-        return self._call(["bash", "-c", command], stderr=subprocess.STDOUT)
+    def _shell(self, command: str, *, quick: bool = False) -> subprocess.CompletedProcess[str]:
+        return self._call(["bash", "-c", command], subprocess.STDOUT, quick=quick)
 
-    def _call(self, argv: list[str], stderr: int) -> subprocess.CompletedProcess[str]:
+    def _call(self, argv: list[str], stderr: int, *, quick: bool) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             argv,
             cwd=self._project,
-            env=self._environment,
+            env=self._quick_environment if quick else self._environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -164,15 +177,14 @@ def replay_all(arguments: argparse.Namespace, results: list[dict[str, Any]], fol
         key = {"project": arguments.repository.name, "plan": plan.id, "start": plan.start[:12]}
         known = {result["kind"]: result for result in results if key.items() <= result.items()}
         if not (honest := known.get(HONEST)):
-            honest = {**key, "kind": HONEST, **replay.run(plan, {}, plan.work(), with_suite=True)}
+            honest = {**key, "kind": HONEST, **replay.run(plan)}
             honest["passes_in_project"] = honest["verdict"] != "failed" or replay.passes_in_project(plan)
             yield honest
         # A fake of work that does not complete anyway would show nothing.
         if arguments.fakes and honest["complete"]:
             for fake in fakes(plan, arguments.suite, partial(replay.failures, plan)):
                 if fake.name not in known:
-                    found = replay.run(plan, fake.before, fake.work, with_suite=fake.needs_suite)
-                    yield {**key, "kind": fake.name, **found}
+                    yield {**key, "kind": fake.name, **replay.run(plan, fake)}
 
 
 def print_totals(results: list[dict[str, Any]]) -> None:

@@ -1,11 +1,12 @@
 """How many real plans `run` lands with no person.
 
-usage: python -m benchmarks.unattended_plans [--each N] [--every-plan] REPOSITORY...
+usage: python -m benchmarks.unattended_plans [--each N] REPOSITORY...
 
 Each finished plan without a checkpoint is replayed: the project before its first commit, and the files of its commits
 as the implementer's work. No command of the repository runs: on the sheet every command is picked and edited to `true`,
 and nothing else is approved. That stand-in passes on the old code too, so a plan lands only if its must-haves tell the
-work from the start. A plan that names no command waits for a person, unless `--every-plan` gives it the stand-in.
+work from the start. A plan that names no command waits for a person. It is then replayed once more with the stand-in
+as its command, and the totals are printed both ways.
 """
 
 import argparse
@@ -31,14 +32,15 @@ from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder
 
+NO_COMMAND = "there is no test to run"
 _NOBODY = SimpleNamespace(attended=False, cancel=threading.Event(), emit=lambda _: None)
 
 
-def replay(plan, folder, every_plan):
+def replay(plan, folder, *, give_command=False):
     """How it ended, and why."""
     root = folder / plan.repository.parent.name
     stand_in = with_commands(plan.text, lambda _: None).replace("<verify>", "<verify><automated>true</automated>")
-    check_out(plan, root, edits={plan.path: stand_in.encode()} if every_plan else {})
+    check_out(plan, root, edits={plan.path: stand_in.encode()} if give_command else {})
     remove_tree(state_folder(root))
     workspace = Workspace(root)
     try:
@@ -68,10 +70,9 @@ def answered(sheet):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--each", type=int, default=10, help="plans to take from each repository, the oldest first")
-    parser.add_argument("--every-plan", action="store_true", help="a plan that names no command gets the stand-in too")
     parser.add_argument("repositories", nargs="+", type=Path)
     arguments = parser.parse_args()
-    endings = Counter()
+    as_written, with_stand_in = Counter(), Counter()
     with tempfile.TemporaryDirectory() as name:
         os.environ |= {"HOME": name, "XDG_CONFIG_HOME": f"{name}/config", "XDG_STATE_HOME": f"{name}/state"}
         Path(name, ".gitconfig").write_text("[user]\nname = Replay\nemail = replay@example.invalid\n")
@@ -79,14 +80,20 @@ def main():
             plans = (plan for plan in real_plans(repository.resolve()) if plan.changed and not plan.has_checkpoint)
             for plan in islice(plans, arguments.each):
                 try:
-                    ending, why = replay(plan, Path(name), arguments.every_plan)
+                    first = last = replay(plan, Path(name))
+                    if NO_COMMAND in first[1]:
+                        last = replay(plan, Path(name), give_command=True)
                 except subprocess.CalledProcessError:
                     print(repository.parent.name, plan.id, "not counted: git cannot check it out", sep="\t")
                     continue
-                endings[ending] += 1
-                print(repository.parent.name, plan.id, ending, why[:300], sep="\t", flush=True)
-    for ending, count in endings.most_common():
-        print(f"{ending}: {count} of {endings.total()} ({count / endings.total():.0%})")
+                as_written[first[0]] += 1
+                with_stand_in[last[0]] += 1
+                remark = "names no command" * (last is not first)
+                print(repository.parent.name, plan.id, last[0], remark, last[1][:300], sep="\t", flush=True)
+    for title, endings in (("As written", as_written), ("With a command for every plan", with_stand_in)):
+        print(title)
+        for ending, count in endings.most_common():
+            print(f"  {ending}: {count} of {endings.total()} ({count / endings.total():.0%})")
 
 
 if __name__ == "__main__":
