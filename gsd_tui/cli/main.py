@@ -7,7 +7,7 @@ from gsd_tui.cli.options import Arguments
 from gsd_tui.cli.terminal import Terminal
 from gsd_tui.cli.wording import Wording
 from gsd_tui.commands.parsing import find_command, group, joined, parse, parser_for
-from gsd_tui.commands.spec import Command
+from gsd_tui.commands.spec import Call, Command
 from gsd_tui.model.errors import UsageError
 from gsd_tui.services.workspace import Workspace
 
@@ -17,11 +17,13 @@ def run(arguments: Arguments, terminal: Terminal) -> None:
     if commands := _help_wanted(words):
         print("\n".join(parser_for(command).format_help() for command in commands))
         return
+    command, given = find_command(words)
+    call = Call(command, {}, " ".join(given))
     try:
-        call, workspace = parse(words), Workspace(arguments.folder, arguments.layout, arguments.workstream)
+        call = parse(words)
+        workspace = Workspace(arguments.folder, arguments.layout, arguments.workstream)
     except UsageError:
-        command, given = find_command(words)
-        command.announce(terminal, " ".join(given))
+        call.announce(terminal)
         raise
     terminal.wording = Wording(call, workspace.options)
     call.run(workspace, terminal)

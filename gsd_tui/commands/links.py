@@ -19,5 +19,6 @@ COMMANDS = (
         "Agree to read and write a planning folder that is a link to a folder elsewhere",
         wire(FollowLink, _follow_link),
         needs_project=False,
+        asks_about_link=False,
     ),
 )

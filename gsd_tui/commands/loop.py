@@ -1,6 +1,19 @@
 """Commands that run one task."""
 
-from gsd_tui.commands.spec import ACKNOWLEDGE, AGENT, CONFIRM, EXEC, JSON, PERMIT, YES, Command, Param, ParamKind, wire
+from gsd_tui.commands.spec import (
+    ACKNOWLEDGE,
+    AGENT,
+    CONFIRM,
+    EXEC,
+    JSON,
+    PERMIT,
+    YES,
+    Call,
+    Command,
+    Param,
+    ParamKind,
+    wire,
+)
 from gsd_tui.model.actions.loop import (
     AbandonRun,
     AcceptRun,
@@ -24,6 +37,12 @@ def _do_next_task(workspace: Workspace, dialog: Dialog, action: RunTask) -> None
     from gsd_tui.services.loop.flow import do_next_task
 
     do_next_task(workspace, dialog, action)
+
+
+def _task_argv(call: Call) -> dict[str, object]:
+    from gsd_tui.services.loop.request import given_argv
+
+    return given_argv(call.action)
 
 
 def _quick(workspace: Workspace, dialog: Dialog, action: QuickTask) -> None:
@@ -156,8 +175,9 @@ COMMANDS = (
             ACKNOWLEDGE,
             _option("force", "Run a named task before its dependencies; never one that a job holds"),
         ),
-        # It prints ARGV before it looks for the project.
+        # It checks its values before it looks for the project.
         needs_project=False,
+        own_argv=_task_argv,
     ),
     Command(
         "quick",
@@ -167,6 +187,7 @@ COMMANDS = (
         (Param("text", "TEXT", "What to do", ParamKind.WORDS, required=True), _DRY_RUN, *_RUN_OPTIONS, ACKNOWLEDGE),
         layouts=("gsd",),
         needs_project=False,
+        own_argv=lambda call: {"raw": call.raw},
     ),
     Command(
         "brief",

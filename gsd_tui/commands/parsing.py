@@ -1,6 +1,6 @@
 """From words to a Call, for the shell and for the app's command bar alike."""
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,17 +60,14 @@ def parser_for(command: Command) -> Parser:
     return parser
 
 
-def add_params(parser: ArgumentParser, command: Command) -> None:
-    for param in command.params:
-        if param.kind is not ParamKind.RAW:
-            _add(parser, param)
+def add_params(parser: ArgumentParser, command: Command) -> dict[Param, Action]:
+    return {param: _add(parser, param) for param in command.params if param.kind is not ParamKind.RAW}
 
 
-def _add(parser: ArgumentParser, param: Param) -> None:
+def _add(parser: ArgumentParser, param: Param) -> Action:
     options: dict[str, Any] = {"help": param.help, "default": param.unset}
     if param.kind is ParamKind.FLAG:
-        parser.add_argument(param.spelling, dest=param.name, action="store_true", **options)
-        return
+        return parser.add_argument(param.spelling, dest=param.name, action="store_true", **options)
     options |= {
         "choices": (param.checks_choices and param.choices) or None,
         "type": int if param.kind is ParamKind.NUMBER else str,
@@ -78,9 +75,8 @@ def _add(parser: ArgumentParser, param: Param) -> None:
     if param.is_positional:
         one, several = (None, "+") if param.required else ("?", "*")
         count = several if param.kind in (ParamKind.MANY, ParamKind.WORDS) else one
-        parser.add_argument(param.name, metavar=param.placeholder, nargs=count, **options)
-        return
+        return parser.add_argument(param.name, metavar=param.placeholder, nargs=count, **options)
     action = "append" if param.kind is ParamKind.MANY else "store"
-    parser.add_argument(
+    return parser.add_argument(
         param.spelling, dest=param.name, metavar=param.placeholder, action=action, required=param.required, **options
     )

@@ -1,16 +1,13 @@
 """The shape of a command, and running one."""
 
-import json
 import shlex
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from gsd_tui.model.actions import Action, Retry, Unanswered
-from gsd_tui.model.actions.links import FollowLink
-from gsd_tui.model.actions.status import ShowStatus
-from gsd_tui.model.errors import SpecGap
-from gsd_tui.services.dialog import Dialog, Marker
+from gsd_tui.model.errors import GsdError, SpecGap
+from gsd_tui.services.dialog import Dialog, Marker, argv_marker
 from gsd_tui.services.planning_link import require_followed
 from gsd_tui.services.workspace import Workspace
 
@@ -102,11 +99,11 @@ class Command(NamedTuple):
     needs_project: bool = True
     # Whether ARGV comes before its output and DONE after it.
     announces: bool = False
+    # Where the service prints those two itself: what ARGV holds for a call that is refused before the service starts.
+    own_argv: "Callable[[Call], Mapping[str, object]] | None" = None
+    # False for one that says what there is to say about a linked planning folder, or does not read it.
+    asks_about_link: bool = True
     in_palette: bool = True
-
-    def announce(self, dialog: Dialog, raw: str) -> None:
-        if self.announces:
-            dialog.emit(Marker("ARGV " + json.dumps({"raw": raw}, ensure_ascii=False, separators=(",", ":"))))
 
     def unavailable(self, workspace: Workspace) -> str:
         """Why it cannot be run in this project at all, or nothing."""
@@ -151,23 +148,41 @@ class Call(NamedTuple):
                 added[name] = [*self.values.get(name, ()), *added[name]]
         return Call.of(self.command, {**self.values, **added})
 
-    def run(self, workspace: Workspace, dialog: Dialog) -> None:
-        command = self.command
-        command.announce(dialog, self.raw)
-        if reason := command.unavailable(workspace):
-            raise SpecGap(reason)
-        # `status` reports a link that is not followed as a problem.
-        if command.service.action not in (FollowLink, ShowStatus) and require_followed(workspace, dialog):
-            workspace = workspace.reopened()
-        if command.needs_project:
-            workspace.require_project()
+    @property
+    def action(self) -> Any:
         values = {
             param.name: self.raw if param.kind is ParamKind.RAW else self.values.get(param.name, param.unset)
-            for param in command.params
+            for param in self.command.params
         }
-        command.service.perform(workspace, dialog, command.service.action(**values))
+        return self.command.service.action(**values)
+
+    def announce(self, dialog: Dialog) -> None:
+        """Prints ARGV, if the command has one."""
+        own = self.command.own_argv
+        if own or self.command.announces:
+            dialog.emit(Marker(argv_marker(own(self) if own else {"raw": self.raw})))
+
+    def run(self, workspace: Workspace, dialog: Dialog) -> None:
+        command = self.command
+        try:
+            workspace = self._checked(workspace, dialog)
+        except GsdError:
+            self.announce(dialog)
+            raise
+        if command.announces:
+            self.announce(dialog)
+        command.service.perform(workspace, dialog, self.action)
         if command.announces:
             dialog.emit(Marker(f"DONE {command.name}"))
+
+    def _checked(self, workspace: Workspace, dialog: Dialog) -> Workspace:
+        if reason := self.command.unavailable(workspace):
+            raise SpecGap(reason)
+        if self.command.asks_about_link and require_followed(workspace, dialog):
+            workspace = workspace.reopened()
+        if self.command.needs_project:
+            workspace.require_project()
+        return workspace
 
 
 YES = Param("yes", "--yes", "Approve the test and check commands, or the diff, unseen", ParamKind.FLAG, in_form=False)

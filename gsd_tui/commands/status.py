@@ -40,6 +40,7 @@ COMMANDS = (
             JSON,
             Param("archived", "--all", "Add archived phases, and the leftovers that need nobody now", ParamKind.FLAG),
         ),
+        asks_about_link=False,
         in_palette=False,
     ),
     Command(
@@ -49,6 +50,7 @@ COMMANDS = (
         wire(ListProjects, _list_projects),
         (Param("folder", "DIR", "List only the projects in this folder"), JSON),
         needs_project=False,
+        asks_about_link=False,
         in_palette=False,
     ),
     Command("undo", "Undo", "Take the last write back", wire(Undo, _undo_last), needs_project=False),

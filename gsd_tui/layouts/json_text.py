@@ -22,6 +22,8 @@ def first_fault(error: ValidationError) -> str:
         return fault["msg"].replace("Invalid JSON", "not valid JSON").replace("Input should", "it should")
     if fault["type"] == "missing":
         return f"{where} is missing"
+    if fault["type"] == "extra_forbidden":
+        return f"{where} is not a known key"
     return f"{where} is {shortened(repr(fault['input']), 60)}, but {fault['msg'].replace('Input should', 'should')}"
 
 

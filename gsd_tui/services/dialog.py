@@ -1,5 +1,6 @@
 """The one interface between a use case and whoever started it: events go out, and decisions come back."""
 
+import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +18,10 @@ class Marker(NamedTuple):
     """One line that other programs match on."""
 
     text: str
+
+
+def argv_marker(values: Mapping[str, object]) -> str:
+    return "ARGV " + json.dumps(values, ensure_ascii=False, separators=(",", ":"))
 
 
 class Hint(NamedTuple):

@@ -134,7 +134,16 @@ def test_advice_names_the_workstream_that_was_asked_for_and_quotations_stay(tmp_
 
 
 @pytest.mark.parametrize(
-    ("line", "offered"), [("do-n", "do-next-task"), ("uat ans", "answer"), ("status --js", "--json"), ("de", "demo")]
+    ("line", "offered"),
+    [
+        ("do-n", "do-next-task"),
+        ("uat ans", "answer"),
+        ("status --js", "--json"),
+        ("de", "demo"),
+        ("demo --layout d", "dalton"),
+        ("do-next-task --only s", "server"),
+        ("discuss-phase 1 --from tr", "try.sh"),
+    ],
 )
 def test_bash_completes_commands_and_options(tmp_path, line, offered):
     words = ["gsd-tui", *line.split()]
@@ -147,3 +156,12 @@ def test_bash_completes_commands_and_options(tmp_path, line, offered):
 def test_argv_comes_first_even_when_its_values_are_refused(tmp_path):
     result = run_cli(gsd_project(tmp_path), "plan-phase", "1", "--aply")
     assert (result.returncode, result.stdout) == (2, 'ARGV {"raw":"1 --aply"}\n')
+    result = run_cli(tmp_path, "do-next-task", "--retries", "x")
+    assert result.stdout == 'ARGV {"task_id":"auto","only":"none","dry_run":false,"raw":"--retries x"}\n'
+
+
+def test_a_linked_planning_folder_stops_a_task_after_its_argv_and_does_not_stop_the_list_of_projects(tmp_path):
+    (tmp_path / ".planning").symlink_to(gsd_project(tmp_path / "elsewhere") / ".planning")
+    argv, gap = run_cli(tmp_path, "do-next-task", "01-01").stdout.splitlines()
+    assert argv.startswith('ARGV {"task_id":"01-01",') and gap.startswith("SPEC_GAP .planning is a link")
+    assert run_cli(tmp_path, "projects", str(tmp_path)).returncode == 0

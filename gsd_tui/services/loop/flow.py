@@ -3,7 +3,6 @@
 The engine is imported only past the point where a dry run ends, which halves the time that one takes.
 """
 
-import json
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -15,10 +14,10 @@ from gsd_tui.model.run_events import QUICK_FLOW, Selected
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskSpec
-from gsd_tui.services.dialog import Dialog, Progress
+from gsd_tui.services.dialog import Dialog, Progress, argv_marker
 from gsd_tui.services.loop.dependents import freeing_dependents
 from gsd_tui.services.loop.markers import MarkingDialog
-from gsd_tui.services.loop.request import argv_marker, check_values, checked_argv, given_by, policy_of
+from gsd_tui.services.loop.request import check_values, checked_argv, given_argv, given_by, policy_of
 from gsd_tui.services.loop.selecting import Selector, require_read
 from gsd_tui.services.own_files import cache_path
 from gsd_tui.services.run_index import read_run_index, run_folder
@@ -36,7 +35,7 @@ _NO_PHASE = Phase(id="", title="")
 
 def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
     dialog = MarkingDialog(outer, workspace.files if request.audit and workspace.exists else None)
-    with dialog.command(argv_marker(request)), freeing_dependents(workspace, dialog):
+    with dialog.command(argv_marker(given_argv(request))), freeing_dependents(workspace, dialog):
         argv = checked_argv(request)
         check_values(request)
         workspace.require_project()
@@ -55,7 +54,7 @@ def do_next_task(workspace: Workspace, outer: Dialog, request: RunTask) -> None:
 
 def quick(workspace: Workspace, outer: Dialog, request: QuickTask) -> None:
     dialog = MarkingDialog(outer, workspace.files if request.audit and workspace.exists else None, QUICK_FLOW)
-    with dialog.command("ARGV " + json.dumps({"raw": request.raw}, ensure_ascii=False, separators=(",", ":"))):
+    with dialog.command(argv_marker({"raw": request.raw})):
         check_values(request)
         if not request.text.strip():
             raise UsageError("a quick task needs some text")

@@ -32,16 +32,15 @@ def _is_json(text: str) -> bool:
     return text[:1] in ("{", "[")
 
 
-def argv_marker(request: RunTask) -> str:
-    """It has the values as they were given, since it is printed before they are checked."""
+def given_argv(request: RunTask) -> dict[str, object]:
+    """The values as they were given, since they are printed before they are checked."""
     text, values = (request.task or "").strip(), Argv().model_dump()
     if _is_json(text):
         with suppress(ValueError, AttributeError, RecursionError):
             values |= {key: value for key, value in json.loads(text).items() if key in values}
     elif text:
         values["task_id"] = text
-    values |= _flags(request) | {"raw": request.raw}
-    return "ARGV " + json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+    return values | _flags(request) | {"raw": request.raw}
 
 
 def checked_argv(request: RunTask) -> Argv:
