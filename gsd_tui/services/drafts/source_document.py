@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from gsd_tui.layouts.discussion import Discussion
 from gsd_tui.markdown import lists
-from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
@@ -21,7 +21,7 @@ MAX_POINTS = 200
 _PARTS = {
     "deferred": r"out[ -]of[ -]scope|non[ -]?goals?|not in scope|won.t (?:have|do)|future|deferred|later",
     "": r"status|(?:\w+ )?(?:alternatives?|options?)\b|pros\b|rejected|open (?:questions|issues)|decision drivers"
-    r"|deciders|risks|references|links|appendix|revision|change ?log|timeline",
+    r"|deciders|risks|references|links|appendix|revision|change ?log|timeline|confirmation$|more information",
     "insights": r"(?:\w+ )?consequences|current (?:state|system)|existing",
     "decisions": r"(?:[\w-]+ ){0,2}(?:decisions?|requirements?|constraints?|criteria|features?)\b|user stories"
     r"|must[ -]haves?|in[ -]scope|(?:proposed )?solution",
@@ -32,11 +32,14 @@ _NOT_IN_FORCE = re.compile(r"\W*(superseded|rejected|deprecated|withdrawn|obsole
 _PART = re.compile(
     r"[\W\d]*(?:" + "|".join(f"(?P<{name or 'unread'}>{words})" for name, words in _PARTS.items()) + ")", re.IGNORECASE
 )
+_UNDERLINE = re.compile(r"(={3,}|-{3,}|~{3,})\s*$")
+_ASCIIDOC_HEADING = re.compile(r"(={1,6}) (?=\S)")
+_LABEL = re.compile(r"\*\*([^*]+?):?\*\*:?\s*$|([^\W\d][\w -]{0,30}):\s*$")
 
 
 def read_source(text: str, name: str) -> Discussion:
     """`name` is the document's path, as the planner will find it."""
-    document = Document(text)
+    document = _with_marked_headings(Document(text))
     _require_in_force(document, name)
     found: dict[str, list[str]] = {}
     for part, start, end in _parts(document):
@@ -50,6 +53,26 @@ def read_source(text: str, name: str) -> Discussion:
         raise UsageError(f"{name} makes over {MAX_POINTS} points", "Give the part of it that is about this phase.")
     boundary = "\n".join(found.get("boundary", []))
     return Discussion(boundary, decisions, [name], *(found.get(part, []) for part in ("insights", "ideas", "deferred")))
+
+
+def _with_marked_headings(document: Document) -> Document:
+    """Underlined and AsciiDoc headings get `#` marks, and so do labels that stand for headings.
+
+    Among real headings a label only leads into a list, unless that list is of what was left out.
+    """
+    splices = []
+    lines = ["", *document.prose, ""]
+    for at, (above, line, below) in enumerate(zip(lines, lines[1:], lines[2:], strict=False)):
+        starts_block = not above.strip() or _UNDERLINE.match(above)
+        if starts_block and line[:1].isalnum() and (underline := _UNDERLINE.match(below)):
+            splices.append(Splice(at, at + 2, [f"{'#' * ('=-~'.index(underline[1][0]) + 1)} {line}", ""]))
+        elif marks := _ASCIIDOC_HEADING.match(line):
+            splices.append(Splice(at, at + 1, [f"{'#' * len(marks[1])} {line[marks.end() :]}"]))
+        elif label := _LABEL.match(line):
+            part = _PART.match(words := label[1] or label[2])
+            if part and (part.lastgroup == "deferred" or len(document.headings) <= 1):
+                splices.append(Splice(at, at + 1, [f"###### {words}"]))
+    return document.edited(splices)
 
 
 def _require_in_force(document: Document, name: str) -> None:

@@ -1,5 +1,7 @@
 """`discuss-phase --from`, canonical references, and what a discussion and a plan read first."""
 
+import re
+
 import pytest
 
 from gsd_tui.layouts.gsd.context import decisions
@@ -83,8 +85,10 @@ def test_a_prd_becomes_the_context(tmp_path, dress):
     assert text(tmp_path, CONTEXT) == context
 
 
-def test_an_adr_gives_its_decision_and_not_the_options_that_it_weighed(tmp_path):
-    done(write_files(write_sample(tmp_path), {"adr.md": ADR}), "discuss-phase", "2", "--from", "adr.md")
+@pytest.mark.parametrize("heading", [r"\g<0>", r"\1\n-----", r"== \1", r"**\1:**", r"\1:"])
+def test_an_adr_gives_its_decision_and_not_the_options_that_it_weighed(tmp_path, heading):
+    adr = re.sub(r"(?m)^##+ (.*)", heading, ADR + "\n## Decision\n\n**Out of scope:**\n- Replicas\n")
+    done(write_files(write_sample(tmp_path), {"adr.md": adr}), "discuss-phase", "2", "--from", "adr.md")
     context = text(tmp_path, CONTEXT)
     assert decisions(context) == ["D-01: We use SQLite."] and "Postgres" not in context
     assert "Backups are one file" in tag_text(context, "code_context")
