@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from gsd_tui.model.errors import IoViolation, UnreadableFile
 from gsd_tui.model.paths import is_denied, normalised
 from gsd_tui.store.guard import Guard
-from gsd_tui.store.links import followed_target
+from gsd_tui.store.links import followed_target, is_link
 from gsd_tui.store.stamps import stamp_of
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -202,6 +202,6 @@ def _holds_link(folder: str, names: list[str]) -> bool:
     """Only the part of a path below a real folder can hold a link, and looking at that is far cheaper than realpath."""
     for name in names:
         folder += os.sep + name
-        if os.path.islink(folder):
+        if is_link(folder):
             return True
     return False

@@ -5,11 +5,14 @@ in our state folder, and holds for as long as the link leads to the same place.
 """
 
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.paths import PLANNING_FOLDERS
 from gsd_tui.store.state import state_folder, write_atomically
+
+_JUNCTION_TAG = 0xA0000003
 
 
 class PlanningLink(NamedTuple):
@@ -17,8 +20,19 @@ class PlanningLink(NamedTuple):
     target: Path
 
 
+def is_junction(status: os.stat_result) -> bool:
+    """On Windows, folders are most often linked by these, which Python does not count as links."""
+    return getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
+def is_link(path: str) -> bool:
+    if os.path.islink(path):
+        return True
+    return sys.platform == "win32" and os.path.lexists(path) and is_junction(os.lstat(path))
+
+
 def planning_link(root: Path, name: str) -> PlanningLink | None:
-    if name not in PLANNING_FOLDERS or not (os.path.islink(f"{root}/{name}") and os.path.isdir(root / name)):
+    if name not in PLANNING_FOLDERS or not (is_link(f"{root}/{name}") and os.path.isdir(root / name)):
         return None
     return PlanningLink(name, Path(os.path.realpath(root / name)))
 

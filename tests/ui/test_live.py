@@ -4,6 +4,9 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
+from gsd_tui.runners.isolation.copying import make_link
 from gsd_tui.services import watching
 from tests.dalton_projects import dalton_project
 from tests.projects import plan, roadmap, summary
@@ -109,7 +112,8 @@ async def test_a_load_that_fails_is_told_and_loses_no_change(tmp_path, monkeypat
 async def test_a_linked_planning_folder_is_followed_on_a_key_and_then_watched(tmp_path):
     elsewhere = three_tasks(tmp_path / "elsewhere") / ".planning"
     (tmp_path / "shed").mkdir()
-    (tmp_path / "shed/.planning").symlink_to(elsewhere)
+    if not make_link(tmp_path / "shed/.planning", str(elsewhere)):
+        pytest.skip("this system makes no links, as Wine does not")
     async with drive(tmp_path / "shed", watch=True) as user:
         assert "follow the link (n)" in user.text("header")
         await user.press("n")
