@@ -93,8 +93,9 @@ def _unprotected(missing: Unavailable) -> str:
 
 
 def _once(advice: str) -> str:
+    """Whoever follows the advice to install it may then need the advice on how to let it start."""
     given = state_home() / "bubblewrap-advice-given"
-    if not advice or given.exists():
+    if not advice or (given.exists() and given.read_bytes() == advice.encode()):
         return ""
-    write_atomically(given, b"")
+    write_atomically(given, advice.encode())
     return advice

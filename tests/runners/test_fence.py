@@ -163,10 +163,12 @@ def test_a_bubblewrap_that_does_not_start_is_not_trusted(root, tmp_path, monkeyp
     assert fence.stray_writes == ["x"]
 
 
-def test_how_to_get_bubblewrap_is_said_once(root, monkeypatch):
+def test_how_to_get_bubblewrap_is_said_once_and_then_how_to_let_it_start(root, tmp_path, monkeypatch):
     offer_bubblewrap(monkeypatch, False)
     copy = working_copy(root)
     assert ["install" in fenced(copy, "true")[0].advice for _ in range(2)] == [sys.platform == "linux", False]
+    replace_bubblewrap(monkeypatch, tmp_path, "echo Permission denied >&2; exit 1")
+    assert ["AppArmor" in fenced(copy, "true")[0].advice for _ in range(2)] == [sys.platform == "linux", False]
 
 
 def test_the_report_is_written_in_the_copy_and_is_no_work(root, bubblewrap):
