@@ -24,7 +24,8 @@ _IDENTITY = {"user.name": "Demo", "user.email": "demo@example.invalid", "commit.
 def demo_project(layout: str) -> Iterator[Path]:
     """The copy, and what we remembered about it, are gone afterwards."""
     with tempfile.TemporaryDirectory(prefix="gsd-tui-demo-", ignore_cleanup_errors=True) as folder:
-        root = Path(folder).resolve()
+        # The list of projects looks beside the open one, where the temporary folder holds much else.
+        root = Path(folder).resolve() / layout
         _copy(_DEMOS / f"{layout}-project", root)
         with suppress(git.GitFailed):
             _commit_all(root)

@@ -25,7 +25,7 @@ def project_block(root: Path, row: ProjectRow | None, *, is_open: bool) -> Block
             second = [*_progress(row, 6), ("  ", ""), _next(row)]
             return [spread(name, _needs(row), width), spread(second, _runs(row), width)]
         column = min(width // 3, _WIDEST_NAME)
-        progress = [*padded(_progress(row, 10), 17), (row.milestone or "", "muted")]
+        progress = [*padded(_progress(row, 10), 17), (" ", ""), (row.milestone or "", "muted")]
         first = [*padded(name, column - 2), ("  ", ""), *padded(progress, _PROGRESS_CELLS), (" ", ""), _next(row)]
         return [spread(first, _needs(row), width), spread(folder, _runs(row), width)]
 
