@@ -15,8 +15,10 @@ import psutil
 import pytest
 
 from gsd_tui.runners import shell
+from gsd_tui.store.settings import settings_file
 from gsd_tui.store.spelling import ignores_case
 from tests.projects import gsd_project, plan, uat
+from tests.scripted import acp_agent
 from tests.support import read_files, run_cli, status, wait_until, write_files
 
 PYTHON = shlex.quote(Path(sys.executable).as_posix())
@@ -64,6 +66,16 @@ def test_a_whole_task_edits_a_batch_file_and_is_proven(tmp_path):
     work = implementer(tmp_path, "open('build.bat', 'ab').write(b'rem done\\r\\n')")
     assert "PROOF proven 01-01" in succeed(root, "do-next-task", "--exec", work, "--yes")
     assert (root / "build.bat").read_bytes() == b"rem\r\nrem done\r\n"
+
+
+def test_an_agent_whose_path_is_typed_in_the_settings_does_a_task(tmp_path):
+    root = project(tmp_path, ["app.py"], "open('app.py').read() == 'done'", {"app.py": ""})
+    *_, agent, steps = acp_agent.command(["write", "app.py", "done"])
+    start = f"import runpy, sys\nsys.argv[1:] = [{steps!r}]\nrunpy.run_path({agent!r}, run_name='__main__')\n"
+    script = write_files(tmp_path, {"my agent.py": start}) / "my agent.py"
+    write_files(settings_file().parent, {"config.toml": f"""[agents]\nmine = '"{sys.executable}" "{script}"'\n"""})
+    assert "PROOF proven 01-01" in succeed(root, "do-next-task", "--agent", "mine", "--yes")
+    assert (root / "app.py").read_text() == "done"
 
 
 def test_the_projects_absolute_path_and_its_packages_lead_to_the_tree_under_test(tmp_path):
