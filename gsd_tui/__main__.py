@@ -2,8 +2,8 @@
 
 import sys
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from gsd_tui.cli.options import Arguments, split_arguments
 from gsd_tui.cli.process import (
     as_error,
     collect_rarely,
@@ -13,18 +13,23 @@ from gsd_tui.cli.process import (
     require_home,
     require_terminal,
 )
-from gsd_tui.cli.terminal import Terminal
-from gsd_tui.commands.usage import Parser
 from gsd_tui.model.errors import Cancelled, GsdError
-from gsd_tui.services.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gsd_tui.cli.terminal import Terminal
+    from gsd_tui.services.workspace import Workspace
 
 
 def main() -> int:
+    # Before the imports, which are most of what a command makes.
+    collect_rarely()
+    from gsd_tui.cli.terminal import Terminal
+
     prepare_streams()
     terminal = Terminal()
     signals: list[int] = []
     try:
-        _dispatch(split_arguments(sys.argv[1:]), terminal, signals)
+        _dispatch(sys.argv[1:], terminal, signals)
         return 0
     except BrokenPipeError:
         # The reader has gone, as `head` does.
@@ -43,7 +48,12 @@ def main() -> int:
     return 128 + signals[0] if signals else error.exit_status
 
 
-def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> None:
+def _dispatch(argv: list[str], terminal: "Terminal", signals: list[int]) -> None:
+    from gsd_tui.cli.options import split_arguments
+    from gsd_tui.commands.usage import Parser
+    from gsd_tui.services.workspace import Workspace
+
+    arguments = split_arguments(argv)
     require_home()
     if not arguments.words:
         _open_app(Workspace(arguments.folder, arguments.layout, arguments.workstream))
@@ -52,7 +62,6 @@ def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> N
 
         print_completion(arguments.words[1:])
     elif arguments.words[0].removeprefix("/") != "demo":
-        collect_rarely()
         from gsd_tui.cli.main import run
 
         interrupt_on_signals(signals)
@@ -65,7 +74,7 @@ def _dispatch(arguments: Arguments, terminal: Terminal, signals: list[int]) -> N
             _open_app(Workspace(root))
 
 
-def _open_app(workspace: Workspace) -> None:
+def _open_app(workspace: "Workspace") -> None:
     require_terminal()
     from gsd_tui.ui.startup import run_app
 
