@@ -28,7 +28,7 @@ from tests.runners.repositories import commit, repository
 from tests.support import write_files
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
-STARTS, CHANGES, KEYS, RELOADS, IDLE_SECONDS = 9, 21, 100, 1000, 10
+STARTS, CHANGES, KEYS, RELOADS, IDLE_SECONDS = 9, 21, 100, 1000, 65
 EARLY_SECONDS = (0, 0.2, 0.6, 1.2)
 DOWN, UP = "\x1b[B", "\x1b[A"
 # An agent that says fifty pieces a second, for ten minutes.
@@ -124,6 +124,7 @@ class Bench:
         )
 
     def idle(self):
+        """For over a minute, since the app renews its times once a minute."""
         with self._open(self.ours) as app, self._open(BARE) as bare:
             before = [side.wake_ups() for side in (app, bare)]
             time.sleep(IDLE_SECONDS)

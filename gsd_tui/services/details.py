@@ -9,7 +9,7 @@ from gsd_tui.model.jobs import Job
 from gsd_tui.model.next_step import phase_step
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.run import RunSummary
+from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.model.task import Task
 from gsd_tui.services.documents import listing
 from gsd_tui.services.status import Next, next_for

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.batch import Batch
-from gsd_tui.model.run import QuestionKind, RunState, RunSummary
+from gsd_tui.model.run_summary import QuestionKind, RunState, RunSummary
 from gsd_tui.services.batch_index import read_batches
 from gsd_tui.services.run_index import CHANGE_SIGNAL, read_run_index, runs_folder
 

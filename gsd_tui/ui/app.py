@@ -26,8 +26,11 @@ class GsdApp(BaseApp):
         self.bench = Workbench(workspace, reading, watch=watch)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        remembered = remembered_theme()
-        self.theme = remembered if remembered and remembered in self.usable_themes else DARK.name
+        # Setting the theme would have the styles parsed a second time. Textual starts out dark, as this one is.
+        self.set_reactive(BaseApp.theme, DARK.name)
+        self.stylesheet.set_variables(self.get_css_variables())
+        if (remembered := remembered_theme()) and remembered in self.usable_themes:
+            self.theme = remembered
 
     def get_default_screen(self) -> Workbench:
         return self.bench

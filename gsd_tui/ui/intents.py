@@ -21,7 +21,7 @@ from gsd_tui.model.next_step import StepKind, current_phase, next_task
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Feature
-from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.run_summary import OWNER, RunState, RunSummary
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted

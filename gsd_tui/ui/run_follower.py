@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual.timer import Timer
 
-from gsd_tui.model.run import OWNER, RunState
+from gsd_tui.model.run_summary import OWNER, RunState
 from gsd_tui.model.words import RUN_LOOKS, run_look
 from gsd_tui.services.following import Runs, news, read_runs
 from gsd_tui.ui.base_app import app_of

@@ -11,7 +11,7 @@ from gsd_tui.model.actions.phases import SetTask
 from gsd_tui.model.actions.unattended import SayToRun, StopRuns
 from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.remedies import finding_remedy
-from gsd_tui.model.run import RunState
+from gsd_tui.model.run_summary import RunState
 from gsd_tui.services import dismissals
 from gsd_tui.services.dialog import NO, Option, Prompt, Question
 from gsd_tui.ui import intents

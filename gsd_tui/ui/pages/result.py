@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from gsd_tui.model.run import OWNER, RunSummary
+from gsd_tui.model.run_summary import OWNER, RunSummary
 from gsd_tui.model.text import counted
 from gsd_tui.ui.draw.blocks import Block, Place, gap, key_row, paragraph, prose, row, section
 from gsd_tui.ui.draw.diff import DiffLine, diff_blocks

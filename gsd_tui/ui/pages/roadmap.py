@@ -10,7 +10,7 @@ from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.next_step import StepKind, next_task
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
-from gsd_tui.model.run import RunState, RunSummary
+from gsd_tui.model.run_summary import RunState, RunSummary
 from gsd_tui.model.task import Priority, Task
 from gsd_tui.model.text import counted
 from gsd_tui.model.words import PHASE_LOOKS, run_look, task_look, task_progress

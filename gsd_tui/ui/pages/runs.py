@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gsd_tui.model.batch import totals
-from gsd_tui.model.run import OWNER, QuestionKind, RunState, RunSummary
+from gsd_tui.model.run_summary import OWNER, QuestionKind, RunState, RunSummary
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, duration, one_line
 from gsd_tui.model.words import Look, run_look, task_look

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.run import RunSummary
+from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import revealed, shortened
 from gsd_tui.model.words import run_look, task_look
