@@ -8,11 +8,12 @@ from gsd_tui.store.settings import load_preferences, load_settings, settings_fil
 
 def own_agent_command(slash_command: str) -> list[str]:
     """The argv, for no shell: `own_agent` of the settings, else the agent chosen last, else the first one installed."""
-    if not slash_command.startswith("/"):
+    if not slash_command.startswith(("/", "$")):
         raise GsdError(f"{slash_command} is not a slash command")
     settings = load_settings()
     presets = [agent for agent in agents(settings) if agent.interactive]
-    template, slash = settings.own_agent, "/"
+    # A project that is set up for Codex spells it with `$`. A preset's own spelling comes first.
+    template, slash = settings.own_agent, slash_command[0]
     if len(template) <= 1:
         presets.sort(key=lambda agent: agent.name != load_preferences().agent)
         if template:
@@ -26,6 +27,6 @@ def own_agent_command(slash_command: str) -> list[str]:
         raise GsdError("no agent of your own was found", advice)
     if (program := find_program(template[0])) is None:
         raise GsdError(f"your agent {template[0]} was not found", advice)
-    prompt = slash + slash_command.removeprefix("/")
+    prompt = slash + slash_command[1:]
     arguments = template[1:] if any(PROMPT in word for word in template) else (*template[1:], PROMPT)
     return [program, *(word.replace(PROMPT, prompt) for word in arguments)]

@@ -1,5 +1,6 @@
 """What the app knows of one open project. It holds no widget, and another project gets another."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from gsd_tui.services.recent import Recent
 
 RECENT_REST_SECONDS = 0.7
+RECENT_FRESH_SECONDS = 60
+_AT_WORK_SECONDS = 3600
 
 
 class StateListener(Protocol):
@@ -78,6 +81,8 @@ class ProjectState:
         self._writes = SerialWorker(pump, self.fail, skips=False)
         self._recent = SerialWorker(pump, self.fail)
         self._recent_is_due, self._recent_read_at = False, 0.0
+        # When a change to the project was last seen.
+        self._changed_at = -math.inf
         self._watch_files = watch
         self._has_loaded = False
 
@@ -106,6 +111,13 @@ class ProjectState:
             self._pump.set_timer(rest, self._start_recent)
         else:
             self._start_recent()
+
+    def look_for_edits(self, *, is_user_here: bool) -> None:
+        """Nothing watches uncommitted files. They are listed anew while somebody is at work, and an idle app rests."""
+        now = time.monotonic()
+        is_old = now - self._recent_read_at > RECENT_FRESH_SECONDS
+        if is_old if is_user_here else now - self._changed_at < _AT_WORK_SECONDS:
+            self.read_recent()
 
     def note_look(self) -> None:
         """What has been on screen is no news next time."""
@@ -168,10 +180,14 @@ class ProjectState:
     def _load(self) -> View:
         if self._watch_files:
             later = self._pump.call_later
-            self._live.watch(partial(later, self.reload), partial(later, self._listener.runs_signalled))
+            self._live.watch(partial(later, self._files_changed), partial(later, self._listener.runs_signalled))
         view = self._live.load()
         # The quick reading may have shown a change that this load began too early to see.
         return self._live.load() if self._quick and self._live.is_behind else view
+
+    def _files_changed(self) -> None:
+        self._changed_at = time.monotonic()
+        self.reload()
 
     def _follow_quick_reading(self, reading: QuickReading) -> None:
         while status := reading.next_status():

@@ -74,6 +74,7 @@ class Workbench(Screen[None]):
     async def press(self, event: events.Key) -> bool:
         """False leaves the key to Textual."""
         key = key_name(event)
+        self.state.look_for_edits(is_user_here=True)
         if self.state.notice or self.state.news:
             self.state.notice, self.state.news = None, ""
             self.keys_changed()
@@ -159,10 +160,10 @@ class Workbench(Screen[None]):
         self.state.start()
 
     def _keep_time(self) -> None:
-        """For "3 min ago", and for uncommitted files, which nothing watches."""
-        self.grid.roadmap.redraw()
-        self.grid.detail.redraw()
-        self.state.read_recent()
+        """For "3 min ago"."""
+        for pane in (self.grid.roadmap, self.grid.detail, self.grid.activity):
+            pane.redraw()
+        self.state.look_for_edits(is_user_here=False)
 
     def _found(self) -> None:
         self._footer.display = not self._finder.is_open

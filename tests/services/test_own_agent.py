@@ -23,6 +23,12 @@ def test_with_no_setting_it_is_the_agent_chosen_last_or_else_one_that_is_install
     assert own_agent_command(SLASH) == [str(programs / "codex"), "$gsd-discuss-phase 3; rm x"]
 
 
+def test_a_command_that_is_spelled_for_codex_is_respelled_only_for_another_preset(programs):
+    assert own_agent_command("$gsd-progress") == [str(programs / "claude"), "/gsd-progress"]
+    write_files(settings_file().parent, {"config.toml": "own_agent = 'mine'"})
+    assert own_agent_command("$gsd-progress") == [str(programs / "mine"), "$gsd-progress"]
+
+
 @pytest.mark.parametrize(
     ("setting", "arguments"),
     [("mine", [SLASH]), ("mine --fast", ["--fast", SLASH]), ("mine --say={prompt} -i", [f"--say={SLASH}", "-i"])],

@@ -40,6 +40,18 @@ async def test_commits_of_another_agent_show_live_and_are_news_only_once(tmp_pat
 
 
 @story
+async def test_an_edit_to_the_code_shows_at_the_first_key_after_a_while(tmp_path, monkeypatch):
+    commit(three_tasks(tmp_path), "docs: plan the shed")
+    async with drive(tmp_path, size=(160, 40)) as user:
+        write_files(tmp_path, {"notes.txt": "mine\n"})
+        await user.press("k")
+        assert "notes.txt" not in user.text("activity")
+        monkeypatch.setattr("gsd_tui.ui.state.RECENT_FRESH_SECONDS", 0)
+        await user.press("j")
+        assert "?? notes.txt" in user.text("activity")
+
+
+@story
 async def test_a_done_task_leads_with_its_result(tmp_path):
     commit(three_tasks(tmp_path), "docs: plan the shed")
     commit(write_files(tmp_path, {"app.py": "done\n"}), "feat(01-02): list the tools")
