@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.labels import label_pattern
 from gsd_tui.model.text import one_line, printable
 
 _LABELS = {
@@ -26,10 +27,7 @@ _LABELS = {
 }
 _COMMA_SEPARATED = ("files", "deletes", "read_first", "requirements", "depends_on", "gaps")
 _ANY_LABEL = "|".join(_LABELS.values())
-_LABEL = re.compile(
-    r"\*{0,2}(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()) + r")(?::\*\*|\*{0,2} ?[:：])",
-    re.IGNORECASE,
-)
+_LABEL = re.compile(label_pattern("|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())), re.IGNORECASE)
 _LABEL_IN_LINE = re.compile(rf"(?:[;|]| [—–-]|(?<=\.)) (?=(?:{_ANY_LABEL}):)|(?<=\S) (?=acceptance:)", re.IGNORECASE)
 _TYPED_LINE_BREAK = re.compile(rf"\\n(?=(?:\\n)? {{0,8}}(?:[-*] |\d+[.)] |(?:{_ANY_LABEL}):))", re.IGNORECASE)
 _NUMBERED = re.compile(

@@ -15,6 +15,7 @@ from textual.message_pump import MessagePump
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.ui.draw.span_styles import SpanStyles
+from gsd_tui.ui.screen_roles import TakesKeys
 from gsd_tui.ui.worker import caught_up
 
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
@@ -22,8 +23,6 @@ _LONGEST_NOTIFICATION = 200
 
 
 class BaseApp(App[bool]):
-    """A screen with `async def press(event) -> bool` gets every key first, and False leaves the key to Textual."""
-
     ENABLE_COMMAND_PALETTE = False
     last_key = ""
     last_key_at = 0.0
@@ -48,8 +47,8 @@ class BaseApp(App[bool]):
                 # It was typed while the app was closing.
                 return
             self.app_focus, self.last_key, self.last_key_at = True, event.key, time.monotonic()
-            press = getattr(self.screen, "press", None)
-            if (press and await press(event)) or await self._edit_field(event):
+            screen = self.screen
+            if (isinstance(screen, TakesKeys) and await screen.press(event)) or await self._edit_field(event):
                 return
         await super().on_event(event)
 

@@ -22,6 +22,7 @@ from gsd_tui.ui.panes.finder import Finder
 from gsd_tui.ui.panes.grid import PaneGrid
 from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.run_follower import RunFollower
+from gsd_tui.ui.screen_roles import FollowsProject
 from gsd_tui.ui.selection import Selection
 from gsd_tui.ui.state import ProjectState
 
@@ -88,8 +89,8 @@ class Workbench(Screen[None]):
             self.selection.opened = None
         self.selection.show()
         for screen in self.app.screen_stack:
-            if project_changed := getattr(screen, "project_changed", None):
-                project_changed()
+            if isinstance(screen, FollowsProject):
+                screen.project_changed()
 
     def recent_changed(self) -> None:
         self._show_recent()

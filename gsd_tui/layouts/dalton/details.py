@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gsd_tui.layouts.dalton.spellings import is_blank
+from gsd_tui.markdown.labels import label_pattern
 
 
 class Label(StrEnum):
@@ -28,11 +29,10 @@ class Label(StrEnum):
 
 
 _LABELS = {label.lower(): label for label in Label} | {"acceptance criteria": Label.ACCEPTANCE, "note": Label.NOTES}
-_LABEL = re.compile(
-    rf"(?P<lead>\s*(?:[-*+] +|#{{1,6}} +)?)[*_]{{0,2}}(?P<name>{'|'.join(sorted(_LABELS, key=len, reverse=True))})"
-    r"(?: (?:for )?\(?(?P<task>[a-z]{0,8}\d[\w.-]*)\)?)?[*_]{0,2}(?: ?[:：][*_]{0,2}|\s*$)[ \t]*",
-    re.IGNORECASE,
+_NAME = (
+    rf"(?P<name>{'|'.join(sorted(_LABELS, key=len, reverse=True))})(?: (?:for )?\(?(?P<task>[a-z]{{0,8}}\d[\w.-]*)\)?)?"
 )
+_LABEL = re.compile(rf"(?P<lead>\s*(?:[-*+] +|#{{1,6}} +)?){label_pattern(_NAME, or_alone=True)}[ \t]*", re.IGNORECASE)
 BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _CELL_MANIFEST = re.compile(r"[*_]{0,2}context manifest[*_]{0,2} ?:(?:\*\*|__)?(?=\s|`|<|\w|$)", re.IGNORECASE)

@@ -20,6 +20,7 @@ from gsd_tui.layouts.dalton.spellings import says_nothing, status_in
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.fields import field
 from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.labels import label_pattern
 from gsd_tui.markdown.lists import items
 from gsd_tui.model.ids import phase_id
 from gsd_tui.model.paths import normalised
@@ -35,11 +36,9 @@ class Role(StrEnum):
 
 
 _ROLES = {"active": Role.ACTIVE, "current": Role.ACTIVE, "next": Role.NEXT, "completed": Role.COMPLETED}
-_ROLE = r"(active|current|next|completed)(?:[\s_]phases?)?"
+_ROLE = r"(?P<role>active|current|next|completed)(?:[\s_]phases?)?"
 _ROLE_HEADING = re.compile(rf"\W{{0,4}}{_ROLE}(?: ?\([^()]*\))?\W{{0,4}}", re.IGNORECASE)
-_ROLE_LABEL = re.compile(
-    rf"[\s>#*_-]{{0,8}}(?:{_ROLE}[*_]{{0,2}} ?:[*_]{{0,2}}|PHASE_(active|next)\b)\s*", re.IGNORECASE
-)
+_ROLE_LABEL = re.compile(rf"[\s>#*_-]{{0,8}}?(?:{label_pattern(_ROLE)}|PHASE_(?P<key>active|next)\b)\s*", re.IGNORECASE)
 _STATE_SUFFIX = re.compile(r"(?:[(\[](?:completed?|done|cancell?ed|superseded|deferred|skipped)[)\]]|[✓✔✅])$", re.I)
 # A Markdown link, or a path that stands by itself.
 TARGET = re.compile(
@@ -200,7 +199,7 @@ class Roadmap:
     def _read_label(self, label: re.Match[str], at: int, within: Role | None) -> tuple[list[Pointer], Role | None]:
         """The pointers on the line, and the role of the list below it if the label stands alone."""
         role, rest = role_of(label), label.string[label.end() :]
-        found = _pointers(role, at, rest, numbered=bool(label[2]))
+        found = _pointers(role, at, rest, numbered=bool(label["key"]))
         # Without "phase" in it, the label could start any sentence.
         if "phase" not in label[0].lower() and not within:
             return [pointer for pointer in found if pointer.path and phase_of_file(pointer.path)], None
@@ -217,7 +216,7 @@ class Roadmap:
 
 
 def role_of(label: re.Match[str]) -> Role:
-    return _ROLES[(label[1] or label[2]).lower()]
+    return _ROLES[(label["role"] or label["key"]).lower()]
 
 
 def role_label(document: Document, heading: Heading) -> re.Match[str] | None:

@@ -29,6 +29,7 @@ from gsd_tui.ui.running.log_entry import LogEntry
 from gsd_tui.ui.running.reports import Reports
 from gsd_tui.ui.running.runner import Runner
 from gsd_tui.ui.running.screens import screen_for
+from gsd_tui.ui.screen_roles import HasRecap
 from gsd_tui.ui.selection import Selection
 
 _FROM_SELECTION = (ParamKind.PHASE, ParamKind.TASK)
@@ -185,7 +186,8 @@ class Launcher:
     def _open(self, screen: Screen[Any]) -> None:
         async def closed(action: Action | None) -> None:
             self._state.reload(everything=True)
-            self._log_recap(getattr(screen, "recap_title", "UAT"), getattr(screen, "recap", ()))
+            if isinstance(screen, HasRecap):
+                self._log_recap(screen.recap_title, screen.recap)
             await self.launch(action)
 
         self._app.push_screen(screen, closed)

@@ -37,6 +37,7 @@ class UatScreen(Screen[Action | None]):
     Whatever touches the queue runs on the app's own turn, as keys do, so a reload never falls inside an answer.
     """
 
+    recap_title = "UAT"
     CSS_PATH = STYLES / "uat.tcss"
     SCOPED_CSS = False
     AUTO_FOCUS = ""
