@@ -10,13 +10,18 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from gsd_tui.runners import shell
+from gsd_tui.store import disk
+from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.settings import settings_file
 from gsd_tui.store.spelling import ignores_case
+from gsd_tui.store.state import write_atomically
+from gsd_tui.store.transaction import commit
 from tests.projects import gsd_project, plan, uat
 from tests.scripted import acp_agent
 from tests.support import read_files, run_cli, status, wait_until, write_files
@@ -59,6 +64,18 @@ def test_status_a_write_and_its_undo(tmp_path):
     assert b"result: pass\r\n" in read_files(root)[f".planning/{FOLDER}/01-UAT.md"]
     succeed(root, "undo")
     assert read_files(root) == before
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows keeps an open file from being replaced")
+def test_a_write_waits_for_whoever_has_the_file_open_and_keeps_what_they_wrote(tmp_path, monkeypatch):
+    files = ProjectFiles(write_files(tmp_path, {"notes.md": "old", "record": "old"}))
+    with open(tmp_path / "notes.md", "a") as editor:
+        monkeypatch.setattr(disk, "time", SimpleNamespace(sleep=lambda _: (editor.write(", theirs"), editor.close())))
+        commit(files, "edit", lambda change: change.write("notes.md", change.read("notes.md") + ", ours"))
+    with open(tmp_path / "record") as reader:
+        monkeypatch.setattr(disk, "time", SimpleNamespace(sleep=lambda _: reader.close()))
+        write_atomically(tmp_path / "record", b"new")
+    assert read_files(tmp_path) == {"notes.md": b"old, theirs, ours", "record": b"new"}
 
 
 def test_a_whole_task_edits_a_batch_file_and_is_proven(tmp_path):

@@ -2,11 +2,25 @@
 
 import os
 import stat
+import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 # No translation of line ends, no following a link, no waiting for the other end of a named pipe.
 PLAIN_FILE = getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_PAUSES_FOR_READERS = [0.002] * 50 + [0.05] * 38 if sys.platform == "win32" else []
+
+
+def once_unread(change: Callable[[], object]) -> None:
+    """Windows refuses to replace or remove a file while anyone has it open, as the app and virus scanners do."""
+    for pause in _PAUSES_FOR_READERS:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
 def temporary_for(path: Path, pid: int | None = None) -> Path:
@@ -43,7 +57,7 @@ def replace_file(path: Path, temporary: Path, data: bytes, mode: int | None = No
     remove_file(temporary)
     try:
         create_file(temporary, data, mode)
-        os.replace(temporary, path)
+        once_unread(lambda: os.replace(temporary, path))
     finally:
         remove_file(temporary)
 
@@ -51,7 +65,7 @@ def replace_file(path: Path, temporary: Path, data: bytes, mode: int | None = No
 def remove_file(path: Path) -> None:
     # A read-only file system refuses to unlink even a name that is not there.
     if os.path.lexists(path):
-        path.unlink(missing_ok=True)
+        once_unread(lambda: path.unlink(missing_ok=True))
 
 
 def sync_folder(folder: Path) -> None:

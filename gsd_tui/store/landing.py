@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError, IoViolation, SpecGap, UnreadableFile
 from gsd_tui.model.paths import folders_of
-from gsd_tui.store.disk import create_file, mode_of, remove_file, sync_folder, temporary_for
+from gsd_tui.store.disk import create_file, mode_of, once_unread, remove_file, sync_folder, temporary_for
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.journal import Journal, Step, Version, Write
 from gsd_tui.store.spelling import Spelling
@@ -85,10 +86,8 @@ class Landing:
                 for step in self._write.steps:
                     self._stage(step)
             for step in self._write.steps:
-                if not holds(self._files, self._write, step.path, step.before):
-                    raise ChangedMeanwhile(step.path)
-                reached.append(step)
-                self._swap(step)
+                with writing(step.path):
+                    once_unread(partial(self._swap_unless_changed, step, reached))
             self._finish()
         except BaseException as error:
             if not self._journal.is_finished(self._write) and (changed := self._abandon(reached)):
@@ -155,13 +154,23 @@ class Landing:
             return False
         return True
 
+    def _swap_unless_changed(self, step: Step, reached: list[Step]) -> None:
+        """Each try compares anew, since whoever held the file open may have been writing it."""
+        if not holds(self._files, self._write, step.path, step.before):
+            raise ChangedMeanwhile(step.path)
+        reached.append(step)
+        try:
+            self._swap(step)
+        except PermissionError:
+            reached.pop()
+            raise
+
     def _swap(self, step: Step) -> None:
         target = self._files.root / step.path
-        with writing(step.path):
-            if step.after is None:
-                remove_file(target)
-            else:
-                os.replace(temporary_for(target, self._write.pid), target)
+        if step.after is None:
+            target.unlink(missing_ok=True)
+        else:
+            os.replace(temporary_for(target, self._write.pid), target)
 
     def _finish(self) -> None:
         prune(self._files, self._write.old_folders)
@@ -186,7 +195,8 @@ class Landing:
         for step in reversed(steps):
             if self._has_landed(step):
                 self._stage(step.inverse())
-                self._swap(step.inverse())
+                with writing(step.path):
+                    once_unread(partial(self._swap, step.inverse()))
             elif not self._waits(step):
                 changed.append(step.path)
         self._remove_temporaries(self._write.steps[-1:])

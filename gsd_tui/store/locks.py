@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.store.disk import PLAIN_FILE, create_file, remove_file, temporary_for
+from gsd_tui.store.disk import PLAIN_FILE, create_file, once_unread, remove_file, temporary_for
 from gsd_tui.store.files import PLANNING_LOCK, STATE_LOCK
 from gsd_tui.store.state import make_private_folder, state_folder, writing
 
@@ -97,7 +97,7 @@ def remove_locks_of(pid: int, folder: Path) -> None:
     for lock in reversed(GSD_LOCKS):
         path = folder / lock.name
         if (found := _look(path)) and _owner(lock, found) == pid:
-            path.unlink(missing_ok=True)
+            remove_file(path)
         remove_file(temporary_for(path, pid))
         remove_file(_stale_name(path, pid))
 
@@ -180,7 +180,7 @@ def _steal(path: Path, found: _Found) -> None:
     if _look(path) == found:
         stale = _stale_name(path, os.getpid())
         with suppress(FileNotFoundError):
-            os.replace(path, stale)
+            once_unread(lambda: os.replace(path, stale))
         remove_file(stale)
 
 
@@ -188,4 +188,4 @@ def _release(path: Path, content: bytes) -> None:
     # The write is over, and a lock that cannot be removed does not undo it. Recovery clears such a lock.
     with suppress(OSError):
         if (found := _look(path)) and found.content == content:
-            path.unlink()
+            remove_file(path)
