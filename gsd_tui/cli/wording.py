@@ -1,6 +1,5 @@
 """Remedies as the shell says them: a command to type, or options to add."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,8 +16,7 @@ class Wording(NamedTuple):
     options: Sequence[str]
 
     def command_line(self, action: Action) -> str:
-        call = call_for(action, self.running) or self.running
-        return f"{shlex.join(['gsd-tui', *self.options])} {call.command.name} {call.raw}".rstrip()
+        return (call_for(action, self.running) or self.running).line(self.options)
 
     def advice(self, remedies: Sequence[Remedy]) -> Iterator[str]:
         for label, action, _ in remedies:

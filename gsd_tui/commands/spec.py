@@ -1,7 +1,7 @@
 """The shape of a command, and running one."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
@@ -155,6 +155,10 @@ class Call(NamedTuple):
             for param in self.command.params
         }
         return self.command.service.action(**values)
+
+    def line(self, options: Sequence[str]) -> str:
+        """As it is typed in a shell, with these global options."""
+        return f"{shlex.join(['gsd-tui', *options])} {self.command.name} {self.raw}".rstrip()
 
     def announce(self, dialog: Dialog) -> None:
         """Prints ARGV, if the command has one."""

@@ -1,6 +1,5 @@
 """Giving each remedy a key. The shell words the same remedies as commands and options."""
 
-import shlex
 from collections.abc import Iterable
 
 from gsd_tui.commands.spec import Call
@@ -39,4 +38,4 @@ def command_line(workspace: Workspace, action: Action) -> str:
     """What does the same in a shell."""
     call = call_for(action)
     assert call is not None
-    return f"{shlex.join(['gsd-tui', *workspace.options])} {call.command.name} {call.raw}".rstrip()
+    return call.line(workspace.options)

@@ -66,10 +66,6 @@ class PhaseFile:
         """Of the entries that share an id, an open one stands for them all."""
         return [max(entries, key=lambda entry: entry.is_open) for entries in self._by_id.values()]
 
-    def text_of(self, section: str) -> str:
-        heading = self.document.section(section)
-        return self.document.body(heading) if heading else ""
-
     def points_of(self, section: str) -> tuple[str, ...]:
         """The items of a section or, where it is no list, its lines."""
         heading = self.document.section(section)

@@ -1,13 +1,10 @@
 """Adding to the plan: a phase for the roadmap, or an idea for the backlog."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from gsd_tui.layouts.lifecycle_format import NewPhase
 from gsd_tui.model.actions.lifecycle import AddPhase, Capture
 from gsd_tui.model.errors import GsdError, UsageError
 from gsd_tui.model.phase import Phase
-from gsd_tui.runners import git
+from gsd_tui.runners.git_worktrees import other_checkouts
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import Dialog, Hint, Line
 from gsd_tui.services.lifecycle import typed_input
@@ -51,7 +48,7 @@ def _added_elsewhere(workspace: Workspace) -> list[str]:
     ours = workspace.project().phases
     live, past = {phase.id for phase in ours if not phase.shipped}, {(phase.id, phase.title) for phase in ours}
     taken: list[str] = []
-    for root in _other_checkouts(workspace.root):
+    for root in other_checkouts(workspace.root):
         try:
             other = Workspace(root, workspace.layout.name, workspace.layout.workstream)
             phases = other.project().current_phases if other.root == root else []
@@ -59,11 +56,3 @@ def _added_elsewhere(workspace: Workspace) -> list[str]:
             continue
         taken += [phase.id for phase in phases if phase.id not in live and (phase.id, phase.title) not in past]
     return list(dict.fromkeys(taken))
-
-
-def _other_checkouts(root: Path) -> Iterator[Path]:
-    """The project's own folder in each of them, which need not be the top of the repository."""
-    listed = git.answer(root, "worktree", "list", "--porcelain").split("\n")
-    tops = [Path(line.removeprefix("worktree ")) for line in listed if line.startswith("worktree ")]
-    below = git.answer(root, "rev-parse", "--show-prefix") if len(tops) > 1 else ""
-    return (other for top in tops if len(tops) > 1 and (other := (top / below).resolve()) != root)

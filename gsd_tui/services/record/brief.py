@@ -109,7 +109,7 @@ def brief(
         _Section("## Threats to guard against", _bullets(spec.mitigations), plan, 2),
         _Section("## What the owner sets up", _bullets(spec.user_setup), plan),
         _Section("## The owner's answers so far", _bullets(f"{name}: {answer}" for name, answer in answers)),
-        *(_Section(f"## {part.name}", _instructions(part, spec, settings), plan, 4) for part in now),
+        *(_Section(f"## {part.name}", _instructions(part, spec), plan, 4) for part in now),
         _Section("## Stop here", "".join(stop[:1])),
         _Section("## Background", plan and f"The task is written down in {plan}. Read it for what is not given here."),
         *(_Section(f"## {title}", text, source) for title, text, source in project_guidance(workspace, settings)),
@@ -144,7 +144,7 @@ def _provided(spec: TaskSpec) -> str:
     return _bullets(f"{task_id}: {text}" for task_id, texts in spec.provided for text in texts)
 
 
-def _instructions(part: Part, spec: TaskSpec, settings: WorkSettings) -> str:
+def _instructions(part: Part, spec: TaskSpec) -> str:
     lead = [_TESTS_FIRST] if part.tdd or spec.kind == "tdd" else []
     if part.precondition:
         lead.append(f"This must hold first; stop and say so if you find that it does not: {part.precondition}")

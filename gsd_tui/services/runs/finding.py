@@ -33,8 +33,3 @@ def find_run(workspace: Workspace, task: str) -> RunSummary:
     if found := min(alike, key=lambda run: run.task != task, default=None):
         return found
     raise SpecGap(f"{task} has no run", "", Remedy("list the runs", ListRuns()))
-
-
-def to_review(workspace: Workspace) -> list[RunSummary]:
-    """What waits comes before what has landed."""
-    return sorted((run for run in latest_runs(workspace) if run.needs_owner), key=lambda run: run.wants_review)
