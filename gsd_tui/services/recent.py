@@ -3,6 +3,7 @@
 import time
 from typing import NamedTuple
 
+from gsd_tui.runners import git_log
 from gsd_tui.services.activity.finishing import finish_times
 from gsd_tui.services.activity.git_watch import git_paths
 from gsd_tui.services.activity.happenings import Activity, Happening, HappeningKind, read_activity
@@ -10,9 +11,11 @@ from gsd_tui.services.activity.last_look import FIRST_LOOK_SECONDS, LastLook
 from gsd_tui.services.status import Status
 from gsd_tui.services.workspace import Workspace
 
+_FEWEST_COMMITS = 8
+
 
 class Recent(NamedTuple):
-    """`new` happened since `look`, and `earlier` in the week before now. `finished` has the done tasks' times."""
+    """`new` happened since `look`, and `earlier` before it. `finished` has the done tasks' times."""
 
     activity: Activity
     look: LastLook
@@ -24,13 +27,15 @@ class Recent(NamedTuple):
 
 def read_recent(workspace: Workspace, status: Status, look: LastLook) -> Recent:
     activity = read_activity(workspace, status, look)
-    new, week_ago = list(activity.happenings), time.time() - FIRST_LOOK_SECONDS
-    is_first_look = look.inbox is None
-    week = () if is_first_look else read_activity(workspace, status, LastLook(week_ago)).happenings
+    new = list(activity.happenings)
+    # A week, or as far back as the last few commits where the project has been quiet.
+    last_commits = git_log.recent(workspace.root, limit=_FEWEST_COMMITS)
+    since = min([time.time() - FIRST_LOOK_SECONDS, *(commit.at for commit in last_commits)])
+    before = read_activity(workspace, status, LastLook(since)).happenings if since < look.at else ()
     # git dates a commit to the second. One that was pulled since the look is new, whatever its date.
     earlier = [
         happening
-        for happening in week
+        for happening in before
         if happening.at < int(look.at) and happening.kind is not HappeningKind.INBOX and happening not in new
     ]
     finished = sorted(finish_times(workspace, status.project.current_phases).values())

@@ -93,6 +93,7 @@ class Workbench(Screen[None]):
                 screen.project_changed()
 
     def recent_changed(self) -> None:
+        self.grid.show_news(self.state.view)
         self._show_recent()
         # Where the system refuses a watch, a run that starts elsewhere is found here.
         self.runs.look()

@@ -40,6 +40,17 @@ async def test_commits_of_another_agent_show_live_and_are_news_only_once(tmp_pat
 
 
 @story
+async def test_a_quiet_project_shows_its_last_commits_and_one_that_is_pulled_is_news_whatever_its_date(tmp_path):
+    commit(three_tasks(tmp_path), "docs: plan the shed", hours_ago=900)
+    async with drive(tmp_path, watch=True) as user:
+        await user.press("g")
+        assert "docs: plan the shed" in user.text("detail").partition("Before that")[2].partition("Next")[0]
+        await user.press("G")
+        commit(write_files(tmp_path, {"notes.txt": "x\n"}), "chore: tidy", hours_ago=800)
+        await user.see("1 new chore: tidy")
+
+
+@story
 async def test_an_edit_to_the_code_shows_at_the_first_key_after_a_while(tmp_path, monkeypatch):
     commit(three_tasks(tmp_path), "docs: plan the shed")
     async with drive(tmp_path, size=(160, 40)) as user:

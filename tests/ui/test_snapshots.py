@@ -1,5 +1,7 @@
 """How the main screens look. After a change that is meant: `pytest tests/ui/test_snapshots.py --snapshot-update`."""
 
+import os
+
 import pytest
 
 from gsd_tui.services.workspace import Workspace
@@ -25,7 +27,10 @@ def test_look(snap_compare, tmp_path, monkeypatch, name):
     size, theme, keys = VIEWS[name]
     if name == "no-colour":
         monkeypatch.setenv("NO_COLOR", "1")
-    app = GsdApp(Workspace(three_tasks(tmp_path, FILES)), watch=False)
+    # New files would be news, in an order that varies.
+    for path in three_tasks(tmp_path, FILES).rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    app = GsdApp(Workspace(tmp_path), watch=False)
     app.theme = theme
 
     async def use(pilot):

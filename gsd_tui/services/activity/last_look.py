@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxItem
-from gsd_tui.runners import git
+from gsd_tui.runners import git, git_log
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder, write_atomically
 
@@ -33,7 +33,9 @@ def last_look(workspace: Workspace) -> LastLook:
     with suppress(OSError, ValueError, LookupError, TypeError):
         fields = json.loads(_file(workspace).read_bytes())
         return LastLook(float(fields["at"]), frozenset(fields["inbox"]), str(fields["head"]))
-    return LastLook(time.time() - FIRST_LOOK_SECONDS)
+    week_ago = time.time() - FIRST_LOOK_SECONDS
+    before = git_log.log(workspace.root, "--first-parent", "--max-count=1", f"--min-age={int(week_ago)}")
+    return LastLook(week_ago, head=before[0].hash if before else "")
 
 
 def note_look(workspace: Workspace, inbox: Iterable[InboxItem]) -> None:

@@ -26,8 +26,8 @@ def since_section(recent: "Recent", most: int) -> list[Block]:
     return section("In the last week" if is_first_look else "Since you last looked", body, when)
 
 
-def earlier_section(happenings: "Sequence[Happening]", most: int) -> list[Block]:
-    return section("Earlier", _happenings(happenings, most))
+def earlier_section(happenings: "Sequence[Happening]", most: int, title: str = "Earlier") -> list[Block]:
+    return section(title, _happenings(happenings, most))
 
 
 def tree_section(recent: "Recent") -> list[Block]:

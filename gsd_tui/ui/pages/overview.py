@@ -16,6 +16,7 @@ from gsd_tui.ui.pages.parts import Page, next_blocks, progress_bar
 from gsd_tui.ui.pages.runs import run_row
 
 _MOST_ITEMS, _MOST_HAPPENINGS, _MOST_IN_THEIR_OWN_PANE = 8, 6, 200
+_LATEST = 3
 _LAYOUTS = {"gsd": "A GSD project", "dalton": "A Dalton project"}
 
 
@@ -29,10 +30,12 @@ def overview_page(view: View, status: Status, *, with_activity: bool) -> Page:
     here = recent if with_activity else None
     # What the top of the page has no room for is at its end.
     rest = [*here.new[_MOST_HAPPENINGS:], *here.earlier] if here else []
+    latest, rest = (rest[:_LATEST], rest[_LATEST:]) if here and not here.new else ([], rest)
     blocks = [
         paragraph((project.name, "title")),
         paragraph((" ".join(filter(None, (project.milestone, name))) or _LAYOUTS.get(project.layout, ""), "muted")),
         *(since_section(here, _MOST_HAPPENINGS) if here else []),
+        *earlier_section(latest, _LATEST, "Before that"),
         *section("Running", (run_row(view.board, run) for run in view.board.runs.at_work)),
         *section("Next", _next(view, status)),
         *section("Needs you", needs),

@@ -12,7 +12,7 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.run_summary import RunState, RunSummary
 from gsd_tui.model.task import Priority, Task
-from gsd_tui.model.text import counted
+from gsd_tui.model.text import counted, one_line
 from gsd_tui.model.words import PHASE_LOOKS, run_look, task_look, task_progress
 from gsd_tui.services.documents import every_document, listing
 from gsd_tui.services.following import RunBoard, is_at_work
@@ -39,8 +39,9 @@ def roadmap_nodes(view: View, status: Status) -> list[Node]:
     project, folder = status.project, view.workspace.layout.folder
     files = _folder(view.workspace, folder, "Files")
     files.filtered = lambda: [_found_file(path, folder) for path in every_document(view.workspace)]
+    news = partial(_news, view)
     return [
-        Node(PROJECT_KEY, NodeKind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path)),
+        Node(PROJECT_KEY, NodeKind.PROJECT, [("Overview", "bold")], place=Place(project.roadmap_path), live=news),
         *_Phases(view, status).nodes(),
         *_quick_runs(view.board),
         *artifact_groups(project.artifacts),
@@ -168,6 +169,12 @@ def _task(board: RunBoard, phase_key: str, phase: Phase, task: Task) -> Node:
         run_key=task.key,
         live=partial(_live, board, run) if run else partial(_committed, task) if task.commits else None,
     )
+
+
+def _news(view: View) -> tuple[Spans, Span]:
+    """The newest thing that happened, so that it shows whichever page is open."""
+    new = view.recent.new if view.recent else []
+    return [(f"{len(new)} new", "active"), (f" {one_line(new[0].text)}", "muted")] if new else [], ("", "")
 
 
 def _live(board: RunBoard, run: RunSummary) -> tuple[Spans, Span]:

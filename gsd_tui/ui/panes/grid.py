@@ -96,6 +96,10 @@ class PaneGrid(Widget):
     def show_activity(self, view: View) -> None:
         self.activity.revise(activity_blocks(view))
 
+    def show_news(self, view: View) -> None:
+        if view.status:
+            self.roadmap.update(roadmap_nodes(view, view.status))
+
     def begin(self, entry: Fold) -> None:
         """The last command's agent gives its room back."""
         self.log_pane.begin(entry)
