@@ -14,7 +14,6 @@ from gsd_tui.model.paths import folders_of, is_planning
 from gsd_tui.runners import git
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.spelling import Spelling, ignores_case
-from gsd_tui.store.stamps import stamp_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -24,7 +23,7 @@ LEFTOVERS = frozenset(
     {
         *(".git", ".hg", ".svn", ".DS_Store", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache"),
         *(".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage", ".eslintcache", ".nyc_output", ".turbo"),
-        *(".parcel-cache", ".svelte-kit", ".next", ".nuxt", ".gradle"),
+        *(".parcel-cache", ".svelte-kit", ".next", ".nuxt", ".gradle", ".idea", ".vs", ".history"),
     }
 )
 # A folder that holds one of these is a virtualenv or a cache, such as cargo's `target`, whatever its name.
@@ -32,8 +31,10 @@ LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 _NO_NAMES = ("", ".", "..")
 _PASSING = re.compile(
-    r"\..+\.sw[a-p]|.+\.sw[po]|4913|.+~|\.#.+|#.+#|\.~lock\..+#|.+___jb_(tmp|old)___"
-    r"|.+\.(bak|orig|kate-swp|crswap|tmp\.\d+)"
+    r"\..+\.sw([a-p]|p?x)|.+\.sw[po]|4913|\.netrwhist|.+~|\.#.+|#.+#|\.~lock\..+#|~\$.+|.+___jb_(tmp|old)___"
+    r"|.+\.(bak|bck|orig|kate-swp|crswap|tmp\.\d+)|\.goutputstream-\w+|\.subl\w+\.tmp|.+~RF\w+\.TMP"
+    r"|\._.+|\.nfs[0-9a-f]+|\.fuse_hidden\w+|\.directory|Thumbs\.db|desktop\.ini",
+    re.IGNORECASE,
 )
 _LOCK = re.compile(r"/(STATE\.md)?\.lock(\.stale-\d+)?$")
 
@@ -42,27 +43,27 @@ IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 def project_files(root: Path) -> list[str]:
     """The regular files and links that count as the project's, sorted."""
-    return sorted(project_stamps(root))
+    return sorted(set(_present(root)))
 
 
-def project_stamps(root: Path) -> dict[str, int]:
-    """The stamp of each of the project's files."""
+def _present(root: Path) -> Iterator[str]:
     prefix, listed = os.path.join(root, ""), list(_listed(root))
-    real = _real_folders(prefix, folders_of(listed))
-    stamps = {}
+    # Listing a folder shows its plain files far sooner than asking about each does.
+    plain = {folder: _plain_files(prefix + folder) for folder in _real_folders(prefix, folders_of(listed))}
     for path in listed:
         folder, _, name = path.rpartition("/")
-        if folder not in real or name in _NO_NAMES or path.startswith("/"):
+        if folder not in plain or name in _NO_NAMES or path.startswith("/"):
             continue
-        try:
-            status = os.lstat(prefix + path)
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-            stamps[path] = stamp_of(status)
-        elif stat.S_ISDIR(status.st_mode):
-            stamps |= {f"{path}/{inner}": stamp for inner, stamp in project_stamps(root / path).items()}
-    return stamps
+        if name in plain[folder] or os.path.islink(prefix + path) or os.path.isfile(prefix + path):
+            yield path
+        elif os.path.isdir(prefix + path):
+            yield from (f"{path}/{inner}" for inner in _present(root / path))
+
+
+def _plain_files(folder: str) -> set[str]:
+    with suppress(OSError), os.scandir(folder) as scan:
+        return {entry.name for entry in scan if entry.is_file(follow_symlinks=False)}
+    return set()
 
 
 def _real_folders(prefix: str, folders: set[str]) -> set[str]:

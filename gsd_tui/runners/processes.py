@@ -106,8 +106,12 @@ def members(process_id: int, token: str) -> set[int]:
     children: dict[int, list[int]] = defaultdict(list)
     for number in psutil.pids():
         with suppress(psutil.Error, OSError):
+            if number == os.getpid() or _is_in_an_older_session(number):
+                continue
             process = psutil.Process(number)
-            if number != os.getpid() and not _is_zombie(process):
+            with process.oneshot():
+                if _is_zombie(process):
+                    continue
                 # Windows keeps the number of a parent that has ended, and may give it to another process.
                 if sys.platform != "win32":
                     children[process.ppid()].append(number)
@@ -119,6 +123,11 @@ def members(process_id: int, token: str) -> set[int]:
         found.update(below)
         pending += below
     return found
+
+
+def _is_in_an_older_session(number: int) -> bool:
+    """No process can join one, so these are not a command's. The kernel's threads, which are many, are among them."""
+    return sys.platform != "win32" and os.getsid(number) in (0, 1)
 
 
 def _is_member(process: psutil.Process, leader: int, token: str) -> bool:

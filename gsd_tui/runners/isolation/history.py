@@ -64,11 +64,19 @@ def _share_history(root: Path, repository: Repository, work: Path, second_place:
         if repository.prefix:
             start = git.call(work, "commit-tree", "--no-gpg-sign", "-m", "Start", start.strip(), env=_IDENTITY)
         git.call(work, "update-ref", "HEAD", start.strip())
-        git.call(work, "read-tree", "HEAD")
         if not repository.prefix:
             # Builds take their version from the nearest tag.
             tags = git.call(root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
             (work / ".git/packed-refs").write_bytes(os.fsencode(tags))
+
+
+def fill_index(work: Path) -> None:
+    """The part of a new repository that grows with the project, and that can go on while its files are written."""
+    try:
+        git.call(work, "read-tree", "HEAD")
+    except git.GitFailed:
+        # It may have no commit.
+        require_space(work)
 
 
 def _settings_for_files(root: Path) -> str:

@@ -1,6 +1,6 @@
 """The copy of a start that an implementer works in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -20,6 +20,7 @@ from gsd_tui.runners.trees import packages, placing
 from gsd_tui.runners.trees.comparing import REPORT_FOLDER, Comparison
 from gsd_tui.runners.trees.handed_on import HandedOn
 from gsd_tui.runners.trees.start import Start
+from gsd_tui.runners.trees.supplies import copy_entry
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.store import records
 from gsd_tui.store.stamps import NO_STAMP
@@ -134,6 +135,13 @@ class WorkingCopy:
     def _installed_in(self, folder: str) -> list[str]:
         return packages.installed(self._layers(folder)[-1], self.handed_on.layers(folder)[0])
 
+    def export(self, paths: Collection[str], folder: Path) -> None:
+        """Copies these as they are, with their modes. A link stays a link."""
+        placing.make_folders(folder, folders_of(paths))
+        for path in paths:
+            if not is_below_link(self.path, path):
+                copy_entry(self.path / path, folder / path, bytes)
+
     def drop(self, paths: Iterable[str]) -> None:
         """Makes each path what it is in the start."""
         paths = set(paths)
@@ -168,9 +176,11 @@ class WorkingCopy:
         bare = [folder for folder in start.survey.bare_folders if not is_agent_config(folder)]
         with ThreadPoolExecutor(1) as pool:
             made = pool.submit(history.make_repository, start.root, repository, self.path, self.site.objects)
+            indexed = pool.submit(history.fill_index, self.path) if repository else made
             placing.make_folders(self.path, {REPORT_FOLDER, *bare, *folders_of([*given, *bare])})
             self._stamps |= placing.place_files(start, self.path, given, dated_now=dated_now)
         made.result()
+        indexed.result()
         history.exclude(self.path, [f"/{REPORT_FOLDER}/", *(f"/{folder}" for folder in self.packages)])
         if repository:
             history.hide_absence(self.path, withheld)

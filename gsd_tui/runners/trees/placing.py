@@ -3,19 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from gsd_tui.model.paths import folders_of
 from gsd_tui.runners.isolation.copying import copy_file, is_real_folder, make_link, remove_tree
 from gsd_tui.runners.trees.start import Start
+from gsd_tui.runners.trees.unpacking import unpack, write_new
 from gsd_tui.runners.trees.work import LINK, FileChange
-from gsd_tui.store.disk import PLAIN_FILE
-from gsd_tui.store.stamps import NO_STAMP, stamp_of
+from gsd_tui.store.stamps import stamp_of
 
-_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | PLAIN_FILE
-_BY_DESCRIPTOR = os.utime in os.supports_fd
 _SETTLED_NANOSECONDS = 3_000_000_000
 
 
@@ -41,30 +38,16 @@ def place_files(
     """
     # No file is dated later than this, so a write to one changes its stamp however soon it comes.
     latest = 0 if dated_now else time.time_ns() - _SETTLED_NANOSECONDS
-    # Most of the time is the system's, which can make files in two folders at once.
-    paths = list(paths)
-    first, second = paths[: len(paths) // 2], paths[len(paths) // 2 :]
-    with ThreadPoolExecutor(1) as pool:
-        other_half = pool.submit(_place, start, tree, second, adapt, latest)
-        return _place(start, tree, first, adapt, latest) | other_half.result()
-
-
-def _place(start: Start, tree: Path, paths: list[str], adapt: Callable[[bytes], bytes], latest: int) -> dict[str, int]:
-    prefix, files = os.path.join(tree, ""), start.files
-    stamps = {}
-    with open(start.pack.file, "rb", buffering=0) as pack:
-        for path in paths:
-            offset, size, mode, modified_ns, _, digest = files[path]
-            # Two names that differ only in case are one file on some disks.
-            try:
-                if not digest:
-                    pack.seek(offset)
-                    stamps[path] = _write(prefix + path, adapt(pack.read(size)), mode, min(modified_ns, latest))
-                elif _place_unkept(start.root / path, tree / path, digest, adapt):
-                    stamps[path] = stamp_of(os.lstat(prefix + path))
-            except FileExistsError:
-                continue
-    return stamps
+    packed, stamps = [], {}
+    for path in paths:
+        offset, size, mode, modified_ns, _, digest = start.files[path]
+        if not digest:
+            packed.append((path, offset, size, mode, min(modified_ns, latest)))
+            continue
+        with suppress(FileExistsError):
+            if _place_unkept(start.root / path, tree / path, digest, adapt):
+                stamps[path] = stamp_of(os.lstat(tree / path))
+    return stamps | unpack(str(start.pack.file), str(tree), packed, adapt)
 
 
 def place_changes(
@@ -80,7 +63,7 @@ def place_changes(
         if version.data is None:
             _place_unkept(root / path, tree / path, version.digest, adapt)
         else:
-            _write(str(tree / path), adapt(version.data), 0o755 if version.executable else 0o644, 0)
+            write_new(str(tree / path), adapt(version.data), 0o755 if version.executable else 0o644, 0)
 
 
 def clear(tree: Path, paths: Iterable[str]) -> None:
@@ -95,23 +78,6 @@ def clear(tree: Path, paths: Iterable[str]) -> None:
     for folder in sorted(emptied, reverse=True):
         with suppress(OSError):
             (tree / folder).rmdir()
-
-
-def _write(path: str, data: bytes, mode: int, modified_ns: int) -> int:
-    """The stamp, if the file was dated back."""
-    descriptor = os.open(path, _NEW_FILE, mode & 0o777 | 0o600)
-    try:
-        while data:
-            data = data[os.write(descriptor, data) :]
-        if modified_ns and _BY_DESCRIPTOR:
-            os.utime(descriptor, ns=(modified_ns, modified_ns))
-            return stamp_of(os.fstat(descriptor))
-    finally:
-        os.close(descriptor)
-    if not modified_ns:
-        return NO_STAMP
-    os.utime(path, ns=(modified_ns, modified_ns))
-    return stamp_of(os.lstat(path))
 
 
 def _place_unkept(source: Path, target: Path, digest: str, adapt: Callable[[bytes], bytes]) -> bool:

@@ -91,7 +91,7 @@ class Start:
         found = {path: version for path, version in copied.items() if same(version, wanted[path])}
         lost = {path: version for path, version in differing.items() if path not in found}
         # Such a baseline lacks the ignored planning files, and a copy's lacks what was withheld from it.
-        listed = set(listed_files(now.root, [name for name in now.named if not is_planning(name)]))
+        listed = listed_files(now.root, [name for name in now.named if not is_planning(name)])
         new = (path for path in listed - wanted.keys() if not (beside and (is_denied(path) or is_agent_config(path))))
         return now._with({**dict.fromkeys(new), **found, **past.recovered(now.root, lost)})
 
@@ -179,9 +179,9 @@ class Start:
 
     def _changes_in_project(self) -> list[FileChange]:
         listed, spelling = listed_files(self.root, self.named), Spelling(self.root)
-        untouched = {path for path, kept in self.files.items() if listed.get(path) == kept.stamp}
+        doubtful = (listed ^ self.files.keys()).union(self.touched())
         changes = []
-        for path in sorted((listed.keys() | self.files.keys()) - untouched):
+        for path in sorted(doubtful):
             # A file that is ignored by now still counts. One that was renamed to another letter case is gone.
             after = self._in_project(path) if path in listed or spelling.of(path) == path else None
             if not same(before := self.version(path), after):

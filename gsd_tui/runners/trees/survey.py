@@ -16,7 +16,6 @@ from gsd_tui.runners.trees.ignoring import IgnoreRules
 from gsd_tui.runners.trees.packages import is_package_folder
 from gsd_tui.store.links import followed_target
 from gsd_tui.store.spelling import Spelling
-from gsd_tui.store.stamps import stamp_of
 from gsd_tui.store.state import copies_home, state_home
 
 
@@ -74,34 +73,34 @@ def named_paths(root: Path, also: Iterable[str]) -> list[str]:
     return sorted({spelling.of(plain) for path in also if (plain := normalised(path)) and plain != "."})
 
 
-def listed_files(root: Path, named: list[str]) -> dict[str, int]:
-    """The project's files and their stamps, with ignored ones that are named and the repository that holds one."""
-    stamps = contents.project_stamps(root)
-    visible = folders_of(stamps) if named else set()
+def listed_files(root: Path, named: list[str]) -> set[str]:
+    """The project's files, with ignored ones that are named and the repository that holds one."""
+    paths = set(contents.project_files(root))
+    visible = folders_of(paths) if named else set()
     for folder in sorted(folders_of(name + "/" for name in named) - visible):
         if _is_repository(root, folder):
-            inner = {f"{folder}/{path}": stamp for path, stamp in contents.project_stamps(root / folder).items()}
-            stamps |= inner
+            inner = [f"{folder}/{path}" for path in contents.project_files(root / folder)]
+            paths.update(inner)
             visible |= folders_of(inner)
     # The top .gitignore always counts, or a new one could hide itself and everything else.
     # A named file may have been renamed to another letter case since, and would still open under its old name.
     for name in map(Spelling(root).of, (*named, ".gitignore")):
         # A folder that the project shows anyway does not bring its build output along.
         if (name not in visible or is_planning(name)) and not copying.is_below_link(root, name):
-            stamps |= _whole(root, name)
+            paths.update(_whole(root, name))
     for name in PLANNING_FOLDERS:
         # As a link, it would lead out of every tree.
         if target := followed_target(root, name):
-            stamps.pop(name, None)
-            stamps |= {f"{name}/{path}": stamp for path, stamp in _whole(target, "").items()}
+            paths.discard(name)
+            paths.update(f"{name}/{path}" for path in _whole(target, ""))
     for own in own_folders(root):
-        stamps = {path: stamp for path, stamp in stamps.items() if not is_under(path, own)}
-    return stamps
+        paths = {path for path in paths if not is_under(path, own)}
+    return paths
 
 
-def _whole(root: Path, name: str) -> dict[str, int]:
+def _whole(root: Path, name: str) -> Iterator[str]:
     found = copying.everything_in(root, name, contents.LEFTOVERS)
-    return {path: stamp_of(status) for path, status in found if path == name or not contents.is_passing(path)}
+    return (path for path, _ in found if path == name or not contents.is_passing(path))
 
 
 def _is_repository(root: Path, folder: str) -> bool:

@@ -31,6 +31,9 @@ from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.store.stamps import NO_STAMP, has_stamp
 from gsd_tui.store.state import make_private_folder, require_space, writing
 
+# Ignored folders that nearly every project has from us, and that no build reads.
+_NOT_BUILT = (".opencode", "logs")
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -125,15 +128,18 @@ class Testbed:
             placing.make_folders(site.path, folders)
             if making:
                 making.result()
+            indexing = pool.submit(history.fill_index, site.path) if is_first and start.repository else None
             enclosure = self._enclosure = self._enclosure or self._enclose(start, site)
             adapt = enclosure.redirection.contents if enclosure.redirection else bytes
             lacking = [path for path in start.files if path in kept and path not in self._stamps]
             self._stamps |= placing.place_files(start, site.path, lacking, adapt, dated_now=not is_first)
             self._start = start
+            if indexing:
+                indexing.result()
             placing.place_changes(self._root, site.path, [change for change in changes if change.after], adapt)
             entries = supplies.ignored_entries(start, folders, {*changed, *enclosure.sources})
             wrapper, notes = self._supply(enclosure, entries, adapt)
-            if not all(map(is_denied, entries)):
+            if not all(is_denied(entry) or entry.partition("/")[0] in _NOT_BUILT for entry in entries):
                 self._date_after_outputs(site, start)
         blanking = Blanking(self._root, folders_of(entries) | folders_of(start.secrets))
         return Tree(site.path, site.outbox, notes, enclosure, wrapper, enclosure.environment(), blanking)

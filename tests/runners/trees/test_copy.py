@@ -359,3 +359,16 @@ def test_a_secret_that_was_changed_by_hand_stays_out_of_the_copy(root):
     start = Start.keep(root, run_folder(root))
     write_files(root, {".env": "KEY=1", "src/a.py": "by hand"})
     assert WorkingCopy.create(start, start.work_in_project()).work().paths == ["src/a.py"]
+
+
+def test_a_large_tree_is_written_whole_by_several_processes(tmp_path, monkeypatch):
+    monkeypatch.setattr("gsd_tui.runners.trees.unpacking._FILES_WORTH_A_PROCESS", 2)
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    files = {f"part{n % 3}/{n}.txt": f"{n}\n" * n for n in range(10)}
+    copy = working_copy(write_files(tmp_path / "project", files))
+    assert {path: (copy.path / path).read_text() for path in files} == files
+    write_files(copy.path, {"part2/8.txt": "changed"})
+    assert copy.work().paths == ["part2/8.txt"]
+    monkeypatch.setattr("gsd_tui.runners.trees.placing.make_folders", lambda tree, _: (tree / "part0").mkdir())
+    with pytest.raises(GsdError, match="No such file"):
+        WorkingCopy.create(copy.start)
