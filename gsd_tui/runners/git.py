@@ -152,11 +152,13 @@ def _modified(root: Path) -> set[str]:
     return set(records(root, *disarming_options(root), "ls-files", "-z", "--modified"))
 
 
-def disarming_options(root: Path) -> list[str]:
+def disarming_options(root: Path, *, filters: bool = True) -> list[str]:
     """Options that switch off each configured filter and hook. Merely writing the index can fire a clean filter."""
     options = []
     for key in records(root, "config", "-z", "--list", "--name-only"):
         section, driver = key.partition(".")[0], key.rpartition(".")[0]
+        if section == driver or (section == "filter" and not filters):
+            continue
         if section in _SWITCHES and "=" in driver:
             raise GitFailed(f"the git setting {key} cannot be switched off", "Remove the = from its name.")
         options += [option for switch in _SWITCHES.get(section, ()) for option in ("-c", f"{driver}.{switch}")]

@@ -23,6 +23,7 @@ from gsd_tui.runners.git_staging import Edit, Entangled, Entries, Entry, merged_
 _ATTEMPTS = 3
 _SIGNING_SECONDS = 180
 _INDEX_LOCK_SECONDS = 3
+_UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 @dataclass
@@ -52,7 +53,8 @@ class Committer:
         raise GsdError("the branch kept moving while the commit was made")
 
     def _attempt(self, folder: Path, branch: str, parent: str, entries: Entries, message: str) -> str:
-        tree = tree_with(self.top, parent, entries)
+        disarmed = git.disarming_options(self.top)
+        tree = tree_with(self.top, parent, entries, disarmed)
         hooks = HookTree(self.top, folder / self.top.name, self.programs.hooks, self.on_output, self.cancel)
         rewritten: list[Edit] = []
         try:
@@ -61,7 +63,7 @@ class Committer:
                 before = {path: _bytes(hooks.path / path) for path in entries}
                 try:
                     message = hooks.checked_message(message)
-                    tree = hooks.staged_tree()
+                    tree, disarmed = hooks.staged_tree(), git.disarming_options(self.top)
                     entries = _differences(self.top, parent, tree)
                     before |= {path: _bytes(self.top / path) for path in entries.keys() - before.keys()}
                 finally:
@@ -72,13 +74,13 @@ class Committer:
                 raise GsdError("another branch was checked out while the commit was made")
             if head_commit(self.top) != parent:
                 return ""
-            self._move_branch(parent, commit, entries, message)
+            self._move_branch(parent, commit, entries, message, disarmed)
         finally:
             if rewritten:
                 self.on_rewrite(rewritten)
         if self.programs.hooks:
             if not branch:
-                git.call(hooks.path, "update-ref", "HEAD", commit)
+                hooks.detach_at(commit)
             # As in git, this hook comes too late to refuse anything.
             with suppress(GsdError):
                 hooks.run("post-commit")
@@ -93,20 +95,20 @@ class Committer:
             .strip()
         )
 
-    def _move_branch(self, parent: str, commit: str, entries: Entries, message: str) -> None:
+    def _move_branch(self, parent: str, commit: str, entries: Entries, message: str, disarmed: list[str]) -> None:
         self.on_made(commit)
         # The index goes first: if it is locked, or we die here, no commit exists that the index seems to revert.
-        _update_index(self.top, parent, entries)
-        disarmed = git.disarming_options(self.top)
+        _update_index(self.top, parent, entries, disarmed)
         git.call(self.top, *disarmed, "update-ref", "-m", f"commit: {message.splitlines()[0]}", "HEAD", commit, parent)
-        git.answer(self.top, "update-index", "-q", "--refresh")
+        no_hooks = git.disarming_options(self.top, filters=False) if disarmed else []
+        git.answer(self.top, *no_hooks, "update-index", "-q", "--refresh")
 
 
 def preview(top: Path, edits: Sequence[Edit]) -> tuple[list[str], str]:
     """The files that a commit of these edits would change, and its diff."""
     parent = head_commit(top)
     entries = staged(top, parent, edits)
-    trees = (parent or empty_tree(top), tree_with(top, parent, entries))
+    trees = (parent or empty_tree(top), tree_with(top, parent, entries, git.disarming_options(top)))
     return sorted(entries), git.call(top, "diff-tree", "-p", "--no-prefix", "--no-ext-diff", "--no-textconv", *trees)
 
 
@@ -131,8 +133,9 @@ def check_can_commit(root: Path) -> None:
     if not (git.answer(root, "var", "GIT_AUTHOR_IDENT") and git.answer(root, "var", "GIT_COMMITTER_IDENT")):
         hint = "Set user.name and user.email with `git config`."
         raise GsdError("cannot commit: git does not know who you are", hint)
-    for name, what in (("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
-        if git.answer(root, "rev-parse", "--quiet", "--verify", name):
+    found = git.call(root, "cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in _UNFINISHED))
+    for line, what in zip(found.splitlines(), _UNFINISHED.values(), strict=True):
+        if not line.endswith(" missing"):
             raise GsdError(f"cannot commit during a {what}", f"Finish or abort the {what} first.")
 
 
@@ -141,12 +144,11 @@ def head_commit(top: Path) -> str:
     return git.answer(top, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
 
 
-def tree_with(top: Path, parent: str, entries: Entries) -> str:
-    disarmed = git.disarming_options(top)
+def tree_with(top: Path, parent: str, entries: Entries, disarmed: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         own_index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
         git.call(top, *disarmed, "read-tree", parent or "--empty", env=own_index)
-        write_entries(top, entries, own_index)
+        write_entries(top, entries, disarmed, own_index)
         return git.call(top, *disarmed, "write-tree", env=own_index).strip()
 
 
@@ -170,7 +172,7 @@ def _compared(top: Path, command: str, *arguments: str) -> dict[str, tuple[Entry
     return compared
 
 
-def _update_index(top: Path, parent: str, entries: Entries) -> None:
+def _update_index(top: Path, parent: str, entries: Entries, disarmed: list[str]) -> None:
     """What the owner had staged in these files stays staged."""
     wanted = dict(entries)
     for path, (old, own) in _compared(top, "diff-index", "--cached", parent or empty_tree(top)).items():
@@ -181,7 +183,7 @@ def _update_index(top: Path, parent: str, entries: Entries) -> None:
     deadline = time.monotonic() + _INDEX_LOCK_SECONDS
     while True:
         try:
-            return write_entries(top, wanted)
+            return write_entries(top, wanted, disarmed)
         except git.GitFailed:
             if time.monotonic() > deadline:
                 raise

@@ -3,7 +3,8 @@
 Hooks stash, format and stage. In the project they would do that to files that the owner is editing, and would judge
 edits that are not in the commit. So they get a checkout of exactly what is to be committed. Its git folder is a
 linked worktree's, made by hand: it shares the branch, the objects and the settings, but is registered nowhere, so a
-crash leaves nothing in the repository. What git ignores in the project, such as installed packages, is linked in.
+crash leaves nothing in the repository. What git ignores in the project, such as installed packages, is linked in,
+and so are the files of its submodules.
 """
 
 import os
@@ -11,14 +12,17 @@ import shlex
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from gsd_tui.model.errors import Cancelled, GsdError
 from gsd_tui.runners import git, shell
 from gsd_tui.runners.git_programs import Hook
+from gsd_tui.runners.isolation.copying import names_in
 
 HOOK_SECONDS = 600
 _CHECKOUT_SECONDS = 600
+_SUBMODULE = "160000"
 
 
 class HookFailed(GsdError):
@@ -43,16 +47,22 @@ class HookTree:
         common = self._top / git.call(self._top, "rev-parse", "--git-common-dir").rstrip("\n")
         (own / "commondir").write_bytes(os.fsencode(common.absolute()) + b"\n")
         (own / "HEAD").write_bytes(os.fsencode(f"ref: {head}\n" if head.startswith("refs/") else f"{head}\n"))
-        arguments = ("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", tree)
+        arguments = (*self._no_hooks, "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", tree)
         git.call_bytes(self.path, *arguments, env={"GIT_LFS_SKIP_SMUDGE": "1"}, time_limit=_CHECKOUT_SECONDS)
         ignored = git.records(self._top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        for name in sorted(name.rstrip("/") for name in ignored):
+        for name in sorted(name.rstrip("/") for name in (*ignored, *self._in_submodules())):
             link = self.path / name
             with suppress(OSError):
                 if link.parent.resolve().is_relative_to(self.path.resolve()):
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.symlink_to(self._top / name, (self._top / name).is_dir())
                     self._links.append(name)
+
+    def _in_submodules(self) -> list[str]:
+        """A checkout leaves their folders empty, and git refuses a link in place of one."""
+        entries = git.records(self._top, "ls-files", "-z", "--stage") if (self._top / ".gitmodules").exists() else ()
+        folders = [entry.partition("\t")[2] for entry in entries if entry.startswith(_SUBMODULE)]
+        return [f"{folder}/{name}" for folder in folders for name in names_in(self._top / folder) if name != ".git"]
 
     def checked_message(self, message: str) -> str:
         """Runs the hooks that may refuse a commit, and gives the message as they left it."""
@@ -65,15 +75,24 @@ class HookTree:
 
     def staged_tree(self) -> str:
         """With whatever the hooks have staged, but for our links."""
-        git.call(self.path, "update-index", "--force-remove", "-z", "--stdin", stdin=git.nul_joined(self._links))
-        return git.call(self.path, "write-tree").strip()
+        links = git.nul_joined(self._links)
+        git.call(self.path, *self._no_hooks, "update-index", "--force-remove", "-z", "--stdin", stdin=links)
+        return git.call(self.path, *self._no_hooks, "write-tree").strip()
+
+    def detach_at(self, commit: str) -> None:
+        git.call(self.path, *self._no_hooks, "update-ref", "HEAD", commit)
+
+    @cached_property
+    def _no_hooks(self) -> list[str]:
+        """Our own calls must not fire the hooks of other events, which nobody has approved."""
+        return git.disarming_options(self._top, filters=False)
 
     def run(self, event: str, *arguments: str) -> None:
         for hook in self._hooks:
             if hook.event != event:
                 continue
             outcome = shell.run(
-                shlex.join([hook.path.absolute().as_posix(), *arguments]),
+                f"{hook.line} {shlex.join(arguments)}",
                 cwd=self.path,
                 env={**git.own_environment(), "GIT_EDITOR": ":"},
                 on_output=self._on_output,

@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +19,16 @@ from gsd_tui.runners import git
 HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _FILTER = re.compile(r"filter\..*\.(?:clean|smudge|process)")
 _SIGNER = re.compile(r"gpg\.(?:.*\.)?(?:program|defaultkeycommand)")
+_HOOK_EVENT = re.compile(r"hook\.(.+)\.event")
 _MAX_SHOWN_CHARACTERS = 1200
 _MAX_SCRIPT_BYTES = 1 << 20
 
 
 class Hook(NamedTuple):
+    """`line` is for a shell, and gets the hook's arguments added."""
+
     event: str
-    path: Path
+    line: str
     command: ProjectCommand
 
 
@@ -40,19 +44,43 @@ class CommitPrograms(NamedTuple):
 
 def commit_programs(top: Path, root: Path) -> CommitPrograms:
     """For the repository at `top`. Files are named as seen from the project's `root`."""
-    signs = git.answer(top, "config", "--type=bool", "commit.gpgSign") == "true"
-    common = top / git.answer(top, "rev-parse", "--git-common-dir")
-    # The last value is the one with which our own calls switch hooks off.
-    folders = git.records(top, "config", "-z", "--type=path", "--get-all", "core.hooksPath")[:-1]
-    folder = top / folders[-1] if folders else common / "hooks"
-    hooks = [_hook(event, folder / event, root) for event in HOOKS if _is_program(folder / event)]
     fields = git.records(top, "config", "-z", "--list", "--show-scope")
+    settings = [setting.partition("\n")[::2] for setting in fields[1::2]]
+    keys = [key for key, _ in settings]
+    signs = "commit.gpgsign" in keys and git.answer(top, "config", "--type=bool", "commit.gpgSign") == "true"
+    common = top / git.answer(top, "rev-parse", "--git-common-dir")
+    folder = common / "hooks"
+    # The last value is the one with which our own calls switch hooks off.
+    if keys.count("core.hookspath") > 1:
+        folder = top / git.records(top, "config", "-z", "--type=path", "--get-all", "core.hooksPath")[-2]
+    hooks = []
+    for event in HOOKS:
+        hooks += _configured_hooks(top, event, settings)
+        hooks += [_hook(event, folder / event, root)] if _is_program(folder / event) else []
     configured = []
-    for scope, setting in zip(fields[::2], fields[1::2], strict=True):
-        key, _, text = setting.partition("\n")
+    for scope, (key, text) in zip(fields[::2], settings, strict=True):
         if text and scope in ("local", "worktree") and (_FILTER.fullmatch(key) or (signs and _SIGNER.fullmatch(key))):
             configured.append(ProjectCommand(text, _shown(common / "config", root), key))
     return CommitPrograms(hooks, configured, signs)
+
+
+def _configured_hooks(top: Path, event: str, settings: Sequence[tuple[str, str]]) -> list[Hook]:
+    """Those of `hook.<name>.event` and `.command`, in the order in which git runs them: before the hook's script."""
+    names: list[str] = []
+    for key, value in settings:
+        # An empty value takes the hook off every event, and naming an event again moves it to the end.
+        if (found := _HOOK_EVENT.fullmatch(key)) and value in (event, ""):
+            names = [name for name in names if name != found[1]] + [found[1]] * bool(value)
+    last = dict(settings)
+    return [
+        Hook(event, line, ProjectCommand(line, f"git's setting hook.{name}.command", f"{event} hook"))
+        for name in names
+        if (line := last.get(f"hook.{name}.command")) and _is_enabled(top, name) and _is_enabled(top, event)
+    ]
+
+
+def _is_enabled(top: Path, name: str) -> bool:
+    return git.answer(top, "config", "--type=bool", f"hook.{name}.enabled") != "false"
 
 
 def _is_program(path: Path) -> bool:
@@ -68,7 +96,8 @@ def _hook(event: str, path: Path, root: Path) -> Hook:
     shown = "" if b"\0" in texts[-1] else printable(texts[-1].decode(errors="replace")).strip()
     name = _shown(path, root)
     text = f"{shlex.quote(name)}  # contents {contents}"
-    return Hook(event, path, ProjectCommand(text, name, f"{event} hook", shortened(shown, _MAX_SHOWN_CHARACTERS)))
+    line = shlex.quote(path.absolute().as_posix())
+    return Hook(event, line, ProjectCommand(text, name, f"{event} hook", shortened(shown, _MAX_SHOWN_CHARACTERS)))
 
 
 def _start_of(script: Path) -> bytes:

@@ -77,13 +77,14 @@ def tree_entries(top: Path, revision: str) -> dict[str, Entry]:
     return {path: Entry(*fields.split()[::2]) for fields, path in (record.split("\t", 1) for record in records)}
 
 
-def write_entries(top: Path, entries: Mapping[str, Entry | None], env: Mapping[str, str] | None = None) -> None:
-    """Into the index that `env` names, or the user's."""
-    gone = "0 " + "0" * (64 if git.answer(top, "rev-parse", "--show-object-format") == "sha256" else 40)
+def write_entries(top: Path, entries: Entries, disarmed: Sequence[str], env: Mapping[str, str] | None = None) -> None:
+    """Into the index that `env` names, or the user's. `disarmed` are git's disarming options."""
+    is_long = None in entries.values() and git.answer(top, "rev-parse", "--show-object-format") == "sha256"
+    gone = "0 " + "0" * (64 if is_long else 40)
     # Removals go first, since a file may give way to a folder of its name.
     ordered = sorted(entries.items(), key=lambda pair: pair[1] is not None)
     lines = git.nul_joined(f"{' '.join(entry) if entry else gone}\t{path}" for path, entry in ordered)
-    git.call(top, *git.disarming_options(top), "update-index", "-z", "--index-info", stdin=lines, env=env)
+    git.call(top, *disarmed, "update-index", "-z", "--index-info", stdin=lines, env=env)
 
 
 def merged_entry(top: Path, base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entry | None:

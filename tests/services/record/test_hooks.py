@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 
@@ -9,10 +10,11 @@ from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import Output
 from gsd_tui.services.record.commits import CommitFailed, commit_completed, commit_offers, signing_warning
 from gsd_tui.services.workspace import Workspace
-from tests.runners.repositories import commit, git
+from tests.runners.repositories import commit, git, repository
 from tests.services.dialogs import ScriptedDialog
 from tests.services.record.finished_tasks import (
     APP,
+    changed_in,
     commit_done,
     finish,
     hook,
@@ -169,3 +171,54 @@ def test_a_commit_that_git_refuses_leaves_the_history(root, files, words, monkey
     with pytest.raises(GsdError, match=words):
         commit_done(root)
     assert subjects(root) == []
+
+
+def test_hooks_that_are_named_in_gits_settings_run_in_its_order(root):
+    log = root.parent / "ran"
+    hook(root, "pre-commit", f"echo script >> {log}")
+    events = {"late": "pre-commit", "scan": "pre-commit", "off": "pre-commit", "words": "commit-msg"}
+    for name, event in {**events, "index": "post-index-change", "refs": "reference-transaction"}.items():
+        git(root, "config", f"hook.{name}.command", f"echo {name} >> {log}; true")
+        git(root, "config", f"hook.{name}.event", event)
+    with (root / ".git/config").open("a") as config:
+        config.write('[hook "late"]\nevent = pre-commit\n[hook "off"]\nenabled = no\n')
+    git(root, "config", "hook.words.command", "echo Checked >>")
+    finish(root, "01-01", {"app.py": LISTED})
+    with pytest.raises(Waiting, match="approval"):
+        commit_done(root)
+    assert not log.exists()
+    commit_done(root, yes=True)
+    assert log.read_text().split() == ["scan", "late", "script"] * 2
+    assert "Checked" in git(root, "log", "-1", "--format=%B")
+    git(root, "config", "hook.scan.command", SCANNER + "; true")
+    finish(root, "01-02", {"search.py": "SECRET\n"})
+    with pytest.raises(CommitFailed, match="pre-commit"):
+        commit_done(root, yes=True)
+
+
+@pytest.mark.skipif(not shutil.which("gpg"), reason="needs gpg")
+def test_commits_are_signed_with_gpg(root, monkeypatch, request):
+    # Its agent's socket needs a short path.
+    home = tempfile.TemporaryDirectory(prefix="gpg", ignore_cleanup_errors=True)
+    request.addfinalizer(home.cleanup)
+    request.addfinalizer(lambda: subprocess.run(["gpgconf", "--homedir", home.name, "--kill", "all"], check=True))
+    monkeypatch.setenv("GNUPGHOME", home.name)
+    git(root, "config", "commit.gpgSign", "true")
+    git(root, "config", "user.signingKey", "key@example.com")
+    finish(root, "01-01", {"app.py": LISTED})
+    with pytest.raises(CommitFailed, match=r"sign|secret key"):
+        commit_done(root)
+    making = ["gpg", "--batch", "--passphrase", "", "--quick-generate-key", "key@example.com", "ed25519", "sign"]
+    subprocess.run(making, check=True, capture_output=True)
+    commit_done(root)
+    assert git(root, "log", "-2", "--format=%G?").split() == ["G", "G"]
+
+
+def test_a_hook_sees_the_files_of_a_submodule(root):
+    library = repository(root.parent / "library", {"rules.txt": "strict\n"})
+    git(root, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "vendor/library")
+    commit(root, {})
+    hook(root, "pre-commit", "grep -q strict vendor/library/rules.txt && git add -A")
+    finish(root, "01-01", {"app.py": LISTED})
+    commit_done(root, yes=True)
+    assert changed_in(root, "HEAD~") == ["app.py"] and uncommitted(root) == []
