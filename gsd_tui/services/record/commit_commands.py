@@ -23,7 +23,6 @@ from gsd_tui.services.record.commits import (
     one_at_a_time,
     with_predecessors,
 )
-from gsd_tui.services.record.completing import open_files
 from gsd_tui.services.record.completions import (
     Completion,
     NotedEdit,
@@ -32,6 +31,7 @@ from gsd_tui.services.record.completions import (
     uncommitted_paths,
 )
 from gsd_tui.services.record.history import plan_commits
+from gsd_tui.services.record.unseen_work import open_files, unseen_work
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import undo
 
@@ -47,13 +47,13 @@ def commit_task(workspace: Workspace, dialog: Dialog, action: CommitTask) -> Non
     check_can_commit(workspace)
     session = CommitSession(workspace, dialog, Consent(action.yes, action.confirm))
     noted = {task.key for task, _ in pending_completions(workspace)}
-    queue = _queue(workspace, action.task, with_my_edits=action.with_my_edits)
+    queue = _queue(workspace, dialog, action)
     if action.message and not action.task and len(queue) > 1:
         waiting = ", ".join(task.id for task, _ in queue)
         raise UsageError("a message is for one task", f"These are still to be committed: {waiting}.")
     session.approve_filters()
     for task, note in queue:
-        work, *record = drafts_of(workspace, task, note)
+        work, *record = drafts_of(workspace, task, note, workspace.project())
         work = work._replace(message=_named(action.message if task is queue[-1][0] else None, work.message))
         message = _confirmed(workspace, dialog, f"Commit {task.id}", [work, *record], action)
         if action.dry_run:
@@ -121,8 +121,8 @@ def _committable_planning(workspace: Workspace) -> list[str]:
     ]
 
 
-def _queue(workspace: Workspace, wanted: str | None, *, with_my_edits: bool) -> list[tuple[Task, Completion]]:
-    pending = pending_completions(workspace)
+def _queue(workspace: Workspace, dialog: Dialog, action: CommitTask) -> list[tuple[Task, Completion]]:
+    pending, wanted = pending_completions(workspace), action.task
     if wanted is None:
         if not pending:
             remedies = [Remedy("commit the planning files", CommitPlanning(), "c")] * bool(
@@ -144,13 +144,22 @@ def _queue(workspace: Workspace, wanted: str | None, *, with_my_edits: bool) -> 
     work, record = open_files(workspace, phase, task), [*own, *shared] if own else []
     if not work and not record:
         raise SpecGap(f"task {task.id} is committed already")
-    if not record and not with_my_edits and _is_in_git(workspace, task):
+    if not record and not action.with_my_edits and _is_in_git(workspace, task):
         remedy = Remedy("commit them under its name", CommitTask(task.id, with_my_edits=True), "c")
         hint = f"The uncommitted edits in {', '.join(work)} are taken to be yours."
         raise SpecGap(f"task {task.id} is committed already", hint, remedy)
     note = Completion(task_key=task.key, task_id=task.id, title=task.title)
     note.work, note.record = ([NotedEdit(path=path, whole=True) for path in paths if path] for paths in (work, record))
+    if not action.with_my_edits:
+        unseen = unseen_work(workspace, phase, task)
+        note.work = unseen.edits
+        if not (action.dry_run or _asks_first(dialog, action)):
+            unseen.show(dialog)
     return [(task, note)]
+
+
+def _asks_first(dialog: Dialog, action: CommitTask | CommitPlanning) -> bool:
+    return dialog.attended and not action.yes
 
 
 def _is_in_git(workspace: Workspace, task: Task) -> bool:
@@ -172,7 +181,7 @@ def _confirmed(
 ) -> str:
     """The message of the first draft, as the user leaves it."""
     message = drafts[0].message
-    if not action.dry_run and (action.yes or not dialog.attended):
+    if not (action.dry_run or _asks_first(dialog, action)):
         return message
     previews = [_preview(workspace, draft) for draft in drafts]
     if action.dry_run:

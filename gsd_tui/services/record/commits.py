@@ -10,10 +10,11 @@ import filelock
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.record import CommitTask
 from gsd_tui.model.command import ProjectCommand
-from gsd_tui.model.commits import Commit
+from gsd_tui.model.commits import Commit, CommitPolicy
 from gsd_tui.model.errors import Cancelled, GsdError, Waiting
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import without_escapes
 from gsd_tui.runners import git, git_commit, git_log
@@ -101,8 +102,9 @@ class CommitSession:
         """`message` is for the work's commit. With `whole`, its files go in as they are, with the owner's edits."""
         workspace = self.workspace
         try:
-            enter_branch(workspace, self.dialog, None, task)
-            work, *record = drafts_of(workspace, task, note)
+            project = workspace.project()
+            _enter_branch(workspace, self.dialog, policy_for(workspace, task, project))
+            work, *record = drafts_of(workspace, task, note, project)
             if not whole and _is_gone(note, work):
                 raise _WorkGone("its changes are no longer in your files")
             edits = [edit._replace(may_be_whole=whole) for edit in work.edits]
@@ -110,7 +112,7 @@ class CommitSession:
             # An earlier attempt may have been killed just after it committed the work.
             if commits := made or (plan_commits(workspace, task) if edits else []):
                 note = _name_commits(workspace, task, note, commits)
-                record = drafts_of(workspace, task, note)[1:]
+                record = drafts_of(workspace, task, note, project)[1:]
             made += [commit for draft in record for commit in self.commit(draft)]
         except Waiting:
             raise
@@ -222,15 +224,18 @@ def with_predecessors(pending: Sequence[tuple[Task, Completion]], task: Task) ->
     return queue
 
 
-def drafts_of(workspace: Workspace, task: Task, note: Completion) -> list[CommitDraft]:
-    later = [other for _, other in noted_completions(workspace) if other.at > note.at]
-    return task_drafts(workspace, task, note, later, policy_for(workspace, task))
+def drafts_of(workspace: Workspace, task: Task, note: Completion, project: Project) -> list[CommitDraft]:
+    later = [other for _, other in noted_completions(workspace, project) if other.at > note.at]
+    return task_drafts(workspace, task, note, later, policy_for(workspace, task, project))
 
 
 def enter_branch(workspace: Workspace, dialog: Dialog, phase: Phase | None, task: Task | None = None) -> None:
     """Goes to the branch that the project wants for the task or the phase. It never changes a file to do so."""
     task = task or next(iter(phase.tasks if phase else ()), None)
-    policy = policy_for(workspace, task)
+    _enter_branch(workspace, dialog, policy_for(workspace, task))
+
+
+def _enter_branch(workspace: Workspace, dialog: Dialog, policy: CommitPolicy) -> None:
     for top in repositories(workspace) if policy.branch or policy.protected else ():
         current = git_log.branch(top)
         if policy.branch not in ("", current):

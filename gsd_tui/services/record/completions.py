@@ -11,9 +11,11 @@ from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
 from gsd_tui.runners import git
 from gsd_tui.runners.git_staging import Edit
+from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.services.record.commit_rules import commits_planning, policy_for
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
+from gsd_tui.store.change import FileEdit
 from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import state_folder
 
@@ -26,6 +28,17 @@ class NotedEdit(BaseModel):
     after: records.Blob | None = None
     executable: bool | None = None
     whole: bool = False
+
+    @classmethod
+    def of(cls, edit: FileEdit) -> "NotedEdit":
+        return cls(path=edit.path, before=edit.before, after=edit.after, executable=edit.executable)
+
+    @classmethod
+    def of_change(cls, change: FileChange) -> "NotedEdit":
+        """The bytes of a link or a huge file are not at hand, so it is committed as it then is."""
+        if any(version and version.data is None for version in (change.before, change.after)):
+            return cls(path=change.path, whole=True)
+        return cls.of(change.edit)
 
     def edit(self) -> Edit:
         return Edit(self.path, self.before, self.after, self.executable, self.whole)
@@ -89,6 +102,8 @@ def noted_completions(workspace: Workspace, project: Project | None = None) -> l
 
 def pending_completions(workspace: Workspace, project: Project | None = None) -> list[tuple[Task, Completion]]:
     """Those that the owner has not committed with git meanwhile. The others are forgotten."""
+    if project is None and any(_folder(workspace.root).glob("*.json")):
+        project = workspace.project()
     noted = noted_completions(workspace, project)
     changed = uncommitted_paths(workspace) if noted else set()
     pending = []

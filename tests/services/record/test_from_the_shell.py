@@ -3,7 +3,7 @@
 import pytest
 
 from tests.runners.repositories import git
-from tests.services.record.finished_tasks import hook, subjects, uncommitted
+from tests.services.record.finished_tasks import APP, hook, project, subjects, uncommitted
 from tests.services.runs.money import (
     FIXED,
     HALF_FIXED,
@@ -16,7 +16,7 @@ from tests.services.runs.money import (
     money_project,
     writing,
 )
-from tests.support import status, write_files
+from tests.support import run_cli, status, write_files
 
 COMMITS = ["feat(01-01): show and parse money", "docs(01-01): record the result"]
 
@@ -85,3 +85,25 @@ def test_work_that_is_all_committed_is_tested_and_recorded(tmp_path):
     git(write_files(money_project(tmp_path), HONEST), "commit", "-qam", "feat(01-01): do it all")
     assert "PROOF proven 01-01" in cli(tmp_path, "do-next-task", "--prior-work", "--yes", "--commit").stdout
     assert (subjects(tmp_path), uncommitted(tmp_path)) == (["feat(01-01): do it all", COMMITS[1]], [])
+
+
+def test_record_done_leaves_out_what_the_owner_had_in_the_file_when_the_task_was_started(tmp_path):
+    root = write_files(project(tmp_path), {"app.py": "mine\n" + APP})
+    assert run_cli(root, "do-next-task", "01-01").returncode == 5
+    write_files(root, {"app.py": f"mine\n{APP}listed\n", "helper.py": ""})
+    assert "left out of its commit: helper.py" in run_cli(root, "record-done", "01-01", "--attest", "Seen").stderr
+    assert run_cli(root, "commit-task").returncode == 0
+    assert git(root, "show", "HEAD:app.py").split() == [*APP.split(), "listed"]
+    assert (root / "app.py").read_text() == f"mine\n{APP}listed\n"
+
+
+@pytest.mark.parametrize("is_started", [False, True])
+def test_record_done_shows_what_goes_in_where_nothing_tells_an_edit_from_the_work(tmp_path, is_started):
+    root = write_files(project(tmp_path), {"app.py": f"mine\n{APP}listed\n"})
+    if is_started:
+        run_cli(root, "do-next-task", "01-01")
+    shown = run_cli(root, "record-done", "01-01", "--attest", "Seen").stderr
+    assert "+mine" in shown and "+listed" in shown
+    write_files(root, {"app.py": f"{APP}listed\n"})
+    assert run_cli(root, "commit-task").returncode == 0
+    assert git(root, "show", "HEAD:app.py").split() == [*APP.split(), "listed"]
