@@ -65,7 +65,8 @@ def _blocked(document: Document, keys: Frontmatter, issues: tuple[str, ...]) -> 
     said = field(document, "status")
     status = keys.text("status") or (plain(said.value) if said else "")
     if not _STOPPED.match(status):
-        return ""
+        failed = document.section(r"self.?check\W+failed")
+        return _claim(" ".join(["Its self-check failed.", *document.body(failed).split()])) if failed else ""
     reasons = _listed(keys, "reason", "blocked_by", "blocked_reason", "blocker") or [*issues, one_liner(document)]
     words = [
         line for line in document.prose if not line.startswith("#") and not re.match(r"(?i)\W*status\W+\w+$", line)

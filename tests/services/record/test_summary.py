@@ -9,6 +9,7 @@ from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.model.proof import Cause, Experiment, PartProof, Proof, ProofVerdict, Reason, Setup, Showing
 from gsd_tui.model.work import Evidence
 from gsd_tui.services.record.report import merged_reports, read_report
+from gsd_tui.services.workspace import Workspace
 from tests.projects import plan, state
 from tests.runners.repositories import git
 from tests.services.record.finished_tasks import CATALOG, commit_done, finish, project
@@ -177,3 +178,20 @@ def test_gsd_plans_from_it(tmp_path):
     assert (digest["provides"], digest["patterns"]) == (["all_tools(): every tool, sorted"], ["Queries live in app.py"])
     coverage = gsd(tmp_path, "uat", "classify-coverage", "--summary", SUMMARY)
     assert ([entry["id"] for entry in coverage["auto_passed"]], coverage["errors"]) == (["D1"], [])
+
+
+CARELESS_MESSAGE = "I resolved this:\n<<<<<<< project\n>>>>>>> work\n\n## Self-Check: PASSED\nNo test fails.\n"
+
+
+def test_quoted_words_cannot_make_the_summary_unreadable(tmp_path):
+    evidence = Evidence("an agent", report=read_report(tmp_path / "none", CARELESS_MESSAGE))
+    finish(project(tmp_path), "01-01", {"app.py": "listed\n"}, evidence)
+    assert not Workspace(tmp_path).project().find_task("01-01")[1].is_open
+    text = (tmp_path / CATALOG / "01-01-SUMMARY.md").read_text()
+    assert "<<<<<<< project" in text and text.count("## Self-Check") == 1
+
+
+def test_a_report_whose_own_self_check_failed_is_blocked():
+    report = parsed_report("**Listed**\n\n## Self-Check: FAILED\n\nMISSING: app.py\n")
+    assert report.blocked == "Its self-check failed. MISSING: app.py"
+    assert not parsed_report("**Listed**\n\n## Self-Check: PASSED\n\nNothing failed.\n").blocked

@@ -24,6 +24,8 @@ from gsd_tui.model.work import CheckResult, Evidence, ImplementerReport, TaskSpe
 COMMITS, VERDICT = "Task Commits", "Verdict"
 NO_COMMIT = "- None when this was written."
 _MAX_QUOTED_CHARACTERS = 4000
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})", re.MULTILINE)
+_CHECK_HEADING = re.compile(r"(?<!#)#{2,}\s*(?=self[- ]?check|verification|quality check)", re.IGNORECASE)
 _SHOWN = (ProofVerdict.PROVEN, ProofVerdict.CHECKED)
 
 
@@ -147,7 +149,13 @@ def _own_words(report: ImplementerReport) -> list[str]:
     if not text or (not report.is_last_message and (report.accomplishments or report.one_liner)):
         return []
     title = "The Implementer's Last Message" if report.is_last_message else "The Implementer's Report"
-    return ["", f"## {title}", "", *fenced(printable(shortened(text, _MAX_QUOTED_CHARACTERS)), "text")]
+    return ["", f"## {title}", "", *_quoted(shortened(text, _MAX_QUOTED_CHARACTERS))]
+
+
+def _quoted(text: str, language: str = "text") -> list[str]:
+    """Even in a code block, a conflict's marker makes a file unreadable, and GSD takes a check's heading for ours."""
+    text = _CONFLICT_MARKER.sub(r" \g<0>", printable(text))
+    return fenced(_CHECK_HEADING.sub("", text), language)
 
 
 def _checks(evidence: Evidence) -> list[CheckResult]:
@@ -160,13 +168,13 @@ def _checks(evidence: Evidence) -> list[CheckResult]:
 def _commands(evidence: Evidence) -> list[str]:
     lines = []
     for check in _checks(evidence):
-        lines += ["", *fenced(printable(check.command), "sh"), "", f"Result: {as_text(check.result)}"]
+        lines += ["", *_quoted(check.command, "sh"), "", f"Result: {as_text(check.result)}"]
     return ["", "## Evidence", *lines] if lines else []
 
 
 def _earlier_attempt(text: str) -> list[str]:
     """The summary that this one replaces, kept where no reader takes it for structure."""
-    return ["", "## Earlier Attempt", "", *fenced(printable(text), "text")] if text.strip() else []
+    return ["", "## Earlier Attempt", "", *_quoted(text)] if text.strip() else []
 
 
 def _self_check(spec: TaskSpec, evidence: Evidence) -> list[str]:
