@@ -59,7 +59,7 @@ def run_section(board: RunBoard, run: RunSummary, receipt: "Receipt | None") -> 
     if run.implementer != OWNER and run.attempts:
         blocks.append(paragraph((f"{run.implementer} · {counted(run.attempts, 'turn')}", "muted")))
         blocks.append(live_row(lambda width: fit([(spending([latest()]), "muted")], width)))
-    return section("Run", [*blocks, key_row(_keys(run))])
+    return section("Run", [*blocks, key_row(_keys(board, run))])
 
 
 def runs_of_phase(board: RunBoard, keys: Sequence[str]) -> list[Block]:
@@ -96,7 +96,9 @@ def verdict_line(proof: str | None, words: str) -> Block:
 
 def _outcome(run: RunSummary, receipt: "Receipt") -> list[Block]:
     proof = "failed" if run.state is RunState.FAILED else run.proof
-    blocks = [verdict_line(proof, receipt.verdict)] if receipt.verdict and not is_at_work(run) else []
+    # The result of a task that has landed gives its verdict already.
+    says_verdict = receipt.verdict and not is_at_work(run) and run.state is not RunState.LANDED
+    blocks = [verdict_line(proof, receipt.verdict)] if says_verdict else []
     if (question := receipt.question) and question.kind is not QuestionKind.PROOF:
         blocks += [paragraph((question.title, "bold warn"), first=[("? ", "warn")])]
         blocks += plain_lines(question.body, first=[("  ", "")])[:_MOST_CONCERNS]
@@ -108,12 +110,13 @@ def _outcome(run: RunSummary, receipt: "Receipt") -> list[Block]:
     return blocks
 
 
-def _keys(run: RunSummary) -> list[tuple[str, str]]:
+def _keys(board: RunBoard, run: RunSummary) -> list[tuple[str, str]]:
     keys = [("D", "review it" if run.needs_owner else "see its diff")]
     if run.implementer != OWNER:
         keys.append(("5", "read the transcript"))
         keys += [("m", "write to the agent")] if run.state is not RunState.LANDED else []
-        keys += [("R", "go on with it")] if run.phase and run.state is RunState.STOPPED else []
+        is_left = run.state is RunState.STOPPED or (run.state is RunState.QUEUED and not board.runs.is_moving)
+        keys += [("R", "go on with it")] if run.phase and is_left else []
         keys += [("S", "stop it")] if is_at_work(run) or run.state is RunState.QUEUED else []
     elif run.state in (RunState.FAILED, RunState.STOPPED) and run.phase:
         keys += [("o", "edit its files"), ("r", "test it again")]

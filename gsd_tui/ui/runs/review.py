@@ -180,7 +180,10 @@ class ReviewScreen(Screen[Action | None]):
 
     async def _decide(self, action: str, event: events.Key) -> None:
         receipt = self._state.receipt
-        if receipt is None or event.time < self._shown_at or receipt.summary.task in self._state.deciding:
+        if receipt is None or receipt.summary.task in self._state.deciding:
+            return
+        if event.time < self._shown_at:
+            self._notice = "That key came before this was shown, so it did nothing"
             return
         run, deciding = receipt.summary, Decisions(self._state.workspace, receipt)
         match action:
@@ -279,7 +282,7 @@ class ReviewScreen(Screen[Action | None]):
         def ended(error: GsdError | None) -> None:
             self._state.deciding.pop(task, None)
             if isinstance(error, Waiting):
-                self._notice = f"{task}: {error.message}"
+                self._notice = error.message if task in error.message else f"{task}: {error.message}"
             elif error:
                 self.app.push_screen(ErrorPopup(error, with_keys(error.remedies)), self._go_on)
             self._read(afresh=True)

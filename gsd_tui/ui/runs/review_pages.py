@@ -38,7 +38,9 @@ def header_rows(runs: Sequence[RunSummary], task: str | None, width: int) -> Row
     waiting, at_work = sum(run.needs_owner for run in runs), sum(run.state.is_active for run in runs)
     right: list[Span] = [(f"{at_work} at work  ", "active")] * bool(at_work)
     right.append((f"{waiting} for you ", "bold warn") if waiting else ("nothing waits for you ", "muted"))
-    return [[Chip(spread([(" Review  ", "title"), (place, "muted")], right, width))]]
+    return [
+        [Chip(spread([(" Review  ", "title"), (f"{task}  " if task else "", "bold"), (place, "muted")], right, width))]
+    ]
 
 
 def run_rows(runs: Sequence[RunSummary], deciding: Mapping[str, str]) -> list[Block]:
@@ -109,7 +111,7 @@ def _reason(receipt: Receipt) -> list[Block]:
     if question and question.kind is QuestionKind.PERMISSION:
         body += (verbatim(line, "", _GUTTER, _GUTTER) for line in revealed(question.body).split("\n"))
     elif question:
-        body += plain_lines(question.body)
+        body += question_body(question.kind, question.body)
         for command in question.commands:
             body += code_blocks(revealed(command.text), SHELL, first=[("$ ", "muted")])
     for concern in (concern for concern in _concerns(receipt) if not (question and concern.text == question.title)):
@@ -121,6 +123,12 @@ def _reason(receipt: Receipt) -> list[Block]:
     title = question.title if question else titles.get(run.state, "Look at this")
     title = "Why it is held" if question and question.kind is QuestionKind.PROOF else title
     return [gap(), ruled([(title, f"bold {tone}")]), *body]
+
+
+def question_body(kind: QuestionKind, text: str) -> list[Block]:
+    """What a plan or an agent asks is Markdown, whose lines were broken for another width."""
+    is_markdown = kind in (QuestionKind.CHECKPOINT, QuestionKind.DECISION, QuestionKind.IMPLEMENTER)
+    return list(document_blocks("question.md", printable(text)) if is_markdown else plain_lines(text))
 
 
 def _bullet(text: str, tone: str, aside: str = "") -> list[Block]:

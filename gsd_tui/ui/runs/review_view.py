@@ -95,7 +95,9 @@ class ReviewView(Widget):
             self.files.show([])
         elif (receipt, comments) != (self._receipt, self._comments):
             blocks, self._starts = pages.run_page(receipt, comments)
-            (self.work.revise if self._receipt else self.work.show)(blocks)
+            # What a run waits for is said at the top, so a new question is not left out of sight.
+            is_same = self._receipt and receipt.question in (None, self._receipt.question)
+            (self.work.revise if is_same else self.work.show)(blocks)
             self.files.revise(pages.file_rows(receipt))
             self._receipt, self._comments = receipt, comments
         self.files.name_pane(counted(len(receipt.files), "file") if receipt and receipt.files else "Files")

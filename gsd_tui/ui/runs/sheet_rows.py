@@ -7,7 +7,7 @@ from gsd_tui.model.run import QuestionKind
 from gsd_tui.model.sheet import OTHER_PERMISSIONS, USUAL_PERMISSIONS, Sheet, SheetCommand, SheetQuestion
 from gsd_tui.model.text import counted, one_line, revealed
 from gsd_tui.services.consent import ALSO_ON_OLD_CODE
-from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines, section
+from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines, row, section, with_code
 from gsd_tui.ui.draw.lines import Span
 
 PERMISSIONS = USUAL_PERMISSIONS | OTHER_PERMISSIONS
@@ -17,6 +17,7 @@ SWITCHES = {
     "review": "Hold every task until I have read its diff",
 }
 _LABEL_WIDTH = 14
+_MOST_NAMED = 2
 _INDENT = [("    ", "")]
 
 
@@ -55,8 +56,9 @@ class SheetPage:
     def _tasks(self) -> Iterator[Block]:
         sheet = self._sheet
         for task in sheet.tasks:
-            after = [(f"  after {', '.join(task.after)}", "muted")] if task.after else []
-            yield paragraph((f"{task.id} ", "bold"), (task.title, ""), *after, first=[("● ", "active")])
+            named = ", ".join(task.after) if len(task.after) <= _MOST_NAMED else counted(len(task.after), "other")
+            after = [(f" after {named}", "muted")] if task.after else []
+            yield row([("● ", "active"), (f"{task.id} ", "bold"), *with_code(task.title)], after)
         left_out = [*sheet.left_out, *((task, "it is under way") for task in sheet.under_way)]
         yield from (
             paragraph((f"{task} is left out: {why}", "muted"), first=[("– ", "muted")]) for task, why in left_out
@@ -69,7 +71,9 @@ class SheetPage:
 
     def _warnings(self) -> Iterator[Block]:
         patterns = (f"{found.name}: {found.description} {found.prevention}" for found in self._sheet.anti_patterns)
-        return (paragraph((text, "warn"), first=[("⚠ ", "warn")]) for text in (*self._sheet.warnings, *patterns))
+        return (
+            paragraph(*with_code(text, "warn"), first=[("⚠ ", "warn")]) for text in (*self._sheet.warnings, *patterns)
+        )
 
     def _implementer(self, defaults: Mapping[str, str]) -> Iterator[Block]:
         sheet = self._sheet
@@ -85,11 +89,12 @@ class SheetPage:
             )
 
     def _question(self, at: int, question: SheetQuestion) -> Iterator[Block]:
-        title = [(f"{question.task} ", "bold"), (question.title, "")]
+        title = [(f"{question.task} ", "bold"), *with_code(question.title)]
         yield self._field(Field("questions", at), paragraph(*title, first=[_box(bool(question.answer))]))
         yield from plain_lines(question.body, "muted", _INDENT)
         if not question.answer:
-            yield paragraph((f"Unanswered: {question.task} will wait for you there.", "warn"), first=_INDENT)
+            lead = "Tick it if it holds, or" if question.kind is QuestionKind.PRECONDITION else "Unanswered:"
+            yield paragraph((f"{lead} {question.task} will wait for you there.", "warn"), first=_INDENT)
         elif question.kind is not QuestionKind.PRECONDITION:
             yield paragraph((one_line(question.answer), "good"), first=_INDENT)
 
@@ -121,7 +126,8 @@ def _box(is_ticked: bool) -> Span:
 
 def _heading(command: SheetCommand) -> Iterator[Span]:
     yield command.command.purpose.capitalize(), "bold"
-    yield f"  {', '.join(command.tasks)}" * bool(command.tasks), "muted"
+    tasks = ", ".join(command.tasks) if len(command.tasks) <= _MOST_NAMED else counted(len(command.tasks), "task")
+    yield f"  {tasks}" * bool(tasks), "muted"
     yield f"  from {revealed(command.command.source)}", "muted"
     if not command.picked:
         yield (
