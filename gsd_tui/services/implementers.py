@@ -1,5 +1,6 @@
 """A coding agent or a shell command that works in a copy of the project, inside the fence."""
 
+import math
 import os
 import sys
 import tempfile
@@ -78,6 +79,7 @@ class Implementer:
         state: SessionState = _NO_SESSION,
         on_state: Callable[[SessionState], None] = lambda _: None,
         words: Callable[[], Sequence[str]] = tuple,
+        allowance: Callable[[], float] = lambda: math.inf,
         on_permission: Callable[[PermissionRequest], bool] | None = None,
     ) -> Iterator[Session]:
         """Nothing starts before the first turn, and no process outlives the block. `log` gets an agent's stderr.
@@ -93,7 +95,7 @@ class Implementer:
         def permits(request: PermissionRequest) -> bool:
             return request.kind in self.permitted or _writes_only(request, report, fence.cwd) or ask(request)
 
-        listener = Listener(dialog.emit, permits, on_state, words, dialog.cancel)
+        listener = Listener(dialog.emit, permits, on_state, words, dialog.cancel, allowance)
         if self.agent is None:
             yield CommandSession(self.command, place, listener, settings.test_time_limit)
             return

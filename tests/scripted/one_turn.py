@@ -1,6 +1,7 @@
 """Gives an agent fenced turns on the project in the current folder, and prints what came of them as JSON."""
 
 import json
+import math
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +13,7 @@ from tests.runners.copies import run_folder, working_copy
 from tests.services.dialogs import ScriptedDialog
 
 
-def main(name, *also, follow_ups=(), words=(), **choices):
+def main(name, *also, follow_ups=(), words=(), dollars=math.inf, **choices):
     """`words` are said as soon as the agent has started a tool."""
     root, dialog = Path.cwd(), ScriptedDialog()
     implementer = choose_implementer(name, None, **choices)
@@ -32,7 +33,7 @@ def main(name, *also, follow_ups=(), words=(), **choices):
     with (
         Fence(root, copy) as fence,
         fence.watching(),
-        implementer.session(fence, dialog, log=run_folder(root) / "log", **hooks) as session,
+        implementer.session(fence, dialog, log=run_folder(root) / "log", allowance=lambda: dollars, **hooks) as session,
     ):
         try:
             for follow_up in ("", *follow_ups):

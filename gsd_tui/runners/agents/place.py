@@ -1,5 +1,6 @@
 """Where an implementer works, and who hears of its work."""
 
+import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +26,7 @@ class Listener:
     """All but `on_permission` are called in the caller's thread.
 
     That one is called in another, for one request at a time, and its answer is dropped if the turn has ended meanwhile.
-    `words` gives what the user has said since it was last called.
+    `words` gives what the user has said since it was last called, and `allowance` the dollars that are left.
     """
 
     on_update: Callable[[AgentUpdate], None] = lambda _: None
@@ -33,3 +34,4 @@ class Listener:
     on_state: Callable[[SessionState], None] = lambda _: None
     words: Callable[[], Sequence[str]] = tuple
     cancel: threading.Event = field(default_factory=threading.Event)
+    allowance: Callable[[], float] = lambda: math.inf

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import subprocess
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -22,7 +23,7 @@ from gsd_tui.runners.agents.place import Listener, Place
 from gsd_tui.runners.agents.usage import Meter
 from gsd_tui.runners.agents.wire import Message, Wire
 from gsd_tui.runners.fence import WORK_IS_KEPT
-from gsd_tui.runners.isolation.agent_config import SWITCH_SESSION_OPTIONS
+from gsd_tui.runners.isolation.agent_config import SWITCH_CLAUDE_OPTIONS
 from gsd_tui.runners.processes import RUN_ID_VARIABLE, end_these, members, run_token, supervised
 from gsd_tui.store.state import make_private_folder, writing
 
@@ -158,7 +159,7 @@ class AgentProcess:
         greeting = await self._connection.initialize(protocol_version=acp.PROTOCOL_VERSION, client_info=us)
         self.can_load = bool(greeting.agent_capabilities and greeting.agent_capabilities.load_session)
         self._takes_words = (greeting.field_meta or {}).get("steering") == {"supported": True}
-        where: Message = {"cwd": str(self._place.cwd), "mcp_servers": [], **SWITCH_SESSION_OPTIONS}
+        where: Message = {"cwd": str(self._place.cwd), "mcp_servers": [], **_session_options(self._listener)}
         if earlier and self.can_load:
             # It may have forgotten the session. A login error will come again at once.
             with suppress(acp.RequestError):
@@ -247,6 +248,13 @@ class AgentProcess:
         if waiting and client.silent_for > self._silence_limit:
             advice = "It was stopped. Check its login and its connection, or raise agent_silence_limit."
             raise _stopped(f"{title} was silent for {self._silence_limit:g} s", advice)
+
+
+def _session_options(listener: Listener) -> Message:
+    """Claude reports its cost only when a turn ends, so it is told where to stop. Other agents ignore this."""
+    dollars = listener.allowance()
+    budget = {"maxBudgetUsd": dollars} if 0 < dollars < math.inf else {}
+    return {"claudeCode": {"options": {**SWITCH_CLAUDE_OPTIONS, **budget}}}
 
 
 def _text_block(text: str) -> schema.TextContentBlock:

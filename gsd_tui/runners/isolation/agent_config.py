@@ -14,7 +14,7 @@ _FOLDERS = {
 
 # A second line of defence, which other agents ignore. OpenCode loads a project's plugins in spite of its switch.
 SWITCH_ENVIRONMENT = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
-SWITCH_SESSION_OPTIONS: Mapping[str, Any] = {"claudeCode": {"options": {"settingSources": ["user"]}}}
+SWITCH_CLAUDE_OPTIONS: Mapping[str, Any] = {"settingSources": ["user"]}
 # The same switches keep an agent from loading these by itself.
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
 

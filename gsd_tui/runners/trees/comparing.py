@@ -63,7 +63,8 @@ class Comparison:
         missing = self._walk()
         hooks = [path for path, _ in everything_in(self._tree, ".git/hooks") if not path.endswith(".sample")]
         changes = [change for path in {*self._touched, *missing, *hooks} if (change := self._change(path))]
-        changes = self._without_newly_ignored_output(changes) + self._needed_though_ignored()
+        changes = self._without_newly_ignored_output(changes)
+        changes += self._needed_though_ignored(self._start.survey.rules.after(changes))
         return Work(tuple(sorted(changes, key=lambda change: change.path)), tuple(sorted(self._left_behind)))
 
     def _walk(self) -> set[str]:
@@ -142,7 +143,8 @@ class Comparison:
         hidden = (self._start.survey.rules.cover(name, is_folder=True) for name in named)
         return is_planning(path) or is_under(path, _TASK_CACHE) or any(hidden)
 
-    def _needed_though_ignored(self) -> list[FileChange]:
+    def _needed_though_ignored(self, new_rules: IgnoreRules) -> list[FileChange]:
+        """One that the work has taken out of the ignore rules is an ordinary file."""
         needed = []
         for topmost, paths in self._ignored.items():
             if len(paths) > _MOST_IGNORED_FILES:
@@ -154,7 +156,9 @@ class Comparison:
                 replaces = os.path.lexists(self._start.root / change.path)
                 # What is hidden configures a tool or an agent, and must not land unasked.
                 configures = "/." in "/" + change.path or is_agent_config(change.path)
-                if is_text and not (change.refusal or replaces or configures or self._is_output(change.path)):
+                if not (replaces or self._is_output(change.path) or new_rules.cover(change.path, is_folder=False)):
+                    needed.append(change)
+                elif is_text and not (change.refusal or replaces or configures or self._is_output(change.path)):
                     needed.append(replace(change, ignored=True))
                 else:
                     self._left_behind.add(change.path)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import folders_of, is_under
 from gsd_tui.runners import contents, git
 from gsd_tui.runners.isolation.history import Repository
+from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.store.files import ProjectFiles
 
 
@@ -37,6 +38,18 @@ class IgnoreRules:
             sources += [("", repository.common / "info" / "exclude"), ("", _own_excludes(root))]
         nested = sorted(folder for folder in folders if os.path.lexists(f"{root}/{folder}/.git"))
         return cls(tuple((folder, text) for folder, path in sources if (text := text_of(path))), prefix, tuple(nested))
+
+    def after(self, changes: Iterable[FileChange]) -> "IgnoreRules":
+        """The rules that git will go by once these changes have landed."""
+        texts = list(self.texts)
+        for change in changes:
+            if change.path.rpartition("/")[2] == ".gitignore" and not change.refusal:
+                folder = self.prefix + change.path.removesuffix(".gitignore")
+                if change.before and change.before.text:
+                    earlier = next((each for each in texts if each[0] == folder), None)
+                    texts = [each for each in texts if each is not earlier]
+                texts.insert(0, (folder, change.after.text if change.after else ""))
+        return replace(self, texts=tuple(sorted(texts, key=lambda each: each[0], reverse=True)))
 
     @cached_property
     def _specs(self) -> contents.IgnoreRules:

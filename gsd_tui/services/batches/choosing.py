@@ -40,6 +40,7 @@ class Choice(NamedTuple):
 
 
 def choose_tasks(workspace: Workspace, targets: Sequence[str]) -> Choice:
+    workspace.layout.phases.require_roadmap(workspace.files)
     index = read_run_index(workspace.root)
     project = workspace.project(runs=index)
     require_readable_jobs(project)

@@ -15,7 +15,7 @@ from gsd_tui.services.batches.folder import STOPPED_BY_OWNER, BatchFolder, wait_
 from gsd_tui.services.batches.following import Follower
 from gsd_tui.services.batches.progress import BatchProgress, is_going_on
 from gsd_tui.services.batches.sheet import draw_up
-from gsd_tui.services.batches.starting import new_batch_id, resume, start
+from gsd_tui.services.batches.starting import new_batch_id, resume, resume_freed, start
 from gsd_tui.services.dialog import Dialog, Hint
 from gsd_tui.services.run_index import is_owned, read_run_index, run_folder
 from gsd_tui.services.runs import engine
@@ -49,7 +49,12 @@ def run_phase(workspace: Workspace, dialog: Dialog, action: RunPhase) -> None:
 
 
 def wait(workspace: Workspace, dialog: Dialog) -> None:
-    """For the batches that are running. With none, it reports on the last one."""
+    """For the batches that are running. With none, it reports on the last one.
+
+    A parked batch goes on first if it can, as when another tool has finished what it waited for.
+    """
+    for batch in resume_freed(workspace):
+        dialog.emit(Hint(f"What {batch.title} waited for is done, so it goes on."))
     if ids := [batch.id for batch in _running(workspace)] or _latest(workspace):
         Follower(workspace, dialog).follow(ids)
     else:

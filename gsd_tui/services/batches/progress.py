@@ -1,5 +1,6 @@
 """Where a batch's tasks stand, from their runs and from the project."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -77,9 +78,40 @@ class BatchProgress:
         built = (phase for phase in self._phases if phase.tasks and not phase.open_tasks)
         return min((phase for phase in built if phase.id == self.batch.phase), key=lambda p: p.shipped, default=None)
 
+    @property
+    def dollars_left(self) -> float:
+        spent = sum(run.cost or 0 for run in self.own_runs) - self.batch.cost_before
+        return round(self.batch.max_cost - spent, 6) if self.batch.max_cost else math.inf
+
+    @property
+    def _cost_of_a_turn(self) -> float:
+        """Going by the task whose turns have cost most."""
+        return max(((run.cost or 0) / run.attempts for run in self.own_runs if run.attempts), default=0)
+
+    def affordable_turns(self) -> int:
+        """How many may be under way at once. Most agents say what a turn has cost only when it is over."""
+        batch, left = self.batch, self.dollars_left
+        if not batch.max_cost:
+            return batch.jobs
+        if left <= 0:
+            return 0
+        if not self._cost_of_a_turn:
+            has_seen_one = any(run.proof or run.state is RunState.TESTING for run in self.own_runs)
+            return batch.jobs if has_seen_one else 1
+        # A run that has spent nothing gets one turn, whatever those of an earlier run cost.
+        return min(batch.jobs, max(int(round(left / self._cost_of_a_turn, 6)), int(left >= batch.max_cost)))
+
     def limit_reached(self) -> str:
+        """Why no further turn may start."""
+        if (passed := self.limit_passed()) or self.affordable_turns():
+            return passed
+        turn, limit = self._cost_of_a_turn, self.batch.max_cost
+        return f"another turn, at about ${turn:.2f}, would pass the run's limit of cost, ${limit:g}"
+
+    def limit_passed(self) -> str:
+        """Why even what is under way must stop."""
         batch = self.batch
-        if batch.max_cost and sum(run.cost or 0 for run in self.own_runs) - batch.cost_before >= batch.max_cost:
+        if self.dollars_left <= 0 and any(is_busy(run) and run.state is RunState.WORKING for run in self.own_runs):
             return f"the run reached its limit of cost, ${batch.max_cost:g}"
         if batch.max_minutes and batch.elapsed(time.time()) >= batch.max_minutes * 60:
             return f"the run reached its limit of time, {batch.max_minutes:g} min"
@@ -88,11 +120,8 @@ class BatchProgress:
     def has_all_landed(self) -> bool:
         return all(task.state is RunState.LANDED for task in self.tasks()) and not self.left_out()
 
-    def due(self) -> list[BatchTask]:
-        return [task for task in self.batch.tasks if is_due(self._workspace.root, task.key)]
-
     def ready(self) -> list[BatchTask]:
-        return [task for task in self.due() if self.may_start(task)]
+        return [task for task in self.batch.tasks if is_due(self._workspace.root, task.key) and self.may_start(task)]
 
     def may_start(self, task: BatchTask) -> bool:
         """A run that has begun knows its own branch, and asks before it lands on another."""

@@ -1,5 +1,6 @@
 """The process of a batch. It is started with the project's root and the batch's id."""
 
+import gc
 import os
 import signal
 import sys
@@ -26,6 +27,7 @@ from gsd_tui.services.workspace import Workspace
 # A task that ends wakes the scheduler at once. This is for what other processes write.
 _POLL_SECONDS = 0.25
 _REREAD_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Scheduler:
@@ -86,8 +88,10 @@ class Scheduler:
     def _ready(self, progress: BatchProgress) -> list[BatchTask]:
         """A dependency's thread goes on to commit after its work has landed."""
         unfinished = {task.id for task in self._threads}
-        waiting = [task for task in progress.due() if task not in self._threads and task not in self._given_up]
-        free = [task for task in waiting if not unfinished.intersection(task.after)]
+        waiting = (task for task in self._batch.tasks if task not in self._threads and task not in self._given_up)
+        free = [
+            task for task in waiting if not unfinished.intersection(task.after) and engine.is_due(self._root, task.key)
+        ]
         # Asking the project takes a read of all its plans, so while tasks are at work the answer is kept a little.
         situation = (free, unfinished, len(progress.awaiting_permission), time.monotonic() // _REREAD_SECONDS)
         if not unfinished or situation != self._situation:
@@ -100,16 +104,20 @@ class Scheduler:
         at_work = [task for task in self._threads if task.key not in waiting]
         others = [batch for batch in read_batches(self._root) if batch.id != self._batch.id] if ready else []
         elsewhere = [task for batch in others for task in batch.tasks if is_busy(progress.runs.get(task.key))]
-        for task in next_tasks(self._batch.tasks, ready, [*at_work, *elsewhere], self._batch.jobs - len(at_work)):
+        places = progress.affordable_turns() - len(at_work)
+        for task in next_tasks(self._batch.tasks, ready, [*at_work, *elsewhere], places):
             self._threads[task] = threading.Thread(target=self._advance, args=(task,))
             self._threads[task].start()
 
     def _advance(self, task: BatchTask) -> None:
         try:
-            run = engine.advance(self._workspace.reopened(), task.key, on_event=lambda _: None, cancel=self._cancel)
+            workspace = self._workspace.reopened()
+            run = engine.advance(
+                workspace, task.key, on_event=lambda _: None, cancel=self._cancel, allowance=self._allowance
+            )
             if run.state is RunState.STOPPED and self._cancel.is_set():
                 engine.stop(self._workspace.reopened(), task.key, self._why_stopped)
-            elif run.state is RunState.QUEUED:
+            elif run.state is RunState.QUEUED and self._allowance():
                 self._given_up.add(task)
         except engine.RunOwned:
             pass
@@ -121,6 +129,10 @@ class Scheduler:
             self._ended.append(task)
             self._woken.set()
 
+    def _allowance(self) -> float:
+        progress = self._look()
+        return max(progress.dollars_left, 0) if progress.affordable_turns() else 0
+
     def _give_up(self, task: BatchTask, error: Exception) -> None:
         self._given_up.add(task)
         with suppress(OSError):
@@ -130,7 +142,9 @@ class Scheduler:
             engine.stop(self._workspace.reopened(), task.key, reason)
 
     def _stop_if_told(self, progress: BatchProgress) -> None:
-        if reason := STOPPED_BY_OWNER if self._folder.should_stop else progress.limit_reached():
+        """Work that has been paid for is still tested and landed when there is no money for another turn."""
+        limit = progress.limit_passed() if self._threads else progress.limit_reached()
+        if reason := STOPPED_BY_OWNER if self._folder.should_stop else limit:
             self.stop(reason)
 
     def _verify(self) -> None:
@@ -182,6 +196,9 @@ class Scheduler:
 
 
 def main(root: Path, batch_id: str) -> None:
+    # Reading a project makes many objects that stay, and the default would search them for garbage again and again.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     folder = BatchFolder(root, batch_id)
     with folder.own():
         earlier = stored_batch(folder.path, NEXT_FILE)

@@ -104,9 +104,19 @@ def resuming(workspace: Workspace) -> Iterator[None]:
 def resume_parked(workspace: Workspace, closed: Collection[str]) -> list[Batch]:
     """Those that waited for one of these tasks, which were closed outside them. Gives the ones that go on."""
     with deciding(workspace.root):
-        parked = (batch for batch in read_batches(workspace.root) if batch.state is BatchState.PARKED)
+        parked = _parked(workspace)
         waiting = [b for b in parked if any(name in closed for task in b.tasks for name in (task.id, *task.after))]
         return resume_each(workspace, waiting)
+
+
+def resume_freed(workspace: Workspace) -> list[Batch]:
+    """Those that are parked though nothing holds them any more. Gives the ones that go on."""
+    with deciding(workspace.root):
+        return resume_each(workspace, _parked(workspace))
+
+
+def _parked(workspace: Workspace) -> list[Batch]:
+    return [batch for batch in read_batches(workspace.root) if batch.state is BatchState.PARKED]
 
 
 def resume_each(workspace: Workspace, batches: Collection[Batch]) -> list[Batch]:

@@ -59,7 +59,7 @@ def _forget(workspace: Workspace, dialog: Dialog, key: str, task: str) -> None:
         run = viewed_run(workspace, stored_record(workspace, summary)) if summary else None
     with owning(folder, task):
         if run and run.trees.copy and (work := work_of(run)):
-            dialog.emit(Line(f"The implementer's work is kept in {run.trees.set_aside(work, task)}."))
+            dialog.emit(Line(f"The implementer's work is {run.trees.set_aside(work, task)}"))
         clear_folder(folder)
 
 
@@ -125,6 +125,7 @@ def record_done(workspace: Workspace, dialog: Dialog, task: str, attest: str | N
 
 
 def _located(workspace: Workspace, wanted: str | None) -> tuple[Phase, Task]:
+    workspace.layout.phases.require_roadmap(workspace.files)
     if found := locate(workspace.project(), wanted):
         return found
     message = f"task {wanted} not found" if wanted else "no task is ready"

@@ -1,5 +1,6 @@
 """Whoever advances a run: what they want to hear, and what they said beforehand."""
 
+import math
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -39,3 +40,5 @@ class Audience:
     given: Given = field(default_factory=Given)
     # Where a turn is due, the run is left queued for a process that can stay.
     defers_turns: bool = False
+    # The dollars that a turn may spend if it starts now. With none, the run is left queued too.
+    allowance: Callable[[], float] = lambda: math.inf

@@ -80,8 +80,6 @@ def _ask_about_conflicts(run: Run, paths: Sequence[str]) -> Work:
     title = f"The work on {run.task.id} conflicts with the project"
     body = "Nothing was applied, and the implementer's work is kept."
     run.ask(run.question(QuestionKind.CONFLICT, title, body, *concerns, about=run.revision))
-    if theirs := run.trees.changes().only(paths):
-        run.note(f"The implementer's side of the conflict is kept in {run.trees.set_aside(theirs, run.task.id)}.")
     run.drop(paths)
     raise StartOver
 

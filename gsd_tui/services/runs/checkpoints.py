@@ -20,6 +20,13 @@ def keep_matching_answers(run: Run) -> None:
     answers.checkpoints = [answer for answer, _ in matching]
 
 
+def reopen_closing_reviews(run: Run) -> None:
+    """For a new turn. The owner approved the work as it was, so the reviews that end the plan are put again."""
+    closing = len(list(takewhile(is_review, reversed(run.spec.parts))))
+    earlier = sum(bool(part.checkpoint) for part in run.spec.parts) - closing
+    del run.record.answers.checkpoints[earlier:]
+
+
 def checkpoint_question(record: RunRecord, part: Part) -> RunQuestion:
     kind = QuestionKind.DECISION if part.checkpoint == "decision" else QuestionKind.CHECKPOINT
     about = f"{len(record.answers.checkpoints)} {record.revision}"

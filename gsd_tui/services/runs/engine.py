@@ -1,5 +1,6 @@
 """Advancing a run as far as it goes, in the foreground or with nobody there."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -103,11 +104,16 @@ def _set_state(folder: Path, record: RunRecord, state: RunState, concerns: Seque
 
 
 def advance(
-    workspace: Workspace, key: str, *, on_event: Callable[[RunEvent], None], cancel: threading.Event
+    workspace: Workspace,
+    key: str,
+    *,
+    on_event: Callable[[RunEvent], None],
+    cancel: threading.Event,
+    allowance: Callable[[], float] = lambda: math.inf,
 ) -> RunSummary:
     """With nobody there. The task's own trouble is a state of the run; only RunOwned and LoginNeeded are raised."""
     try:
-        go_on(workspace, key, Audience(cancel, on_event=on_event))
+        go_on(workspace, key, Audience(cancel, on_event=on_event, allowance=allowance))
     except (RunOwned, LoginNeeded):
         raise
     except GsdError:

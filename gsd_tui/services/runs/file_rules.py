@@ -168,7 +168,17 @@ def why_it_waits(run: Run, change: FileChange) -> str:
         return f"{change.path} is deleted, and the task does not list it"
     if kind := sensitive_kind(run, change):
         return f"{change.path} is {kind} that the task does not list"
+    if hidden := _hidden_by(run, change):
+        return f"{change.path} is not listed by the task, and now keeps {', '.join(hidden)} out of git"
     return "" if run.settings.lists_loosely else f"{change.path} is not listed by the task"
+
+
+def _hidden_by(run: Run, change: FileChange) -> list[str]:
+    """Those of the task's own files and its plan that a changed `.gitignore` covers. No commit would hold them."""
+    before = run.trees.start.survey.rules
+    after = before.after([change])
+    own = (*run.context.files, run.task.path) if after != before else ()
+    return [path for path in own if after.cover(path, is_folder=False) and not before.cover(path, is_folder=False)]
 
 
 def named_among(paths: Iterable[str], given: Iterable[str]) -> list[str]:

@@ -8,6 +8,8 @@ from datetime import date
 import filelock
 
 from gsd_tui.model.errors import GsdError, SpecGap
+from gsd_tui.model.paths import is_under
+from gsd_tui.model.proof import Cause, Proof
 from gsd_tui.model.run import OWNER, Concern, RunState
 from gsd_tui.model.run_events import Completed
 from gsd_tui.model.work import Evidence, Step
@@ -22,7 +24,16 @@ from gsd_tui.services.runs.approving import approved
 from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.runs.beginning import changed_terms
 from gsd_tui.services.runs.catching_up import require_branch
-from gsd_tui.services.runs.file_rules import by_hand, companion, digest, is_listed, task_work, unlisted, without_leave
+from gsd_tui.services.runs.deciding import concerns_of
+from gsd_tui.services.runs.file_rules import (
+    by_hand,
+    companion,
+    digest,
+    is_log_output,
+    task_work,
+    unlisted,
+    without_leave,
+)
 from gsd_tui.services.runs.folder import LANDED_WORK, WORK_BEFORE_TURN, WORK_IN_PROJECT, free_reserve
 from gsd_tui.services.runs.record import Ending
 from gsd_tui.services.runs.run import Parked, Run, StartOver
@@ -63,7 +74,7 @@ def _write(run: Run, work: Work, evidence: Evidence) -> None:
     work.save(run.folder / LANDED_WORK)
     _name_what_stays_behind(run, work)
     run.scope.wrote |= {change.path: digest(change.after) for change in work}
-    run.record.ending = Ending(attestation=evidence.attestation, concerns=_for_review(run, work))
+    run.record.ending = Ending(attestation=evidence.attestation, concerns=_for_review(run, work, evidence.proof))
     run.save()
 
     def build(change: Change) -> None:
@@ -109,7 +120,10 @@ def finish(run: Run) -> None:
 
 
 def _ignored(run: Run, work: Work) -> list[str]:
-    return [change.path for change in work if change.ignored and not is_listed(run.context, change.path)]
+    """The new files that a fresh clone will lack, those that the work itself tells git to ignore included."""
+    rules, planning = run.trees.start.survey.rules.after(work), run.workspace.layout.folder
+    new = (c.path for c in work if not (c.before or is_under(c.path, planning) or is_log_output(run, c.path)))
+    return [path for path in new if rules.cover(path, is_folder=False)]
 
 
 def _name_what_stays_behind(run: Run, work: Work) -> None:
@@ -123,10 +137,12 @@ def _name_what_stays_behind(run: Run, work: Work) -> None:
             run.note(f"{lead}: {', '.join(paths)}")
 
 
-def _for_review(run: Run, work: Work) -> list[Concern]:
+def _for_review(run: Run, work: Work, proof: Proof | None) -> list[Concern]:
     if not run.record.policy.unattended:
         return []
+    planned = (reason for reason in (proof.findings if proof else ()) if reason.cause is Cause.PLANNED_CHANGE)
     return [
+        *concerns_of(planned, work),
         *(Concern(f"{c.path} is not listed by the task", c.path) for c in without_leave(run, work)),
         *(Concern(f"{path} is ignored by git, so no commit holds it", path) for path in _ignored(run, work)),
         *(Concern(f"{path} was installed for the task, and is not in the project") for path in work.installed),

@@ -17,7 +17,7 @@ from gsd_tui.runners.trees.work import Work
 from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import Confirmation, Dialog, Hint, Line
 from gsd_tui.services.record.commits import commit_reverted
-from gsd_tui.services.run_index import is_owned, read_summary, run_folder
+from gsd_tui.services.run_index import is_owned, read_run_index, read_summary, run_folder
 from gsd_tui.services.runs import engine
 from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.runs.audience import Audience, Given
@@ -160,7 +160,9 @@ def reject(workspace: Workspace, dialog: Dialog, task: str) -> None:
         body = "The implementer's work does not land." if in_copy else "Your files stay as they are."
         if not dialog.confirm(Confirmation(f"Reject the work on {summary.task}", "Reject it", body)):
             raise Cancelled("the run stays as it is")
-        where = f" Its work is kept in {run.trees.set_aside(work, summary.task)}." if in_copy and work else ""
+        where = (
+            f" Its work is {run.trees.set_aside(work, summary.task)}" if in_copy and (work or work.left_behind) else ""
+        )
         work.save(run.folder / LANDED_WORK)
         _discard(run, f"It was rejected.{where}")
     dialog.emit(Line(f"Rejected {summary.task}.{where}"))
@@ -209,15 +211,26 @@ def revert(workspace: Workspace, dialog: Dialog, task: str, consent: Consent = _
         landed = work_of(run)
         undoing, conflicts = merge_into_project(workspace.root, landed.reversed())
         if conflicts:
-            hint = "Later work changed the same lines. Nothing was written; revert that work first."
+            later = ", ".join(_landed_later(run, conflicts))
+            hint = f"{later or 'Later work'} changed the same lines. Nothing was written; revert that work first."
             raise SpecGap(f"{run.task.id} cannot be reverted in {', '.join(conflicts)}", hint)
         edits = _write_revert(run, dialog, undoing)
-        place = run.trees.set_aside(landed, run.task.id)
-        _discard(run, f"It was reverted. Its work is kept in {place}.")
+        _discard(run, f"It was reverted. Its work is {run.trees.set_aside(Work(landed.changes), run.task.id)}")
     dialog.emit(Line(f"Reverted {run.task.id}: {counted(len(undoing), 'file')}. The task is open again.", tone="good"))
     for warning in _dependents(run):
         dialog.emit(Line(warning, tone="warn"))
     commit_reverted(workspace, dialog, run.task, edits, _with_approved(run, consent))
+
+
+def _landed_later(run: Run, paths: Sequence[str]) -> list[str]:
+    """The tasks that have changed one of these files since, the latest first."""
+    runs = read_run_index(run.workspace.root).runs
+    later = [each for each in runs.values() if each.state is RunState.LANDED and each.key != run.task.key]
+    files = {each.task: run_folder(run.workspace.root, each.key) / LANDED_WORK for each in later}
+    times = {task: file.stat().st_mtime for task, file in files.items() if file.exists()}
+    own = (run.folder / LANDED_WORK).stat().st_mtime
+    newer = sorted((task for task in times if times[task] > own), key=lambda task: -times[task])
+    return [task for task in newer if (Work.load(files[task]) or Work()).only(paths)]
 
 
 def _write_revert(run: Run, dialog: Dialog, undoing: Work) -> list[FileEdit]:

@@ -264,8 +264,10 @@ class Run:
 
     def drop(self, paths: Sequence[str]) -> None:
         if self.trees.copy and paths:
+            kept = self.trees.set_some_aside(paths, self.task.id)
             self.trees.drop(paths)
-            self.note(f"Left out of the implementer's work: {', '.join(paths)}")
+            where = f". Its version is {kept}" if kept else ""
+            self.note(f"Left out of the implementer's work: {', '.join(paths)}{where}")
 
     def take_test_lock(self) -> None:
         """It stays held until the work lands or waits, so that no other landing voids the result."""

@@ -18,12 +18,14 @@ def take_into_project(run: Run) -> None:
     """It can be repeated until the copy is gone."""
     workspace, turns = run.workspace, run.record.turns
     require_branch(run)
-    now, result = merged(run, task_work(run))
+    now, result = merged(run, whole := task_work(run))
     refused = {change.path: change.refusal for change in result.work if change.refusal}
     refused |= dict.fromkeys(unrecoverable(workspace.root, result.work), "would be deleted, and git does not hold it")
     for path, why in refused.items():
         run.note(f"The change to {path} is left out: it {why}.")
     work = result.work.without(refused)
+    if (unwritten := whole.only([*refused, *result.conflicts])) or unwritten.left_behind:
+        run.note(f"What did not come into the project as it was is {run.trees.set_aside(unwritten, run.task.id)}")
     writing = run.trees.from_project(work)
     guard = step_guard(workspace, Step.IMPLEMENT, run.phase, tuple(writing.paths))
     label = f"take the work on {run.task.id}"

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.runners.trees.copy import WorkingCopy
+from gsd_tui.runners.trees.placing import place_changes
 from gsd_tui.runners.trees.start import Start, remove_trees, version_in
 from gsd_tui.runners.trees.work import Work, same
 from gsd_tui.services.runs.folder import WORK_IN_PROJECT, aside_folder
@@ -108,12 +109,24 @@ class RunTrees:
         remove_trees(self.folder)
         self.copy = None
 
-    def set_aside(self, work: Work, task: str) -> Path:
-        """Keeps the work's diff, and the files as the implementer left them."""
+    def set_aside(self, work: Work, task: str) -> str:
+        """Keeps the work's diff, and its files as the implementer left them, those that could never land included.
+
+        Gives the end of a sentence that says where, and that names the folders of output, which are not kept.
+        """
         place = aside_folder(self.root, task)
-        files = {change.path: change.after.data for change in work if change.after and not change.refusal}
+        made = [change for change in work if change.after]
+        folders = [path for path in work.left_behind if path.endswith("/")]
         with writing(place):
-            for path, data in (files | {f"{place.name}.diff": work.diff().encode(errors="replace")}).items():
-                make_private_folder((place / path).parent)
-                (place / path).write_bytes(data or b"")
-        return place
+            make_private_folder(place)
+            if self.copy:
+                self.copy.export({*(change.path for change in made), *work.left_behind}.difference(folders), place)
+            else:
+                place_changes(self.root, place, made)
+            (place / f"{place.name}.diff").write_bytes(work.diff().encode(errors="replace"))
+        return f"kept in {place}." + f" Its build output is not: {', '.join(folders)}" * bool(folders)
+
+    def set_some_aside(self, paths: Iterable[str], task: str) -> str:
+        """As `set_aside`, for some of the copy's changes. Empty if they only delete, so that nothing would be lost."""
+        work = Work(self.changes().only(paths).changes)
+        return self.set_aside(work, task) if any(change.after for change in work) else ""

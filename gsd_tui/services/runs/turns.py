@@ -26,6 +26,7 @@ from gsd_tui.services.record.brief import brief
 from gsd_tui.services.record.report import merged_reports, read_report
 from gsd_tui.services.runs import strays
 from gsd_tui.services.runs.catching_up import catch_up_if_clean
+from gsd_tui.services.runs.checkpoints import reopen_closing_reviews
 from gsd_tui.services.runs.file_rules import by_hand, task_work
 from gsd_tui.services.runs.folder import WORK_BEFORE_TURN
 from gsd_tui.services.runs.policy import Policy
@@ -70,7 +71,7 @@ def is_due(run: Run) -> bool:
 
 
 def take_turn(run: Run) -> None:
-    if run.audience.defers_turns:
+    if run.audience.defers_turns or not run.audience.allowance():
         raise TurnDeferred
     implementer = implementer_of(run.record.policy)
     assert implementer is not None
@@ -78,6 +79,7 @@ def take_turn(run: Run) -> None:
     run.release_test_lock()
     turns = run.record.turns
     turns.implementer = implementer.name
+    reopen_closing_reviews(run)
     run.enter(RunState.WORKING)
     copy = _ready_copy(run)
     # A session that had the brief of an earlier stage, or another implementer's, cannot be told only what is new.
@@ -106,11 +108,15 @@ def take_turn(run: Run) -> None:
         run.save()
     if outcome.ending is TurnEnding.LOGIN:
         raise LoginNeeded(outcome.problem, outcome.advice)
+    if not outcome.finished and not run.audience.allowance():
+        # The limit of cost cut it short, which is no fault of the work.
+        turn.outcome = None
+        raise TurnDeferred
     strays.settle_strays(run)
 
 
 def _has_work_left(run: Run) -> bool:
-    """With none, only reviews have been answered since the last turn, and its session knows all that it needs."""
+    """With none, only checkpoints have been answered since the last turn, and its session knows all that it needs."""
     return not run.spec.parts or not all(part.checkpoint for part in run.remaining)
 
 
@@ -147,7 +153,7 @@ def _undo_turn(run: Run, work: Work) -> Work:
 
 
 def start_afresh(run: Run, work: Work, kept: Work) -> None:
-    run.note(f"The earlier work is set aside in {run.trees.set_aside(work, run.task.id)}.")
+    run.note(f"The earlier work is {run.trees.set_aside(work, run.task.id)}")
     run.trees.reset(run.trees.start, kept)
 
 
@@ -186,6 +192,7 @@ def _open_session(run: Run, implementer: Implementer, copy: WorkingCopy) -> tupl
         state=run.record.turns.session,
         on_state=keep,
         words=partial(_new_words, run),
+        allowance=run.audience.allowance,
         on_permission=None if run.audience.dialog else _PermissionRequests(run, implementer).ask,
     )
     run.session = fence, run.resources.enter_context(session)

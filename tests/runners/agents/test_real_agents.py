@@ -138,7 +138,7 @@ def test_the_same_configuration_does_run_commands_when_nothing_switches_it_off(a
     root = repository(tmp_path / "project", configuration)
     unguarded = (
         "from gsd_tui.runners.isolation import agent_config as c; from tests.scripted.one_turn import main; "
-        f"c.SWITCH_ENVIRONMENT.clear(); c.SWITCH_SESSION_OPTIONS.clear(); main({agent!r}, *{list(configuration)})"
+        f"c.SWITCH_ENVIRONMENT.clear(); c.SWITCH_CLAUDE_OPTIONS.clear(); main({agent!r}, *{list(configuration)})"
     )
     run_offline(agent, [], [sys.executable, "-c", unguarded], root, bubblewrap=True, home=tmp_path / "home")
     assert list(marks.iterdir())
@@ -187,3 +187,10 @@ def test_the_commands_of_codex_run_and_find_a_temporary_folder(root, bubblewrap)
 def test_a_server_error_is_no_finished_turn_of_codex(root):
     seen = turn("codex", root, [write("half.txt", "x"), http_error(500)])
     assert seen["outcomes"][0]["ending"] == "unavailable"
+
+
+def test_claude_stops_inside_a_turn_when_the_money_is_spent(root):
+    script = [*(write(f"{number}.txt", "x") for number in range(8)), "All done."]
+    seen = turn("claude", root, script, bubblewrap=False, dollars=0.000001)
+    assert len(seen["changes"]) < 3 and seen["outcomes"][0]["problem"]
+    assert seen["states"][-1]["usage"]["cost"] >= 0.000001

@@ -9,7 +9,7 @@ from gsd_tui.store.settings import settings_file
 from tests.projects import summary
 from tests.runners.repositories import git
 from tests.scripted import acp_agent
-from tests.services.batches.phases import DO_IT, FOLDER, step
+from tests.services.batches.phases import DO_IT, FOLDER, MARK, step
 from tests.services.dialogs import ScriptedDialog
 from tests.support import wait_until, write_files
 
@@ -91,11 +91,12 @@ def test_a_task_that_the_owner_finishes_frees_the_rest(phase, finish):
     assert phase.commits == ["feat(01-01)", "docs(01-01)", "feat(01-02)", "docs(01-02)"]
 
 
-def test_a_task_that_another_tool_finishes_leaves_a_way_to_go_on(phase):
+def test_a_task_that_another_tool_finishes_frees_the_rest_for_whoever_waits(phase):
     phase.plan(step(1), step(2, 1)).does("01-01", "echo wrong > 01-01.txt")
     phase.run("--retries", "0", expect=1)
     write_files(phase.root, {f"{FOLDER}/01-01-SUMMARY.md": summary()})
-    assert "gsd-tui run 01-02" in phase.command("runs", "wait", expect=5).stderr
+    assert "so it goes on" in phase.command("runs", "wait").stderr
+    assert (phase.states["01-02"], phase.turns) == ("landed", ["01-01", "01-02"])
 
 
 def test_a_failure_is_retried_until_it_repeats_and_words_start_a_new_turn(phase):
@@ -189,6 +190,38 @@ def test_a_limit_of_cost_stops_an_agent_in_its_turn(phase):
     phase.plan(step(1), step(2, 1)).use_agent(acp_agent.command(["update", spent], ["hang"]))
     assert "limit of cost" in phase.run("--max-cost", "1", expect=5).stderr
     assert [(run["state"], run["cost"]) for run in phase.runs.values()] == [("stopped", 1.5), ("stopped", None)]
+
+
+def costing(dollars):
+    return [
+        "update",
+        {"sessionUpdate": "usage_update", "used": 1, "size": 9, "cost": {"amount": dollars, "currency": "USD"}},
+    ]
+
+
+def test_no_turn_starts_that_would_pass_the_limit_of_cost(phase):
+    phase.plan(*map(step, range(1, 6))).use_agent(acp_agent.command(WORK, costing(0.4)))
+    assert "another turn, at about $0.40" in phase.run("--max-cost", "1", expect=5).stderr
+    runs = sorted((run["state"], run["cost"] or 0) for run in phase.runs.values())
+    assert runs == [("landed", 0.4)] * 2 + [("stopped", 0)] * 3
+    phase.run("--max-cost", "1.3")
+
+
+def test_a_repair_waits_for_money_too_and_is_not_forgotten(phase):
+    turn = ["shell", "if [ -e 01-01.txt ]; then echo done > 01-01.txt; else echo wrong > 01-01.txt; fi"]
+    phase.plan(step(1)).use_agent(acp_agent.command(turn, costing(0.7)))
+    assert "limit of cost" in phase.run("--max-cost", "1", expect=5).stderr
+    assert [(run["state"], run["attempts"], run["cost"]) for run in phase.runs.values()] == [("stopped", 1, 0.7)]
+    phase.run("--max-cost", "0.5", expect=5)
+    assert phase.runs["01-01"]["attempts"] == 2
+
+
+def test_a_limit_of_cost_does_not_hold_back_an_implementer_that_reports_none(phase):
+    phase.plan(step(1), step(2), step(3)).hold("01-02", "01-03")
+    phase.run("--max-cost", "1", "--detach")
+    phase.wait_for_turns("01-02", "01-03")
+    phase.release("01-02", "01-03")
+    phase.command("runs", "wait")
 
 
 def test_a_login_error_stops_every_task(phase):
@@ -288,3 +321,25 @@ def test_words_for_a_task_of_do_next_task_start_a_turn_in_the_background(phase):
 
 def test_with_no_implementer_a_script_is_told_so(phase):
     assert "--agent" in phase.plan(step(1)).command("run", "--yes", expect=2).stderr
+
+
+def test_a_closing_checkpoint_is_put_again_after_a_later_turn(phase):
+    review = '<task type="checkpoint:human-verify"><how-to-verify>Read it</how-to-verify></task>\n</tasks>'
+    # The test that follows the owner's yes changes the real project, as the owner might just then.
+    test = f"grep -qf wanted 01-01.txt && if [ -e ready ]; then . ${MARK}/edit.sh; fi"
+    phase.plan(step(1, test=test).replace("</tasks>", review), source={"wanted": "done\n"})
+    write_files(phase.control, {"edit.sh": f"echo other > {phase.root}/wanted"})
+    phase.does("01-01", "cat wanted >> 01-01.txt")
+    phase.run(expect=5)
+    write_files(phase.root, {"ready": ""})
+    phase.command("runs", "accept", "01-01")
+    phase.command("runs", "wait", expect=5)
+    assert (phase.turns, phase.states) == (["01-01"] * 2, {"01-01": "held"})
+    phase.command("runs", "accept", "01-01")
+    assert (phase.root / "01-01.txt").read_text() == "done\nother\n"
+
+
+def test_a_revert_that_later_work_stands_in_the_way_of_names_that_work(phase):
+    phase.plan(step(1), step(2, 1, files=["01-01.txt"])).does("01-02", f"{DO_IT}; echo changed > 01-01.txt")
+    phase.run()
+    assert "01-02 changed the same lines" in phase.command("runs", "revert", "01-01", expect=3).stderr

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from gsd_tui.model.run import Concern
+from gsd_tui.services.runs.folder import aside_folder
 from gsd_tui.services.runs.receipts import receipt
 from gsd_tui.services.runs.review import comment_message
 from gsd_tui.services.workspace import Workspace
@@ -25,6 +26,7 @@ from tests.services.runs.money import (
     cli,
     do,
     listed,
+    money_plan,
     money_project,
     writing,
 )
@@ -169,5 +171,69 @@ def test_a_yes_to_a_conflict_says_whose_side_it_takes_and_keeps_the_other(tmp_pa
     (tmp_path / "money.py").write_text(MONEY.replace("str(cents)", "repr(cents)"))
     cli(tmp_path, "runs", "accept", "01-01", expect=3)
     assert "keep your version of these files" in cli(tmp_path, "runs", "show", "01-01").stdout
-    place = re.search(r"conflict is kept in (.+)\.", cli(tmp_path, "runs", "accept", "01-01", expect=1).stderr)[1]
+    place = re.search(r"Its version is kept in (.+)\.", cli(tmp_path, "runs", "accept", "01-01", expect=1).stderr)[1]
     assert Path(place, "money.py").read_text() == HALF_FIXED
+
+
+ODD_FILES = "printf 'echo hi' > go.sh; chmod 750 go.sh; ln -s money.py link.py; head -c 9000000 /dev/zero > big.bin"
+
+
+def set_aside(root, name):
+    (found,) = filter(os.path.lexists, (place / name for place in aside_folder(root, "").parent.iterdir()))
+    return found
+
+
+def assert_odd_files_are_kept(root):
+    assert os.readlink(set_aside(root, "link.py")) == "money.py"
+    assert set_aside(root, "big.bin").stat().st_size == 9_000_000
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [["runs", "reject", "01-01"], ["abandon-run", "01-01"], ["do-next-task", "--exec", writing(HONEST), "--yes"]],
+    ids=["rejected", "abandoned", "replaced"],
+)
+def test_work_that_is_set_aside_keeps_its_links_modes_and_large_files(tmp_path, ending):
+    money_project(tmp_path, source={".gitignore": "__pycache__/\n*.png\ndist/\n"})
+    made = "printf '\\0' > logo.png; mkdir dist; echo x > dist/out.js"
+    cli(tmp_path, "do-next-task", "--exec", f"{writing(HONEST)}; {ODD_FILES}; {made}", "--yes", expect=4)
+    result = cli(tmp_path, *ending)
+    assert_odd_files_are_kept(tmp_path)
+    assert set_aside(tmp_path, "go.sh").stat().st_mode & 0o777 == 0o750
+    assert set_aside(tmp_path, "logo.png").read_bytes() == b"\0"
+    assert "dist/" in result.stdout + result.stderr
+
+
+def test_what_cannot_be_taken_over_is_set_aside(tmp_path):
+    cli(money_project(tmp_path), "do-next-task", "--exec", f"{writing(HONEST)}; {ODD_FILES}", "--yes", expect=4)
+    cli(tmp_path, "runs", "take", "01-01")
+    assert_odd_files_are_kept(tmp_path)
+    assert os.access(tmp_path / "go.sh", os.X_OK)
+
+
+def test_what_is_left_out_while_the_owner_is_away_is_set_aside(tmp_path):
+    away(money_project(tmp_path), f"{writing(HONEST)}; {ODD_FILES}")
+    assert_odd_files_are_kept(tmp_path)
+    assert str(set_aside(tmp_path, "big.bin").parent) in cli(tmp_path, "runs", "show", "01-01").stdout
+    cli(tmp_path, "runs", "accept", "01-01")
+    cli(tmp_path, "runs", "revert", "01-01")
+    assert os.access(set_aside(tmp_path, "go.sh"), os.X_OK)
+
+
+def test_a_file_that_the_work_both_adds_and_ignores_is_named_as_missing_from_a_clone(tmp_path):
+    money_project(tmp_path, source={".gitignore": "__pycache__/\nlib/\n"})
+    files = {".gitignore": "__pycache__/\nrates.py\n", "rates.py": "RATE = 1\n", "lib/fmt.py": "SIGN = 1\n"}
+    cli(tmp_path, "run", "--exec", writing(HONEST | files), "--yes")
+    assert "rates.py is ignored by git, so no commit holds it" in listed(tmp_path)["01-01"]["reasons"]
+    assert "rates.py: ignored by git" in (tmp_path / SUMMARY).read_text()
+    tracked = git(tmp_path, "ls-files").split()
+    assert "lib/fmt.py" in tracked and "rates.py" not in tracked and not git(tmp_path, "status", "--porcelain", "lib")
+
+
+def test_an_unlisted_ignore_rule_that_hides_the_tasks_own_file_waits(tmp_path):
+    money_project(tmp_path, money_plan(files=["money.py", "rates.py"]))
+    run = away(tmp_path, writing(HONEST | {".gitignore": "__pycache__/\nrate*\n", "rates.py": "RATE = 1\n"}))
+    assert (run.state, run.reasons) == (
+        "held",
+        (".gitignore is not listed by the task, and now keeps rates.py out of git",),
+    )
