@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gsd_tui.cli.process import (
-    as_error,
     collect_rarely,
     drop_unwritten,
     interrupt_on_signals,
@@ -13,7 +12,7 @@ from gsd_tui.cli.process import (
     require_home,
     require_terminal,
 )
-from gsd_tui.model.errors import Cancelled, GsdError
+from gsd_tui.model.errors import Cancelled, GsdError, refused_by_system
 
 if TYPE_CHECKING:
     from gsd_tui.cli.terminal import Terminal
@@ -37,7 +36,7 @@ def main() -> int:
     except GsdError as stop:
         error = stop
     except OSError as stop:
-        error = as_error(stop)
+        error = refused_by_system(stop)
     except KeyboardInterrupt:
         error = Cancelled("interrupted")
     finally:

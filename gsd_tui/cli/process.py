@@ -57,7 +57,3 @@ def interrupt_on_signals(received: list[int]) -> None:
 def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("the app needs a terminal", "In a script, use a command such as `gsd-tui status --json`.")
-
-
-def as_error(error: OSError) -> GsdError:
-    return GsdError(f"{error.filename or 'a file'}: {error.strerror or error}")

@@ -74,3 +74,7 @@ class Waiting(GsdError):
 
 class Cancelled(Waiting):
     title = "Cancelled"
+
+
+def refused_by_system(error: OSError) -> GsdError:
+    return GsdError(f"{error.filename or 'a file'}: {error.strerror or error}")

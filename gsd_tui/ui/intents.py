@@ -91,7 +91,7 @@ def must_wait(call: Call, running: Sequence[Call]) -> str:
     takes_back = call.command.service.action in (Undo, Recover)
     for other in running:
         if takes_back or (other.command is call.command and other.values.get("task") == call.values.get("task")):
-            return f"Wait for {other.command.name} to end, or cancel it with Ctrl+C."
+            return wait_for(other)
     return ""
 
 
@@ -308,3 +308,7 @@ def problems(now: Situation) -> Intent:
 
 def workstream(now: Situation) -> Intent:
     return Intent() if len(now.status.project.workstreams) > 1 else refused("This project has no other workstream.")
+
+
+def wait_for(running: Call) -> str:
+    return f"Wait for {running.command.name} to end, or cancel it with Ctrl+C."

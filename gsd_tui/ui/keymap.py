@@ -10,6 +10,8 @@ from gsd_tui.ui.intents import Intent, Situation, refused
 from gsd_tui.ui.motions import MOTION_KEYS
 from gsd_tui.ui.pages.welcome import STARTS
 
+NO_PROJECT = "There is no project here yet."
+
 
 class Shortcut(NamedTuple):
     """A `do_<name>` in `controls` does it, or else its intent's action is launched.
@@ -27,7 +29,7 @@ class Shortcut(NamedTuple):
         if self.intent is None:
             return Intent()
         if now is None:
-            return refused("There is no project here yet.")
+            return refused(NO_PROJECT)
         intent = self.intent(now)
         call = call_for(intent.action) if intent.action and not isinstance(intent.action, ScreenAction) else None
         if call and (reason := call.command.unavailable(now.view.workspace)):

@@ -9,7 +9,7 @@ from gsd_tui.services.details import next_in_phase, task_details
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.intents import Situation
-from gsd_tui.ui.keymap import GENERAL, READING, WELCOME, WORK, Shortcut
+from gsd_tui.ui.keymap import GENERAL, NO_PROJECT, READING, WELCOME, WORK, Shortcut
 from gsd_tui.ui.modals.picker import Choice
 from gsd_tui.ui.pages.folds import Fold, MarkerLine
 from gsd_tui.ui.remedy_keys import command_line
@@ -28,7 +28,7 @@ def palette(workspace: Workspace, now: Situation | None) -> list[Choice[Shortcut
                 yield Choice(action, action.title, key=action.keys[0], why_not=action.weigh(now).why_not)
 
     def of_command(command: Command) -> Choice[Shortcut | Command]:
-        lacks_project = "There is no project here yet." if command.needs_project and now is None else ""
+        lacks_project = NO_PROJECT if command.needs_project and now is None else ""
         why_not = command.unavailable(workspace) or lacks_project
         return Choice(command, command.title, f"{command.name}: {command.help}", keys.get(command.name, ""), why_not)
 

@@ -12,6 +12,7 @@ from gsd_tui.ui.controls.browsing import Browsing
 from gsd_tui.ui.controls.general import General
 from gsd_tui.ui.controls.working import Working
 from gsd_tui.ui.faults import as_error
+from gsd_tui.ui.intents import wait_for
 from gsd_tui.ui.keymap import BY_KEY, WELCOME, Shortcut
 from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.finder import Finder
@@ -82,8 +83,7 @@ class Controls:
 
         async def picked(root: Path | None) -> None:
             if root and root != current and state.under_way:
-                name = state.under_way[-1].call.command.name
-                state.tell(f"Wait for {name} to end, or cancel it with Ctrl+C.", "warn")
+                state.tell(wait_for(state.under_way[-1].call), "warn")
             elif root and root != current:
                 with self._launcher().errors_shown():
                     await self._open_project(root)

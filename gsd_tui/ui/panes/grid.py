@@ -51,6 +51,7 @@ class PaneGrid(Widget):
         self._planted = ""
         self._is_vacant = False
         self.activity.name_pane("6 Activity")
+        self.activity.placeholder = "Reading what has happened…"
 
     @property
     def panes(self) -> dict[int, tuple[str, Pager]]:
