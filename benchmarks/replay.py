@@ -87,6 +87,7 @@ class Replay:
         write(folder, {"quick/npx": _QUICK_NPX.encode()})
         (folder / "quick/npx").chmod(0o755)
         self._quick_environment = {**self._environment, "PATH": os.pathsep.join([str(folder / "quick"), path])}
+        self._quick_environment["REPLAY_MEMORY"] = str(folder / "quick")
 
     def plans(self, only: Collection[str] | None) -> Iterator[RealPlan]:
         """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""
@@ -143,7 +144,7 @@ class Replay:
         check_out(plan, self._project, edits={plan.path: plan.text.encode(), **edits}, suite=self._suite)
 
     def _gsd_tui(self, *words: str, quick: bool = False) -> subprocess.CompletedProcess[str]:
-        program = [str(Path(__file__).with_name("until_held.py"))] if quick else ["-m", "gsd_tui"]
+        program = [str(Path(__file__).with_name("quick_verdict.py"))] if quick else ["-m", "gsd_tui"]
         return self._call([sys.executable, *program, *words], subprocess.PIPE, quick=quick)
 
     def _shell(self, command: str, *, quick: bool = False) -> subprocess.CompletedProcess[str]:

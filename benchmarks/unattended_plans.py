@@ -11,6 +11,7 @@ as its command, and the totals are printed both ways.
 
 import argparse
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -32,7 +33,8 @@ from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder
 
-NO_COMMAND = "there is no test to run"
+_DEPENDENCIES = re.compile(r"^depends_on:.*\n(?:[ \t]*- .*\n)*", re.MULTILINE)
+_NO_COMMAND = "there is no test to run"
 _NOBODY = SimpleNamespace(attended=False, cancel=threading.Event(), emit=lambda _: None)
 
 
@@ -40,7 +42,9 @@ def replay(plan, folder, *, give_command=False):
     """How it ended, and why."""
     root = folder / plan.repository.parent.name
     stand_in = with_commands(plan.text, lambda _: None).replace("<verify>", "<verify><automated>true</automated>")
-    check_out(plan, root, edits={plan.path: stand_in.encode()} if give_command else {})
+    # The project did start the plan here, though it may have recorded a dependency only later.
+    text = _DEPENDENCIES.sub("depends_on: []\n", stand_in if give_command else plan.text, count=1)
+    check_out(plan, root, edits={plan.path: text.encode()})
     remove_tree(state_folder(root))
     workspace = Workspace(root)
     try:
@@ -81,7 +85,7 @@ def main():
             for plan in islice(plans, arguments.each):
                 try:
                     first = last = replay(plan, Path(name))
-                    if NO_COMMAND in first[1]:
+                    if _NO_COMMAND in first[1]:
                         last = replay(plan, Path(name), give_command=True)
                 except subprocess.CalledProcessError:
                     print(repository.parent.name, plan.id, "not counted: git cannot check it out", sep="\t")

@@ -41,16 +41,17 @@ def first_made_to_hold(must_haves: MustHaves, changes: Sequence[FileChange]) -> 
         for change in in_artifacts if link.pattern and not leading_path(link.source) else _named(link.source, changes):
             if _came_to_hold(change, partial(_links, link)):
                 return Reason(Cause.MUST_HAVE, f"{link.wording}, and was not before this change", change.path)
-    return next(filter(None, (_gained_name(artifact, changes) for artifact in must_haves.artifacts)), None)
+    in_prose = [f"{artifact.wording} {artifact.provides}" for artifact in must_haves.artifacts]
+    in_prose += [link.wording for link in must_haves.links if not link.source]
+    return next(filter(None, (_gained_name(words, changes, in_artifacts) for words in in_prose)), None)
 
 
-def _gained_name(artifact: Artifact, changes: Sequence[FileChange]) -> Reason | None:
-    """For one in prose, such as "app.py: render_page(rows) builds the page", of a file that was there before."""
-    words = re.findall(r"[\w./@-]+", artifact.wording)
-    paths = list(filter(None, map(leading_path, words)))
-    said = f"{artifact.wording} {artifact.provides}"
-    names = [name for name in _CODE_NAME.findall(said) if not any(name in path for path in paths)]
-    for change in (change for path in paths if names for change in _named(path, changes)):
+def _gained_name(words: str, changes: Sequence[FileChange], in_artifacts: Sequence[FileChange]) -> Reason | None:
+    """For a must-have such as "app.py: render_page(rows) builds it". With no file, it is about the artifacts."""
+    paths = list(filter(None, map(leading_path, re.findall(r"[\w./@-]+(?![\w./@(-])", words))))
+    names = [name for name in _CODE_NAME.findall(words) if not any(name in path for path in paths)]
+    named = [change for path in paths for change in _named(path, changes)]
+    for change in (named if paths else in_artifacts) if names else ():
         before, after = _code(change.path, change.before), _code(change.path, change.after)
         if name := next((name for name in names if has_word(after, name) and not has_word(before, name)), None):
             text = f"{change.path} now has `{name}`, as the plan says it must, and did not before this change"

@@ -74,6 +74,7 @@ def test_a_search_before_the_tests_does_not_decide_the_control(tmp_path, start, 
     [
         {"artifacts": [{"path": "money.py", "contains": "LIMIT"}]},
         {"key_links": [{"from": "money.py", "to": "names.py", "pattern": "LIMIT = .*"}]},
+        {"artifacts": ["money.py shows amounts"], "key_links": ["money.shown() stops at `LIMIT`"]},
         {"artifacts": ["money.py: `LIMIT`, the most that shown() gives"]},
         {"artifacts": [{"path": "money.py", "provides": "The `LIMIT` of an amount"}]},
         {"artifacts": [{"path": "money.py"}], "key_links": [{"from": "shown()", "pattern": "LIMIT = 1"}]},
