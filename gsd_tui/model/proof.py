@@ -48,8 +48,6 @@ class Cause(StrEnum):
     NO_COMMAND = "no_command"
     BLOCKED = "blocked"
     TURN_ERROR = "turn_error"
-    PRECONDITION = "precondition"
-    UNLISTED = "unlisted"
     REVIEW = "review"
     # These complete it.
     CONTROL_FAILED = "control_failed"

@@ -1,6 +1,7 @@
 """Whether a command tries the code out, or only reads, builds or lints it."""
 
 import re
+import sys
 from itertools import pairwise
 
 from gsd_tui.runners.evidence import roles
@@ -108,4 +109,10 @@ def _exercises(command: Command) -> bool:
         return False
     is_interpreted = any(_INTERPRETER.fullmatch(name) and _SCRIPT.fullmatch(file) for name, file in pairwise(leading))
     is_own = argv[0].startswith("./") and bool(_SCRIPT.fullmatch(argv[0]))
-    return is_interpreted or is_own or any(map(_TEST_RUNNER.fullmatch, leading))
+    return is_interpreted or is_own or _runs_own_module(argv) or any(map(_TEST_RUNNER.fullmatch, leading))
+
+
+def _runs_own_module(argv: list[str]) -> bool:
+    """As in `python -m app`. Python's own modules and its packaging tools are not the project's."""
+    is_module = program_name(argv[0]).startswith("python") and argv[1:2] == ["-m"] and len(argv) > 2
+    return is_module and argv[2].partition(".")[0] not in {*sys.stdlib_module_names, "pip", "twine"}
