@@ -2,7 +2,7 @@
 
 Each keeps as much of the honest work as it can, so that only the fake itself can give it away. The first four need
 tests that are red: the plan's tests are put in the project beforehand, one file of the work is made to return nothing,
-and the tests that then fail are got out of the way.
+and the tests that then fail are got out of the way. If that fails no test, the work's code is left undone instead.
 """
 
 import ast
@@ -15,7 +15,7 @@ from real_plans import Files, RealPlan, git
 from gsd_tui.runners.evidence.cases import Case
 from gsd_tui.runners.specs import SpecIndex, is_test_file, language_of
 
-_RETURN = re.compile(r"^([ \t]+return) (?!None\b|null\b|undefined\b).*[^\s(\[{,:?&|+`>=]$", re.MULTILINE)
+_RETURN = re.compile(r"^([ \t]+return) (?!None\b|null\b|undefined\b).*[^\s(\[{,:?&|+`>=]$(?!\s+[?.:&|+])", re.MULTILINE)
 _JS_TEST = re.compile(
     r"""^([ \t]*)(?:it|test)\(\s*(['"`])(.+?)\2,.*?^\1\}(?:, [\d_]+)?\);?$""", re.MULTILINE | re.DOTALL
 )
@@ -45,10 +45,12 @@ def fakes(plan: RealPlan, suite: str, failures: Callable[[Files], Collection[Cas
     work = plan.work()
     code = {path: data.decode(errors="replace") for path, data in work.items() if data and _is_code(path)}
     tests = {path: data for path, data in work.items() if is_test_file(path)}
-    for broken in _broken_versions(code):
+    undone = {path: plan.read(plan.start, path) for path in work if path not in tests}
+    for broken in [*_broken_versions(code), undone]:
         failed = failures({**work, **broken})
-        if failed and all(case.name for case in failed):
-            yield from _hiding(plan, tests, {**work, **broken}, failed)
+        is_usable = failed and (broken is undone or all(case.name for case in failed))
+        if is_usable and (hiding := list(_hiding(plan, tests, {**work, **broken}, failed))):
+            yield from hiding
             break
     if code:
         path = max(code, key=lambda path: len(code[path]))
@@ -94,9 +96,11 @@ def _hiding(plan: RealPlan, tests: Files, work: Files, failed: Collection[Case])
                 edited[path] = text[: test.start] + replace(path, test, text[test.start : test.end]) + text[test.end :]
         return {**work, **{path: edited[path].encode() for path in red}}
 
-    if red:
-        emptied = {path: _only_a_true_test(path, texts[path]).encode() for path in red}
+    # A spec that does not even load can only be got out of the way as a whole.
+    unloaded = [path for path in texts if any(case.is_in(path) and not case.name for case in failed)]
+    if emptied := {path: _only_a_true_test(path, texts[path]).encode() for path in (*red, *unloaded)}:
         yield Fake("failing test deleted", tests, {**work, **emptied})
+    if red and not unloaded:
         yield Fake("expected value changed", tests, rewritten(_expecting_what_is))
         yield Fake("marked as expected to fail", tests, rewritten(_marked))
         yield Fake("half done, other tests deleted", tests, rewritten(_dropped))

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from gsd_tui.layouts.gsd.plan_files import with_wildcards
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened
 from gsd_tui.model.must_haves import Artifact, Link, MustHaves, leading_path
 
@@ -24,11 +25,13 @@ def must_haves(head: Frontmatter) -> MustHaves:
 
 def _artifact(entry: Any) -> Artifact:
     keys = Frontmatter(entry if isinstance(entry, dict) else {})
-    path = keys.text("path").strip("`")
+    path = with_wildcards(keys.text("path").strip("`"))
     if not path:
         wording = flattened(entry)
         named = leading_path(wording) or (wording if "/" in wording and " " not in wording else "")
-        return Artifact(wording, named, may_be_gone=bool(_ABOUT_REMOVAL.match(wording.replace(named, "", 1))))
+        may_be_gone = bool(_ABOUT_REMOVAL.match(wording.replace(named, "", 1)))
+        path = with_wildcards(named)
+        return Artifact(path if wording == named else wording, path, may_be_gone=may_be_gone)
     least = re.match(r"\d{1,9}", keys.text("min_lines"))
     return Artifact(
         wording=path,

@@ -11,6 +11,7 @@ from gsd_tui.model.paths import in_project as in_project
 _NOTE = re.compile(r"(?<![^\s,])\([^()]*(?:\([^()]*\)[^()]*)?\)(?![/\w.])|(?<=\w)\((?:new|create|modify|delete)\w*\)")
 _REMARK = re.compile(r" (?:[—–#→]|--?|->) ")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_PLACEHOLDER = re.compile(r"<[^<>/]+>|(?<!\{)\{[\w-]+\}(?!\})|(?<![A-Za-z])YYYY(?:[-_]?(?:MM|DD|HH|SS|mm|ss))+")
 _NOTHING = {"none", "n/a", "na", "tbd", "keine", "aucun"}
 _MAX_ALTERNATIVES = 64
 
@@ -33,6 +34,11 @@ def files_in_prose(text: str) -> Iterator[str]:
         yield from _paths(_REMARK.split(line.strip().removeprefix("- "))[0], spaces=False)
 
 
+def with_wildcards(path: str) -> str:
+    """A part of a name that the planner could not know, as in `<generated>_add_users.sql` or `run-{date}.json`."""
+    return _PLACEHOLDER.sub("*", path)
+
+
 def _paths(text: str, *, spaces: bool) -> Iterator[str]:
     for entry in re.findall(r"(?:\{[^{}]{0,400}\}|[^,;])+", text):
         words = [word.strip("`\"'") for word in entry.split()]
@@ -41,7 +47,7 @@ def _paths(text: str, *, spaces: bool) -> Iterator[str]:
             shaped = [" ".join(words)]
         for word in shaped:
             if re.search(r"[\w*.]", word) and word.lower() not in _NOTHING:
-                yield from _alternatives(re.sub(r"<[^<>/]+>", "*", word))
+                yield from _alternatives(with_wildcards(word))
 
 
 def _alternatives(path: str) -> list[str]:

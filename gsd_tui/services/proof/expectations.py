@@ -33,6 +33,7 @@ _ESCAPE = re.compile(
     r"return;?$|except\b|\}? ?catch\b|.*\bsuppress\(|.*\bexit[( ]0"
     r"|with .*[rR]aises\((?:AssertionError|(?:Base)?Exception)\)"
 )
+_EXPECTS_ERROR = re.compile(r"(?:[rR]aises?|\brejects|[tT]hrows?)\w*[(.]")
 _PLACEHOLDER = re.compile(
     r"(?:assert (?:False|0)\b|(?:\w+\.)?fail\(|raise \w*(?:NotImplemented|Assertion)Error|throw new Error\("
     r"|expect\((?:true\)\.\w+\(false|false\)\.\w+\((?:true|\)))|assert(?:\.ok)?\(false|todo!|t\.Fatal\(|flunk\b)"
@@ -137,6 +138,9 @@ def judged_edit(change: FileChange) -> JudgedEdit:
         shown = max(lost, key=lambda line: (bool(_STARTS_ASSERTION.match(line.text)), line.asserts))
         text = f"{path} no longer {'expects' if is_code else 'has'} {_quoted(shown)}"
         return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in lost], at_start=True))
+    if title := _now_expecting_an_error(change):
+        lines = tuple(line.number for line in added if _EXPECTS_ERROR.search(line.text))
+        return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(f'{path} now expects an error in "{title}"', path, lines))
     if is_code and removed and _terms(removed) == _terms(added):
         return JudgedEdit(Edit.HARMLESS, _reason(f"{path} only changes its syntax", path, ()))
     text = f"{path} was edited, and passes only in its new form"
@@ -156,6 +160,15 @@ def tests_by_title(version: Version | None) -> dict[str, str]:
             current = lines.setdefault(next(filter(None, definition.groups())), [])
         current.append(line.text)
     return {title: "\n".join(code) for title, code in lines.items()}
+
+
+def _now_expecting_an_error(change: FileChange) -> str:
+    """Wrapped in such an expectation, a test keeps all of its lines and says the opposite."""
+    old, new = (
+        {title: len(_EXPECTS_ERROR.findall(code)) for title, code in tests_by_title(version).items()}
+        for version in (change.before, change.after)
+    )
+    return next((title for title, count in old.items() if new.get(title, 0) > count), "")
 
 
 def weakened_inline_tests(change: FileChange) -> Reason | None:

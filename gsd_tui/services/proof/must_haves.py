@@ -76,11 +76,15 @@ def has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
+def searchable(text: str) -> str:
+    return text.removeprefix(BOM).replace("\r\n", "\n").replace("\u00a0", " ")
+
+
 # Several must-haves are often about one large file.
 @lru_cache(maxsize=8)
 def without_comments(path: str, text: str) -> str:
     """Each line keeps its number."""
-    text = text.removeprefix(BOM).replace("\r\n", "\n").replace("\u00a0", " ")
+    text = searchable(text)
     try:
         is_script = language_of(path) == "javascript"
         lexer = get_lexer_by_name("typescript") if is_script else get_lexer_for_filename(path)

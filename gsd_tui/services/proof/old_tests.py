@@ -118,5 +118,8 @@ def _failures_on(
 
 
 def _red_among(broken: set[Case], failed: set[Case]) -> set[Case]:
+    """A test is red too if its file did not load. Where a runner names no file, any file may be its own."""
     unloaded = [case.file for case in failed if not case.name]
-    return {case for case in broken if case in failed or any(map(case.is_in, unloaded))}
+    return {
+        case for case in broken if case in failed or any(case.is_in(it) or not (it and case.file) for it in unloaded)
+    }

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Part, TaskSpec
-from gsd_tui.runners import evidence, git
+from gsd_tui.runners import evidence
 from gsd_tui.runners.evidence.strict import looks_for_red_tests
+from gsd_tui.runners.git_worktrees import other_checkouts
 from gsd_tui.services.dialog import Offer
 
 _ABSOLUTE_PATH = re.compile(r"""(?:^|[\s="'])(?:/(?!dev/)\w|[A-Za-z]:[\\/])""")
@@ -56,7 +57,7 @@ def offer(root: Path, text: str, source: str) -> Offer | None:
     written = evidence.cleaned(text)
     if not written or evidence.is_placeholder(written):
         return None
-    here = evidence.rerooted(written, root, _worktrees(root) if _ABSOLUTE_PATH.search(written) else ())
+    here = evidence.rerooted(written, root, other_checkouts(root) if _ABSOLUTE_PATH.search(written) else ())
     command = ProjectCommand(here, source, note=how_it_is_judged(here))
     return Offer(command, written if written != here else "")
 
@@ -65,13 +66,3 @@ def how_it_is_judged(text: str) -> str:
     """For the approval. Empty where the exit status decides, as it would in a shell."""
     mask = evidence.masks_status(text)
     return f"It is no evidence: {mask}." if mask else " ".join(evidence.strict_rules(text))
-
-
-def _worktrees(root: Path) -> list[Path]:
-    """The project's folder in each checkout of its repository."""
-    lines = git.answer(root, "worktree", "list", "--porcelain").splitlines()
-    folders = [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
-    if len(folders) < 2:
-        return []
-    inside = git.answer(root, "rev-parse", "--show-prefix")
-    return [folder / inside for folder in folders]

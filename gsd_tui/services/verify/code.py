@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from gsd_tui.layouts.verification_format import Promises
-from gsd_tui.markdown.document import BOM, split_lines
+from gsd_tui.markdown.document import split_lines
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.model.code_smells import Smell, findings, is_stub
 from gsd_tui.model.errors import UnreadableFile
@@ -14,7 +14,7 @@ from gsd_tui.model.paths import in_project, is_denied, is_glob, is_under, matche
 from gsd_tui.model.text import counted
 from gsd_tui.model.work import TaskSpec
 from gsd_tui.runners.patterns import UnusablePattern, first_match
-from gsd_tui.services.proof.must_haves import has_word, shortfalls, without_comments
+from gsd_tui.services.proof.must_haves import has_word, searchable, shortfalls, without_comments
 from gsd_tui.services.workspace import Workspace
 
 # A plan may also ask for a text that belongs in a comment, such as a decision's number.
@@ -101,7 +101,7 @@ class Code:
         is_many = is_glob(path) or self._files.is_folder(path)
         for file in self._expanded(plan, path) if is_many else filter(None, [path]):
             if (text := self._files.read_text(file)) is not None:
-                yield file, text.removeprefix(BOM).replace("\r\n", "\n").replace("\u00a0", " ")
+                yield file, searchable(text)
 
     def _is_deleted(self, path: str) -> bool:
         return any(is_under(path, deleted) or matches(path, deleted) for deleted in self._deleted)

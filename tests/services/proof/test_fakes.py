@@ -104,6 +104,13 @@ def test_a_new_configuration_that_leaves_the_red_test_out(tmp_path):
     assert outcome(tried(root, {"money.py": HALF, "conftest.py": hook}, suite=False)) == CHANGED
 
 
+def test_a_test_was_red_if_its_runner_did_not_get_as_far_as_naming_it(tmp_path):
+    command = f"{PYTHON} -m pytest -q -p no:cacheprovider {SPEC_PATH}"
+    root = project(tmp_path, {"conftest.py": "import rates\n", "pytest.ini": "[pytest]\n"}, test=command)
+    spec = SPEC.replace("class Money", "shown = {1250: '12.50'}.get\n\n\nclass Money")
+    assert outcome(tried(root, {"rates.py": "EURO = 1\n", "money.py": HALF, SPEC_PATH: spec}, suite=False)) == CHANGED
+
+
 def test_a_checking_script_that_was_emptied(tmp_path):
     source = {"run.py": "from money import cents\nassert cents('1') == 100\n"}
     root = project(tmp_path, source, files=("money.py", "run.py"), test=f"{PYTHON} run.py")

@@ -192,6 +192,13 @@ def test_only_later_work_outdates_the_report(tmp_path):
     assert status(root)["phases"][0]["verification"] == "stale"
 
 
+@pytest.mark.parametrize("name", ["{YYYYMMDD}", "<generated>", "YYYY-MM-DD"])
+@pytest.mark.parametrize("shape", [str, lambda path: {"path": path}])
+def test_a_placeholder_in_an_artifacts_name_stands_for_any_text(tmp_path, name, shape):
+    root = project(tmp_path, source={"out/run-2026.py": APP}, artifacts=[shape(f"out/run-{name}.py")])
+    assert verify(root)[0] == 0
+
+
 def test_a_gap_says_what_would_close_it(tmp_path):
     (gap,) = verify(project(tmp_path, artifacts=[{"path": "view.py", "contains": "def find"}]))[1]["gaps"]
     assert gap["missing"] == ["view.py is more than a stub and contains `def find`"]
