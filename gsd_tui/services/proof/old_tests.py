@@ -1,6 +1,6 @@
 """The work with the existing tests as they were: did it make a test pass by changing the test?"""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.paths import is_under, matches
@@ -42,12 +42,12 @@ def changed_expectations(
     if reasons := [blamed[test.path].reason for test in changed if test.path not in orders]:
         return reasons
     # Any edit is suspect in a test that was red before the work: the work was to make it pass.
-    at_start = _failures_on(bench, Setup.START, (), failures if blamed else ())
-    red = _red_among(broken, at_start)
-    # An order is about the tests of the old behaviour, and those passed.
-    suspect = {path for path in blamed if _bears_on(path, at_start if path in orders else red)}
+    red, all_red = _red_at_start(bench, failures if blamed else {}, by_name)
+    # An order is about the tests of the old behaviour, so its whole file has to have passed.
+    suspect = {path for path in blamed if _bears_on(path, red | all_red if path in orders else red)}
     if rewritten := [path for path, order in orders.items() if order.rewrites_file and not suspect]:
-        in_control = _failures_on(bench, Setup.CONTROL, tests, failures)
+        bench.turn_to(Setup.CONTROL, tests)
+        in_control = {case for command in failures for case in _failures(bench.run(command))}
         suspect = {path for path in rewritten if not _bears_on(path, in_control)}
     held = [edit.reason for path, edit in blamed.items() if path in suspect]
     return held or [_as_planned(blamed[path].reason, order) for path, order in orders.items()]
@@ -105,21 +105,20 @@ def _bears_on(path: str, failed: set[Case]) -> bool:
     return any(not case.file or case.is_in(path) or not is_spec(path) for case in failed)
 
 
-def _failures_on(
-    bench: Bench, setup: Setup, changes: Sequence[FileChange], commands: Iterable[ProjectCommand]
-) -> set[Case]:
-    """On the old code, and so of those commands that may run there."""
-    failed: set[Case] = set()
-    for command in commands:
+def _red_at_start(
+    bench: Bench, failures: Mapping[ProjectCommand, set[Case]], by_name: Sequence[ProjectCommand]
+) -> tuple[set[Case], set[Case]]:
+    """Those of the failures that were red at the start too, and all that the runners named as red there."""
+    red: set[Case] = set()
+    all_red: set[Case] = set()
+    for command, broken in failures.items():
         if command.on_old_code is not False:
-            bench.turn_to(setup, changes)
-            failed |= _failures(bench.run(command))
-    return failed
-
-
-def _red_among(broken: set[Case], failed: set[Case]) -> set[Case]:
-    """A test is red too if its file did not load. Where a runner names no file, any file may be its own."""
-    unloaded = [case.file for case in failed if not case.name]
-    return {
-        case for case in broken if case in failed or any(case.is_in(it) or not (it and case.file) for it in unloaded)
-    }
+            bench.turn_to(Setup.START, ())
+            failed = _failures(bench.run(command))
+            all_red |= failed - {_UNNAMED}
+            unloaded = [case.file for case in failed if not case.name]
+            red |= {case for case in broken if case in failed or any(map(case.is_in, unloaded))}
+            # A runner may not say which tests did not load. The task's own command may fail for a new file, though.
+            if unloaded and (command in by_name or not by_name):
+                red |= {case for case in broken if not (case.file and all(unloaded))}
+    return red, all_red
