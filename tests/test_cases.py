@@ -53,6 +53,7 @@ def test_a_case(tmp_path, own_home, path):
         # After a usage error the command never ran, which shows nothing.
         is_refusal = case.get("any_exit") and result.returncode != 2
         assert result.returncode == 0 or is_refusal, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr
 
     expected = case.get("expect", {})
     assert only_the_keys_of(expected, comparable_status(root)) == expected

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 _COLOURS = {"title": "1", "good": "32", "warn": "33", "bad": "31", "active": "36"}
 # Set before every line of another program's, so that none can pass for a marker where the two streams are merged.
 _GUTTER = "  │ "
+# People and scripts take Python's own heading on our stderr for our crash. A run's log keeps it as it was.
+_PYTHON_STACK = ("Traceback (most recent call last):", "[the command's Python stack, most recent call last]")
 
 
 class Terminal:
@@ -149,7 +151,7 @@ class Terminal:
         return self.attended
 
     def _stream(self, text: str) -> None:
-        for piece in without_escapes(text).splitlines(keepends=True):
+        for piece in without_escapes(text).replace(*_PYTHON_STACK).splitlines(keepends=True):
             sys.stderr.write(piece if self._mid_line else _GUTTER + piece)
             self._mid_line = not piece.endswith("\n")
         sys.stderr.flush()
