@@ -50,9 +50,19 @@ def confirm_marker(command: ProjectCommand) -> Marker:
 
 
 def write_previewed(
-    workspace: Workspace, dialog: Dialog, label: str, build: Callable[[Change], T], *, yes: bool, body: str = ""
+    workspace: Workspace,
+    dialog: Dialog,
+    label: str,
+    build: Callable[[Change], T],
+    *,
+    yes: bool,
+    body: str = "",
+    retry: Remedy | None = None,
 ) -> T:
-    """Shows the diff, and writes it only on a yes and only if the files are still as they were shown."""
+    """Shows the diff, and writes it only on a yes and only if the files are still as they were shown.
+
+    `retry` is how a script says yes, where that takes more than the one word.
+    """
     preview = Change(workspace.files)
     result = build(preview)
     if not preview.edits:
@@ -60,7 +70,7 @@ def write_previewed(
     if yes or not dialog.attended:
         dialog.emit(Diff(preview.diff()))
         if not yes:
-            raise Waiting("nothing was written", "", Remedy("write this change", Retry(yes=True)))
+            raise Waiting("nothing was written", "", retry or Remedy("write this change", Retry(yes=True)))
     elif (
         dialog.choose(Question(label[:1].upper() + label[1:], body, (Option("y", "Write it"), NO), preview.diff()))
         != "y"

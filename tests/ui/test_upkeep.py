@@ -159,10 +159,10 @@ async def test_an_error_offers_an_option_as_a_key_and_the_bar_recalls_each_comma
         await user.pick("plan a phase")
         await user.press(*"A\nB", "ctrl+s", "n")
         assert not any("--force" in line for line in user.logged())
-        await user.command("complete-milestone v1.0")
+        await user.command("complete-milestone v1.0 --yes")
         assert "s ship it anyway" in user.text()
         await user.press("escape", "escape", ":", "up")
-        assert user.app.focused.value == "complete-milestone v1.0"
+        assert user.app.focused.value == "complete-milestone v1.0 --yes"
         await user.press("up")
         assert user.app.focused.value == "plan-phase 1"
 

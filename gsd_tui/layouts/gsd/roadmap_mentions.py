@@ -48,6 +48,8 @@ _TRAILING_TAG = deferred(
     rf"|[✅✓✔🚧]|[—–-] (?:completed?|done|{DROPPED_WORDS})(?:$| \(| \d{{4}}-)).*",
     re.IGNORECASE,
 )
+_REST_OF_TAG = deferred(r"(?:(?! - )[^()\[\]—–<*|]){0,200}")
+_STRIKE = deferred(r"~~|</?(?:del|s)>")
 STATUS_COLUMN = r"status|state|状态|狀態|状態|상태|статус|estado|statut|stato"
 
 
@@ -71,6 +73,27 @@ def says_done(status: str) -> bool:
 
 def says_dropped(status: str) -> bool:
     return bool(_DROPPED_STATUS.match(plain(status)))
+
+
+def reopened_phase(line: str) -> str:
+    """A line that names a phase, without whatever is read here as saying that it is done or dropped."""
+    return without_tags(without_tags(_STRIKE.sub("", line), _DONE_TAG), _DROPPED_TAG)
+
+
+def without_tags(line: str, tag: re.Pattern[str], keeping: str = "") -> str:
+    """Each match goes, with what leads into it and the rest of its clause, unless it is of the group `keeping`."""
+    for found in reversed(list(tag.finditer(line[:2000]))):
+        start, end = found.span()
+        if keeping and found[keeping]:
+            continue
+        if word := re.search(r"\w+", found[0]):
+            start = len(re.sub(r"(?:[(\[—–,]| -)? ?$", "", line[: start + word.start()]))
+            rest = _REST_OF_TAG.match(line, found.start() + word.end())
+            end = rest.end() if rest else end
+            end += line[start] in "([" and line[end : end + 1] in (")", "]")
+        after = line[end:].lstrip("\ufe0f")
+        line = line[:start].rstrip() + (" " if after[:1] in ("—", "–", "(", "[") else "") + after
+    return line
 
 
 def names_phases(title: str) -> bool:

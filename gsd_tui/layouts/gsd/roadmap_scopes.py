@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.roadmap_mentions import DROPPED_WORDS
+from gsd_tui.layouts.gsd.roadmap_mentions import DROPPED_WORDS, without_tags
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
@@ -14,7 +14,7 @@ from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Milestone
 
 # Such as v1.0, v2-beta1 or hive-v1.1.
-VERSION = re.compile(
+VERSION = deferred(
     r"(?<![\w./-])(?:(?!(?:pre|post|non|mid)-)[a-z]{1,20}-)?v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE
 )
 _LEADING_VERSION = deferred(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
@@ -59,6 +59,8 @@ class Scopes:
         self.active: str | None = None
         # Those whose mark is a word such as "shipped", and more than a tick.
         self.called_shipped: set[str] = set()
+        # For each milestone, the lines that mark it as shipped.
+        self.marked_at: dict[str, list[int]] = {}
         self._ranges: list[tuple[str, OrderKey, OrderKey]] = []
         self._starts = [0]
         self._scopes = [Scope()]
@@ -83,7 +85,9 @@ class Scopes:
         ends = [high for named, _, high in self._ranges[:_MAX_RANGES] if named == version]
         return bool(ends) and max(ends) < order(phase)[:1]
 
-    def _note(self, version: str, text: str, closed: bool) -> None:
+    def _note(self, version: str, text: str, closed: bool, line: int) -> None:
+        if closed:
+            self.marked_at.setdefault(version, []).append(line)
         known = self.milestones.get(version, Milestone(version, "", False))
         after = text[text.lower().find(version.lower()) + len(version) :]
         name = _AFTER_NAME.split(after.strip(" —–-:"), maxsplit=1)[0]
@@ -117,7 +121,7 @@ class Scopes:
             if item.line in listed or item.text.startswith(("✅", "🚧", "📋")):
                 text = plain(item.text)
                 if match := _LEADING_VERSION.match(text):
-                    self._note(match[1].lower(), text, item.ticked or _is_closed(text))
+                    self._note(match[1].lower(), text, item.ticked or _is_closed(text), item.line)
 
     def _read_sections(self, document: Document, phase_headings: set[int]) -> None:
         headings = {heading.line: heading for heading in document.headings}
@@ -139,12 +143,12 @@ class Scopes:
                     sections.pop()
                 if scope := self._heading_scope(heading):
                     sections.append((heading.level, scope))
-            elif not (line.lstrip().startswith("<") and self._follow_fold(line, folds)):
+            elif not (line.lstrip().startswith("<") and self._follow_fold(line, at, folds)):
                 continue
             self._starts.append(at)
             self._scopes.append(next((fold for fold in reversed(folds[-8:]) if fold), sections[-1][1]))
 
-    def _follow_fold(self, line: str, folds: list[Scope | None]) -> bool:
+    def _follow_fold(self, line: str, at: int, folds: list[Scope | None]) -> bool:
         lowered = line.lower()
         if "<details" in lowered:
             folds.append(None)
@@ -152,7 +156,7 @@ class Scopes:
             text = plain(summary[1].partition("</summary>")[0])
             version = VERSION.search(text)
             if version or _is_closed(text):
-                folds[-1] = self._scope(version[0] if version else None, text)
+                folds[-1] = self._scope(version[0] if version else None, text, at)
         if folds and "</details" in lowered:
             folds.pop()
         return "details" in lowered or "<summary" in lowered
@@ -165,20 +169,25 @@ class Scopes:
             named_one = VERSION.search(title)
             return Scope(named_one[0].lower() if named_one else None, closed=True)
         if match := _LEADING_VERSION.match(title):
-            return self._scope(match[1], title)
+            return self._scope(match[1], title, heading.line)
         version = VERSION.search(title)
         if version and heading.level > 1 and re.search(r"[✅🚧📋]|milestone|phase details", title, re.IGNORECASE):
-            return self._scope(version[0], title)
+            return self._scope(version[0], title, heading.line)
         named = _NAMED_MILESTONE.match(title)
-        return self._scope(named[1] or named[2], title) if named and _is_closed(title) else None
+        return self._scope(named[1] or named[2], title, heading.line) if named and _is_closed(title) else None
 
-    def _scope(self, version: str | None, text: str) -> Scope:
+    def _scope(self, version: str | None, text: str, line: int) -> Scope:
         closed = _is_closed(text)
         if version:
             version = version.lower()
             # "Phase 10 of v2.0 - shipped" closes that phase, not its milestone.
-            self._note(version, text, closed and not re.match(r"\W*phase \d", text, re.IGNORECASE))
+            self._note(version, text, closed and not re.match(r"\W*phase \d", text, re.IGNORECASE), line)
         return Scope(version, closed, dropped=_is_dropped(text))
+
+
+def reopened_milestone(line: str) -> str:
+    """A line that names a milestone, without the marks that say that it has shipped."""
+    return without_tags(line.replace("✅", "🚧", 1), _MARK, keeping="open")
 
 
 def _is_closed(text: str) -> bool:

@@ -19,7 +19,8 @@ def complete_milestone(workspace: Workspace, dialog: Dialog, action: CompleteMil
     if found:
         lines = [Line(f"{f.message} ({f.path}:{f.line})", f.path, f.line, "warn") for f in found]
         dialog.emit(Report(f"Audit of {version}", lines))
-    if found and not action.force:
+    # Without `yes` nothing is written before the user has seen the findings and agreed.
+    if found and action.yes and not action.force:
         raise SpecGap(
             f"the audit of {version} has {counted(len(found), 'finding')}",
             "Deal with each, or ship with them listed as known gaps.",
@@ -32,6 +33,7 @@ def complete_milestone(workspace: Workspace, dialog: Dialog, action: CompleteMil
         f"ship milestone {version}",
         lambda change: lifecycle.ship(change, version, name, known_gaps),
         yes=action.yes,
+        retry=Remedy("ship it anyway", Retry(force=True, yes=True), "s") if found else None,
         body=f"It ships with {counted(len(found), 'known gap')}." if found else "The audit found nothing open.",
     )
     dialog.emit(Line(f"Shipped {version}. Its archive is in {workspace.layout.root}/milestones/", history, tone="good"))

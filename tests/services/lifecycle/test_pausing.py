@@ -124,6 +124,15 @@ def test_a_broken_handoff_stays_until_it_is_discarded(tmp_path):
     assert before.keys() - read_files(tmp_path).keys() == {".planning/HANDOFF.json"}
 
 
+@pytest.mark.parametrize("files", [{}, {"STATE.md": None}])
+@pytest.mark.parametrize(
+    "handoff", ['{"phase": "1", "context_notes": "Ann has the spare key"}', "Ann has the spare key"]
+)
+def test_a_discarded_handoff_leaves_its_words_in_state(tmp_path, handoff, files):
+    do(write_sample(tmp_path, files | {"HANDOFF.json": handoff}), "resume", "--discard")
+    assert "Ann has the spare key" in text(tmp_path, "STATE.md") and status_of(tmp_path).project.handoff is None
+
+
 def test_an_old_handoff_is_called_old(tmp_path):
     assert "This handoff is old" in said(
         do(write_finished_sample(tmp_path, {"HANDOFF.json": '{"phase": "1"}'}), "resume")

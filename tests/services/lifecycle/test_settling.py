@@ -119,3 +119,22 @@ def test_gsd_finds_nothing_left_to_do_in_an_accepted_phase(tmp_path, files):
     expected = "passed" if REPORT in files else "missing"
     assert gsd(tmp_path, "verification", "status", f".planning/{CATALOG}")["status"] == expected
     assert not ailments(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("### Phase 1: Catalog ✔\n", "### Phase 1: Catalog\n"),
+        ("### Phase 1: Catalog — Superseded by the kiosk\n", "> ### Phase 1: Catalog — Superseded by the kiosk\n"),
+        ("- [ ] ~~Phase 1: Catalog~~\n", "- [ ] Phase 1: Catalog\n"),
+        (
+            "## ✅ v1.0 Lending (Complete)\n\n### Phase 1: Catalog\n\n### Phase 2: Loans\n",
+            "## 🚧 v1.0 Lending\n\n### Phase 1: Catalog\n\n### Phase 2: Loans\n**Status:** Complete\n",
+        ),
+    ],
+)
+def test_reopening_takes_back_whatever_closes_the_phase(tmp_path, before, after):
+    do(write_sample(tmp_path, {"ROADMAP.md": f"# Roadmap\n\n{before}"}), "settle", "1", "reopen")
+    phase = status_of(tmp_path).project.phase("1")
+    assert not (phase.claimed or phase.dropped)
+    assert all(line in text(tmp_path, "ROADMAP.md").splitlines() for line in after.splitlines())

@@ -75,6 +75,13 @@ def test_the_audit_names_each_finding_and_stops(tmp_path):
     assert read_files(tmp_path) == before
 
 
+def test_without_a_yes_the_findings_are_a_question(tmp_path):
+    before = read_files(write_sample(tmp_path, UNFINISHED))
+    result = run_cli(tmp_path, "complete-milestone", "v1.0")
+    assert result.returncode == 5 and FINDINGS[0] in result.stdout and read_files(tmp_path) == before
+    assert result.stderr.endswith("To ship it anyway, add: --force --yes\n")
+
+
 def test_force_puts_the_findings_on_the_record_and_ticks_nothing(tmp_path):
     do(write_sample(tmp_path, UNFINISHED), "complete-milestone", "v1.0", "--force", "--yes")
     assert "".join(f"- {finding}\n" for finding in FINDINGS) in text(tmp_path, "MILESTONES.md")

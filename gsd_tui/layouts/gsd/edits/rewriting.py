@@ -75,7 +75,7 @@ def _lost_lines(change: Change, path: str, before: Document, after: Document, ou
     if not written:
         return []
     on_disk = _own_words_of(Document(decode(change.original(path) or b"")).lines)
-    whole, names = _own_words_of([*after.lines, *elsewhere]), [*ours, *_titles(change, path)]
+    whole, names = _own_words_of([*after.lines, *elsewhere]), [*ours, *_titles(change, path, after)]
 
     def is_lost(line: str) -> bool:
         own = written.get(line)
@@ -116,10 +116,10 @@ def _added_to(change: Change, path: str) -> Iterator[str]:
             yield decode(edit.after)
 
 
-def _titles(change: Change, path: str) -> list[str]:
+def _titles(change: Change, path: str, edited: Document) -> list[str]:
     """Of the phases and milestones, which the roadmap keeps."""
     root = path.partition("/phases/")[0] if "/phases/" in path else path.rpartition("/")[0]
-    roadmap = Roadmap(change.read(f"{root}/ROADMAP.md") or "")
+    roadmap = Roadmap(edited.text if path == f"{root}/ROADMAP.md" else change.read(f"{root}/ROADMAP.md") or "")
     folders = [entry.name for entry in change.files.entries(f"{root}/phases")]
     milestones = [known.name for known in roadmap.scopes.milestones.values()]
     return [*(phase.title for phase in roadmap.phases), *folders, *milestones]

@@ -1,13 +1,14 @@
 """What ROADMAP.md says of a phase's plans and of its state, in whichever spellings it uses."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from gsd_tui.layouts.gsd.edits.field_values import field_splice
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, section_end, wrapped_end
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
-from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, says_done, says_dropped
+from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, reopened_phase, says_done, says_dropped
+from gsd_tui.layouts.gsd.roadmap_scopes import reopened_milestone
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Heading, Splice
 from gsd_tui.markdown.fields import Field, field
@@ -24,7 +25,6 @@ _PLAN_COUNT = re.compile(r"(?:\d+/)?\d+ plans?(?: (?:executed|completed?|planned
 _COUNT_CELL = re.compile(r"\d+ ?/ ?(?:\d+|\?|TBD)|(?:TBD|[-—–?]|)$")
 _OPEN_STATUS = re.compile(r"\W*(?:not started|planned|planning|pending|ready|in progress|executing|)", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_DEFERRED_TAG = re.compile(r" ?\(deferred\b[^()]{0,80}\)", re.IGNORECASE)
 _DONE_TAG = re.compile(
     r" ?(?:[(\[](?:completed?|done|shipped)\b[^()\[\]]{0,80}[)\]]|[✅✓]\ufe0f?"
     r"|[—–-] (?:\*\*)?(?:completed?|done|shipped)(?: \d{4}-\d\d-\d\d)?(?:\*\*)?(?= *$| [—–(-]))",
@@ -90,8 +90,12 @@ class RoadmapEdit:
         if not (says_done(status.value) if status else entry.ticked or self._has_marks(entry)):
             self.set_field(phase, "Status", f"Complete ({date})" if date else "Complete")
 
+    def close_all(self, phases: Iterable[Phase]) -> None:
+        for phase in phases:
+            self.close(phase, "")
+
     def reopen(self, phase: Phase) -> None:
-        """Takes back every claim that the phase is done, and what `defer` wrote."""
+        """Takes back every claim that the phase is done or dropped, the mark of its milestone included."""
         entry = self._entry(phase)
         if entry is None:
             return
@@ -99,10 +103,14 @@ class RoadmapEdit:
             line = self._line(mention.line)
             if mention.item:
                 line = lists.with_tick(line if mention.item.mark else line.replace("✅", "🚧", 1), False)
-            self._lines[mention.line] = [_DEFERRED_TAG.sub("", line)]
+            self._lines[mention.line] = [reopened_phase(line)]
             last = wrapped_end(self._document, mention.item) - 1 if mention.item else mention.line
             self._lines[last] = [_DONE_TAG.sub("", self._line(last))]
+        for at in self.roadmap.scopes.marked_at.get(entry.milestone or "", ()):
+            self._lines[at] = [lists.with_tick(reopened_milestone(self._line(at)), False)]
         for table, row in self._table_rows(entry):
+            if row.cell(0).startswith("~~"):
+                self._rows[row.line] = row.with_cell(0, reopened_phase(row.cell(0)))
             if _says_closed(row.cell(table.column(STATUS_COLUMN))):
                 self._set_cell(table, row, STATUS_COLUMN, _open_status(phase))
                 self._set_cell(table, row, DATE_COLUMN, "-")

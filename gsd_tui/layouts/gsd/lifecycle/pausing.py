@@ -106,7 +106,7 @@ def keep_sentences(change: Change, path: str, leaving: Sequence[tuple[str, str]]
         lines = (f"{key.replace('_', ' ').capitalize()}: {said}" for key, said in lost)
         return with_history(text, [line for whole in lines for line in split_lines(whole)])
 
-    rewrite(change, path, kept)
+    rewrite(change, path, kept, start="" if kept("") else None)
 
 
 def _snapshot(project: Project, phase: Phase | None, where: Pausing, now: datetime) -> dict[str, object]:

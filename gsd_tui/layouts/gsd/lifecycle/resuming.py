@@ -10,7 +10,7 @@ from gsd_tui.layouts.gsd.handoff_file import HandoffFile, read_handoff
 from gsd_tui.layouts.gsd.lifecycle.pausing import handoff_path, keep_sentences, quoted_titles, sentences
 from gsd_tui.layouts.gsd.pause_note import note_paths
 from gsd_tui.layouts.lifecycle_format import Resumed
-from gsd_tui.markdown.document import Document
+from gsd_tui.markdown.document import Document, split_lines
 from gsd_tui.markdown.frontmatter import frontmatter, with_key
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.lifecycle import Resume
@@ -54,8 +54,16 @@ def resume(change: Change, root: str) -> Resumed:
 
 
 def discard(change: Change, root: str) -> str:
+    """The pause goes, and what people wrote in it stays in STATE."""
     project = project_after(change, root)
-    found = _paused(change, root, project)
+    found, state_path = _paused(change, root, project), f"{root}/STATE.md"
+    text = ""
+    try:
+        text = change.read(found.path) or ""
+        said = sentences(read_handoff(text, found.path))
+    except UnreadableFile:
+        said = [("discarded pause", line) for line in split_lines(text)]
+    keep_sentences(change, state_path, said, quoted_titles(project))
     change.delete(found.path)
     return found.path
 

@@ -44,8 +44,13 @@ def settle(change: Change, root: str, phase: Phase, how: Settlement, reason: str
 
 def _reopen(change: Change, root: str, phase: Phase, now: datetime) -> None:
     """Takes the claim back everywhere, and makes the phase the current one unless an earlier one is."""
+    claimed = {other.id for other in project_after(change, root).current_phases if other.claimed} - {phase.id}
     edit_roadmap(change, root, lambda edit: edit.reopen(phase))
     project = project_after(change, root)
+    # Only their milestone's mark, which is gone now, said that these are done.
+    if unmarked := [other for other in project.current_phases if other.id in claimed and not other.claimed]:
+        edit_roadmap(change, root, lambda edit: edit.close_all(unmarked))
+        project = project_after(change, root)
     phase = same_phase(project, phase)
     if phase.claimed or phase.dropped:
         hint = f"Take that out by hand: see {project.roadmap_path}, line {phase.roadmap_line}. Nothing was written."
