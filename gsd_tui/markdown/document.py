@@ -19,6 +19,7 @@ _FENCE = deferred(r"(`{3,})[^`]*$|(~{3,})")
 _HEADING = deferred(r" {0,3}(#{1,6})[ \t]+(.*)")
 _LEAD = deferred(r"^[\s#*+\[\]xX\d.)-]*")
 _LICENCE_LINE = deferred(r"(#|//) *(SPDX-|Copyright\b)", re.IGNORECASE)
+_LOWER_KEY = deferred(r"[a-z][\w-]*:(?: |$)")
 _YAML_LINE = deferred(r"[\w\"'-]+ *:|#(?!#)|$")
 
 
@@ -53,14 +54,26 @@ class Document:
     @cached_property
     def frontmatter_span(self) -> tuple[int, int | None] | None:
         """The lines of the opening and the closing `---`. The second is None in a half-written file."""
-        in_comment = False
+        in_comment = has_title = False
         for start, line in enumerate(self.lines):
             line = line.strip()
             if in_comment or line.startswith("<!--"):
                 in_comment = "-->" not in line
             elif line == "---":
-                return self._frontmatter_from(start)
+                return self._below_title(start) if has_title else self._frontmatter_from(start)
             elif line and not _LICENCE_LINE.match(line):
+                if has_title or not line.startswith("# "):
+                    break
+                has_title = True
+        return None
+
+    def _below_title(self, start: int) -> tuple[int, int] | None:
+        """There a `---` is most often a rule, so only a closed block of nothing but keys counts."""
+        for at in range(start + 1, len(self.lines)):
+            line = self.lines[at].rstrip()
+            if line == "---":
+                return (start, at) if at > start + 1 else None
+            if not (_LOWER_KEY.match(line) or (at > start + 1 and line[:1] in " -")):
                 break
         return None
 
@@ -81,6 +94,8 @@ class Document:
         """The lines with frontmatter, fenced code and comments blanked, so that an example is never structure."""
         lines = self.lines
         prose = [""] * self.body_start + lines[self.body_start :]
+        for at in range(self.frontmatter_span[0] if self.frontmatter_span else 0):
+            prose[at] = lines[at] if lines[at].startswith("# ") and not _LICENCE_LINE.match(lines[at]) else prose[at]
         if "\u00a0" in self.text:
             # A no-break space, pasted or typed by accident, looks like the space after `#` or `-`.
             prose = [_LEAD.sub(lambda lead: lead[0].replace("\u00a0", " "), line, count=1) for line in prose]

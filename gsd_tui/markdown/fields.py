@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.inline import plain
+from gsd_tui.markdown.labels import label_pattern
 from gsd_tui.markdown.tables import Row, tables
+from gsd_tui.model.patterns import deferred
 
-_STARTS_A_BLOCK = re.compile(r"\s*(?:$|[-*+] |\d+[.)] |[#|<>]|```|~~~|---|\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:))")
-_PLAIN_LABEL = re.compile(r"\s*[^\W\d][\w ]{0,30}[:：](?:\s|$)")
+_STARTS_A_BLOCK = deferred(r"\s*(?:$|[-*+] |\d+[.)] |[#|<>]|```|~~~|---|\*\*[^*]{1,60}(?::\*\*|\*\*[^:]{0,40}:))")
+_PLAIN_LABEL = deferred(r"\s*[^\W\d][\w ]{0,30}[:：](?:\s|$)")
 
 
 class Field(NamedTuple):
@@ -33,8 +35,7 @@ def field(document: Document, label: str, start: int = 0, end: int | None = None
 
 def fields(document: Document, label: str, start: int = 0, end: int | None = None) -> Iterator[Field]:
     end = len(document.prose) if end is None else end
-    bold = rf"\*\*(?:{label})(?:[:：]\*\*|\*\*(?: ?\([^()]*\))? ?[:：])"
-    pattern = re.compile(rf" {{0,3}}(?:[-*] )?(?:{bold}|(?:{label}) ?[:：])[ \t]*", re.IGNORECASE)
+    pattern = re.compile(rf" {{0,3}}(?:[-*] )?{label_pattern(label, closed=True)}[ \t]*", re.IGNORECASE)
     for at in range(start, end):
         if match := pattern.match(document.prose[at].replace("\u00a0", " ")):
             yield _on_line(document, at, match.end(), end)

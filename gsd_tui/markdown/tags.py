@@ -1,7 +1,6 @@
 """XML-like tags in text that is seldom well-formed XML."""
 
 import re
-import textwrap
 from typing import NamedTuple
 
 
@@ -17,7 +16,9 @@ class Tag(NamedTuple):
 
     @property
     def text(self) -> str:
-        return textwrap.dedent(self.body.replace("\r\n", "\n")).strip()
+        from textwrap import dedent
+
+        return dedent(self.body.replace("\r\n", "\n")).strip()
 
     def attribute(self, name: str) -> str:
         match = re.search(rf"""\b{name} *= *["']?([^"'\s]*)""", self.attributes, re.IGNORECASE)

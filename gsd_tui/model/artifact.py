@@ -1,5 +1,6 @@
 """A document beside the plans that may have something open in it: a review, a debug note, a todo."""
 
+from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -35,3 +36,4 @@ class Artifact(NamedTuple):
     # Whether a quick task can deal with a finding.
     fixable: bool = False
     phase: str | None = None
+    written_at: datetime | None = None

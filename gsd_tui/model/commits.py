@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from gsd_tui.model.ids import phase_id
+from gsd_tui.model.patterns import deferred
 
-_SUBJECT = re.compile(r"([a-z]+)\(([^()\s]{1,80})\)!?:", re.IGNORECASE)
-_SCOPE = re.compile(r"(?:phase-)?((?:v[\d.]+-)?\d[\w.]*)(?:-(\d[\w.]*)(?:-.*)?)?", re.IGNORECASE)
+_SUBJECT = deferred(r"([a-z]+)\(([^()\s]{1,80})\)!?:", re.IGNORECASE)
+_SCOPE = deferred(r"(?:phase-)?((?:v[\d.]+-)?\d[\w.]*)(?:-(\d[\w.]*)(?:-.*)?)?", re.IGNORECASE)
 _QUICK = "quick-"
 
 

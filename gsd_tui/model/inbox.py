@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gsd_tui.model.artifact import Artifact, Attention
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import Job, JobStatus
-from gsd_tui.model.next_step import Route
+from gsd_tui.model.moments import is_newer
+from gsd_tui.model.next_step import Route, StepKind
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.phase import Phase, PhaseState, Problem, Verdict
 from gsd_tui.model.project import Blocker, Feature, Project
@@ -86,20 +87,16 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
         *(_job_item(project, job) for job in open_jobs(project)),
         *(_run_item(run, None, project.roadmap_path, 1) for run in runs if run.phase is None and _is_quick(run)),
         *_blocker_items(project, route),
-        *(item._replace(leftover=_is_old_audit(project, item)) for item in _artifact_items(project.artifacts)),
+        *(item._replace(leftover=_has_shipped(project, item)) for item in _artifact_items(project.artifacts)),
     ]
     passed_over = {phase.key for phase in route.passed_over}
-    unclosed = []
     for phase in project.phases:
         if phase.counts and not phase.second_folder:
             found = [*_review_items(phase), *_claim_items(project, phase), *_task_items(project, phase)]
-            if not found and phase.key in passed_over and _only_wants_closing(project, phase):
-                unclosed.append(phase)
-            elif not found and phase.key in passed_over:
-                found.append(_passed_over_item(project, phase))
+            if not found and phase.key in passed_over:
+                found += _passed_over_items(project, route, phase)
             found += _artifact_items(phase.artifacts)
             items += [item._replace(leftover=True) for item in found] if phase.shipped else found
-    items += _unclosed_items(project, [phase for phase in unclosed if phase.roadmap_line])
     kinds = list(InboxKind)
     # Of what can wait, the lists of small things come after the loose ends of the plan.
     return sorted(
@@ -169,7 +166,10 @@ def _artifact_items(artifacts: Iterable[Artifact]) -> Iterator[InboxItem]:
             yield InboxItem(InboxKind.ARTIFACT, *place, artifact.message, can_wait=can_wait, artifact=artifact)
 
 
-def _is_old_audit(project: Project, item: InboxItem) -> bool:
+def _has_shipped(project: Project, item: InboxItem) -> bool:
+    """Whether an artifact that lies in no phase's folder is that of a milestone which has shipped."""
+    if item.artifact and is_newer(project.shipped_at, item.artifact.written_at):
+        return True
     name = item.path.rpartition("/")[2].lower()
     is_anothers = name[1:2].isdigit() and project.milestone is not None and not name.startswith(f"{project.milestone}-")
     return item.name == "audit" and (project.is_between_milestones or is_anothers)
@@ -214,11 +214,19 @@ def _gaps_item(phase: Phase) -> InboxItem:
 
 def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     if phase.conflict and not phase.unreadable:
-        yield _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
+        item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
+        yield item._replace(leftover=_only_lacks_summaries(project, phase))
     elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
         message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
         yield InboxItem(InboxKind.CONFLICT, phase.id, doubted[0].path, doubted[0].line, message, doubted[0].id)
+
+
+def _only_lacks_summaries(project: Project, phase: Phase) -> bool:
+    """Its owner ticked it, nothing says that its open plans went wrong or came later, and the next is finished too."""
+    if phase.has_gaps or any(task.added_later or task.summary_path or task.run for task in phase.open_tasks):
+        return False
+    return any(order(other.id) > order(phase.id) and other.claimed for other in project.current_phases)
 
 
 def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
@@ -256,21 +264,22 @@ def _only_wants_closing(project: Project, phase: Phase) -> bool:
     return phase.is_done or (is_executed and is_checked)
 
 
-def _unclosed_items(project: Project, phases: list[Phase]) -> Iterator[InboxItem]:
-    """An owner who never ticks phases has many of these, and one look deals with them all."""
-    if phases:
-        others = ", ".join(phase.id for phase in phases[1:])
-        message = "It is finished, but the roadmap has not closed it" + (f". Likewise: {others}" if others else "")
-        yield _roadmap_item(project, phases[0], InboxKind.CONFLICT, message)._replace(can_wait=True)
-
-
-def _passed_over_item(project: Project, phase: Phase) -> InboxItem:
-    if phase.state is PhaseState.EXECUTED:
+def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
+    """A tick that lags behind the work needs nobody. Nor does a phase with no plans, until it is time to ship."""
+    is_unlisted = phase.roadmap_line is None
+    if _only_wants_closing(project, phase):
+        item = _roadmap_item(project, phase, InboxKind.CONFLICT, "It is finished, but the roadmap has not closed it")
+        yield from () if is_unlisted else [item._replace(can_wait=True, leftover=True)]
+    elif phase.state is PhaseState.EXECUTED:
         item = _roadmap_item(project, phase, InboxKind.VERIFICATION, "Its tasks are done; verification is still to do")
-        return item._replace(leftover=phase.roadmap_line is None or project.skips_verification)
-    left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
-    item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")
-    return item._replace(can_wait=True, leftover=phase.roadmap_line is None and not phase.open_tasks)
+        is_no_habit = project.frontier is not phase and not project.verifies_phases
+        yield item._replace(leftover=is_unlisted or is_no_habit)
+    else:
+        left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
+        would_ship = route.step is not None and route.step.kind is StepKind.COMPLETE_MILESTONE
+        is_owed = bool(phase.open_tasks) or (would_ship and not is_unlisted and phase in project.milestone_phases)
+        item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")
+        yield item._replace(can_wait=True, leftover=not is_owed)
 
 
 def _roadmap_item(project: Project, phase: Phase, kind: InboxKind, message: str) -> InboxItem:

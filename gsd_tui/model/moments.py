@@ -1,10 +1,11 @@
 """The dates that planning files give themselves, and which of two records is the newer."""
 
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, time, timedelta
 
-_MOMENT = re.compile(r"(\d{4})[-/.](\d\d)[-/.](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(Z|[+-]\d\d:?\d\d)?)?")
+from gsd_tui.model.patterns import deferred
+
+_MOMENT = deferred(r"(\d{4})[-/.](\d\d)[-/.](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(Z|[+-]\d\d:?\d\d)?)?")
 # One command writes several files, and a model takes its time between them.
 _ONE_SITTING = timedelta(hours=1)
 # A checkout writes its files within this many seconds of each other, so nearer mtimes tell nothing.

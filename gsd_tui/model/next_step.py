@@ -41,6 +41,8 @@ class NextStep(NamedTuple):
     reason: str
     phase: str | None = None
     task: str | None = None
+    # The task to run has no acceptance, and a run of ours needs one.
+    is_unprovable: bool = False
 
 
 class Route(NamedTuple):
@@ -134,13 +136,18 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
             return NextStep(StepKind.REVIEW, f"{task.id} is {task.run.state}: {why}", phase.id, task.id)
     free = [task for task in ready_tasks([phase]) if not task.is_with_agent]
     position = project.position
-    if task_at_rest := next((t for t in free if position.at_checkpoint and t.id == position.stopped_task), None):
-        return NextStep(StepKind.RUN, f"Work stopped at a checkpoint of {task_at_rest.id}.", phase.id, task_at_rest.id)
+    if at_rest := next((t for t in free if position.at_checkpoint and t.id == position.stopped_task), None):
+        return _run_step(at_rest, f"Work stopped at a checkpoint of {at_rest.id}.")
     if not free:
         return None
     task = min(free, key=lambda task: (task.state is not TaskState.IN_PROGRESS, task.path != position.resume_file))
     stage = "is under way" if task.state is TaskState.IN_PROGRESS else "is ready"
-    return NextStep(StepKind.RUN, f"{task.id} {stage}: {task.short_title}", phase.id, task.id)
+    stage += ", but does not say when it is done" if task.lacks_acceptance else ""
+    return _run_step(task, f"{task.id} {stage}: {task.short_title}")
+
+
+def _run_step(task: Task, reason: str) -> NextStep:
+    return NextStep(StepKind.RUN, reason, task.phase, task.id, task.lacks_acceptance)
 
 
 def _through_the_phases(project: Project) -> Route:
@@ -198,8 +205,7 @@ def _is_due(project: Project, ticked: Phase) -> bool:
     if ticked.verification.path or ticked.uat or ticked.open_tasks or position.milestone_complete:
         return False
     signs = (position.phase == ticked.id, position.stopped_phase == ticked.id and bool(position.stopped_at))
-    is_habit = any(phase.verification.path for phase in project.phases)
-    return any(signs) if is_habit else all(signs) and not project.skips_verification
+    return any(signs) if project.verifies_phases else all(signs) and not project.skips_verification
 
 
 def _second_reading(

@@ -216,7 +216,8 @@ class Phase:
             return f"{self.unreadable[0].path.rpartition('/')[2]} {self.unreadable[0].message}"
         if self.verification.written is Verdict.GAPS_FOUND:
             return "verification found gaps"
-        if self.has_uat_gaps and not (self.uat_fixes_landed and self.is_verified):
+        is_checked = self.verification.written in (Verdict.PASSED, Verdict.HUMAN_NEEDED)
+        if self.has_uat_gaps and not (self.uat_fixes_landed and is_checked):
             return "a UAT issue is unresolved"
         covered = self.is_verified
         if uncovered := [t.id for t in self.open_tasks if not t.ticked and (t.added_later or not covered)]:

@@ -62,7 +62,7 @@ class Blocker(NamedTuple):
     text: str
     phases: tuple[str, ...] = ()
     milestones: tuple[str, ...] = ()
-    # A rule to keep or a risk to mind, which holds nothing up.
+    # It holds nothing up: it is a rule to keep or a risk to mind, or a whole phase was built in spite of it.
     is_note: bool = False
 
 
@@ -95,8 +95,12 @@ class Project:
     features: frozenset[Feature] = frozenset({Feature.VERIFICATION, Feature.UAT, Feature.MILESTONES, Feature.CLAIMS})
     # It has phases, and its layout runs nothing without a roadmap.
     lacks_roadmap: bool = False
+    # Its files are in a form that we read and never write.
+    is_read_only: bool = False
     milestone: str | None = None
     milestones: tuple[Milestone, ...] = ()
+    # The day on which the last one shipped.
+    shipped_at: datetime | None = None
     workstream: str | None = None
     workstreams: tuple[str, ...] = ()
     position: Position = field(default_factory=Position)
@@ -135,6 +139,10 @@ class Project:
         phases = self.current_phases
         listed = [phase for phase in phases if phase.roadmap_line is not None]
         return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
+
+    @cached_property
+    def verifies_phases(self) -> bool:
+        return any(phase.verification.path for phase in self.phases)
 
     @cached_property
     def skips_verification(self) -> bool:

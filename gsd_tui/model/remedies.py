@@ -70,6 +70,15 @@ def step_remedy(project: Project, step: NextStep) -> Remedy:
 
 def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     """The likeliest first. Empty where only an edit of the file, or a dismissal, deals with the item."""
+    return [] if project.is_read_only else [each for each in _remedies(project, item) if _can_run(project, each)]
+
+
+def _can_run(project: Project, remedy: Remedy) -> bool:
+    found = project.find_task(remedy.action.task) if isinstance(remedy.action, RunTask) else None
+    return not (found and found[1].lacks_acceptance)
+
+
+def _remedies(project: Project, item: InboxItem) -> list[Remedy]:
     if item.kind is InboxKind.HANDOFF:
         # A pause note stays, as a document, once work has been resumed.
         discard = [] if project.handoff and project.handoff.is_note else [Remedy("discard it", Resume(True), "d")]

@@ -56,6 +56,8 @@ class Task:
     added_later: bool = False
     # It has no summary, but other records say that it was done.
     unrecorded: bool = False
+    # Of an open task: it does not say what must hold when it is done, so no run of ours can prove it.
+    lacks_acceptance: bool = False
     # What only the owner can do for it, such as making an account.
     user_setup: tuple[str, ...] = ()
     # Of an open task: the commits named for it, oldest first.

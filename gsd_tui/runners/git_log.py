@@ -52,6 +52,11 @@ def holds(root: Path, places: Sequence[tuple[str, str]]) -> list[bool]:
     return [answer == "blob" for answer in answers] or [False] * len(places)
 
 
+def text_at(root: Path, revision: str, path: str) -> str:
+    """Empty if the file is not there."""
+    return git.answer(root, "cat-file", "blob", f"{revision}:./{path}")
+
+
 def patch(root: Path, commits: Sequence[Commit], *, leaving_out: str) -> str:
     """The diffs of the commits, in the order given, without those below one folder."""
     if not commits:

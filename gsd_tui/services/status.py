@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxItem, inbox
 from gsd_tui.model.next_step import NextStep, StepKind, route
@@ -23,6 +24,10 @@ class Next(NamedTuple):
     step: NextStep
     remedy: Remedy
     slash_command: str | None
+
+    @property
+    def needs_own_agent(self) -> bool:
+        return isinstance(self.remedy.action, AskOwnAgent)
 
 
 class Status(NamedTuple):
@@ -82,7 +87,11 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
 
 
 def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
-    return Next(step, step_remedy(project, step), workspace.layout.slash_command(step))
+    """A step that we would refuse goes to the user's own agent."""
+    slash_command = workspace.layout.slash_command(step)
+    if slash_command and (project.is_read_only or step.is_unprovable):
+        return Next(step, Remedy("do it in your agent", AskOwnAgent(slash_command), "i"), slash_command)
+    return Next(step, step_remedy(project, step), slash_command)
 
 
 def _lies_in(path: str, places: Collection[str]) -> bool:

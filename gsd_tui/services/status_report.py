@@ -46,8 +46,9 @@ def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, o
 
 
 def _step_json(upcoming: Next) -> dict[str, object]:
-    step, command = upcoming.step, upcoming.remedy.action
-    return {"action": step.kind, "reason": step.reason, "phase": step.phase, "task": step.task, "command": command}
+    step, command = upcoming.step, None if upcoming.needs_own_agent else upcoming.remedy.action
+    named = {"action": step.kind, "reason": step.reason, "phase": step.phase, "task": step.task}
+    return {**named, "command": command, "slash_command": upcoming.slash_command}
 
 
 def _phase_json(phase: Phase) -> dict[str, object]:

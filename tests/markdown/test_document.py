@@ -124,3 +124,12 @@ def test_no_heading_of_a_real_roadmap_differs_from_commonmark():
         tokens = parser.parse(document.text)
         expected = [token.map[0] for token in tokens if token.type == "heading_open" and token.level == 0]
         assert [heading.line for heading in document.headings] == expected, path
+
+
+@pytest.mark.parametrize(
+    ("block", "span"),
+    [("status: passed\ngaps:\n  - one\n", (2, 6)), ("\nstatus: passed\n", None), ("note: this\nis prose\n", None)],
+)
+def test_below_a_title_only_a_block_of_keys_is_frontmatter(block, span):
+    document = Document(f"# Report\n\n---\n{block}---\n")
+    assert (document.frontmatter_span, document.headings[0].title) == (span, "Report")

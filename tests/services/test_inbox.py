@@ -60,6 +60,63 @@ def test_of_a_long_list_of_blockers_the_last_count(tmp_path):
     assert ([item.message[5] for item in found.inbox], len(found.leftovers)) == (list("34567"), 3)
 
 
+def commit_all(root):
+    author = ["-c", "user.name=T", "-c", "user.email=t@example.invalid"]
+    for arguments in (["init", "-q"], ["add", "-A"], [*author, "commit", "-qm", "work"]):
+        subprocess.run(["git", *arguments], cwd=root, check=True)
+
+
+def test_a_blocker_that_a_whole_phase_was_built_in_spite_of_is_a_leftover(tmp_path):
+    old = "### Blockers\n\n- The scale is missing\n"
+    commit_all(gsd_project(tmp_path, {"STATE.md": state(more=old)}))
+    assert items(read_status(Workspace(tmp_path))) == [("blocker", "The scale is missing")]
+    commit_all(gsd_project(tmp_path, BUILT | {"STATE.md": state(more=old + "- The key is lost\n")}))
+    for _ in ("asks git", "remembers"):
+        found = read_status(Workspace(tmp_path))
+        assert items(found) == [("blocker", "The key is lost")] and len(found.leftovers) == 1
+
+
+@pytest.mark.parametrize(("updated", "count"), [("2026-03-01", 0), ("2026-04-01T09:00:00Z", 1), ("2026-05-01", 1)])
+def test_a_debug_note_from_before_the_last_shipping_is_a_leftover(tmp_path, updated, count):
+    note = f"---\nstatus: awaiting_human_verify\nupdated: {updated}\n---\n"
+    found = read(tmp_path, {"debug/slow.md": note, "MILESTONES.md": "## v0.9 Trial (Shipped: 2026-04-01)\n"})
+    assert (len(found.inbox), len(found.leftovers)) == (count, 1 - count)
+
+
+@pytest.mark.parametrize(("titles", "count"), [(("Catalog", "Loans", "Fines"), 0), (("Catalog", "Loans"), 1)])
+def test_a_phase_that_was_never_planned_needs_a_decision_only_before_shipping(tmp_path, titles, count):
+    later = {"02-01-PLAN.md": plan(), "02-01-SUMMARY.md": summary(), "02-VERIFICATION.md": verification()}
+    files = {f"phases/02-loans/{name}": text for name, text in later.items()}
+    found = read(tmp_path, files | {"ROADMAP.md": roadmap(*titles, ticked=[2]), "STATE.md": state(2)})
+    assert (len(found.inbox), len(found.leftovers)) == (count, 1 - count)
+
+
+@pytest.mark.parametrize(("ticked", "count"), [([1], 1), ([1, 2], 0)])
+def test_a_ticked_phase_that_only_lacks_a_summary_is_a_leftover_once_the_next_is_ticked(tmp_path, ticked, count):
+    found = read(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(), "ROADMAP.md": roadmap("Catalog", "Loans", ticked=ticked)})
+    assert (len(found.inbox), len(found.leftovers)) == (count, 1 - count)
+
+
+@pytest.mark.parametrize(
+    ("result", "count"),
+    [("pass, the dialog was drawn broken; fixed in 4f2a1c9", 0), ("pass; fixed in 4f2a1c9, but broken in Safari", 1)],
+)
+def test_a_pass_may_tell_of_its_fix(tmp_path, result, count):
+    assert len(read(tmp_path, BUILT | {f"{ONE}/01-UAT.md": uat(result)}).inbox) == count
+
+
+def test_an_audit_whose_keys_stand_below_its_title_is_read(tmp_path):
+    audit = "# Audit\n\n---\nstatus: gaps_found\ngaps:\n  flows:\n    - No export\n---\n"
+    assert items(read(tmp_path, {"v1.0-MILESTONE-AUDIT.md": audit})) == [
+        ("audit", "Milestone audit: 1 gap open. No export")
+    ]
+
+
+def test_a_deferred_item_under_a_heading_that_only_dates_it_says_what_it_is(tmp_path):
+    found = read(tmp_path, {f"{ONE}/deferred-items.md": "## From plan 01-02\n\n- The import is slow\n"})
+    assert found.inbox[0].message.endswith("From plan 01-02: The import is slow")
+
+
 def test_a_checkpoint_that_state_stopped_at_is_an_item_until_the_phase_is_verified(tmp_path):
     files = BUILT | {"STATE.md": state(more="Stopped at: 01-01 Task 3 (checkpoint)\n")}
     assert items(read(tmp_path, files)) == [("checkpoint", "Work stopped at a checkpoint: 01-01 Task 3 (checkpoint)")]

@@ -8,14 +8,16 @@ import pytest
 from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Retry
 from gsd_tui.model.actions.lifecycle import NewMilestone
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.errors import GsdError, Waiting
 from gsd_tui.model.next_step import StepKind
 from gsd_tui.model.phase import PhaseState
 from gsd_tui.model.remedies import remedies
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
+from tests.projects import gsd_project
 from tests.services.dialogs import ScriptedDialog
-from tests.support import CORPUS, REPOSITORY, copy_corpus, write_files
+from tests.support import CORPUS, REPOSITORY, copy_corpus, run_cli, write_files
 
 CASES = {path.stem: json.loads(path.read_text("utf-8")) for path in sorted(REPOSITORY.glob("tests/cases/*.json"))}
 
@@ -28,7 +30,9 @@ class Declining(ScriptedDialog):
 
 
 def refusal(root, action, scratch):
-    """An error that the same command overcomes once the user has said so is a question, and no refusal."""
+    """Having to say that an anti-pattern was read is a question, and no refusal."""
+    if isinstance(action, AskOwnAgent):
+        return None
     shutil.rmtree(scratch, ignore_errors=True)
     shutil.copytree(root, scratch, symlinks=True)
     if isinstance(action, NewMilestone):
@@ -38,7 +42,7 @@ def refusal(root, action, scratch):
     except Waiting:
         pass
     except GsdError as error:
-        if not any(isinstance(remedy.action, Retry) for remedy in error.remedies):
+        if not any(remedy.action == Retry(acknowledge=True) for remedy in error.remedies):
             return f"{action!r}"[:60] + f": {error.message}"
     return None
 
@@ -46,10 +50,9 @@ def refusal(root, action, scratch):
 def refusals(root, scratch):
     status = read_status(Workspace(root))
     steps = [upcoming.remedy for upcoming in (status.next, status.second) if upcoming]
-    first_remedies = [
-        remedy for item in status.inbox if not item.artifact for remedy in remedies(status.project, item)[:1]
-    ]
-    actions = dict.fromkeys(remedy.action for remedy in (*steps, *first_remedies))
+    items = [item for item in status.inbox if not item.artifact]
+    for_items = [remedy for item in items for remedy in remedies(status.project, item)]
+    actions = dict.fromkeys(remedy.action for remedy in (*steps, *for_items))
     return [found for action in actions if (found := refusal(root, action, scratch))]
 
 
@@ -80,9 +83,20 @@ def contradictions(root):
 def test_in_an_invented_project(tmp_path, name):
     root = write_files(tmp_path / "project", CASES[name]["files"])
     assert contradictions(root) == []
-    # A project with an id scheme of its own is read, and never written. Some cases have mere stubs for plans.
-    if "phase_id_convention" not in CASES[name]["files"].get(".planning/config.json", ""):
-        assert [found for found in refusals(root, tmp_path / "copy") if "acceptance missing" not in found] == []
+    assert refusals(root, tmp_path / "copy") == []
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"config.json": '{"phase_naming": "custom"}'}, "/gsd-discuss-phase 1"),
+        ({"phases/01-catalog/01-01-PLAN.md": "<objective>List the tools</objective>\n"}, "/gsd-execute-phase 1"),
+    ],
+)
+def test_a_step_that_we_would_refuse_goes_to_the_users_agent(tmp_path, files, command):
+    found = json.loads(run_cli(gsd_project(tmp_path, files), "status", "--json").stdout)["next"]
+    assert (found["command"], found["slash_command"]) == (None, command)
+    assert f"To do it in your agent: {command}\n" in run_cli(tmp_path, "status").stdout
 
 
 @pytest.mark.external

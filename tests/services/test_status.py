@@ -48,12 +48,12 @@ def read(root, planning):
         (DONE | {f"{ONE}-UAT.md": uat("approved")}, "needs_review", ("uat", "1"), ["uat"]),
         (DONE | report("human_needed"), "needs_review", ("uat", "1"), ["verification"]),
         (DONE | report("passed"), "complete", ("complete-phase", "1"), []),
-        (DONE | report("passed") | {"STATE.md": state(2)}, "complete", ("discuss", "2"), ["conflict"]),
+        (DONE | report("passed") | {"STATE.md": state(2)}, "complete", ("discuss", "2"), []),
         (
             DONE | report("passed") | {"STATE.md": state(1, "Phase complete")},
             "complete",
             ("discuss", "2"),
-            ["conflict"],
+            [],
         ),
         (
             DONE | report("passed") | {"STATE.md": state(1, "Phase complete — ready for verification")},

@@ -50,5 +50,5 @@ class DaltonLayout(Layout):
         return DaltonDrafts()
 
     def slash_command(self, step: NextStep) -> str | None:
-        command = _SLASH_COMMANDS.get(step.kind)
+        command = _SLASH_COMMANDS.get(StepKind.PLAN if step.is_unprovable else step.kind)
         return command.format(step.phase) if command else None

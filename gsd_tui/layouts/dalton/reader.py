@@ -75,6 +75,7 @@ def _task(phase: Phase, path: str, entry: TaskEntry) -> Task:
         state=state,
         reason=reason,
         priority=entry.priority,
+        lacks_acceptance=state is not TaskState.COMPLETED and not entry.acceptance,
         summary_path=path if state is TaskState.COMPLETED and entry.has_evidence else None,
     )
 

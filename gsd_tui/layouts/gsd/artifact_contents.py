@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.plan_head import head_of
@@ -12,6 +13,7 @@ from gsd_tui.markdown.frontmatter import Frontmatter, flattened
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
 from gsd_tui.model.artifact import Finding
+from gsd_tui.model.moments import moment_in
 from gsd_tui.model.patterns import deferred
 
 _OVER = deferred(
@@ -25,6 +27,7 @@ _MARKED_OVER = deferred(
     r"|status\W{1,8}(?:resolved|fixed|acknowledged))"
 )
 _CRITICAL = deferred(r"\W*(?:CR|BL)-\d+")
+_PROVENANCE = deferred(r"(?:[\W\d]|from|found|discovered|during|in|phase|plan|task|execution){1,80}(?:\(.*)?", re.I)
 _WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
 
 
@@ -36,6 +39,7 @@ class Contents(NamedTuple):
     findings: tuple[Finding, ...] = ()
     is_open: bool = False
     can_wait: bool = False
+    written_at: datetime | None = None
 
 
 def status_only(text: str) -> Contents:
@@ -107,7 +111,7 @@ def deferred_items(text: str) -> Contents:
         if heading.line < closed_until or _MARKED_OVER.search(heading.title):
             closed_until = max(closed_until, heading.end)
         elif is_leaf and document.body(heading) and _is_open(document, heading):
-            findings.append(_finding(heading))
+            findings.append(_deferred_entry(document, heading))
     return Contents(findings=tuple(findings))
 
 
@@ -144,7 +148,8 @@ def debug_note(text: str) -> Contents:
 
 def todo(text: str) -> Contents:
     keys, _ = head_of(text)
-    return Contents(keys.text("status"), keys.text("title"), is_open=not _is_over(keys))
+    written_at = moment_in(keys.text("updated") or keys.text("created"))
+    return Contents(keys.text("status"), keys.text("title"), is_open=not _is_over(keys), written_at=written_at)
 
 
 def thread(text: str) -> Contents:
@@ -181,6 +186,15 @@ def _worded(gap: Frontmatter) -> str:
 
 def _finding(heading: Heading) -> Finding:
     return Finding(plain(heading.title), heading.line + 1)
+
+
+def _deferred_entry(document: Document, heading: Heading) -> Finding:
+    """A heading may only say when the entry was found, as in "From plan 03-02"."""
+    title = plain(heading.title)
+    if _PROVENANCE.fullmatch(title):
+        opening = next((line for line in document.prose[heading.line + 1 : heading.end] if line.strip()), "")
+        title = f"{title}: {plain(opening).lstrip('-*+ ')}"
+    return Finding(title, heading.line + 1)
 
 
 def _is_open(document: Document, heading: Heading) -> bool:

@@ -97,6 +97,7 @@ def _described(kind: ArtifactKind, path: str, name: str, found: Contents) -> Art
     title = found.title or (kind.noun.capitalize() if not kind.folder else _as_words(name))
     attention = Attention.NONE if found.can_wait else kind.attention
     artifact = Artifact(kind.name, kind.noun, path, title, found.status, attention=attention, fixable=kind.fixable)
+    artifact = artifact._replace(written_at=found.written_at)
     return with_findings(artifact, (Finding(title),) if found.is_open else found.findings)
 
 

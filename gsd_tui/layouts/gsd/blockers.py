@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.model.ids import PHASE_ID, phase_id
 from gsd_tui.model.patterns import deferred
-from gsd_tui.model.project import Blocker
+from gsd_tui.model.project import Blocker, Project
+from gsd_tui.store.files import ProjectFiles
 
 _PHASES_NAMED = deferred(
     rf"\bphase[sn]? ({PHASE_ID})(?: ?(?:[–,/&]|and) ?({PHASE_ID})(?![\w-]))?"
@@ -38,11 +41,11 @@ _HARMLESS = deferred(
 # Something is held up, or a person has something to decide or to do.
 _WAITS = deferred(
     r"\bblock(?:ed|er|ing)\b|\bawait|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|\bundecided|\bunresolved|\bstill open"
-    r"|not yet (?:decided|designed|specified|run|tested|verified|configured|provided)|must be (?:decided|resolved)"
+    r"|not yet (?:decided|designed|specified|run|tested|verified|configured|provided|executed)"
     r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|approval|sign-off|key|account|credentials)|\blive bug"
-    r"|\b(?:user|owner|operator|human) (?:must|needs|action)|\bfails? today|\bis (?:broken|failing|down)"
+    r"|\b(?:user|owner|operator|human) (?:must|needs|action|manual)|\bfails? today|\bis (?:broken|failing|down)"
     r"|\b(?:requires?|needs?) (?:\w+ ){0,3}(?:access|credentials?|api key|manual \w+ against)"
-    r"|\bmust (?:be )?fix|^\W*owed\b",
+    r"|must be (?:decided|resolved)|\bmust (?:be )?fix|^\W*owed\b",
     re.IGNORECASE,
 )
 # A rule to keep or a risk to mind.
@@ -62,6 +65,29 @@ def blockers(document: Document, path: str) -> Iterator[Blocker]:
         if section.line >= covered:
             covered = section.end
             yield from _blockers_in(document, section, path)
+
+
+def with_outlived(files: ProjectFiles, project: Project) -> Project:
+    """An entry that names no phase is never over, and nobody takes it out.
+
+    If it was there before the last built phase was planned, it has held nothing up.
+    """
+    unbounded = [blocker for blocker in project.blockers if not (blocker.phases or blocker.is_note)]
+    built = [phase for phase in project.current_phases if phase.is_built and phase.tasks]
+    if not (unbounded and built):
+        return project
+    path, plan = unbounded[0].path, built[-1].tasks[0].path
+    old = set(from_history(files, "old-blockers", plan, lambda: _entries_before(files, path, plan)))
+    marked = (one._replace(is_note=True) if one.text in old and not one.phases else one for one in project.blockers)
+    return replace(project, blockers=tuple(marked))
+
+
+def _entries_before(files: ProjectFiles, path: str, plan: str) -> list[str]:
+    from gsd_tui.runners.git_log import log, text_at
+
+    planning = log(files.root, "--max-count=1", "--diff-filter=A", "--", plan)
+    earlier = text_at(files.root, f"{planning[0].hash}^", path) if planning else ""
+    return [blocker.text for blocker in blockers(Document(earlier), path)]
 
 
 def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Blocker]:

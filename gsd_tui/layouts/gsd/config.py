@@ -47,12 +47,9 @@ class Config:
         return self.text("project_code") or None
 
     @property
-    def phase_id_convention(self) -> str:
-        return self.text("phase_id_convention")
-
-    @property
-    def phase_naming(self) -> str:
-        return self.text("phase_naming")
+    def has_own_id_scheme(self) -> bool:
+        convention = self.text("phase_id_convention")
+        return convention in ("milestone-prefixed", "bracket") or self.text("phase_naming") == "custom"
 
     @property
     def runtime(self) -> str:

@@ -137,8 +137,7 @@ class GsdLayout(Layout):
         return replace(phase, verification=PhaseFolder(self.files, phase.path, phase.id).with_freshness(self.files))
 
     def root_to_lock(self) -> str:
-        config = read_config(self.files, self.root)
-        if config.phase_id_convention in ("milestone-prefixed", "bracket") or config.phase_naming == "custom":
+        if read_config(self.files, self.root).has_own_id_scheme:
             hint = "gsd-tui reads such a project, but writes only sequential phase ids. Use GSD's own commands."
             raise SpecGap("config.json sets a phase id scheme that gsd-tui does not write", hint)
         return self.root

@@ -6,6 +6,7 @@ A mark in the roadmap is a claim. The record of shipping is an entry in MILESTON
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import is_archive
@@ -15,6 +16,7 @@ from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.ids import is_backlog, order
+from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.store.files import Entry
 
 _OTHER_ARCHIVES = ("quick", "debug", "todos", "research")
@@ -39,7 +41,9 @@ class MilestoneRecords:
             if entry.name.endswith("-ROADMAP.md")
         }
         homes = [*self._homes(root, kept)]
-        listed = reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or ()
+        shipped_on = reading.parsed(f"{root}/MILESTONES.md", _shipped_versions) or {}
+        listed = [*shipped_on]
+        self.shipped_at = newest(shipped_on.values())
         self._in_progress = self._working_copy(listed, homes)
         self.snapshots.pop(self._in_progress or "", None)
         self.recorded = {*self.snapshots, *listed}
@@ -69,9 +73,9 @@ class MilestoneRecords:
         scopes = self._roadmap.scopes
         # Where shipping is always entered in MILESTONES.md, the newest copy counts only with its entry.
         later = (version for version in self.snapshots if listed and order(version) > max(map(order, listed)))
-        newest = max(later, key=order, default=None)
+        latest = max(later, key=order, default=None)
         recorded = (*listed, *(home.version or "" for home in homes))
-        suspects = (version for version in (scopes.active, scopes.titled if listed else None, newest) if version)
+        suspects = (version for version in (scopes.active, scopes.titled if listed else None, latest) if version)
         found = (version for version in suspects if version in self.snapshots and not _is_among(version, recorded))
         return next((version for version in found if version == scopes.active or not scopes.is_shipped(version)), None)
 
@@ -93,8 +97,8 @@ class MilestoneRecords:
             # One that was put aside before the stated one shipped is not taken up by itself.
             *(entry.milestone for entry in unshipped if order(entry.milestone or "") > order(said or "")),
         )
-        newest = max(filter(self.is_closed, (*self.recorded, *scopes.milestones)), key=order, default=None)
-        last_shipped = at_work_on if self.is_closed(at_work_on) and not said else said or newest
+        latest = max(filter(self.is_closed, (*self.recorded, *scopes.milestones)), key=order, default=None)
+        last_shipped = at_work_on if self.is_closed(at_work_on) and not said else said or latest
         return next((version for version in candidates if version and not self.is_closed(version)), last_shipped)
 
     def _unshipped(self) -> list[RoadmapPhase]:
@@ -144,8 +148,8 @@ def _version_in(name: str) -> str | None:
     return found[0] if found else None
 
 
-def _shipped_versions(text: str) -> list[str]:
+def _shipped_versions(text: str) -> dict[str, datetime | None]:
     titles = (
         heading.title for heading in Document(text).headings if re.search(r"shipped\W+\d|✅", heading.title, re.I)
     )
-    return [version[0].lower() for title in titles if (version := VERSION.search(title))]
+    return {version[0].lower(): moment_in(title) for title in titles if (version := VERSION.search(title))}

@@ -19,11 +19,12 @@ from gsd_tui.layouts.gsd.names import (
     numbered_after,
     numbered_alone,
 )
-from gsd_tui.layouts.gsd.plan_files import in_project, listed_files
+from gsd_tui.layouts.gsd.plan_files import listed_files
 from gsd_tui.layouts.gsd.plan_head import (
     Fault,
     PlanHead,
     head_of,
+    lacks_acceptance,
     plan_head,
     summary_head,
     sums_up_planning,
@@ -33,6 +34,7 @@ from gsd_tui.layouts.gsd.uat import uat_tests
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order, padded, without_project_code
 from gsd_tui.model.moments import CHECKOUT_SECONDS, is_newer, moment_in, newest
+from gsd_tui.model.paths import in_project
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.model.project import Problem
 from gsd_tui.model.task import Task, TaskState
@@ -244,6 +246,7 @@ class PhaseFolder:
             halted=outcome == "halted",
             retryable=outcome in ("blocked", "paused"),
             paused=outcome == "paused",
+            lacks_acceptance=(state is TaskState.PENDING or bool(outcome)) and bool(self._read(path, lacks_acceptance)),
             user_setup=head.user_setup if head else (),
         )
 

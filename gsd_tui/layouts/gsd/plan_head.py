@@ -25,6 +25,7 @@ _OF_PLANNING = deferred(
     r"^# .{0,200}\bplanning summary\b|^\W{0,4}status\W{1,6}(?:planned|planning|ready (?:for|to) execut)",
     re.IGNORECASE | re.MULTILINE,
 )
+_ACCEPTANCE = deferred(r"(?m)^\s{0,12}<(?:done|acceptance_criteria)>\s{0,80}[^\s<]")
 _GAP_CLOSURE = deferred(r"gap[-_ ]closure", re.IGNORECASE)
 _FRONTMATTER_END = deferred(r"\n---[ \t]*\r?\n")
 
@@ -106,6 +107,15 @@ def plan_head(text: str) -> PlanHead:
         is_executable=bool(keys.data.keys() & _PLAN_KEYS or re.search(r"<objective>|<task\b|## Task \d", text)),
         fault=fault,
     )
+
+
+def lacks_acceptance(text: str) -> bool:
+    """Nearly every plan has one of two tags, which spares it the full parser."""
+    if _ACCEPTANCE.search(text):
+        return False
+    from gsd_tui.layouts.gsd.plan import Plan
+
+    return not Plan(text).spec.acceptance
 
 
 def _only_unclosed(text: str, fault: Fault | None) -> Fault | None:

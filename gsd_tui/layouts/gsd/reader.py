@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from gsd_tui.layouts.gsd.artifacts import project_artifacts
-from gsd_tui.layouts.gsd.blockers import blockers
+from gsd_tui.layouts.gsd.blockers import blockers, with_outlived
+from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_finder import with_handoff
@@ -67,9 +68,11 @@ def read_project(
         layout="gsd",
         name=_name(reading, root, roadmap),
         roadmap_path=roadmap_path,
+        is_read_only=_has_own_id_scheme(reading.files, root),
         phases=without_committed(reading, phases),
         milestone=records.current,
         milestones=index.milestones,
+        shipped_at=records.shipped_at,
         position=state.position,
         jobs=jobs,
         blockers=tuple(blockers(state.document, state_path)),
@@ -88,7 +91,8 @@ def _skimmed(slots: Sequence[Slot]) -> dict[str, Depth]:
 
 
 def with_commits(files: ProjectFiles, root: str, project: Project) -> Project:
-    """An open plan that has commits is under way."""
+    """An open plan that has commits is under way, and a blocker that a phase has outlived is none."""
+    project = with_outlived(files, project)
     found = plan_commits(files, root, [task for phase in project.current_phases for task in phase.open_tasks])
 
     def committed(phase: Phase) -> Phase:
@@ -121,6 +125,13 @@ def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, st
         reading.report(roadmap_path, 1, 'has no phase that can be read; name each as in "### Phase 1: Title"')
     if state.frontmatter.error:
         reading.report(state_path, state.frontmatter.error_line, state.frontmatter.error)
+
+
+def _has_own_id_scheme(files: ProjectFiles, root: str) -> bool:
+    try:
+        return read_config(files, root).has_own_id_scheme
+    except UnreadableFile:
+        return False
 
 
 def _is_at_work(state: State, slot: Slot) -> bool:

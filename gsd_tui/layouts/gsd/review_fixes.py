@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from gsd_tui.layouts.gsd.artifacts import with_findings
+from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.artifact import Artifact
@@ -36,14 +38,18 @@ def without_fixed(reading: Reading, phase: Phase, names: Sequence[str]) -> Phase
 
 def without_committed(reading: Reading, phases: Sequence[Phase]) -> tuple[Phase, ...]:
     """By commits such as `fix(04): escape the name (CR-01)`. Git is asked only if a finding is still open."""
-    from gsd_tui.runners.git_folder import git_folder
-
-    if not any(_open_reviews(phase) for phase in phases if not phase.shipped) or not git_folder(reading.files.root):
+    if not any(_open_reviews(phase) for phase in phases if not phase.shipped):
         return tuple(phases)
+    subjects = from_history(reading.files, "review-fixes", "", lambda: _about_findings(reading.files.root))
+    fixes = [Commit("", 0, subject) for subject in subjects]
+    return tuple(_without(phase, _fixed_by(fixes, phase)) if _open_reviews(phase) else phase for phase in phases)
+
+
+def _about_findings(root: Path) -> list[str]:
     from gsd_tui.runners.git_log import recent
 
-    fixes = [commit for commit in recent(reading.files.root, limit=_RECENT_COMMITS) if commit.kind != "docs"]
-    return tuple(_without(phase, _fixed_by(fixes, phase)) if _open_reviews(phase) else phase for phase in phases)
+    subjects = (commit.subject for commit in recent(root, limit=_RECENT_COMMITS) if commit.kind != "docs")
+    return [subject for subject in subjects if _FINDING.search(subject) or _ALL_OF_THEM.search(subject)]
 
 
 def _fixed_by(commits: Sequence[Commit], phase: Phase) -> set[str]:

@@ -38,6 +38,7 @@ _NO_RESERVATION = deferred(
     r"|\bfail\w*\W+(?:0\b|before|earlier|at first)",
     re.IGNORECASE,
 )
+_FIX = deferred(r"[.;,—–(] ?fixed (?:in|by) (?:commit )?`?[\da-f]{7,40}\b", re.IGNORECASE)
 _RESERVATION = deferred(
     r"\b(?:fail(?:s|ed|ing)?|broken|except|(?:but|however),? not|not working|does(?: not|n't) work)\b|[✗✘❌]",
     re.IGNORECASE,
@@ -218,7 +219,9 @@ def outcome_of(result: str) -> Outcome:
         return Outcome.PENDING
     word = None if result.startswith("[ ]") else _FIRST_WORD.match(result)
     found = _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
-    return Outcome.UNKNOWN if found is Outcome.PASS and _RESERVATION.search(_NO_RESERVATION.sub("", result)) else found
+    # A pass may tell how the test went before its fix.
+    standing = _NO_RESERVATION.sub("", _FIX.split(result)[-1]) if found is Outcome.PASS else ""
+    return Outcome.UNKNOWN if _RESERVATION.search(standing) else found
 
 
 def uat_tests(text: str) -> tuple[UatTest, ...]:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from textwrap import dedent
 from typing import NamedTuple
 
 from gsd_tui.markdown.document import Document, Heading
+from gsd_tui.markdown.labels import label_pattern
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.text import words
 
@@ -17,9 +17,9 @@ _OPENERS = (*_FENCES, "<!--", "#")
 _NUMBERED_HEADING = deferred(r"#{2,4} +\d")
 _SECTION_HEADING = deferred(r" {0,3}#{2,6} ")
 _KEY = deferred(
-    r"(?P<indent>[ \t]*)(?P<bullet>[-*+] +)?(?:\*\*|__|[*`])?"
-    r"(?P<key>[A-Za-z][\w-]{0,40}|blocked by|why human|expected results?)"
-    r"(?:\*\*|__|[*`])? ?[:：](?:\*\*|__|[*`](?=\s|$))?(?P<gap>[ \t]*)",
+    r"(?P<indent>[ \t]*)(?P<bullet>[-*+] +)?"
+    + label_pattern(r"(?P<key>[A-Za-z][\w-]{0,40}|blocked by|why human|expected results?)")
+    + r"(?P<gap>[ \t]*)",
     re.IGNORECASE,
 )
 # Any other word before a colon starts a key only in the plain form, so `- Desktop: wide` stays a list item.
@@ -138,6 +138,8 @@ class UatDocument(Document):
         """The text that an entry stands for, without the quotes or the indent of its YAML form."""
         if entry is None:
             return ""
+        from textwrap import dedent
+
         below = dedent("\n".join(self.lines[entry.line + 1 : entry.end]))
         if _BLOCK_SCALAR.fullmatch(entry.value):
             return below.strip("\n")

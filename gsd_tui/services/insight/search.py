@@ -44,7 +44,7 @@ def search(workspace: Workspace, dialog: Dialog, *, text: str, limit: int, as_js
     if not text.strip() or "\n" in text:
         raise UsageError("search needs one line of text to look for")
     if limit < 1:
-        raise UsageError("--limit must be at least 1")
+        raise UsageError("the limit must be at least 1")
     found = _find(workspace, dialog, _folded(text), limit)
     if as_json:
         matches, unread = ([entry._asdict() for entry in entries] for entries in (found.matches, found.unread))
@@ -135,5 +135,5 @@ def _lines(found: Found) -> Iterator[Line]:
         f"{counted(found.total, 'line')} in {counted(found.files, 'file')}." if found.total else "Nothing matches."
     )
     if cut := found.total - len(found.matches):
-        summary += f" The last {cut} are not shown: narrow the text, or raise --limit."
+        summary += f" The last {cut} are not shown: narrow the text, or raise the limit."
     yield Line(summary, tone="warn" if cut else "")

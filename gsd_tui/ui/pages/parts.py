@@ -25,6 +25,8 @@ def next_blocks(workspace: Workspace, upcoming: Next, key: str) -> list[Block]:
     blocks = [paragraph((upcoming.step.reason, "")), paragraph(*keycap(key, label, "bold"))]
     if upcoming.slash_command:
         blocks.append(paragraph((upcoming.slash_command, "code"), first=keycap("i", "in your agent  ", "muted")))
+    if upcoming.needs_own_agent:
+        return blocks
     return [*blocks, paragraph((command_line(workspace, action), "code"), first=[("  in a shell     ", "muted")])]
 
 

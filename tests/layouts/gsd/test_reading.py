@@ -172,7 +172,7 @@ def test_the_folders_of_a_shipped_milestone_are_not_work(tmp_path, head, files):
 def test_a_paused_milestone_is_passed_over_once_a_later_one_has_shipped(tmp_path):
     text = "## v0.8 Photos (paused)\n- [ ] Phase 3: Upload\n## ✅ v1.0 Lending\n- [x] Phase 4: Loans\n"
     found = read(tmp_path, {"ROADMAP.md": text})
-    assert (found.next.step.kind, [item.phase for item in found.inbox]) == ("new-milestone", ["3"])
+    assert (found.next.step.kind, [item.phase for item in found.leftovers]) == ("new-milestone", ["3"])
     assert read(tmp_path, {"STATE.md": state(3), "ROADMAP.md": text}).next.step.phase == "3"
 
 
@@ -241,7 +241,7 @@ def test_a_plan_does_not_wait_for_its_dependencys_namesake_in_another_phase(tmp_
         "phases/04-mail/01-PLAN.md": plan(),
         "STATE.md": state(3),
     }
-    assert read(tmp_path, files).next.step[2:] == ("3", "02")
+    assert read(tmp_path, files).next.step[2:4] == ("3", "02")
 
 
 @pytest.mark.parametrize("said", ["blocked_on_hardware", "Halted, see below"])

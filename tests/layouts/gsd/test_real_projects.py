@@ -11,11 +11,7 @@ pytestmark = pytest.mark.external
 # What each owner would do next, and what needs them: model-labelled from each project's files.
 EXPECTED = {
     "prisma-generate-uml": ("uat", "1", {"uat:1", "review:1"}),
-    "arango-sparql-py": (
-        "discuss",
-        "8",
-        {"verification:6.1", "conflict:7.2", "conflict:4", "conflict:5", "blocker:5", "deferred:6", "deferred:7.1"},
-    ),
+    "arango-sparql-py": ("discuss", "8", {"verification:6.1", "blocker:5", "deferred:6", "deferred:7.1"}),
     "android-audio-balance": ("new-milestone", None, set()),
     "mindful-breathing": ("complete-milestone", None, {"handoff:None"}),
     "gg2d3": ("new-milestone", None, set()),
@@ -26,7 +22,7 @@ EXPECTED = {
         {"uat:44", "uat:45", "verification:46", "verification:47", "conflict:43", "deferred:44", "deferred:46"},
     ),
     "devflow": ("discuss", "43", {"conflict:42"}),
-    "nemoclaw-governance": ("verify", "9", {"verification:6", "conflict:5"}),
+    "nemoclaw-governance": ("verify", "9", {"verification:6"}),
     "memoChron": ("complete-milestone", None, {"verification:6", "review:8"}),
     "backmail": ("new-milestone", None, set()),
     "DnD_Tracker_Pro": ("run", "12", {"windows:None"}),
