@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support import CORPUS, copy_corpus, gsd, read_files, status
+from tests.support import CORPUS, copy_corpus, gsd, needs_corpus, read_files, status
 
 pytestmark = pytest.mark.external
 
@@ -30,6 +30,7 @@ EXPECTED = {
 }
 
 
+@needs_corpus
 def test_the_corpus_is_here():
     assert {name.partition("__")[2] for name in CORPUS} >= set(EXPECTED)
 
