@@ -101,9 +101,20 @@ class Focus:
         later = (other for other in (following, last_planned) if other and order(other.id) > order(phase.id))
         return any(other.roadmap_line is not None and ready_tasks([other]) for other in later)
 
+    def has_planned_next(self, built: Phase) -> bool:
+        """Owners plan a phase when they turn to it, unless they plan several ahead or STATE waits for this one."""
+        project = self._project
+        following = project.phase_after(built)
+        if following is None or not ready_tasks([following]) or project.position.awaits_verification:
+            return False
+        beyond = project.phase_after(following)
+        return not (beyond and beyond.tasks)
+
     def _has_planned_beyond(self, phase: Phase) -> bool:
-        """Whether the next phase has plans, and STATE, written since this one was built, is done with it."""
+        """Whether the next phase has plans, and either it alone has or STATE, written since, is done with this one."""
         position, following = self._project.position, self._project.phase_after(phase)
+        if self.has_planned_next(phase):
+            return True
         if following is None or not following.tasks or is_newer(phase.worked_at, position.updated_at):
             return False
         if position.phase_complete:

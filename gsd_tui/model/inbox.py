@@ -87,7 +87,7 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
         *(_job_item(project, job) for job in open_jobs(project)),
         *(_run_item(run, None, project.roadmap_path, 1) for run in runs if run.phase is None and _is_quick(run)),
         *_blocker_items(project, route),
-        *(item._replace(leftover=_has_shipped(project, item)) for item in _artifact_items(project.artifacts)),
+        *(item._replace(leftover=_is_outlived(project, item)) for item in _artifact_items(project.artifacts)),
     ]
     passed_over = {phase.key for phase in route.passed_over}
     for phase in project.phases:
@@ -166,13 +166,15 @@ def _artifact_items(artifacts: Iterable[Artifact]) -> Iterator[InboxItem]:
             yield InboxItem(InboxKind.ARTIFACT, *place, artifact.message, can_wait=can_wait, artifact=artifact)
 
 
-def _has_shipped(project: Project, item: InboxItem) -> bool:
-    """Whether an artifact that lies in no phase's folder is that of a milestone which has shipped."""
-    if item.artifact and is_newer(project.shipped_at, item.artifact.written_at):
+def _is_outlived(project: Project, item: InboxItem) -> bool:
+    """Of an artifact in no phase's folder: its milestone has shipped, or it is an audit that work has answered."""
+    written_at = item.artifact.written_at if item.artifact else None
+    if is_newer(project.shipped_at, written_at):
         return True
     name = item.path.rpartition("/")[2].lower()
     is_anothers = name[1:2].isdigit() and project.milestone is not None and not name.startswith(f"{project.milestone}-")
-    return item.name == "audit" and (project.is_between_milestones or is_anothers)
+    is_answered = any(is_newer(phase.worked_at, written_at) for phase in project.current_phases)
+    return item.name == "audit" and (project.is_between_milestones or is_anothers or is_answered)
 
 
 def _review_items(phase: Phase) -> Iterator[InboxItem]:
@@ -215,16 +217,18 @@ def _gaps_item(phase: Phase) -> InboxItem:
 def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     if phase.conflict and not phase.unreadable:
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
-        yield item._replace(leftover=_only_lacks_summaries(project, phase))
+        yield item._replace(leftover=_only_lags_behind(project, phase))
     elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
         message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
         yield InboxItem(InboxKind.CONFLICT, phase.id, doubted[0].path, doubted[0].line, message, doubted[0].id)
 
 
-def _only_lacks_summaries(project: Project, phase: Phase) -> bool:
-    """Its owner ticked it, nothing says that its open plans went wrong or came later, and the next is finished too."""
-    if phase.has_gaps or any(task.added_later or task.summary_path or task.run for task in phase.open_tasks):
+def _only_lags_behind(project: Project, phase: Phase) -> bool:
+    """Its owner ticked it and a later one. It only lacks summaries, or a new report now that its gaps were fixed."""
+    if any(task.added_later or task.summary_path or task.run for task in phase.open_tasks):
+        return False
+    if phase.has_gaps and (phase.open_tasks or phase.needs_fixes):
         return False
     return any(order(other.id) > order(phase.id) and other.claimed for other in project.current_phases)
 
@@ -236,6 +240,7 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     stopped_here = stopped_here and not (
         phase.shipped or (phase.is_built and bool(phase.verification.path or phase.uat))
     )
+    is_behind = phase.claimed or bool(project.frontier and order(project.frontier.id) > order(phase.id))
     asked_for: set[str] = set()
     for task in phase.tasks:
         if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
@@ -251,7 +256,7 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
             yield InboxItem(InboxKind.BLOCKER, phase.id, task.summary_path or task.path, task.line, message, task.id)
-        elif not (phase.claimed or task.unrecorded) and (steps := [s for s in task.user_setup if s not in asked_for]):
+        elif not (is_behind or task.unrecorded) and (steps := [s for s in task.user_setup if s not in asked_for]):
             asked_for.update(steps)
             message = f"{task.id} needs you to set up {'; '.join(steps)}"
             yield InboxItem(InboxKind.SETUP, phase.id, task.path, task.line, message, task.id)
@@ -303,8 +308,7 @@ def _blocker_item(project: Project, route: Route, blocker: Blocker) -> InboxItem
         horizon = (project.phase_after(at_hand) or at_hand) if at_hand else None
         leftover = not any(horizon is None or order(phase.id) <= order(horizon.id) for phase in unfinished)
     else:
-        finished = project.has_shipped or project.position.milestone_complete
-        leftover = finished or bool(blocker.milestones and shipped.issuperset(blocker.milestones))
+        leftover = project.has_shipped or bool(blocker.milestones and shipped.issuperset(blocker.milestones))
     phase_id = (unfinished or named)[0].id if named else None
     leftover = leftover or blocker.is_note
     return InboxItem(InboxKind.BLOCKER, phase_id, blocker.path, blocker.line, blocker.text, leftover=leftover)

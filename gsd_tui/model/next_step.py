@@ -174,7 +174,7 @@ def _through_the_phases(project: Project) -> Route:
 def _steps(project: Project, focus: Focus, ahead: list[Phase]) -> Iterator[NextStep]:
     """The likeliest first."""
     ticked = focus.just_ticked()
-    due = ticked if ticked and _is_due(project, ticked) else None
+    due = ticked if ticked and _is_due(project, focus, ticked) else None
     for phase in (focus.under_way(), focus.gone_back_to(), due, *ahead):
         if phase and (step := phase_step(project, phase)):
             yield step
@@ -195,7 +195,7 @@ def _owed_step(project: Project, left: list[Phase]) -> NextStep | None:
     return next(filter(None, (_task_step(project, phase) for phase in own)), None)
 
 
-def _is_due(project: Project, ticked: Phase) -> bool:
+def _is_due(project: Project, focus: Focus, ticked: Phase) -> bool:
     """GSD ticks a phase as its last plan ends, so the tick does not say that anybody has checked it."""
     position = project.position
     if any(task.added_later for task in ready_tasks([ticked])):
@@ -203,6 +203,8 @@ def _is_due(project: Project, ticked: Phase) -> bool:
     if position.phase == ticked.id and (position.awaits_verification or (ticked.has_uat_gaps and ticked.needs_fixes)):
         return True
     if ticked.verification.path or ticked.uat or ticked.open_tasks or position.milestone_complete:
+        return False
+    if focus.has_planned_next(ticked):
         return False
     signs = (position.phase == ticked.id, position.stopped_phase == ticked.id and bool(position.stopped_at))
     return any(signs) if project.verifies_phases else all(signs) and not project.skips_verification

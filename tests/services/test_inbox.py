@@ -39,6 +39,7 @@ def items(found):
         ("[Phase 1]: Which store to use is not yet decided, and the two candidates each need a trial first", "inbox"),
         ("Mail needs access to the club's DNS", "inbox"),
         ("The leak is NOT FIXED", "inbox"),
+        ("The key for the payment service is pending from the club, and until then a mock stands in for it", "inbox"),
         ("Do not add new screens in this milestone", "leftovers"),
         ("The barcode library may be dropped by its author", "leftovers"),
         ("Slow imports are a known limitation, and are blocked on nobody", "leftovers"),
@@ -52,6 +53,11 @@ def test_where_an_entry_under_blockers_goes(tmp_path, entry, where):
     files = {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines"), "STATE.md": state(more=f"### Blockers\n\n- {entry}\n")}
     found = read(tmp_path, files)
     assert [name for name in ("inbox", "leftovers") if getattr(found, name)] == ([where] if where else [])
+
+
+@pytest.mark.parametrize(("entry", "count"), [("The scale is missing", 1), ("LoanSheet.swift is dead code", 0)])
+def test_among_concerns_a_remark_on_the_code_is_no_blocker(tmp_path, entry, count):
+    assert len(read(tmp_path, {"STATE.md": state(more=f"### Blockers/Concerns\n\n- {entry}\n")}).inbox) == count
 
 
 def test_of_a_long_list_of_blockers_the_last_count(tmp_path):
@@ -110,6 +116,39 @@ def test_an_audit_whose_keys_stand_below_its_title_is_read(tmp_path):
     assert items(read(tmp_path, {"v1.0-MILESTONE-AUDIT.md": audit})) == [
         ("audit", "Milestone audit: 1 gap open. No export")
     ]
+
+
+@pytest.mark.parametrize(("completed", "count"), [("2026-03-01", 1), ("2026-03-05", 0)])
+def test_an_audit_is_a_leftover_once_work_has_answered_it(tmp_path, completed, count):
+    files = {
+        "v1.0-MILESTONE-AUDIT.md": "---\nstatus: gaps_found\naudited: 2026-03-02\n---\n",
+        f"{ONE}/01-01-SUMMARY.md": f"---\ncompleted: {completed}\n---\n",
+    }
+    assert len(read(tmp_path, BUILT | files).inbox) == count
+
+
+@pytest.mark.parametrize(("keys", "count"), [("", 0), ("re_verification:\n  previous_status: gaps_found\n", 1)])
+def test_the_gaps_of_a_closed_phase_are_leftovers_once_their_fixes_are_done(tmp_path, keys, count):
+    files = {
+        f"{ONE}/01-01-PLAN.md": plan(keys="gap_closure: true\n"),
+        f"{ONE}/01-VERIFICATION.md": verification("gaps_found", keys),
+        "ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1, 2]),
+    }
+    assert len(read(tmp_path, BUILT | files).inbox) == count
+
+
+def test_a_checkpoint_may_name_its_plan_in_words(tmp_path):
+    stopped = state(more="Stopped at: Phase 1 Plan 01, paused at the checkpoint of task 4\n")
+    assert [item.task for item in read(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(), "STATE.md": stopped}).inbox] == [
+        "01-01"
+    ]
+
+
+def test_the_parts_of_a_deferred_item_are_no_items(tmp_path):
+    text = "## The build is slow\n\n**Status:** Open\n\n### Issue Description\n\nText.\n\n### Root Cause\n\nText.\n"
+    assert (
+        read(tmp_path, {f"{ONE}/deferred-items.md": text}).inbox[0].message.endswith("1 item open. The build is slow")
+    )
 
 
 def test_a_deferred_item_under_a_heading_that_only_dates_it_says_what_it_is(tmp_path):

@@ -149,7 +149,13 @@ STORIES = {
         "discuss 3",
         None,
     ),
-    "the next phase was planned ahead": (built(1) | planned(2) | at(1), "verify 1", "run 02-01"),
+    "several phases were planned ahead": (built(1) | planned(2) | planned(3) | at(1), "verify 1", "run 02-01"),
+    "the next phase has plans, but STATE waits for verification": (
+        built(1) | planned(2) | at(1, status="Phase complete — ready for verification"),
+        "verify 1",
+        "run 02-01",
+    ),
+    "only the next phase has plans": (built(1) | planned(2) | at(1), "run 02-01", "verify 1"),
     "the next phase was planned since": (
         built(1) | planned(2) | at(1, "2026-03-02", "Phase 2 planned"),
         "run 02-01",

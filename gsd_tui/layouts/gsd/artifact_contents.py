@@ -93,11 +93,11 @@ def milestone_audit(text: str) -> Contents:
         if not isinstance(entry, list)
     ]
     findings = tuple(map(Finding, found or ["see the report"])) if status == "gaps_found" else ()
-    return Contents(status, findings=findings)
+    return Contents(status, findings=findings, written_at=moment_in(keys.text("audited")))
 
 
 def deferred_items(text: str) -> Contents:
-    """An entry is a heading with none below it or, in a file without such headings, a bullet or a table's row."""
+    """An entry is a heading with a status of its own or none below it; without headings, a bullet or a table's row."""
     document = Document(text)
     if _OVER.match(head_of(text)[0].text("status")):
         return Contents()
@@ -105,13 +105,15 @@ def deferred_items(text: str) -> Contents:
     if not headings:
         return Contents(findings=tuple(_open_entries(document, 0, len(document.lines))))
     findings: list[Finding] = []
-    closed_until = 0
+    read_until = 0
     for heading, below in zip(headings, [*headings[1:], None], strict=True):
-        is_leaf = below is None or below.level <= heading.level
-        if heading.line < closed_until or _MARKED_OVER.search(heading.title):
-            closed_until = max(closed_until, heading.end)
-        elif is_leaf and document.body(heading) and _is_open(document, heading):
-            findings.append(_deferred_entry(document, heading))
+        is_entry = below is None or below.level <= heading.level or field(document, "status", heading.line, below.line)
+        if heading.line < read_until or _MARKED_OVER.search(heading.title):
+            read_until = max(read_until, heading.end)
+        elif is_entry:
+            read_until = heading.end
+            if document.body(heading) and _is_open(document, heading):
+                findings.append(_deferred_entry(document, heading))
     return Contents(findings=tuple(findings))
 
 

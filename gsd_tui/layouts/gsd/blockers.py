@@ -35,14 +35,16 @@ _SETTLED = deferred(
 _SETTLED_LEAD = deferred(r"\W*(?:all |previously |recently )?(?:resolved|closed|cleared)\b", re.IGNORECASE)
 _HARMLESS = deferred(
     r"non-?blocking|not (?:a )?block|does(?: not|n't) block|known (?:\w+ ){0,3}limitation|mitigated|workaround"
-    r"|out of scope|by design|\baccepted\b|\bdeferred to\b",
+    r"|out of scope|by design|\baccepted\b|\bdeferred to\b|(?:intentional|deliberate)ly deferred",
     re.IGNORECASE,
 )
+# Work can go around such a wait for any length of time.
+_AWAITS_OTHERS = deferred(r"\bawait(?:s|ing)\b|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|^\W*outstanding\b", re.I)
 # Something is held up, or a person has something to decide or to do.
 _WAITS = deferred(
-    r"\bblock(?:ed|er|ing)\b|\bawait|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|\bundecided|\bunresolved|\bstill open"
+    r"\bblock(?:ed|er|ing)\b|\bundecided|\bunresolved|\bstill open|(?:chosen|decided) yet"
     r"|not yet (?:decided|designed|specified|run|tested|verified|configured|provided|executed)"
-    r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|approval|sign-off|key|account|credentials)|\blive bug"
+    r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|resolution|approval|sign-off|key|account|credentials)|\blive bug"
     r"|\b(?:user|owner|operator|human) (?:must|needs|action|manual)|\bfails? today|\bis (?:broken|failing|down)"
     r"|\b(?:requires?|needs?) (?:\w+ ){0,3}(?:access|credentials?|api key|manual \w+ against)"
     r"|must be (?:decided|resolved)|\bmust (?:be )?fix|^\W*owed\b",
@@ -54,9 +56,10 @@ _ADVISES = deferred(
     r"|\b(?:must|should|needs?|requires?|may|might|could|risk\w*|constraints?|pinned|lacks?|fragil\w+|complexity|debt)\b",
     re.IGNORECASE,
 )
-_TROUBLE = deferred(r"\b(?:no|not|none|nothing|cannot|missing|lost|late|until|fail\w*|broken|stuck)\b|n't", re.I)
+# A remark on the code is a debt: `Cart.total`, `loadCart`, `cart.ts`.
+_NAMES_CODE = deferred(r"`|[a-z]{2}[A-Z][a-z]|[a-z]\.[a-z]{2}|\w_\w|\w\(\)")
 # What is in the way takes few words to say. Beyond these, an entry that names no wait is an explanation.
-_FEW_WORDS, _FEW_WORDS_OF_TROUBLE = 8, 14
+_FEW_WORDS, _FEW_WORDS_AMONG_CONCERNS = 14, 11
 
 
 def blockers(document: Document, path: str) -> Iterator[Blocker]:
@@ -72,13 +75,14 @@ def with_outlived(files: ProjectFiles, project: Project) -> Project:
 
     If it was there before the last built phase was planned, it has held nothing up.
     """
-    unbounded = [blocker for blocker in project.blockers if not (blocker.phases or blocker.is_note)]
+    unbounded = [one for one in project.blockers if not (one.phases or one.is_note or _AWAITS_OTHERS.search(one.text))]
     built = [phase for phase in project.current_phases if phase.is_built and phase.tasks]
     if not (unbounded and built):
         return project
     path, plan = unbounded[0].path, built[-1].tasks[0].path
     old = set(from_history(files, "old-blockers", plan, lambda: _entries_before(files, path, plan)))
-    marked = (one._replace(is_note=True) if one.text in old and not one.phases else one for one in project.blockers)
+    lines = {one.line for one in unbounded if one.text in old}
+    marked = (one._replace(is_note=True) if one.line in lines else one for one in project.blockers)
     return replace(project, blockers=tuple(marked))
 
 
@@ -104,7 +108,7 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
             if not (settled or bullets[at].ticked or _NOTHING.match(text) or _SETTLED.search(text)):
                 words = plain(text)
                 phases, versions = _subjects(words)
-                is_note = _is_note(words, is_mixed) or (all_clear and not _WAITS.search(words))
+                is_note = _is_note(words, is_mixed) or (all_clear and not _names_a_wait(words))
                 yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note)
         elif line[:1].strip():
             settled = bool(_SETTLED_LEAD.match(line))
@@ -116,9 +120,12 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
 def _is_note(text: str, among_concerns: bool) -> bool:
     if _HARMLESS.search(text):
         return True
-    may_be_trouble = not among_concerns or _TROUBLE.search(text) or not text.replace("—", "").isascii()
-    limit = _FEW_WORDS_OF_TROUBLE if may_be_trouble else _FEW_WORDS
-    return not _WAITS.search(text) and (bool(_ADVISES.search(text)) or _length(text) > limit)
+    is_concern = among_concerns and (_NAMES_CODE.search(text) or _length(text) > _FEW_WORDS_AMONG_CONCERNS)
+    return bool(is_concern or _ADVISES.search(text) or _length(text) > _FEW_WORDS) and not _names_a_wait(text)
+
+
+def _names_a_wait(text: str) -> bool:
+    return bool(_WAITS.search(text) or _AWAITS_OTHERS.search(text))
 
 
 def _length(text: str) -> int:

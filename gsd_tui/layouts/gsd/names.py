@@ -69,6 +69,8 @@ def artifact_name(name: str, phase: str, folder_spelling: str) -> ArtifactName |
         return None
     stem = "-".join(part for part in (match[1], match[3]) if part)
     is_plan = match[2].upper() == "PLAN"
+    # A summary may be named after the whole of its plan, as in `03-PLAN-02-SUMMARY.md`.
+    stem = stem if is_plan else re.sub(r"-PLAN(?=-\d|$)", "", stem)
     # GSD takes only the upper-case word, so `test-plan.md` is a document; with a plan's numbers it is a slip.
     if not match[2].isupper() and not re.fullmatch(r"[\d.]*(-\d+)?", stem):
         return None

@@ -290,7 +290,16 @@ class PhaseFolder:
             return Verification(Verdict.UNKNOWN, path=path)
         self._note(path, self.report.fault)
         self._dates[path] = self.report.verified_at
-        return self.report.verification._replace(path=path)
+        found = self.report.verification._replace(path=path)
+        return found._replace(fixes_landed=found.written is Verdict.GAPS_FOUND and self._has_fixes_since(self.report))
+
+    def _has_fixes_since(self, report: verification.Report) -> bool:
+        """By what the files say. `with_freshness` knows better, from their times."""
+        fixes = [task.summary_path or "" for task in self.tasks if task.closes_gaps and not task.is_open]
+        fixed_at = newest(map(self._dates.get, fixes))
+        if report.is_repeated:
+            return is_newer(fixed_at, report.verified_at)
+        return bool(fixes) and not is_newer(report.verified_at, fixed_at)
 
 
 def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], str, datetime | None, Fault | None]:

@@ -8,7 +8,7 @@ from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.fields import Field, field
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
-from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id
+from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, padded, phase_id
 from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Position
@@ -21,6 +21,7 @@ _WORK_NAMED = deferred(
     rf"|\bphase ({PHASE_ID})(?![\w-])|(?:^|completed )({PHASE_ID})-[A-Z]",
     re.I,
 )
+_PLAN_IN_WORDS = deferred(r"\bphase \S{1,12}?,? plan (\d{1,2})(?![\w.-]?\d)", re.I)
 _AT_CHECKPOINT = deferred(r"checkpoint|awaiting (?:the )?(?:human|user|operator|owner)|human \w+ pending", re.I)
 _PAST_CHECKPOINT = deferred(
     r"post-checkpoint|auto-checkpoint|checkpoint\S* (?:\w+ )?(?:approved|passed|resolved|cleared|complete|done)"
@@ -126,4 +127,7 @@ def _named_in(text: str) -> tuple[str, str | None] | None:
     found = _WORK_NAMED.search(text[:400])
     if found is None:
         return None
-    return phase_id(found[1] or found[3] or found[4]), f"{found[1]}-{found[2]}" if found[1] else None
+    phase = phase_id(found[1] or found[3] or found[4])
+    if in_words := _PLAN_IN_WORDS.match(text, found.start()):
+        return phase, f"{padded(phase)}-{in_words[1]:0>2}"
+    return phase, f"{found[1]}-{found[2]}" if found[1] else None

@@ -24,6 +24,8 @@ class Report(NamedTuple):
     covered: tuple[str, ...] | None
     digest: str
     verified_at: datetime | None
+    # It follows an earlier report.
+    is_repeated: bool
     fault: Fault | None
 
 
@@ -68,6 +70,7 @@ def report(text: str) -> Report:
         tuple(keys.texts("covered_files")) if by_digest else None,
         keys.text("covered_digest"),
         moment_in(keys.text("verified")),
+        bool(keys.nested("re_verification").data) or keys.text("re_verification").lower().startswith(("true", "yes")),
         fault,
     )
 

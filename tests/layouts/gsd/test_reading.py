@@ -348,6 +348,7 @@ def test_milestone_prefixed_ids_are_read(tmp_path):
         ("01-01-PLAN 01-01-FIX-PLAN 01-01-SUMMARY", {"01-01": "completed", "01-01-FIX": "pending"}),
         ("01-list-PLAN 01-01-SUMMARY 02-sort-PLAN", {"01": "completed", "02": "pending"}),
         ("01-01-PLAN 01-02-PLAN 01-catalog-02-SUMMARY", {"01-01": "pending", "01-02": "completed"}),
+        ("01-PLAN-01 01-PLAN-02 01-PLAN-02-SUMMARY", {"01-01": "pending", "01-02": "completed"}),
         ("01-06-PLAN 01-06b-SUMMARY", {"01-06": "pending"}),
         ("plans/PLAN-01-slug plans/SUMMARY-01 01-PLAN-2", {"01-01": "completed", "01-2": "pending"}),
         ("01-01-plan 01-01-summary test-plan 01-01-PLAN.pre-bounce 01-PLAN-CHECK", {"01-01": "completed"}),
