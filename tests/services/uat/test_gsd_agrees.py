@@ -10,7 +10,7 @@ from gsd_tui.services.workspace import Workspace
 from tests.projects import gsd_project, roadmap
 from tests.reviews import HARD_NOTE, UAT, pending, session, uat_project
 from tests.services.dialogs import ScriptedDialog
-from tests.support import SHARED, copy_corpus, gsd
+from tests.support import CORPUS, SHARED, copy_corpus, gsd
 
 pytestmark = pytest.mark.external
 WITH_UAT = sorted({path.relative_to(SHARED).parts[1] for path in SHARED.glob("corpus/*/.planning/**/*UAT*.md")})
@@ -48,7 +48,7 @@ def assert_same_open_tests(sheets, audit):
         assert theirs == ours, sheet.path
 
 
-@pytest.mark.parametrize("name", WITH_UAT)
+@pytest.mark.parametrize("name", WITH_UAT or CORPUS)
 def test_every_corpus_session(name, tmp_path):
     root, twin = copy_corpus(name, tmp_path), tmp_path / "twin"
     sheets = all_sheets(root)
