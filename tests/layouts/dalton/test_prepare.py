@@ -6,6 +6,7 @@ from gsd_tui.layouts.dalton.tasks import DaltonTasks
 from gsd_tui.model.errors import IoViolation, SpecGap
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskSpec
+from gsd_tui.store import links
 from gsd_tui.store.files import ProjectFiles
 from tests.dalton_projects import PHASE_1, ROADMAP
 from tests.support import read_files, write_files
@@ -183,3 +184,11 @@ def test_only_filters_before_routing(tmp_path, inline, only, files, route):
 
 def test_web_and_data_together_are_full_stack(tmp_path):
     assert prepare(tmp_path, "db/x.sql", "src/lib/x.ts").route == "fullstack_impl"
+
+
+def test_a_file_in_a_followed_planning_folder_is_no_file_of_a_task(tmp_path):
+    root = tree(tmp_path / "project", "src/lib/x.ts")
+    (root / "planning").symlink_to(tree(tmp_path / "plans", "roadmap.md"))
+    links.follow(root, links.unfollowed_link(root, "planning"))
+    with pytest.raises(IoViolation):
+        prepare(root, ROADMAP)

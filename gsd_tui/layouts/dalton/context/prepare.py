@@ -67,7 +67,8 @@ def _behind_links(files: ProjectFiles, pattern: str) -> str | None:
     fixed = base_of(pattern) if is_glob(pattern) else pattern
     try:
         real = files.locate(fixed).relative_to(files.root).as_posix() if fixed else ""
-    except UnreadableFile:
+    # A planning folder that is followed lies outside the root.
+    except (UnreadableFile, ValueError):
         return None
     return real + pattern[len(fixed) :]
 
