@@ -15,7 +15,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from gsd_tui.model.errors import GsdError
 from gsd_tui.runners import shell
+from gsd_tui.services.editor import open_editor
 from gsd_tui.store import disk
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.settings import settings_file
@@ -131,6 +133,24 @@ def test_a_detached_run_lands_its_task(tmp_path):
     succeed(root, "runs", "wait")
     assert [run["state"] for run in json.loads(succeed(root, "runs", "list", "--json"))["runs"]] == ["landed"]
     assert (root / "app.py").read_text() == "done"
+
+
+def test_the_editor_may_have_a_space_in_its_path(tmp_path, monkeypatch):
+    editor = write_files(tmp_path, {"my editor.py": "import sys\nopen(sys.argv[1], 'w').write('edited')"})
+    monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{editor / "my editor.py"}"')
+    open_editor(tmp_path / "notes.md")
+    assert (tmp_path / "notes.md").read_text() == "edited"
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has batch files")
+def test_an_editor_that_is_a_batch_file_is_found_and_gets_no_name_that_it_would_run(tmp_path, monkeypatch):
+    write_files(tmp_path, {"edit.cmd": "@echo edited> %1\r\n"})
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("EDITOR", "edit")
+    open_editor(tmp_path / "notes.md")
+    assert (tmp_path / "notes.md").read_text() == "edited\n"
+    with pytest.raises(GsdError, match="cannot be opened through"):
+        open_editor(tmp_path / "a&calc.md")
 
 
 def test_a_command_reaches_bash_as_it_was_written(tmp_path):

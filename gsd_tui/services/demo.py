@@ -17,6 +17,8 @@ from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder
 
 _DEMOS = Path(__file__).resolve().parent.parent / "demos"
+# The `python3` that Windows brings only opens its Store.
+_PYTHON = b"python " if sys.platform == "win32" else b"python3 "
 _IDENTITY = {"user.name": "Demo", "user.email": "demo@example.invalid", "commit.gpgsign": "false"}
 
 
@@ -45,7 +47,7 @@ def _copy(source: Path, root: Path) -> None:
         if path.is_file() and "__pycache__" not in path.parts:
             target = root / path.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
+            target.write_bytes(path.read_bytes().replace(b"python3 ", _PYTHON))
             os.utime(target, (copied_at, copied_at))
     (root / ".gitignore").write_text("__pycache__/\n")
 

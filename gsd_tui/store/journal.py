@@ -5,13 +5,13 @@ import os
 import time
 from collections import Counter
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from gsd_tui.store.disk import remove_file, sync_folder
+from gsd_tui.store.disk import once_unread, remove_file, sync_folder
 from gsd_tui.store.records import Blob, load, save
 from gsd_tui.store.state import make_private_folder, state_folder
 
@@ -98,10 +98,10 @@ class Journal:
         if write.undoes is None:
             make_private_folder(self._history)
             group = write.group and "." + hashlib.sha256(os.fsencode(write.group)).hexdigest()[:12]
-            self._open.replace(self._history / f"{max(entries, default=0) + 1}{group}.json")
+            once_unread(partial(self._open.replace, self._history / f"{max(entries, default=0) + 1}{group}.json"))
         elif write.undoes in entries:
             make_private_folder(self._undone)
-            entries[write.undoes].replace(self._undone / f"{time.time_ns()}.json")
+            once_unread(partial(entries[write.undoes].replace, self._undone / f"{time.time_ns()}.json"))
         sync_folder(self._history)
 
     def is_finished(self, write: Write) -> bool:

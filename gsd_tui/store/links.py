@@ -5,7 +5,7 @@ in our state folder, and holds for as long as the link leads to the same place.
 """
 
 import os
-import sys
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,9 +26,11 @@ def is_junction(status: os.stat_result) -> bool:
 
 
 def is_link(path: str) -> bool:
-    if os.path.islink(path):
-        return True
-    return sys.platform == "win32" and os.path.lexists(path) and is_junction(os.lstat(path))
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISLNK(status.st_mode) or is_junction(status)
 
 
 def planning_link(root: Path, name: str) -> PlanningLink | None:

@@ -19,15 +19,17 @@ _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 _WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\")
 
 
-def _words(command: object) -> object:
+def split_command(command: str) -> list[str]:
     """Split as a POSIX shell would, but for the backslashes of Windows paths, which stand for themselves."""
-    if not isinstance(command, str):
-        return command
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if sys.platform == "win32" or _WINDOWS_PATH.search(command):
         lexer.escape = ""
     return list(lexer)
+
+
+def _words(command: object) -> object:
+    return split_command(command) if isinstance(command, str) else command
 
 
 def _outside_the_project(command: tuple[str, ...]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import shlex
+import sys
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.runners.programs import find_program
@@ -98,4 +99,5 @@ def _own_python(package: Package) -> str | None:
 
 
 def _system_python() -> str:
-    return "python3" if find_program("python3") else "python"
+    """The `python3` that Windows brings only opens its Store."""
+    return "python3" if sys.platform != "win32" and find_program("python3") else "python"

@@ -27,6 +27,7 @@ def test_work_by_hand_is_measured_against_the_kept_contents_whatever_was_committ
     Start.keep(root, run_folder(root))
     commit(root, {"a.txt": "by hand\n", "new.txt": "", "dist/x": ""})
     write_files(root, {".a.txt.swp": "", "a.txt~": "", "#a.txt#": "", ".env": "KEY=value"})
+    write_files(root, dict.fromkeys([".a.txt.swx", "a.txt.BAK", "~$a.docx", "._a.txt", "Thumbs.db", ".idea/a.xml"], ""))
     (root / "src/b.txt").unlink()
     work = Start.open(root, run_folder(root)).work_in_project()
     assert work.paths == [".env", "a.txt", "new.txt", "src/b.txt"]
