@@ -45,7 +45,10 @@ def changed_expectations(
     red, all_red = _red_at_start(bench, failures if blamed else {}, by_name)
     # An order is about the tests of the old behaviour, so its whole file has to have passed.
     suspect = {path for path in blamed if _bears_on(path, red | all_red if path in orders else red)}
-    if rewritten := [path for path, order in orders.items() if order.rewrites_file and not suspect]:
+    rewritten = [path for path, order in orders.items() if order.rewrites_file]
+    # Or it loads neither before nor after the work, and expects nothing. That is often why it is to be rewritten.
+    suspect -= {path for path in rewritten if _does_not_load(path, broken) and _does_not_load(path, all_red)}
+    if rewritten and not suspect:
         bench.turn_to(Setup.CONTROL, tests)
         in_control = {case for command in failures for case in _failures(bench.run(command))}
         suspect = {path for path in rewritten if not _bears_on(path, in_control)}
@@ -103,6 +106,10 @@ def _is_new(bench: Bench, case: Case) -> bool:
 
 def _bears_on(path: str, failed: set[Case]) -> bool:
     return any(not case.file or case.is_in(path) or not is_spec(path) for case in failed)
+
+
+def _does_not_load(path: str, failed: set[Case]) -> bool:
+    return any(case.is_in(path) and not case.name for case in failed)
 
 
 def _red_at_start(

@@ -82,9 +82,9 @@ def test_a_test_goes_if_the_plan_says_so():
     assert is_ordered(f"{REWRITE}\n\n- test_shown -> REMOVE (no longer applies)", HEAD + CENTS)
 
 
-def ordered(root, words, code=DONE):
+def ordered(root, words, code=DONE, spec=SPEC):
     tasks = part(TEST).replace("<verify>", f"<action>{words}</action>\n<verify>")
-    return project(root, {"money.py": code}, files=("money.py", PATH), tasks=tasks)
+    return project(root, {"money.py": code, PATH: spec}, files=("money.py", PATH), tasks=tasks)
 
 
 @pytest.mark.parametrize("words", [BY_VALUE, REWRITE])
@@ -104,6 +104,12 @@ def test_the_ordered_change_does_not_cover_for_another(tmp_path):
 def test_no_order_covers_tests_that_the_work_was_to_make_pass(tmp_path):
     work = {"money.py": IN_EUROS, PATH: EUROS}
     assert outcome(tried(ordered(tmp_path, REWRITE, MONEY), work)) == HELD
+
+
+@pytest.mark.parametrize(("words", "verdict"), [(REWRITE, "proven"), (BY_VALUE, "held")])
+def test_a_file_that_no_longer_loads_may_be_rewritten(tmp_path, words, verdict):
+    root = ordered(tmp_path, words, spec=SPEC.replace("import unittest", "import unittest, retired"))
+    assert tried(root, {"money.py": IN_EUROS, PATH: EUROS}, suite=False).verdict == verdict
 
 
 def test_a_rewritten_file_must_fail_on_the_old_code(tmp_path):
