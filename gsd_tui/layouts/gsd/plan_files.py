@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from gsd_tui.markdown.frontmatter import Frontmatter
 from gsd_tui.markdown.tags import tags
-from gsd_tui.model.paths import in_project as in_project
+from gsd_tui.model.patterns import deferred
 
 # A note stands apart from the path; the parentheses of `app/(group)/page.tsx` do not.
-_NOTE = re.compile(r"(?<![^\s,])\([^()]*(?:\([^()]*\)[^()]*)?\)(?![/\w.])|(?<=\w)\((?:new|create|modify|delete)\w*\)")
-_REMARK = re.compile(r" (?:[—–#→]|--?|->) ")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_PLACEHOLDER = re.compile(r"<[^<>/]+>|(?<!\{)\{[\w-]+\}(?!\})|(?<![A-Za-z])YYYY(?:[-_]?(?:MM|DD|HH|SS|mm|ss))+")
+_NOTE = deferred(r"(?<![^\s,])\([^()]*(?:\([^()]*\)[^()]*)?\)(?![/\w.])|(?<=\w)\((?:new|create|modify|delete)\w*\)")
+_REMARK = deferred(r" (?:[—–#→]|--?|->) ")
+_BRACES = deferred(r"\{([^{}]*,[^{}]*)\}")
+_PLACEHOLDER = deferred(r"<[^<>/]+>|(?<!\{)\{[\w-]+\}(?!\})|(?<![A-Za-z])YYYY(?:[-_]?(?:MM|DD|HH|SS|mm|ss))+")
 _NOTHING = {"none", "n/a", "na", "tbd", "keine", "aucun"}
 _MAX_ALTERNATIVES = 64
 
