@@ -1,6 +1,6 @@
 """`status --json` against GSD's `planning inspect`, in a repository of 10,000 commits.
 
-usage: python -m benchmarks.long_history PROJECT...      Each is copied, and needs an open plan.
+usage: python -m benchmarks.long_history PROJECT...      Each is copied.
 
 The commits are named for plans, as GSD's are. The project is committed after them, as is usual, and then before them,
 so that all the history counts. `status` is timed with HEAD where it last saw it, with one new commit, and on its first
@@ -9,10 +9,10 @@ look at the repository.
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
-from itertools import product
 from pathlib import Path
 
 from benchmarks.real_plans import git
@@ -60,16 +60,22 @@ def compare(root, home):
 
 
 def main(projects):
-    for project, age in product(projects, ("new", "old")):
-        with tempfile.TemporaryDirectory() as folder:
-            root = shutil.copytree(project, Path(folder, "project"), copy_function=shutil.copyfile)
-            root.chmod(0o755)
-            add_history(root, age == "old")
-            first, moved, same, theirs = compare(root, Path(folder))
-        ratios = (
-            f"unchanged {same / theirs:.2f}x  after a commit {moved / theirs:.2f}x  first look {first / theirs:.2f}x"
-        )
-        print(f"{project.name:<32} {age} plans  GSD {theirs * 1000:5.0f} ms  {ratios}")
+    for age in ("new", "old"):
+        rows = []
+        for project in projects:
+            with tempfile.TemporaryDirectory() as folder:
+                root = shutil.copytree(project, Path(folder, "project"), copy_function=shutil.copyfile)
+                root.chmod(0o755)
+                add_history(root, age == "old")
+                *ours, theirs = compare(root, Path(folder))
+            rows.append([time / theirs for time in ours])
+            report(project.name, age, rows[-1])
+        report("median", age, map(statistics.median, zip(*rows, strict=True)))
+
+
+def report(name, age, ratios):
+    first, moved, same = ratios
+    print(f"{name:<36} {age} plans  unchanged {same:.2f}x  after a commit {moved:.2f}x  first look {first:.2f}x")
 
 
 if __name__ == "__main__":

@@ -12,20 +12,21 @@ from pathlib import Path
 from gsd_tui.model.commits import Commit, scope_key
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.task import Task
-from gsd_tui.runners import git_log
+from gsd_tui.runners import git, git_log
 from gsd_tui.store.files import ProjectFiles
 
-_LONG_AGO = "HEAD~500"
 _REVERT = re.compile(r'Revert "(.*)"')
 
 
 def commits_of(files: ProjectFiles, tasks: Sequence[Task], sub_repos: Iterable[str] = ()) -> dict[str, list[Commit]]:
     """By task key, oldest first. A task without commits is left out."""
-    is_there = git_log.holds(files.root, [(revision, task.path) for task in tasks for revision in ("HEAD", _LONG_AGO)])
+    is_there = git_log.holds(
+        files.root, [(revision, task.path) for task in tasks for revision in ("HEAD", git.LONG_AGO)]
+    )
     tracked = [task for task, is_tracked in zip(tasks, is_there[::2], strict=True) if is_tracked]
     untracked = [task for task, is_tracked in zip(tasks, is_there[::2], strict=True) if not is_tracked]
     # Plans are seldom open for long, and then most of the history need not be read.
-    reach = () if any(is_there[1::2]) else ("--ignore-missing", "HEAD", f"^{_LONG_AGO}")
+    reach = () if any(is_there[1::2]) else git.recent_history()
     by_folder = {"": _since_added(files.root, _named(files.root, tracked, *reach)) | _by_clock(files, "", untracked)}
     by_folder |= {folder: _by_clock(files, folder, tasks) for folder in sub_repos if files.exists(f"{folder}/.git")}
     found: dict[str, list[Commit]] = {}

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners.programs import find_program
 
+LONG_AGO = "HEAD~500"
 _TIME_LIMIT_SECONDS = 60
 _SETTINGS = (
     "core.fsmonitor=",
@@ -66,6 +67,11 @@ def is_ignored(folder: Path) -> bool:
     return not os.path.lexists(folder / ".git") and bool(answer(folder, "check-ignore", "--no-index", "."))
 
 
+def recent_history() -> tuple[str, ...]:
+    """For `git log`. In a shorter history it is all of it."""
+    return "--ignore-missing", "HEAD", f"^{LONG_AGO}"
+
+
 def committed_times(root: Path, paths: Iterable[str]) -> dict[str, float]:
     """When each file last changed on the first-parent line. Files that differ from HEAD are left out."""
     paths = list(paths)
@@ -76,17 +82,21 @@ def committed_times(root: Path, paths: Iterable[str]) -> dict[str, float]:
         if differing:
             index = _index(root)
             differing -= {path for path in differing - _modified(root) if index.get(path) == blobs[path]}
-        return _last_commit_times(root, blobs.keys() - differing)
+        wanted = blobs.keys() - differing
+        # They have mostly changed of late, and then the rest of the history need not be read.
+        times = _last_commit_times(root, wanted, *recent_history())
+        return times | _last_commit_times(root, wanted - times.keys())
     except GitFailed:
         return {}
 
 
-def _last_commit_times(root: Path, paths: set[str]) -> dict[str, float]:
+def _last_commit_times(root: Path, paths: set[str], *reach: str) -> dict[str, float]:
     if not paths:
         return {}
     # Git matches every pathspec against every entry, so many paths are asked for by their top folders.
     wanted = paths if len(paths) <= 50 else {path.partition("/")[0] for path in paths}
     arguments = ["--first-parent", "-m", "--no-renames", "--no-ext-diff", "--no-textconv", "--relative", "--name-only"]
+    arguments += reach
     times: dict[str, float] = {}
     when = 0.0
     # No relative path starts with a slash, so that marks a commit.

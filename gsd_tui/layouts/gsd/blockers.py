@@ -80,7 +80,7 @@ def with_outlived(files: ProjectFiles, project: Project) -> Project:
     if not (unbounded and built):
         return project
     path, plan = unbounded[0].path, built[-1].tasks[0].path
-    old = set(from_history(files, "old-blockers", plan, lambda: _entries_before(files, path, plan)))
+    old = set(from_history(files, "old-blockers", plan, lambda: _entries_before(files, path, plan)) or ())
     lines = {one.line for one in unbounded if one.text in old}
     marked = (one._replace(is_note=True) if one.line in lines else one for one in project.blockers)
     return replace(project, blockers=tuple(marked))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from gsd_tui.layouts.gsd.handoff_file import read_handoff
+from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.names import FOLDER, folder_name, is_pause_note
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.reading import Reading
@@ -98,13 +99,16 @@ def _was_resumed(reading: Reading, root: str, project: Project, note: Handoff) -
 
 
 def _with_commits(reading: Reading, handoff: Handoff) -> Handoff:
-    from gsd_tui.runners.git_folder import git_folder
-
-    if handoff.written_at is None or git_folder(reading.files.root) is None:
+    if handoff.written_at is None:
         return handoff
-    from gsd_tui.runners.git_log import recent
-
     # A model's timestamp may be in local time or give only the day, and the pause has a commit of its own.
-    commits = recent(reading.files.root, (handoff.written_at + timedelta(days=1)).timestamp(), limit=200)
-    built = (commit.phase for commit in commits if commit.kind not in ("docs", "wip", "chore"))
-    return handoff._replace(committed_since=frozenset(filter(None, built)))
+    since = (handoff.written_at + timedelta(days=1)).timestamp()
+
+    def ask() -> list[str]:
+        from gsd_tui.runners.git_log import recent
+
+        commits = recent(reading.files.root, since, limit=200)
+        return [commit.phase for commit in commits if commit.phase and commit.kind not in ("docs", "wip", "chore")]
+
+    built = from_history(reading.files, f"phases built since {handoff.path}", since, ask)
+    return handoff._replace(committed_since=frozenset(built or ()))

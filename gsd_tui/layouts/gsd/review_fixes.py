@@ -41,7 +41,7 @@ def without_committed(reading: Reading, phases: Sequence[Phase]) -> tuple[Phase,
     if not any(_open_reviews(phase) for phase in phases if not phase.shipped):
         return tuple(phases)
     subjects = from_history(reading.files, "review-fixes", "", lambda: _about_findings(reading.files.root))
-    fixes = [Commit("", 0, subject) for subject in subjects]
+    fixes = [Commit("", 0, subject) for subject in subjects or ()]
     return tuple(_without(phase, _fixed_by(fixes, phase)) if _open_reviews(phase) else phase for phase in phases)
 
 

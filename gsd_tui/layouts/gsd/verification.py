@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.plan_head import Fault, head_of
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import phase_id, without_project_code
@@ -13,6 +14,7 @@ from gsd_tui.model.moments import moment_in
 from gsd_tui.model.paths import normalised
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.store.files import ProjectFiles, encode
+from gsd_tui.store.stamps import NO_STAMP, stamp_of
 
 _WRITTEN = (Verdict.PASSED, Verdict.GAPS_FOUND, Verdict.HUMAN_NEEDED)
 
@@ -107,7 +109,19 @@ def newer_than(files: ProjectFiles, path: str, others: Sequence[str]) -> list[st
 
 def changed_at(files: ProjectFiles, paths: Sequence[str]) -> dict[str, float]:
     """A checkout resets mtimes, so a committed file that is unchanged is dated by its commit."""
-    from gsd_tui.runners.git import committed_times
 
-    committed = committed_times(files.root, paths)
+    def ask() -> dict[str, float]:
+        from gsd_tui.runners.git import committed_times
+
+        return committed_times(files.root, paths)
+
+    stamps = {path: _stamp(files, path) for path in paths}
+    committed = from_history(files, f"times beside {paths[0]}", stamps, ask) or {}
     return {path: committed.get(path) or files.modified_at(path) or 0 for path in paths}
+
+
+def _stamp(files: ProjectFiles, path: str) -> int:
+    try:
+        return stamp_of(files.locate(path).stat())
+    except (OSError, UnreadableFile):
+        return NO_STAMP

@@ -120,6 +120,23 @@ def test_a_reverted_task_is_ready_again(tmp_path):
 
 @pytest.mark.parametrize("reach", ["HEAD~1", "HEAD~4"])
 def test_commits_are_found_however_old_the_plan_is(tmp_path, monkeypatch, reach):
-    monkeypatch.setattr("gsd_tui.layouts.plan_history._LONG_AGO", reach)
+    monkeypatch.setattr("gsd_tui.runners.git.LONG_AGO", reach)
     work(project(work(repository(tmp_path), "chore: start")), "feat(01-01): half")
     assert seen(work(work(tmp_path, "chore: a"), "chore: b")) == ("in_progress", ["feat(01-01): half"])
+
+
+@pytest.mark.parametrize("reach", ["HEAD~1", "HEAD~9"])
+def test_a_verification_goes_stale_with_an_edit_though_git_has_dated_it_before(tmp_path, monkeypatch, reach):
+    monkeypatch.setattr("gsd_tui.runners.git.LONG_AGO", reach)
+    result = f"{CATALOG}/01-01-SUMMARY.md"
+    work(project(tmp_path), "docs: record it", {result: summary()})
+    work(tmp_path, "docs: verify", {f"{CATALOG}/01-VERIFICATION.md": "---\nstatus: passed\n---\n"}, when=1_700_000_100)
+    # As after a checkout.
+    os.utime(tmp_path / result, (time.time() + 100,) * 2)
+
+    def verdict():
+        return Workspace(tmp_path).project().phase("1").verification.verdict
+
+    assert [verdict(), verdict()] == ["passed", "passed"]
+    write_files(tmp_path, {result: summary() + "More.\n"})
+    assert verdict() == "stale"
