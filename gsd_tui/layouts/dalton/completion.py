@@ -6,7 +6,7 @@ from datetime import date
 from gsd_tui.layouts.dalton.details import Label, detail_at
 from gsd_tui.layouts.dalton.names import file_name
 from gsd_tui.layouts.dalton.phase_file import COMPLETED, Part, PhaseFile
-from gsd_tui.layouts.dalton.spellings import noted, status_note
+from gsd_tui.layouts.dalton.spellings import noted, priority_note, status_note
 from gsd_tui.layouts.dalton.task_edits import (
     anchored,
     new_row,
@@ -169,6 +169,8 @@ def _left_behind(entry: TaskEntry, row: Row, source: TaskTable, target: TaskTabl
         lines.append(f"- {Label.MANIFEST}: {', '.join(map(_code, manifest))}")
     if note := status_note(entry.status_text):
         lines.append(f"- {Label.NOTES}: {note}")
+    if note := priority_note(row.cell(source.priority)):
+        lines.append(f"- {Label.NOTES}: {Label.PRIORITY}: {note}")
     known = {source.id, source.title, source.priority, source.status, source.acceptance, source.manifest}
     kept = {title.lower() for title in _titles(target)}
     for at, title in enumerate(_titles(source)):

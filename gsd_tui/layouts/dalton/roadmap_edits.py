@@ -143,14 +143,14 @@ class _Pointers:
         target = self.link_start + self.phase_order.link(phase).removeprefix(f"{FOLDER}/")
         label = next((pointer.label for pointer in old if pointer.title), "")
         if not split_title(plain(label)):
-            label = joined_title(phase, label or _as_label(self.titles[phase]))
+            label = joined_title(phase, label or as_label(self.titles[phase]))
         before = "".join(dict.fromkeys(pointer.before for pointer in old))
         after = "".join(dict.fromkeys(pointer.after for pointer in old))
         below = [line for pointer in old for line in self.lines[pointer.line + 1 : pointer.end]]
         return [f"- {before}[{label}]({target.replace(' ', '%20')}){after}", *below]
 
 
-def _as_label(title: str) -> str:
+def as_label(title: str) -> str:
     return as_text(title).replace("[", "(").replace("]", ")")
 
 

@@ -82,6 +82,13 @@ def priority_in(text: str) -> Priority | None:
     return next((level for level, pattern in _PRIORITY_WORDS.items() if re.match(rf"(?:{pattern})\b", words)), None)
 
 
+def priority_note(text: str) -> str:
+    """What a priority says besides its level."""
+    levels = "|".join(_PRIORITY_WORDS.values())
+    note = re.sub(rf"^[\W_]*(?:(?:{levels})\b)?[\s*_:;,—–-]*", "", text, flags=re.IGNORECASE)
+    return "" if is_blank(note) else note
+
+
 def status_spelling(state: TaskState, others: Iterable[str]) -> str:
     """`in_progress`, or `In Progress` where the other statuses of the file are written so."""
     capitalised = any(plain(other)[:1].isupper() for other in others if status_in(other) is not TaskState.COMPLETED)

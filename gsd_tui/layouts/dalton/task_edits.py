@@ -4,7 +4,7 @@ import re
 
 from gsd_tui.layouts.dalton.names import file_name
 from gsd_tui.layouts.dalton.phase_file import Part, PhaseFile
-from gsd_tui.layouts.dalton.spellings import noted, priority_spelling, says_nothing, status_spelling
+from gsd_tui.layouts.dalton.spellings import noted, priority_note, priority_spelling, says_nothing, status_spelling
 from gsd_tui.layouts.dalton.task_entry import Span, TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
 from gsd_tui.markdown.blocks import with_block
@@ -60,6 +60,8 @@ def with_priority(text: str, path: str, task_id: str, priority: Priority) -> str
     if entry.priority is priority:
         return text
     word = _priority_word(file, priority) if entry.row else priority.value
+    if note := priority_note(entry.priority_span.text if entry.priority_span else ""):
+        word = f"{word or '-'} {note}"
     return with_value(file.document, entry, entry.priority_span, "Priority", word).text
 
 
@@ -183,4 +185,5 @@ def _with_new_item(
 
 
 def _priority_word(file: PhaseFile, priority: Priority) -> str:
-    return priority_spelling(priority, (span.text for entry in file.entries if (span := entry.priority_span)))
+    spans = (entry.priority_span for entry in file.entries if entry.row)
+    return priority_spelling(priority, (span.text.partition(" ")[0] for span in spans if span))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gsd_tui.layouts.dalton.names import FOLDER, joined_title
 from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
-from gsd_tui.layouts.dalton.roadmap_edits import known_titles, relinked
+from gsd_tui.layouts.dalton.roadmap_edits import as_label, known_titles, relinked
 from gsd_tui.layouts.dalton.tasks import DaltonTasks
 from gsd_tui.layouts.draft_format import Fault, Subject, new_phases, roadmap_faults, untitled_phase
 from gsd_tui.layouts.outline import Entry, read_guidance, same_words
@@ -72,11 +72,7 @@ class RoadmapDraft(Subject):
             else:
                 is_kept = line in before.document.lines or same_words(pointer.title, section.title)
             if is_alone and not is_kept:
-                label = (
-                    joined_title(pointer.phase, as_text(section.title).replace("]", ")").replace("[", "("))
-                    if section
-                    else ""
-                )
+                label = joined_title(pointer.phase, as_label(section.title)) if section else ""
                 splices[pointer.line] = [line.replace(pointer.label, label, 1)] if section else []
         edited = roadmap.document.edited(Splice(at, at + 1, lines) for at, lines in splices.items())
         return self._relinked(edited.text)
