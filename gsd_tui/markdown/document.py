@@ -135,6 +135,18 @@ class Document:
         above = bisect_left(self.headings, line, key=lambda heading: heading.line)
         return self.headings[above - 1] if above else None
 
+    @property
+    def title(self) -> str:
+        return next((plain(heading.title) for heading in self.headings if heading.level == 1), "")
+
+    @property
+    def first_section_line(self) -> int:
+        """Where the text below the title ends."""
+        return next((heading.line for heading in self.headings if heading.level > 1), len(self.lines))
+
+    def subheadings(self, section: Heading) -> list[Heading]:
+        return [heading for heading in self.headings if section.line < heading.line < section.end]
+
     def section(self, pattern: str) -> Heading | None:
         """The first heading whose words start with a match of `pattern`, in any letter case and after any symbol."""
         return next(iter(self.sections(pattern)), None)

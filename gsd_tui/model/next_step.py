@@ -74,7 +74,7 @@ def next_task(project: Project) -> Task | None:
         return next(iter(ready_tasks([active] if active else [])), None)
     step = _through_the_phases(project).step
     phase = project.find_phase(step.phase) if step and step.task else None
-    named = next((task for task in phase.tasks if task.id == step.task), None) if step and phase else None
+    named = phase.find_task(step.task) if step and phase else None
     return named or first_task(project)
 
 

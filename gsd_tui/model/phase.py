@@ -139,6 +139,9 @@ class Phase:
     def awaits_a_person(self) -> bool:
         return self.has_open_uat or self.verification.verdict is Verdict.HUMAN_NEEDED
 
+    def find_task(self, task_id: str | None) -> Task | None:
+        return next((task for task in self.tasks if task.id == task_id), None)
+
     def doubt_about(self, task: Task) -> str:
         """Why an open task may be finished work all the same, or nothing."""
         if not task.is_open or task.summary_path or task.run or task.state is TaskState.WAITING:

@@ -157,6 +157,9 @@ class Project:
         shipped = {milestone.version for milestone in self.milestones if milestone.shipped}
         return not self.current_phases and bool(shipped) and self.milestone in (*shipped, None)
 
+    def milestone_name(self, version: str) -> str:
+        return next((known.name for known in self.milestones if known.version == version), "")
+
     def phases_of(self, version: str | None) -> list[Phase]:
         """The live phases that ship with a milestone. Where the project names none, its open phases take any name."""
         return [

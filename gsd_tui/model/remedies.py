@@ -97,7 +97,7 @@ def _remedies(project: Project, item: InboxItem) -> list[Remedy]:
     # Other commands find a phase by its id, which would give them the live phase and not this one.
     if phase.archived or project.find_phase(phase.id) is not phase:
         return [_open_uat("open its UAT", phase, session.path) for session in phase.uat if session.path == item.path]
-    task = next((task for task in phase.tasks if task.id == item.task), None)
+    task = phase.find_task(item.task)
     if task and item.kind is InboxKind.CHECKPOINT and not task.is_open:
         return [_verify("verify its phase", phase)] if phase.is_built else []
     if task:

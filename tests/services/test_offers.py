@@ -9,7 +9,7 @@ from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Retry
 from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.model.actions.own_agent import AskOwnAgent
-from gsd_tui.model.errors import GsdError, Waiting
+from gsd_tui.model.errors import CheckFailed, GsdError, Waiting
 from gsd_tui.model.next_step import StepKind
 from gsd_tui.model.phase import PhaseState
 from gsd_tui.model.remedies import remedies
@@ -30,7 +30,7 @@ class Declining(ScriptedDialog):
 
 
 def refusal(root, action, scratch):
-    """Having to say that an anti-pattern was read is a question, and no refusal."""
+    """Having to say that an anti-pattern was read is a question, and a check that fails is a result."""
     if isinstance(action, AskOwnAgent):
         return None
     shutil.rmtree(scratch, ignore_errors=True)
@@ -39,7 +39,7 @@ def refusal(root, action, scratch):
         action = NewMilestone(name="Next", goal="More", phases=["First"])
     try:
         call_for(action).run(Workspace(scratch), Declining())
-    except Waiting:
+    except (Waiting, CheckFailed):
         pass
     except GsdError as error:
         if not any(remedy.action == Retry(acknowledge=True) for remedy in error.remedies):

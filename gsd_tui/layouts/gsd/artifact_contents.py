@@ -55,7 +55,7 @@ def code_review(text: str) -> Contents:
     document = Document(text)
     headings = [heading for heading in document.headings if _CRITICAL.match(plain(heading.title))]
     if not headings and (section := document.section("critical|blocker")):
-        headings = [heading for heading in document.headings if section.line < heading.line < section.end]
+        headings = document.subheadings(section)
     if not headings and critical.isdecimal():
         return Contents(status, findings=(Finding(f"{critical} in its own count"),))
     return Contents(status, findings=tuple(_finding(heading) for heading in headings if _is_open(document, heading)))

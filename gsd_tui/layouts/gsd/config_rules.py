@@ -53,8 +53,7 @@ def _branch(config: Config, project: Project, phase: Phase) -> str:
         words = slug(folder.partition("-")[2] or phase.title)
         return _filled(template, project=config.project_code or "", phase=padded(phase.id), slug=words)
     version = phase.milestone or project.milestone or ""
-    name = next((milestone.name for milestone in project.milestones if milestone.version == version), "")
-    return _filled(template, milestone=version, slug=slug(name) or "milestone")
+    return _filled(template, milestone=version, slug=slug(project.milestone_name(version)) or "milestone")
 
 
 def _filled(template: str, **values: str) -> str:

@@ -28,7 +28,7 @@ from gsd_tui.layouts.gsd.plan_head import (
     plan_head,
     summary_head,
     sums_up_planning,
-    text_fault,
+    whole_file_fault,
 )
 from gsd_tui.layouts.gsd.uat import uat_tests
 from gsd_tui.model.errors import UnreadableFile
@@ -304,4 +304,4 @@ class PhaseFolder:
 
 def _uat_contents(text: str) -> tuple[tuple[UatTest, ...], str, datetime | None, Fault | None]:
     keys = head_of(text)[0]
-    return uat_tests(text), keys.text("status").lower(), moment_in(keys.text("updated")), text_fault(text)
+    return uat_tests(text), keys.text("status").lower(), moment_in(keys.text("updated")), whole_file_fault(text)

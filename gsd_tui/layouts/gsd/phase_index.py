@@ -190,6 +190,9 @@ class PhaseIndex:
 
     def _stays_in_backlog(self, identifier: str) -> bool:
         """GSD appends a new phase to the end of the file, below the Backlog heading, and may count on from 999."""
+        parent = self._roadmap.phase(identifier.partition(".")[0])
+        if "." in identifier and parent and not (parent.in_backlog or parent.shipped):
+            return False
         return not self._last_planned <= order(identifier) < order("999")
 
     def _listed_in(self, entry: RoadmapPhase, title: str) -> tuple[str | None, bool]:
@@ -220,9 +223,11 @@ class PhaseIndex:
 
     @cached_property
     def _first_open(self) -> OrderKey:
-        entries = (entry for entry in self._roadmap.phases if not is_backlog(entry.id))
+        """Once all have shipped, the last: shipping brings no older folder back to life."""
+        entries = [entry for entry in self._roadmap.phases if not is_backlog(entry.id)]
         is_open = self._records.open
-        return min((order(e.id) for e in entries if not e.shipped or (is_open and e.milestone == is_open)), default=())
+        unshipped = (order(e.id) for e in entries if not e.shipped or (is_open and e.milestone == is_open))
+        return min(unshipped, default=order(entries[-1].id) if entries else ())
 
     @cached_property
     def _has_restarted(self) -> bool:

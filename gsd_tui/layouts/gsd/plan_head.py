@@ -70,13 +70,16 @@ def text_fault(text: str) -> Fault | None:
     return Fault(text.count("\n", 0, bad.start()) + 1, "is not UTF-8 text; save it as UTF-8") if bad else None
 
 
+def whole_file_fault(text: str) -> Fault | None:
+    """For a file that must say something. A failed export or a write under way leaves it empty."""
+    return Fault(1, "is empty", fatal=True) if not text or text.isspace() else text_fault(text)
+
+
 def head_of(text: str) -> tuple[Frontmatter, Fault | None]:
     end = _FRONTMATTER_END.search(text, 3) if text.startswith("---") else None
     keys = frontmatter(Document(text[: end.end()] if end else text))
-    fault = text_fault(text)
-    if not text or text.isspace():
-        fault = Fault(1, "is empty", fatal=True)
-    elif keys.error and not fault:
+    fault = whole_file_fault(text)
+    if keys.error and not fault:
         fault = Fault(keys.error_line, keys.error, fatal=not keys.closed)
     return keys, fault
 

@@ -21,7 +21,6 @@ from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
-from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.jobs import Job
@@ -123,6 +122,9 @@ def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, st
     names_nothing = not (roadmap.phases or roadmap.scopes.milestones)
     if names_nothing and (lists.items(roadmap.document) or any(table.rows for table in tables(roadmap.document))):
         reading.report(roadmap_path, 1, 'has no phase that can be read; name each as in "### Phase 1: Title"')
+    for path, document in ((roadmap_path, roadmap.document), (state_path, state.document)):
+        if not document.text.strip() and reading.files.exists(path) and all(p.path != path for p in reading.problems):
+            reading.report(path, 1, "is empty")
     if state.frontmatter.error:
         reading.report(state_path, state.frontmatter.error_line, state.frontmatter.error)
 
@@ -149,8 +151,7 @@ def _title(text: str) -> str:
 
 
 def _title_of(document: Document) -> str:
-    title = next((plain(heading.title) for heading in document.headings if heading.level == 1), "")
-    return re.sub(r"^(?:project|roadmap)(?:\.md)?(?: ?[:—–-] *|$)", "", title, flags=re.IGNORECASE)
+    return re.sub(r"^(?:project|roadmap)(?:\.md)?(?: ?[:—–-] *|$)", "", document.title, flags=re.IGNORECASE)
 
 
 def _jobs(reading: Reading, root: str, phases: Collection[Phase]) -> tuple[Job, ...]:

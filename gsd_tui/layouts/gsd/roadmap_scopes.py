@@ -17,6 +17,7 @@ from gsd_tui.model.project import Milestone
 VERSION = deferred(
     r"(?<![\w./-])(?:(?!(?:pre|post|non|mid)-)[a-z]{1,20}-)?v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE
 )
+MILESTONES = "milestones|meilensteine"
 _LEADING_VERSION = deferred(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
 _NAMED_MILESTONE = deferred(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
 # The first mark decides, since what follows it may speak of single phases.
@@ -34,7 +35,8 @@ _AFTER_NAME = deferred(
     re.IGNORECASE,
 )
 _ACTIVE = deferred(r"[🚧🔄]|in.progress|\(active|\bcurrent\b", re.IGNORECASE)
-_SHIPPED_SECTION = deferred(r"\W*(?:shipped|archived|past|previous|completed) milestones?\b", re.IGNORECASE)
+_SHIPPED = r"(?:shipped|archived|past|previous|completed) milestones?\b"
+_SHIPPED_SECTION = deferred(rf"\W*{_SHIPPED}", re.IGNORECASE)
 _SPAN = rf"({PHASE_ID})(?: ?(?:[-–—]|to|through) ?({PHASE_ID}))?"
 _RANGES = deferred(
     rf"\b(?:phase[sn]?|fases?|фаз[аы]) (?P<all>{_SPAN}(?:(?:,| \+| and) {_SPAN}(?= ?(?:[,+()—–;]|and|$))){{0,20}})",
@@ -103,7 +105,7 @@ class Scopes:
 
     def _read_title(self, document: Document) -> str | None:
         """A first roadmap may name its version only there: "Roadmap: Apiary — First season (v1.0)"."""
-        title = next((plain(heading.title) for heading in document.headings if heading.level == 1), "")
+        title = document.title
         found = list(VERSION.finditer(title))
         if len(found) != 1:
             return None
@@ -115,13 +117,16 @@ class Scopes:
         return version
 
     def _read_list(self, document: Document, bullets: list[Item]) -> None:
-        section = document.section(r"milestones|meilensteine")
+        section, past = document.section(MILESTONES), document.section(_SHIPPED)
         listed = range(section.line, section.end) if section else range(0)
+        # Below a subheading, a bullet that starts with a version is prose.
+        shipped = range(past.line, min([past.end, *(h.line for h in document.subheadings(past))])) if past else range(0)
         for item in bullets:
-            if item.line in listed or item.text.startswith(("✅", "🚧", "📋")):
+            if item.line in listed or item.line in shipped or item.text.startswith(("✅", "🚧", "📋")):
                 text = plain(item.text)
                 if match := _LEADING_VERSION.match(text):
-                    self._note(match[1].lower(), text, item.ticked or _is_closed(text), item.line)
+                    closed = item.ticked or _is_closed(text) or (item.line in shipped and not _MARK.search(text))
+                    self._note(match[1].lower(), text, closed, item.line)
 
     def _read_sections(self, document: Document, phase_headings: set[int]) -> None:
         headings = {heading.line: heading for heading in document.headings}

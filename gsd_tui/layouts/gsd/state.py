@@ -13,7 +13,7 @@ from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Position
 
-_POSITION = "current position|position"
+POSITION_HEADING = "current position|position"
 _CODE_BLOCK = deferred(r"\s*```\w*\n([^`]*)")
 _PHASE_VALUE = deferred(rf"\W*(?:phase )?(?:[A-Z][A-Z0-9_]*-)?({VERSIONED_ID}|{PHASE_ID})(?![\w])", re.IGNORECASE)
 _WORK_NAMED = deferred(
@@ -56,7 +56,7 @@ class State:
 
     def located(self, label: str) -> Field | None:
         """From Current Position if it is there: the rest of the file quotes older positions."""
-        section = self.document.section(_POSITION)
+        section = self.document.section(POSITION_HEADING)
         return (section and field(self.document, label, section.line, section.end)) or field(self.document, label)
 
     def field(self, label: str) -> str:
@@ -104,7 +104,7 @@ class State:
 
     def _fenced(self, label: str) -> str:
         """Some set Current Position in a code block, to line it up. Anywhere else a code block is an example."""
-        section = self.document.section(_POSITION)
+        section = self.document.section(POSITION_HEADING)
         block = _CODE_BLOCK.match(self.document.body(section)) if section else None
         found = field(Document(block[1]), label) if block else None
         return plain(found.value) if found else ""

@@ -45,7 +45,7 @@ def new_milestone(workspace: Workspace, dialog: Dialog, action: actions.NewMiles
     if dialog.attended and _says_nothing(action):
         action = _asked_milestone(dialog, _next_version(project))
     version = lifecycle.version_label(action.version) if action.version else _next_version(project)
-    planned = next((known.name for known in project.milestones if known.version == version), "")
+    planned = project.milestone_name(version)
     name = typed_input.short_text(action.name, "the name") or ("" if _NO_NAME_YET.fullmatch(planned) else planned)
     goal = typed_input.free_text(action.goal, "the goal")
 

@@ -60,7 +60,8 @@ def requirement_ids(typed: str, known: Collection[str]) -> tuple[str, ...]:
     spellings = {identifier.upper(): identifier for identifier in known}
     words = re.findall(r"[^\s,\[\]]+", typed)
     if unknown := [word for word in words if word.upper() not in spellings]:
-        hint = f"The requirements are: {shortened(', '.join(sorted(known)), 400) or 'none'}."
+        listed = shortened(", ".join(sorted(known)), 400)
+        hint = f"The requirements are: {listed}." if known else "The project lists no requirements yet."
         raise UsageError(f"there is no requirement {shortened(unknown[0], 60)}", hint)
     return tuple(dict.fromkeys(spellings[word.upper()] for word in words))
 

@@ -49,7 +49,7 @@ def _item(status: Status, item: InboxItem) -> Node:
     if phase and item.leftover and not phase.shipped and item.kind is not InboxKind.BLOCKER:
         # The item is of a shipped phase, whose id a live one has taken since.
         phase = None
-    task = next((task for task in phase.tasks if task.id == item.task), None) if phase else None
+    task = phase.find_task(item.task) if phase else None
     # A count in the message may change while the item stays the same one; a blocker has nothing but its words.
     key = f"{item.kind} {item.phase} {item.path} {item.message if item.kind is InboxKind.BLOCKER else item.task}"
     return Node(

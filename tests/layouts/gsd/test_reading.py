@@ -169,6 +169,29 @@ def test_the_folders_of_a_shipped_milestone_are_not_work(tmp_path, head, files):
     assert (found.next.step.kind, found.next.step.phase) == ("discuss", "5")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Completed Milestones\n\n- [v1.0](notes.md) — Lending (phases 1-5)\n",
+        "## ✅ v0.9 Trial — SHIPPED\n- [x] Phase 1: Start\n## ✅ v1.0 Lending — SHIPPED\n- [x] Phase 5: Fines\n",
+    ],
+)
+def test_a_folder_below_the_last_shipped_phase_is_not_work(tmp_path, text):
+    files = {"ROADMAP.md": text, "MILESTONES.md": "## v1.0 Lending (Shipped: 2026-03-01)\n", **executed("04-import")}
+    assert read(tmp_path, files).next.step.kind == "new-milestone"
+
+
+def test_an_inserted_phase_below_the_backlog_heading_is_work_whatever_follows_it(tmp_path):
+    text = "### Phase 1: Catalog\n### Phase 2: Loans\n## Backlog\n### Phase 1.1: Photos (INSERTED)\n"
+    assert [phase.id for phase in read(tmp_path, {"ROADMAP.md": text}).project.current_phases] == ["1", "1.1", "2"]
+
+
+@pytest.mark.parametrize("name", ["ROADMAP.md", "STATE.md", f"{ONE}/01-UAT.md"])
+def test_an_empty_file_is_a_problem(tmp_path, name):
+    problems = read(tmp_path, {name: "\n"}).problems
+    assert [(problem.path, problem.message) for problem in problems] == [(f".planning/{name}", "is empty")]
+
+
 def test_a_paused_milestone_is_passed_over_once_a_later_one_has_shipped(tmp_path):
     text = "## v0.8 Photos (paused)\n- [ ] Phase 3: Upload\n## ✅ v1.0 Lending\n- [x] Phase 4: Loans\n"
     found = read(tmp_path, {"ROADMAP.md": text})

@@ -1,7 +1,7 @@
 """Where the parts of a roadmap end, for edits that add to them or take them out."""
 
 from gsd_tui.layouts.gsd.roadmap import Roadmap
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.layouts.gsd.roadmap_scopes import MILESTONES, VERSION
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.blocks import own_end, with_block
 from gsd_tui.markdown.document import Document, Heading
@@ -53,7 +53,7 @@ def milestone_headings(roadmap: Roadmap, version: str) -> list[Heading]:
 
 
 def milestone_bullet(document: Document, version: str) -> lists.Item | None:
-    section = document.section("milestones|meilensteine")
+    section = document.section(MILESTONES)
     listed = lists.items(document, section.line, _list_end(document, section)) if section else []
     return next((item for item in listed if _names(item.text, version)), None)
 
@@ -62,9 +62,9 @@ def with_milestone_bullet(document: Document, version: str, text: str) -> Docume
     """Sets the milestone's entry in the list of milestones, which is started if there is none."""
     if bullet := milestone_bullet(document, version):
         return document.replaced(bullet.line, wrapped_end(document, bullet), [f"{' ' * bullet.indent}- {text}"])
-    section = document.section("milestones|meilensteine")
+    section = document.section(MILESTONES)
     if section is None:
-        first = next((heading.line for heading in document.headings if heading.level > 1), len(document.lines))
+        first = document.first_section_line
         fold = next((at for at in range(first) if document.prose[at].startswith("<details")), first)
         return with_block(document, fold, ["## Milestones", "", f"- {text}"])
     end = _list_end(document, section)

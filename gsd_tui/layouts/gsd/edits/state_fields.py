@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 
 from gsd_tui.layouts.gsd.edits.field_values import field_splice
+from gsd_tui.layouts.gsd.state import POSITION_HEADING
 from gsd_tui.markdown.blocks import own_end, with_section
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.fields import field, fields
 from gsd_tui.markdown.tables import row_line, tables
 
 POSITION, SESSION = "Current Position", "Session Continuity"
-_HEADINGS = {POSITION: "current position|position", SESSION: r"session(?: continuity)?$"}
+_HEADINGS = {POSITION: POSITION_HEADING, SESSION: r"session(?: continuity)?$"}
 _FIRST_FIELDS = {POSITION: "phase", SESSION: "last session"}
 _NOTHING_YET = re.compile(r"\W*(?:none|nothing)(?: yet)?\W*$", re.IGNORECASE)
 

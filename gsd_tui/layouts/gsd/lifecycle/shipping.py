@@ -53,7 +53,7 @@ def _milestone_name(change: Change, root: str, project: Project, version: str) -
     """The roadmap's name for it, else STATE's, where GSD writes the word "milestone" for want of one."""
     keys = frontmatter(Document(change.read(f"{root}/STATE.md") or ""))
     in_state = keys.text("milestone_name") if project.milestone == version else ""
-    in_roadmap = next((known.name for known in project.milestones if known.version == version), "")
+    in_roadmap = project.milestone_name(version)
     return in_roadmap or ("" if in_state.lower().startswith(("milestone", version)) else in_state)
 
 
@@ -161,7 +161,7 @@ def _with_entry(document: Document, entry: list[str]) -> Document:
     """The newest comes first."""
     if not document.text.removeprefix(BOM).strip():
         return Document(file_text(["# Milestones", "", *entry]))
-    first = next((heading.line for heading in document.headings if heading.level > 1), len(document.lines))
+    first = document.first_section_line
     return with_block(document, first, entry)
 
 
