@@ -10,7 +10,7 @@ from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import is_denied
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.runners.specs import is_test_file, language_of
-from gsd_tui.services.uat.work import work_under_test
+from gsd_tui.services.work_paths import work_paths
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.files import ProjectFiles
 
@@ -30,7 +30,7 @@ def unsettled_stubs(workspace: Workspace, phase: Phase) -> list[str]:
     verification = phase.verification
     has_passed = verification.path and verification.written is Verdict.PASSED and not verification.stale
     report = (workspace.files.read_text(verification.path) or "") if verification.path and has_passed else ""
-    questions = stub_questions(workspace.files, work_under_test(workspace, phase).paths)
+    questions = stub_questions(workspace.files, filter(workspace.files.exists, work_paths(workspace, phase)))
     return [question.evidence for question in questions if as_cell(question.claim) not in report]
 
 
