@@ -19,6 +19,10 @@ class RunState(StrEnum):
     def is_active(self) -> bool:
         return self in (RunState.WORKING, RunState.TESTING)
 
+    @property
+    def is_under_way(self) -> bool:
+        return self.is_active or self is RunState.QUEUED
+
 
 class QuestionKind(StrEnum):
     """What a run waits for. Each comment says what accepting means."""

@@ -56,12 +56,6 @@ def listing(root: Path, *, exclude: Iterable[str] = ()) -> Listing | None:
     return Listing(sorted(tracked), sorted(record[2:].rstrip("/") for record in entries if record[0] == "?"))
 
 
-def listed_files(root: Path) -> list[str] | None:
-    """Tracked files, and untracked ones that are not ignored, relative to root. None without git or a repository."""
-    found = listing(root)
-    return None if found is None else sorted(found.tracked + found.untracked)
-
-
 def is_ignored(folder: Path) -> bool:
     """Whether a repository above the folder ignores it."""
     return not os.path.lexists(folder / ".git") and bool(answer(folder, "check-ignore", "--no-index", "."))

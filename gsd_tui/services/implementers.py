@@ -252,3 +252,7 @@ def default_agent() -> str | None:
 def remember_agent(name: str) -> None:
     if name != DEMO_NAME:
         save_preferences(load_preferences().model_copy(update={"agent": name}))
+
+
+def profile_names_a_size(profile: str) -> bool:
+    return profile in options.PROFILE_MODELS

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.runners.git import committed_times, listed_files, uncommitted
+from gsd_tui.runners.git import committed_times, listing, uncommitted
 from gsd_tui.runners.git_commit import check_can_commit
 from gsd_tui.runners.git_log import log, patch
 from tests.runners.repositories import commit, git, repository
@@ -13,12 +13,12 @@ from tests.support import write_files
 def test_listing_is_relative_to_a_subfolder(tmp_path):
     repository(tmp_path, {"top": "", "app/ä b": "", ".gitignore": "*.log"})
     write_files(tmp_path, {"app/new/x": "", "app/x.log": ""})
-    assert listed_files(tmp_path / "app") == ["new/x", "ä b"]
+    assert listing(tmp_path / "app") == (["ä b"], ["new/x"])
 
 
 def test_without_a_repository(tmp_path):
     write_files(tmp_path, {"a": ""})
-    assert (listed_files(tmp_path), uncommitted(tmp_path), committed_times(tmp_path, ["a"])) == (None, [], {})
+    assert (listing(tmp_path), uncommitted(tmp_path), committed_times(tmp_path, ["a"])) == (None, [], {})
     with pytest.raises(GsdError, match="not in a git repository"):
         check_can_commit(tmp_path)
 
@@ -26,7 +26,7 @@ def test_without_a_repository(tmp_path):
 def test_without_git(tmp_path, monkeypatch):
     repository(tmp_path, {"a": ""})
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert listed_files(tmp_path) is None
+    assert listing(tmp_path) is None
 
 
 @pytest.mark.parametrize("others", [0, 60])
@@ -92,7 +92,7 @@ def test_nothing_that_the_repository_configures_runs(tmp_path):
         git(root, "config", key, "true")
 
     write_files(root, {"b.bin": "2"})
-    assert "a" in listed_files(root)
+    assert "a" in listing(root).tracked
     assert uncommitted(root) == [" M b.bin"]
     assert list(committed_times(root, ["a", "b.bin"])) == ["a"]
     assert "b.bin" in patch(root, log(root), leaving_out=".planning")

@@ -13,7 +13,7 @@ Message = dict[str, Any]
 CATEGORIES = {"model": "model", "effort": "thought_level", "mode": "mode"}
 # Words in the names of models, by size, as GSD's own catalogue ranks them.
 _LARGE, _MEDIUM, _SMALL = ("opus", "-sol"), ("sonnet", "-terra"), ("haiku", "-luna")
-_PROFILE_MODELS = {"quality": _LARGE, "balanced": _MEDIUM, "adaptive": _MEDIUM, "budget": _MEDIUM}
+PROFILE_MODELS = {"quality": _LARGE, "balanced": _MEDIUM, "adaptive": _MEDIUM, "budget": _MEDIUM}
 _PROFILE_EFFORTS = {"quality": "high", "budget": "low"}
 
 
@@ -51,7 +51,7 @@ def suggested_model(offered: Setting, profile: str) -> str:
     It stays with the provider and the family that the agent is set to: another may have no login, or another bill.
     """
     current = offered.current.casefold()
-    words = _PROFILE_MODELS.get(profile, ())
+    words = PROFILE_MODELS.get(profile, ())
     in_family = current == "default" or any(word in current for word in (*_LARGE, *_MEDIUM, *_SMALL))
     if not in_family or any(word in current for word in words):
         return ""

@@ -14,10 +14,9 @@ from pathlib import Path
 
 from gsd_tui.model.paths import folders_of
 from gsd_tui.store.files import MAX_FILE_BYTES
-from gsd_tui.store.links import followed_target
+from gsd_tui.store.links import followed_target, is_junction
 
 _REMOVED = ".removed-"
-_JUNCTION_TAG = 0xA0000003
 _MOST_REMOVED_AT_ONCE = 500
 
 
@@ -62,11 +61,6 @@ def copy_file(source: Path, target: Path, adapt: Callable[[bytes], bytes]) -> No
     else:
         target.write_bytes(adapt(source.read_bytes()))
         shutil.copystat(source, target)
-
-
-def is_junction(status: os.stat_result) -> bool:
-    """On Windows, package managers link folders by these, which Python does not count as links."""
-    return getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
 
 
 def make_link(place: Path, destination: str) -> bool:

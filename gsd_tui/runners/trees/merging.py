@@ -15,6 +15,7 @@ from gsd_tui.runners.trees.work import FileChange, Version, Work, same
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.spelling import Spelling
 
+UNRECOVERABLE = "would be deleted, and git does not hold it"
 _MARKER = re.compile(rf"^(?:<<<<<<< {three_way.OURS}|>>>>>>> {three_way.THEIRS})\r?$", re.MULTILINE)
 
 
@@ -73,7 +74,7 @@ def has_conflict_markers(change: FileChange) -> bool:
 
 def stage(change: Change, work: Work) -> None:
     """Adds the work to a write. A file that has its new contents already is passed over, so this can be repeated."""
-    if refused := [each for each in work if each.refusal or _lacks_contents(each)]:
+    if refused := [each for each in work if each.refusal or each.lacks_contents]:
         reasons = (f"{each.path} {each.refusal or 'is a link, a secret or too large to keep'}." for each in refused)
         raise IoViolation([each.path for each in refused], " ".join(reasons))
     # A rename to another letter case is a deletion and a new file, which a disk that ignores case sees as one.
@@ -85,10 +86,6 @@ def stage(change: Change, work: Work) -> None:
         raise ProjectMoved(moved)
     for edit in sorted(edits, key=lambda edit: edit.after is not None):
         change.write_bytes(edit.path, edit.after, edit.executable)
-
-
-def _lacks_contents(change: FileChange) -> bool:
-    return any(version and version.data is None for version in (change.before, change.after))
 
 
 def unrecoverable(root: Path, work: Work) -> list[str]:

@@ -21,10 +21,11 @@ from pathlib import Path
 import platformdirs
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.runners.isolation.copying import copy_file, everything_in, is_junction, make_link, names_in, remove_tree
+from gsd_tui.runners.isolation.copying import copy_file, everything_in, make_link, names_in, remove_tree
 from gsd_tui.runners.programs import find_program
 from gsd_tui.runners.trees.redirecting import Redirection
 from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.links import is_junction
 
 _NAMES = {"node_modules", "bower_components", "vendor", "deps", "Pods"}
 _CACHES = {".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}

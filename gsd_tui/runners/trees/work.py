@@ -60,6 +60,11 @@ class FileChange:
         return replace(self, before=self.after, after=self.before)
 
     @property
+    def lacks_contents(self) -> bool:
+        """Whether a side is a link, a secret or a huge file."""
+        return any(version and version.data is None for version in (self.before, self.after))
+
+    @property
     def edit(self) -> FileEdit:
         was, becomes = (bool(version and version.executable) for version in (self.before, self.after))
         before, after = (version.data if version else None for version in (self.before, self.after))
@@ -69,7 +74,7 @@ class FileChange:
         """The contents of a refused path are never shown."""
         if self.refusal:
             return f"{self.path} {self.refusal}\n"
-        if any(version and version.data is None for version in (self.before, self.after)):
+        if self.lacks_contents:
             return f"file {self.path} differs\n"
         edit = self.edit
         mode = unified_diff(replace(edit, before=edit.after))

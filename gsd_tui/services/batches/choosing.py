@@ -3,8 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gsd_tui.model.actions import Remedy
+from gsd_tui.model.actions import ASK, Remedy
 from gsd_tui.model.actions.loop import RecordDone, RunTask
+from gsd_tui.model.actions.unattended import RunPhase
 from gsd_tui.model.batch import BatchTask, LeftOut
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.ids import order
@@ -20,6 +21,8 @@ from gsd_tui.services.phases.choice import named_or_current
 from gsd_tui.services.record.history import plan_commits
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
+
+_MOST_NAMED = 3
 
 
 class ChosenTask(NamedTuple):
@@ -47,7 +50,7 @@ def choose_tasks(workspace: Workspace, targets: Sequence[str]) -> Choice:
     phase, wanted = _wanted(project, targets)
     is_named = phase is None
     chosen: list[ChosenTask] = []
-    left_out, remedies = [], list[Remedy]()
+    left_out, ways_on = [], dict[str, Sequence[Remedy]]()
     for its_phase, task in sorted((pair for pair in wanted if pair[1].is_open), key=lambda pair: _rank(pair[1])):
         try:
             _require_runnable(project, its_phase, task, is_named=is_named)
@@ -59,13 +62,23 @@ def choose_tasks(workspace: Workspace, targets: Sequence[str]) -> Choice:
             if is_named:
                 raise SpecGap(f"task {task.id} cannot run: {gap.message}", gap.hint) from None
             left_out.append(LeftOut(task.id, gap.message))
-            remedies += gap.remedies
+            ways_on |= {task.id: gap.remedies} if gap.remedies else {}
+    remedies = _in_short(ways_on, [each.task.id for each in chosen])
     if phase and left_out and not chosen:
         reasons = "\n".join(f"{task}: {reason}" for task, reason in left_out)
         raise SpecGap(f"no task of phase {phase.id} can run", reasons, *remedies)
-    title = f"Phase {phase.id}" if phase else ", ".join(task.id for _, task in wanted)
+    ids = [task.id for _, task in wanted]
+    named = ", ".join(ids) if len(ids) <= _MOST_NAMED else f"{ids[0]} and {len(ids) - 1} more"
+    title = f"Phase {phase.id}" if phase else named
     is_one_phase = len({its_phase.path for its_phase, _ in wanted}) == 1
     return Choice(title, wanted[0][0] if is_one_phase else None, chosen, left_out, remedies)
+
+
+def _in_short(ways_on: Mapping[str, Sequence[Remedy]], chosen: Sequence[str]) -> list[Remedy]:
+    """The ways on with the first task that was left out, and one for them all. A phase may have twenty."""
+    first = list(next(iter(ways_on.values()), ()))
+    all_of_them = Remedy(f"run all {len(ways_on)} of them anyway", RunPhase([*chosen, *ways_on], agent=ASK))
+    return [*first, all_of_them] if len(ways_on) > 1 else first
 
 
 def prepared(workspace: Workspace, phase: Phase, task: Task) -> ChosenTask:

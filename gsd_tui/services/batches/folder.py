@@ -14,6 +14,7 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.services.batch_index import batches_folder
 from gsd_tui.services.run_index import OWNER_LOCK, is_owned
 from gsd_tui.store import records
+from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import make_private_folder, writing
 
 STOPPED_BY_OWNER = "you stopped it"
@@ -71,8 +72,8 @@ class BatchFolder:
 
     def clear_for_next_process(self) -> None:
         with writing(self._stop):
-            self._stop.unlink(missing_ok=True)
-            self._trouble.unlink(missing_ok=True)
+            remove_file(self._stop)
+            remove_file(self._trouble)
             if self._has_lost_its_follower:
                 self.let_go()
 
@@ -98,7 +99,7 @@ class BatchFolder:
 
     def let_go(self) -> None:
         with suppress(OSError):
-            (self._follower / "tied").unlink()
+            remove_file(self._follower / "tied")
 
     @property
     def _has_lost_its_follower(self) -> bool:

@@ -23,6 +23,7 @@ from gsd_tui.services.batches.starting import resume_each
 from gsd_tui.services.notifying import News, notify
 from gsd_tui.services.runs import engine
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.disk import remove_file
 
 # A task that ends wakes the scheduler at once. This is for what other processes write.
 _POLL_SECONDS = 0.25
@@ -210,7 +211,7 @@ def main(root: Path, batch_id: str) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: scheduler.stop("it was told to end"))
         save_batch(root, batch)
-        (folder.path / NEXT_FILE).unlink()
+        remove_file(folder.path / NEXT_FILE)
         try:
             scheduler.run()
         finally:

@@ -36,7 +36,7 @@ class NotedEdit(BaseModel):
     @classmethod
     def of_change(cls, change: FileChange) -> "NotedEdit":
         """The bytes of a link or a huge file are not at hand, so it is committed as it then is."""
-        if any(version and version.data is None for version in (change.before, change.after)):
+        if change.lacks_contents:
             return cls(path=change.path, whole=True)
         return cls.of(change.edit)
 

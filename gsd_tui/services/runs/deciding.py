@@ -9,7 +9,7 @@ from gsd_tui.model.run import Concern, QuestionKind, RunQuestion
 from gsd_tui.model.run_events import TEST_LOG, Judged, Tested
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.work import Step
-from gsd_tui.runners.trees.merging import unrecoverable
+from gsd_tui.runners.trees.merging import UNRECOVERABLE, unrecoverable
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.services.dialog import Hint
 from gsd_tui.services.own_files import opened_log
@@ -22,7 +22,6 @@ from gsd_tui.services.runs.unlisted import waiting_changes
 from gsd_tui.store.files import encode
 
 _MOST_LINES_QUOTED, _LONGEST_LINE_QUOTED = 8, 200
-_LOST = "would be deleted, and git does not hold it"
 _REVIEWED = "The owner read the reasons and accepted the work"
 
 
@@ -73,7 +72,7 @@ def _question(run: Run, work: Work, proof: Proof) -> RunQuestion | None:
     lost = unrecoverable(run.workspace.root, work) if in_copy else []
     by_kind = {
         QuestionKind.PROOF: concerns_of(proof.reasons, work) if proof.verdict is ProofVerdict.HELD else [],
-        QuestionKind.DELETION: [Concern(f"{path} {_LOST}", path) for path in lost],
+        QuestionKind.DELETION: [Concern(f"{path} {UNRECOVERABLE}", path) for path in lost],
         QuestionKind.UNLISTED: waiting_changes(run, work),
         QuestionKind.REVIEW: [Concern("Its diff is yours to review")] * (run.record.policy.review and in_copy),
     }
@@ -102,7 +101,7 @@ def _accepted(run: Run, question: RunQuestion) -> str:
     unseen = [concern.text for concern in question.concerns if concern.text not in {each.text for each in seen}]
     is_only_untested = question.kind is QuestionKind.NO_TEST and len(question.concerns) <= 1
     word = run.attestation if is_only_untested else run.answer
-    if word and not any(text.endswith(_LOST) for text in unseen):
+    if word and not any(text.endswith(UNRECOVERABLE) for text in unseen):
         run.record.answers.accepted[question.id] = word
         # It was the answer to this question, and so is none to a checkpoint that has not been shown.
         if seen and not unseen:

@@ -37,6 +37,7 @@ from gsd_tui.services.runs.replies import post, posted
 from gsd_tui.services.runs.run import POLL_SECONDS, Parked, Run, StartOver, save_record
 from gsd_tui.services.runs.turns import LoginNeeded, TurnDeferred
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import DiskFull, writing
 from gsd_tui.store.transaction import recover
 
@@ -68,7 +69,7 @@ def _requested(folder: Path, record: RunRecord | None, phase: Phase | None, task
         record = RunRecord(task=task, phase=phase.id if phase else None, policy=policy)
     for path, reply in posted(folder).items():
         if isinstance(reply, Stop):
-            path.unlink(missing_ok=True)
+            remove_file(path)
     turns, earlier = record.turns, record.policy
     if policy.has_implementer:
         turns.asked_again, turns.failures = True, []
@@ -130,14 +131,14 @@ def go_on(workspace: Workspace, key: str, audience: Audience) -> None:
             raise SpecGap(f"no run of {task} is under way")
         if record.is_over:
             for path in posted(folder):
-                path.unlink(missing_ok=True)
+                remove_file(path)
         elif record.ending and is_closed(workspace, record):
             _finish(workspace, record, audience)
         else:
-            _take_up(workspace, folder, record, audience)
+            _take_up(workspace, record, audience)
 
 
-def _take_up(workspace: Workspace, folder: Path, record: RunRecord, audience: Audience) -> None:
+def _take_up(workspace: Workspace, record: RunRecord, audience: Audience) -> None:
     run = None
     try:
         with task_lock(step_files(workspace, Step.PREPARER), record.task.id):
@@ -235,7 +236,7 @@ def _stoppable(run: Run) -> Iterator[None]:
         watcher.join()
         for path, reply in posted(run.folder).items():
             if isinstance(reply, Stop):
-                path.unlink(missing_ok=True)
+                remove_file(path)
 
 
 def is_due(root: Path, key: str) -> bool:

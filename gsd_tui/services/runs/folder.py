@@ -15,6 +15,7 @@ from gsd_tui.runners.isolation.places import remove_trees
 from gsd_tui.services.run_index import CHANGE_SIGNAL, OWNER_LOCK, RUN_FILE, SUMMARY_FILE, runs_folder
 from gsd_tui.services.runs.record import RunRecord
 from gsd_tui.store import records
+from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import make_private_folder, writing
 
 TEST_LOG_FILE = "test.log"
@@ -57,7 +58,7 @@ def keep_reserve(folder: Path) -> None:
 
 
 def free_reserve(folder: Path) -> None:
-    (folder / _RESERVE).unlink(missing_ok=True)
+    remove_file(folder / _RESERVE)
 
 
 def is_format_1(folder: Path) -> bool:
@@ -88,7 +89,7 @@ def clear_folder(folder: Path) -> None:
     with writing(folder):
         # The record goes first: without its trees it would describe a run that cannot go on.
         for name in (RUN_FILE, SUMMARY_FILE):
-            (folder / name).unlink(missing_ok=True)
+            remove_file(folder / name)
         remove_trees(folder)
         for path in folder.iterdir():
             if path.name != OWNER_LOCK and not path.name.startswith("."):

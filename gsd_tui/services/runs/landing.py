@@ -38,6 +38,7 @@ from gsd_tui.services.runs.folder import LANDED_WORK, WORK_BEFORE_TURN, WORK_IN_
 from gsd_tui.services.runs.record import Ending
 from gsd_tui.services.runs.run import Parked, Run, StartOver
 from gsd_tui.store.change import Change
+from gsd_tui.store.disk import remove_file
 
 _UNREVIEWED = "it landed while the owner was away"
 
@@ -113,7 +114,7 @@ def finish(run: Run) -> None:
         run.trees.remove()
         free_reserve(run.folder)
         for name in (WORK_BEFORE_TURN, WORK_IN_PROJECT):
-            (run.folder / name).unlink(missing_ok=True)
+            remove_file(run.folder / name)
     run.enter(RunState.LANDED)
     if refusal:
         raise Parked(refusal)

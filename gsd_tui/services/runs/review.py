@@ -32,6 +32,7 @@ from gsd_tui.services.runs.run import Parked, Run
 from gsd_tui.services.runs.taking import take_into_project
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change, FileEdit
+from gsd_tui.store.disk import remove_file
 
 _NO_CONSENT = Consent()
 
@@ -174,7 +175,7 @@ def _discard(run: Run, why: str) -> None:
     run.trees.remove()
     free_reserve(run.folder)
     for path in posted(run.folder):
-        path.unlink(missing_ok=True)
+        remove_file(path)
 
 
 def take(workspace: Workspace, dialog: Dialog, task: str) -> None:

@@ -54,6 +54,7 @@ from gsd_tui.services.runs.run_dialog import RunDialog
 from gsd_tui.services.runs.trees import RunTrees
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import records
+from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import write_atomically
 
 POLL_SECONDS = 0.05
@@ -239,7 +240,7 @@ class Run:
         for path, reply in replies.items():
             self.take(reply)
             self.save()
-            path.unlink(missing_ok=True)
+            remove_file(path)
         if self.dialog.cancel.is_set():
             raise Cancelled("the run was stopped")
         return bool(replies)

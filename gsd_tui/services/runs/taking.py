@@ -5,7 +5,7 @@ from dataclasses import replace
 from gsd_tui.model.run import OWNER
 from gsd_tui.model.text import counted
 from gsd_tui.model.work import Step
-from gsd_tui.runners.trees.merging import stage, unrecoverable
+from gsd_tui.runners.trees.merging import UNRECOVERABLE, stage, unrecoverable
 from gsd_tui.services.dialog import Hint
 from gsd_tui.services.runs.assignment import step_guard
 from gsd_tui.services.runs.catching_up import merged, require_branch
@@ -20,7 +20,7 @@ def take_into_project(run: Run) -> None:
     require_branch(run)
     now, result = merged(run, whole := task_work(run))
     refused = {change.path: change.refusal for change in result.work if change.refusal}
-    refused |= dict.fromkeys(unrecoverable(workspace.root, result.work), "would be deleted, and git does not hold it")
+    refused |= dict.fromkeys(unrecoverable(workspace.root, result.work), UNRECOVERABLE)
     for path, why in refused.items():
         run.note(f"The change to {path} is left out: it {why}.")
     work = result.work.without(refused)

@@ -14,6 +14,7 @@ from gsd_tui.runners.trees.start import Start, remove_trees, version_in
 from gsd_tui.runners.trees.work import Work, same
 from gsd_tui.services.runs.folder import WORK_IN_PROJECT, aside_folder
 from gsd_tui.store import records
+from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import make_private_folder, writing
 
 _RESET = "reset.json"
@@ -81,7 +82,7 @@ class RunTrees:
         if self.copy:
             records.save(self.folder / _RESET, _Reset(start=start.number, work=work))
             self.copy.reset(start, work)
-            (self.folder / _RESET).unlink()
+            remove_file(self.folder / _RESET)
         self.start = start
 
     def recover(self) -> None:
@@ -89,7 +90,7 @@ class RunTrees:
         reset = records.load(self.folder / _RESET, _Reset)
         if reset and (start := Start.open(self.root, self.folder, reset.start)):
             self.start, self.copy = start, WorkingCopy.create(start, reset.work)
-            (self.folder / _RESET).unlink()
+            remove_file(self.folder / _RESET)
 
     def drop(self, paths: Iterable[str]) -> None:
         if self.copy:

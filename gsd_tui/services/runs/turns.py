@@ -33,6 +33,7 @@ from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.record import Turn
 from gsd_tui.services.runs.replies import posted
 from gsd_tui.services.runs.run import POLL_SECONDS, Run
+from gsd_tui.store.disk import remove_file
 from gsd_tui.store.state import writing
 
 
@@ -203,7 +204,7 @@ def _new_words(run: Run) -> list[str]:
     said = {path: reply.text for path, reply in posted(run.folder).items() if isinstance(reply, Say)}
     for path, text in said.items():
         run.tell(Said(text))
-        path.unlink(missing_ok=True)
+        remove_file(path)
     return list(said.values())
 
 
@@ -256,7 +257,7 @@ class _PermissionRequests:
             while turn and turn.outcome is None and not run.dialog.cancel.wait(POLL_SECONDS):
                 for path, reply in posted(run.folder).items():
                     if isinstance(reply, Accept | Refuse) and reply.question == question.id:
-                        path.unlink(missing_ok=True)
+                        remove_file(path)
                         return reply
             return None
         finally:

@@ -69,7 +69,7 @@ def decisions(receipt: Receipt) -> dict[str, str]:
             "stop": "stop",
         }
     is_parked = run.state in (RunState.HELD, RunState.FAILED, RunState.STOPPED) and not run.discarded
-    is_at_work = run.state.is_active or run.state is RunState.QUEUED
+    is_at_work = run.state.is_under_way
     by_agent = run.implementer != OWNER
     in_copy = is_parked and by_agent and bool(receipt.files)
     applies = {

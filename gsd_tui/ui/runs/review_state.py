@@ -90,7 +90,7 @@ class ReviewState:
 
 
 def is_under_way(run: RunSummary) -> bool:
-    return run.implementer != OWNER and (run.state.is_active or run.state is RunState.QUEUED)
+    return run.implementer != OWNER and run.state.is_under_way
 
 
 def _stage(run: RunSummary) -> RunSummary:

@@ -21,7 +21,12 @@ from gsd_tui.model.text import counted
 from gsd_tui.services.batches.sheet import draw_up, redrawn
 from gsd_tui.services.batches.starting import start
 from gsd_tui.services.dialog import Hint, Line, Offer, Prompt
-from gsd_tui.services.implementers import current_offer, default_model_and_effort, remembered_offer
+from gsd_tui.services.implementers import (
+    current_offer,
+    default_model_and_effort,
+    profile_names_a_size,
+    remembered_offer,
+)
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.draw.blocks import Block
@@ -121,10 +126,14 @@ class RunSheetScreen(Screen[Action | None]):
         if self.is_current:
             self.dismiss(None)
 
+    def _leave_for(self, action: Action | None) -> None:
+        """A run of other tasks gets a sheet too, and not the command's form."""
+        self.dismiss(OpenRunSheet(action.targets) if isinstance(action, RunPhase) else action)
+
     def _failed(self, error: GsdError) -> None:
         def closed(action: Action | None) -> None:
             if (action or self._sheet is None) and self.is_current:
-                self.dismiss(action)
+                self._leave_for(action)
 
         self._waiting_for = ""
         self._show()
@@ -145,7 +154,7 @@ class RunSheetScreen(Screen[Action | None]):
             case "model" | "effort":
                 self._pick_from_offer(sheet, field.name)
             case "remedies":
-                self.dismiss(sheet.remedies[field.at].action)
+                self._leave_for(sheet.remedies[field.at].action)
             case "permit":
                 self._pick_permission(sheet)
             case "commands" if sheet.commands[field.at].required:
@@ -275,7 +284,11 @@ class RunSheetScreen(Screen[Action | None]):
         agent = _agent_of(sheet) if sheet.agent else None
         offer = agent and (self._offers.get(agent.name) or remembered_offer(agent))
         if not (agent and offer):
-            return {}
+            # Its models are known only once it has run.
+            is_steered = agent and not agent.model and profile_names_a_size(sheet.profile)
+            return (
+                {"model": f"the agent's own, in the size that the {sheet.profile} profile asks"} if is_steered else {}
+            )
         model, effort = default_model_and_effort(agent, offer, sheet.profile)
         return {"model": model or offer.model.current, "effort": effort or offer.effort.current}
 

@@ -194,3 +194,10 @@ def test_claude_stops_inside_a_turn_when_the_money_is_spent(root):
     seen = turn("claude", root, script, bubblewrap=False, dollars=0.000001)
     assert len(seen["changes"]) < 3 and seen["outcomes"][0]["problem"]
     assert seen["states"][-1]["usage"]["cost"] >= 0.000001
+
+
+def test_what_claude_has_spent_in_earlier_turns_does_not_count_against_what_is_left(root):
+    script = [write("one.txt", "x"), "Done.", write("two.txt", "x"), "Done.", write("three.txt", "x"), "Done."]
+    one_turn = turn("claude", root, script[:2], bubblewrap=False)["states"][-1]["usage"]["cost"]
+    seen = turn("claude", root, script, bubblewrap=False, dollars=one_turn * 1.2, follow_ups=["More", "And more"])
+    assert [outcome["problem"] for outcome in seen["outcomes"]] == [""] * 3

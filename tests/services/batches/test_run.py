@@ -343,3 +343,13 @@ def test_a_revert_that_later_work_stands_in_the_way_of_names_that_work(phase):
     phase.plan(step(1), step(2, 1, files=["01-01.txt"])).does("01-02", f"{DO_IT}; echo changed > 01-01.txt")
     phase.run()
     assert "01-02 changed the same lines" in phase.command("runs", "revert", "01-01", expect=3).stderr
+
+
+def test_tasks_that_are_all_left_out_get_one_way_to_run_them_all(phase):
+    phase.plan(step(1), step(2), step(3))
+    for number in (1, 2, 3):
+        write_files(phase.root, {f"01-0{number}.txt": "begun\n"})
+        git(phase.root, "add", "-A")
+        git(phase.root, "commit", "-m", f"feat(01-0{number}): begin")
+    said = phase.run(expect=3).stderr
+    assert "gsd-tui run 01-01 01-02 01-03" in said and "commits of 01-02" not in said
