@@ -9,8 +9,16 @@ from gsd_tui.model.run_summary import RunState, RunSummary
 from gsd_tui.model.task import Task, TaskState
 
 
-def settled(project: Project, started: Collection[str] = (), runs: Mapping[str, RunSummary] | None = None) -> Project:
-    """`runs` holds each task's latest run by its key, and `started` the keys of those whose work has begun."""
+def settled(
+    project: Project,
+    started: Collection[str] = (),
+    runs: Mapping[str, RunSummary] | None = None,
+    unserved: Collection[str] = (),
+) -> Project:
+    """`runs` holds each task's latest run by its key, and `started` the keys of those whose work has begun.
+
+    `unserved` are the keys of those that are queued while no process is there to take them.
+    """
     named_by_jobs = {job.plan_id for job in project.jobs}
     unfinished = {
         task.id for phase in project.live_phases if phase.counts and not phase.claimed for task in phase.open_tasks
@@ -26,9 +34,15 @@ def settled(project: Project, started: Collection[str] = (), runs: Mapping[str, 
             others = {other for task in phase.tasks for other in task.depends_on} - {task.id for task in phase.tasks}
             holding |= {other: other for other in others & unfinished}
             tasks = tuple(_settled_task(task, holding, jobs, started) for task in phase.tasks)
+            tasks = tuple(_left_in_the_queue(task) if task.key in unserved else task for task in tasks)
             phase = replace(phase, tasks=tuple(_with_doubt(phase, task) for task in tasks))
         phases.append(phase)
     return replace(project, phases=tuple(phases))
+
+
+def _left_in_the_queue(task: Task) -> Task:
+    """One that waits for a dependency goes on when that lands. One that is ready is in nobody's hands."""
+    return replace(task, run=None) if task.is_ready else task
 
 
 def _with_doubt(phase: Phase, task: Task) -> Task:

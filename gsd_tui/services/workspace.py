@@ -9,6 +9,7 @@ from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.lifecycle import NewProject
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.project import Project
+from gsd_tui.model.run_summary import RunState
 from gsd_tui.model.states import settled
 from gsd_tui.services.run_index import RunIndex, read_run_index
 
@@ -42,6 +43,8 @@ class Workspace:
 
     def require_project(self) -> None:
         if not self.exists:
+            if (self.root / self.layout.folder).is_symlink():
+                raise SpecGap("missing Dalton project structure", f"{self.layout.folder} is a link that leads nowhere.")
             hint = f"Neither .planning/ nor planning/ is in {self.root} or above it."
             raise SpecGap("missing Dalton project structure", hint, Remedy("start a project", NewProject(), "n"))
 
@@ -50,7 +53,17 @@ class Workspace:
     ) -> Project:
         self.files.forget(changed or ())
         runs = runs or read_run_index(self.root)
-        return settled(self.layout.read(archived=archived, changed=changed), runs.started, runs.runs)
+        project = self.layout.read(archived=archived, changed=changed)
+        return settled(project, runs.started, runs.runs, self._unserved(runs))
+
+    def _unserved(self, runs: RunIndex) -> set[str]:
+        queued = {key for key, run in runs.runs.items() if run.state is RunState.QUEUED}
+        if not queued:
+            return queued
+        from gsd_tui.services.batch_index import read_batches
+
+        ended = (batch for batch in read_batches(self.root) if not batch.is_running)
+        return queued.intersection(task.key for batch in ended for task in batch.tasks)
 
     def commit(
         self,

@@ -23,6 +23,9 @@ _MOST_CONCERNS, _MOST_LOG_LINES = 8, 8
 
 def shown_run(board: RunBoard, task: Task) -> RunSummary | None:
     run = board.run_of(task.key)
+    # Only the project knows that a queued run waits for nothing, and that nobody will take it.
+    if run and run.state is RunState.QUEUED and not (task.run or board.runs.is_moving):
+        return None
     return run if run and _says_more(task, run) else None
 
 
@@ -59,7 +62,7 @@ def run_section(board: RunBoard, run: RunSummary, receipt: "Receipt | None") -> 
     if run.implementer != OWNER and run.attempts:
         blocks.append(paragraph((f"{run.implementer} · {counted(run.attempts, 'turn')}", "muted")))
         blocks.append(live_row(lambda width: fit([(spending([latest()]), "muted")], width)))
-    return section("Run", [*blocks, key_row(_keys(board, run))])
+    return section("Run", [*blocks, key_row(_keys(run))])
 
 
 def runs_of_phase(board: RunBoard, keys: Sequence[str]) -> list[Block]:
@@ -110,13 +113,12 @@ def _outcome(run: RunSummary, receipt: "Receipt") -> list[Block]:
     return blocks
 
 
-def _keys(board: RunBoard, run: RunSummary) -> list[tuple[str, str]]:
+def _keys(run: RunSummary) -> list[tuple[str, str]]:
     keys = [("D", "review it" if run.needs_owner else "see its diff")]
     if run.implementer != OWNER:
         keys.append(("5", "read the transcript"))
         keys += [("m", "write to the agent")] if run.state is not RunState.LANDED else []
-        is_left = run.state is RunState.STOPPED or (run.state is RunState.QUEUED and not board.runs.is_moving)
-        keys += [("R", "go on with it")] if run.phase and is_left else []
+        keys += [("R", "go on with it")] if run.phase and run.state is RunState.STOPPED else []
         keys += [("S", "stop it")] if is_at_work(run) or run.state is RunState.QUEUED else []
     elif run.state in (RunState.FAILED, RunState.STOPPED) and run.phase:
         keys += [("o", "edit its files"), ("r", "test it again")]

@@ -95,6 +95,7 @@ def test_a_task_that_another_tool_finishes_frees_the_rest_for_whoever_waits(phas
     phase.plan(step(1), step(2, 1)).does("01-01", "echo wrong > 01-01.txt")
     phase.run("--retries", "0", expect=1)
     write_files(phase.root, {f"{FOLDER}/01-01-SUMMARY.md": summary()})
+    assert "gsd-tui do-next-task" in phase.command("status").stdout
     assert "so it goes on" in phase.command("runs", "wait").stderr
     assert (phase.states["01-02"], phase.turns) == ("landed", ["01-01", "01-02"])
 
