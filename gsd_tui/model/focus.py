@@ -69,7 +69,7 @@ class Focus:
             return False
         if phase.key in self.overtaken or self._is_left_over(phase):
             return True
-        if self._frontier and order(self._frontier.id) > order(phase.id):
+        if project.has_results_beyond(phase):
             # STATE lingers on a phase that only wants closing while the next one is being built.
             return phase is not self.stated or (phase.is_built and not phase.needs_fixes)
         if self.stated and order(self.stated.id) > order(phase.id):

@@ -92,11 +92,11 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
     passed_over = {phase.key for phase in route.passed_over}
     for phase in project.phases:
         if phase.counts and not phase.second_folder:
-            found = [*_review_items(phase), *_claim_items(project, phase), *_task_items(project, phase)]
-            if not found and phase.key in passed_over:
+            found = [*_review_items(phase), *_claim_items(project, phase), *_task_items(project, route, phase)]
+            if all(item.leftover and item.kind is InboxKind.SETUP for item in found) and phase.key in passed_over:
                 found += _passed_over_items(project, route, phase)
             found += _artifact_items(phase.artifacts)
-            items += [item._replace(leftover=True) for item in found] if phase.shipped else found
+            items += [item._replace(leftover=True) for item in found] if _is_history(project, route, phase) else found
     kinds = list(InboxKind)
     # Of what can wait, the lists of small things come after the loose ends of the plan.
     return sorted(
@@ -108,6 +108,14 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
             order(item.phase or ""),
         ),
     )
+
+
+def _is_history(project: Project, route: Route, phase: Phase) -> bool:
+    """It has shipped, or it is a folder from before the roadmap's first phase that work has left behind."""
+    if phase.shipped or phase.roadmap_line or not any(phase is other for other in route.passed_over):
+        return phase.shipped
+    listed = [other for other in project.phases if other.roadmap_line]
+    return bool(listed) and order(phase.id) < order(listed[0].id)
 
 
 def _is_quick(run: RunSummary) -> bool:
@@ -221,7 +229,8 @@ def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
         message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
-        yield InboxItem(InboxKind.CONFLICT, phase.id, doubted[0].path, doubted[0].line, message, doubted[0].id)
+        item = InboxItem(InboxKind.CONFLICT, phase.id, doubted[0].path, doubted[0].line, message, doubted[0].id)
+        yield item._replace(leftover=doubted == phase.open_tasks and project.has_results_beyond(phase))
 
 
 def _only_lags_behind(project: Project, phase: Phase) -> bool:
@@ -233,14 +242,14 @@ def _only_lags_behind(project: Project, phase: Phase) -> bool:
     return any(order(other.id) > order(phase.id) and other.claimed for other in project.current_phases)
 
 
-def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
+def _task_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
     position = project.position
     stopped_here = position.at_checkpoint and position.stopped_phase == phase.id
     # A verification or a UAT since then has had the person's answer, or asks for it itself.
     stopped_here = stopped_here and not (
         phase.shipped or (phase.is_built and bool(phase.verification.path or phase.uat))
     )
-    is_behind = phase.claimed or bool(project.frontier and order(project.frontier.id) > order(phase.id))
+    is_at_hand = not project.has_results_beyond(phase) and (route.step is None or route.step.phase == phase.id)
     asked_for: set[str] = set()
     for task in phase.tasks:
         if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
@@ -256,10 +265,10 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
             yield InboxItem(InboxKind.BLOCKER, phase.id, task.summary_path or task.path, task.line, message, task.id)
-        elif not (is_behind or task.unrecorded) and (steps := [s for s in task.user_setup if s not in asked_for]):
+        elif not (phase.claimed or task.unrecorded) and (steps := [s for s in task.user_setup if s not in asked_for]):
             asked_for.update(steps)
             message = f"{task.id} needs you to set up {'; '.join(steps)}"
-            yield InboxItem(InboxKind.SETUP, phase.id, task.path, task.line, message, task.id)
+            yield InboxItem(InboxKind.SETUP, phase.id, task.path, task.line, message, task.id, not is_at_hand)
 
 
 def _only_wants_closing(project: Project, phase: Phase) -> bool:

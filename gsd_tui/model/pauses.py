@@ -35,7 +35,7 @@ def _has_gone_on(phase: Phase, handoff: Handoff) -> bool:
 def _is_the_work_at_hand(project: Project, phase: Phase, handoff: Handoff) -> bool:
     position = project.position
     has_turned = order(position.stopped_phase or "") > order(phase.id) and phase.is_built
-    if _lies_behind(project, phase) or (has_turned and is_newer(position.updated_at, handoff.written_at)):
+    if project.has_results_beyond(phase) or (has_turned and is_newer(position.updated_at, handoff.written_at)):
         return False
     if handoff.is_note:
         # A note stays on disk after its pause, so it needs the unfinished work that it speaks of.
@@ -49,7 +49,7 @@ def _is_the_newest_record(project: Project, phase: Phase | None, handoff: Handof
     latest = newest([position.updated_at, *(other.worked_at for other in project.phases)])
     if is_newer(latest, handoff.written_at) or handoff.committed_since:
         return False
-    if phase and _lies_behind(project, phase) and not is_newer(handoff.written_at, latest):
+    if phase and project.has_results_beyond(phase) and not is_newer(handoff.written_at, latest):
         return position.resume_file == handoff.path
     if phase and phase.awaits_a_person:
         return True
@@ -61,8 +61,3 @@ def _is_the_newest_record(project: Project, phase: Phase | None, handoff: Handof
     # One that names a phase which is nowhere has outlived its milestone.
     is_lost = phase is None and (handoff.phase or "")[:1].isdigit()
     return not is_lost and (handoff.written_at is not None or (phase is None and not project.has_shipped))
-
-
-def _lies_behind(project: Project, phase: Phase) -> bool:
-    frontier = project.frontier
-    return frontier is not None and order(frontier.id) > order(phase.id)

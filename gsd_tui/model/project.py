@@ -140,6 +140,9 @@ class Project:
         listed = [phase for phase in phases if phase.roadmap_line is not None]
         return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
 
+    def has_results_beyond(self, phase: Phase) -> bool:
+        return self.frontier is not None and order(self.frontier.id) > order(phase.id)
+
     @cached_property
     def verifies_phases(self) -> bool:
         return any(phase.verification.path for phase in self.phases)

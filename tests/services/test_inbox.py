@@ -137,6 +137,19 @@ def test_the_gaps_of_a_closed_phase_are_leftovers_once_their_fixes_are_done(tmp_
     assert len(read(tmp_path, BUILT | files).inbox) == count
 
 
+def test_a_folder_from_before_the_roadmaps_first_phase_needs_nobody(tmp_path):
+    later = {"phases/02-loans/02-01-PLAN.md": plan(), "phases/02-loans/02-01-SUMMARY.md": summary()}
+    files = {"ROADMAP.md": "### Phase 2: Loans\n", "STATE.md": state(2), f"{ONE}/01-UAT.md": uat("issue")}
+    found = read(tmp_path, BUILT | later | files)
+    assert (found.inbox, [item.kind for item in found.leftovers]) == ([], ["gaps"])
+
+
+def test_the_setup_of_a_later_phase_waits_its_turn(tmp_path):
+    keys = "user_setup:\n  - service: post\n    why: Reminders\n"
+    found = read(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(), "phases/02-loans/02-01-PLAN.md": plan(keys=keys)})
+    assert (found.inbox, [item.kind for item in found.leftovers]) == ([], ["setup"])
+
+
 def test_a_checkpoint_may_name_its_plan_in_words(tmp_path):
     stopped = state(more="Stopped at: Phase 1 Plan 01, paused at the checkpoint of task 4\n")
     assert [item.task for item in read(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(), "STATE.md": stopped}).inbox] == [

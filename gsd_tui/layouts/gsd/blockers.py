@@ -22,7 +22,7 @@ _PHASES_NAMED = deferred(
 _NOTHING = deferred(
     r"\W*(?:(?:none(?! of)|keine|aucun|nenhum|ningun[oa]|нет|없음|なし|n/a"
     r"|nothing(?= (?:block|yet|open|current|at|so)|\W*$)"
-    r"|no (?:\w+ ){0,2}(?:blockers?|concerns?))\b|暂?无(?!法)|$)",
+    r"|no (?:\S+ ){0,2}(?:blockers?|concerns?))\b|暂?无(?!法)|$)",
     re.I,
 )
 _SETTLED = deferred(

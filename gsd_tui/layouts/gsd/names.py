@@ -49,6 +49,9 @@ def folder_name(name: str, known_ids: Container[str] = ()) -> FolderName:
     match = _PREFIXED_FOLDER.fullmatch(bare)
     if not match or phase_id(match[1]) not in known_ids:
         match = _FOLDER.fullmatch(bare)
+    # A project code in lower case looks like any word, so the roadmap must have the number that follows it.
+    if not match and (coded := _FOLDER.fullmatch(rest)) and phase_id(coded[1]) in known_ids:
+        match = coded
     if not match:
         return FolderName(name, name)
     return FolderName(phase_id(match[1]), _as_title(match[2] or ""))

@@ -192,6 +192,11 @@ def test_an_empty_file_is_a_problem(tmp_path, name):
     assert [(problem.path, problem.message) for problem in problems] == [(f".planning/{name}", "is empty")]
 
 
+def test_a_project_code_in_lower_case_is_no_part_of_the_id(tmp_path):
+    found = read(tmp_path, {"phases/shed-02-loans/02-01-PLAN.md": plan(), "phases/fix-404-page/notes.md": "x"})
+    assert [(phase.id, len(phase.tasks)) for phase in found.project.phases] == [("1", 0), ("2", 1), ("fix-404-page", 0)]
+
+
 def test_a_paused_milestone_is_passed_over_once_a_later_one_has_shipped(tmp_path):
     text = "## v0.8 Photos (paused)\n- [ ] Phase 3: Upload\n## ✅ v1.0 Lending\n- [x] Phase 4: Loans\n"
     found = read(tmp_path, {"ROADMAP.md": text})
