@@ -52,28 +52,18 @@ class Retry(Action):
     agent: str | None = None
     allow: Sequence[str] = ()
     allow_all: bool = False
-    apply: bool = False
     archived: bool = False
     attest: str | None = None
     confirm: Sequence[str] = ()
-    discard: bool = False
     drop: Sequence[str] = ()
-    extend: bool = False
     file: str | None = None
-    fix: bool = False
     force: bool = False
-    gaps: bool = False
     go_on: bool = False
-    guidance: str | None = None
-    model: str | None = None
-    no_commit: bool = False
-    no_suite: bool = False
     note: str | None = None
     notes_only: bool = False
     permit: Sequence[str] = ()
     prior_work: bool = False
     test: Sequence[str] = ()
-    with_my_edits: bool = False
     yes: bool = False
 
 
