@@ -286,8 +286,9 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
         yield from () if is_unlisted else [item._replace(can_wait=True, leftover=True)]
     elif phase.state is PhaseState.EXECUTED:
         item = _roadmap_item(project, phase, InboxKind.VERIFICATION, "Its tasks are done; verification is still to do")
-        is_no_habit = project.frontier is not phase and not project.verifies_phases
-        yield item._replace(leftover=is_unlisted or is_no_habit)
+        # An owner who builds on regardless has decided. The audit before shipping names the phase again.
+        built_since = sum(other.has_results and order(other.id) > order(phase.id) for other in project.current_phases)
+        yield item._replace(leftover=is_unlisted or built_since > (1 if project.verifies_phases else 0))
     else:
         left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
         would_ship = route.step is not None and route.step.kind is StepKind.COMPLETE_MILESTONE

@@ -25,7 +25,7 @@ BOOKKEEPING = set(
     desc progress percent total completed complete executed executing execution planning planned ready not started
     pending none verifying verification verified execute awaiting next context gathered unknown archived shipped
     summary paused tbd the and for all yet gsd run deferred roadmap created done milestones requirements defining
-    approved spec discuss marked transitioned new start operator steps added with completion
+    approved spec discuss marked transitioned new start operator steps added with completion human needed
     """.split()  # noqa: SIM905
 )
 # Its labels and states, where a UAT file repeats or counts its tests.
@@ -171,6 +171,12 @@ def test_the_judgement_sees_a_lost_note_and_lets_a_status_go():
 def test_no_command_loses_a_word_of_a_real_project(tmp_path, name):
     found, writers = losses(copy_corpus(name, tmp_path))
     assert found == [] and len(writers) >= 5 and "quick" in writers
+
+
+def test_the_commands_that_run_something_write_and_lose_nothing(tmp_path):
+    shutil.copytree(REPOSITORY / "gsd_tui/demos/gsd-project/.planning", tmp_path / "project/.planning")
+    found, writers = losses(tmp_path / "project")
+    assert found == [] and writers >= {"do-next-task", "quick", "verify-phase"}
 
 
 def with_notes(text, notes):
