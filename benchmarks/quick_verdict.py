@@ -1,8 +1,8 @@
 """gsd-tui with the same verdicts from fewer test runs, for the fakes of `replay.py`.
 
-It leaves out the control once a finding holds the task: the control only adds findings, and none lifts a hold. And
-several fakes of one plan come to the same files once their edits of the tests are taken back, so a command runs only
-once on those. On the work itself, every command runs every time.
+Once a finding holds the task, it leaves out the experiments that follow: they only add findings, and none lifts a hold.
+And several fakes of one plan come to the same files once their edits of the tests are taken back, so a command runs
+only once on those. On the work itself, every command runs every time.
 """
 
 import hashlib
@@ -22,6 +22,9 @@ class UntilHeld(experiments._Experiments):
     @property
     def _is_held(self):
         return any(reason.holds for reason in self._findings)
+
+    def _changed_expectations(self, passed, whole):
+        return [] if self._is_held else super()._changed_expectations(passed, whole)
 
     def _differences(self, passed):
         return {} if self._is_held else super()._differences(passed)

@@ -82,7 +82,7 @@ class _Experiments:
                 return self._failure(*found)
             self._findings.append(found.reason)
         passed = [run for run in own if run.passed]
-        self._findings[:0] = changed_expectations(bench, self._tests, passed, whole)
+        self._findings[:0] = self._changed_expectations(passed, whole)
         differences = self._differences(passed)
         strongest = sorted(differences.values(), key=lambda it: (it.verdict is not ProofVerdict.PROVEN, it.is_weak))
         self._findings += [difference.reason for difference in strongest] or [self._without_a_failing_control(passed)]
@@ -139,6 +139,9 @@ class _Experiments:
         listed = [path for path in self._trial.listed if not path.startswith(f"{self._planning_folder}/")]
         changed = {test.path for test in self._tests}
         return bool(listed) and all(path in changed or is_test_file(path) for path in listed)
+
+    def _changed_expectations(self, passed: Sequence[Checked], whole: Sequence[Checked]) -> list[Reason]:
+        return changed_expectations(self._bench, self._tests, passed, whole)
 
     def _differences(self, passed: Sequence[Checked]) -> dict[str, control.Difference]:
         found = control.controls(self._bench, passed, self._tests)
