@@ -57,7 +57,7 @@ def overhead(count):
         whole, start_up, copying = medians(runs, lambda: task(large), lambda: task(small), copy)
     taken = f"task {whole:.2f} s, start-up {start_up:.2f} s, cp -a {copying:.2f} s"
     print(f"{count:,} files, median of {runs}: {taken}: {(whole - start_up) / copying:.2f}x", flush=True)
-    return whole - start_up
+    return whole - start_up, copying
 
 
 def main():
@@ -65,7 +65,8 @@ def main():
     counts = [int(word) for word in sys.argv[1:]] or [FILES]
     overheads = [overhead(count) for count in counts]
     if len(counts) > 1:
-        print(f"from {counts[0]:,} to {counts[-1]:,} files it grows {overheads[-1] / overheads[0]:.1f}x")
+        ours, copying = (last / first for first, last in zip(overheads[0], overheads[-1], strict=True))
+        print(f"from {counts[0]:,} to {counts[-1]:,} files it grows {ours:.1f}x (target 12x), and cp -a {copying:.1f}x")
 
 
 if __name__ == "__main__":
