@@ -96,7 +96,8 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
             if all(item.leftover and item.kind is InboxKind.SETUP for item in found) and phase.key in passed_over:
                 found += _passed_over_items(project, route, phase)
             found += _artifact_items(phase.artifacts)
-            items += [item._replace(leftover=True) for item in found] if _is_history(project, route, phase) else found
+            is_history = phase.shipped or (phase.key in passed_over and _predates_roadmap(project, phase))
+            items += [item._replace(leftover=True) for item in found] if is_history else found
     kinds = list(InboxKind)
     # Of what can wait, the lists of small things come after the loose ends of the plan.
     return sorted(
@@ -110,12 +111,8 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
     )
 
 
-def _is_history(project: Project, route: Route, phase: Phase) -> bool:
-    """It has shipped, or it is a folder from before the roadmap's first phase that work has left behind."""
-    if phase.shipped or phase.roadmap_line or not any(phase is other for other in route.passed_over):
-        return phase.shipped
-    listed = [other for other in project.phases if other.roadmap_line]
-    return bool(listed) and order(phase.id) < order(listed[0].id)
+def _predates_roadmap(project: Project, phase: Phase) -> bool:
+    return project.first_listed is not None and order(phase.id) < order(project.first_listed.id)
 
 
 def _is_quick(run: RunSummary) -> bool:
@@ -239,7 +236,8 @@ def _only_lags_behind(project: Project, phase: Phase) -> bool:
         return False
     if phase.has_gaps and (phase.open_tasks or phase.needs_fixes):
         return False
-    return any(order(other.id) > order(phase.id) and other.claimed for other in project.current_phases)
+    last_ticked = next((other for other in reversed(project.current_phases) if other.claimed), phase)
+    return order(last_ticked.id) > order(phase.id)
 
 
 def _task_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
@@ -286,13 +284,14 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
         yield from () if is_unlisted else [item._replace(can_wait=True, leftover=True)]
     elif phase.state is PhaseState.EXECUTED:
         item = _roadmap_item(project, phase, InboxKind.VERIFICATION, "Its tasks are done; verification is still to do")
-        # An owner who builds on regardless has decided. The audit before shipping names the phase again.
-        built_since = sum(other.has_results and order(other.id) > order(phase.id) for other in project.current_phases)
-        yield item._replace(leftover=is_unlisted or built_since > (1 if project.verifies_phases else 0))
+        is_no_habit = project.frontier is not phase and not project.verifies_phases
+        yield item._replace(leftover=is_unlisted or is_no_habit)
     else:
         left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
         would_ship = route.step is not None and route.step.kind is StepKind.COMPLETE_MILESTONE
-        is_owed = bool(phase.open_tasks) or (would_ship and not is_unlisted and phase in project.milestone_phases)
+        is_owed = bool(phase.open_tasks) or (
+            would_ship and not is_unlisted and phase.milestone in (project.milestone, None)
+        )
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")
         yield item._replace(can_wait=True, leftover=not is_owed)
 

@@ -140,6 +140,10 @@ class Project:
         listed = [phase for phase in phases if phase.roadmap_line is not None]
         return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
 
+    @cached_property
+    def first_listed(self) -> Phase | None:
+        return next((phase for phase in self.phases if phase.roadmap_line), None)
+
     def has_results_beyond(self, phase: Phase) -> bool:
         return self.frontier is not None and order(self.frontier.id) > order(phase.id)
 

@@ -157,6 +157,11 @@ def test_a_checkpoint_may_name_its_plan_in_words(tmp_path):
     ]
 
 
+def test_a_status_above_the_deferred_items_speaks_for_all(tmp_path):
+    text = "# Deferred\n\n**Status: resolved.** All were mended.\n\n## The build is slow\n\nText.\n"
+    assert read(tmp_path, {f"{ONE}/deferred-items.md": text}).inbox == []
+
+
 def test_the_parts_of_a_deferred_item_are_no_items(tmp_path):
     text = "## The build is slow\n\n**Status:** Open\n\n### Issue Description\n\nText.\n\n### Root Cause\n\nText.\n"
     assert (

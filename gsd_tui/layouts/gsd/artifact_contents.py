@@ -27,6 +27,7 @@ _MARKED_OVER = deferred(
     r"|status\W{1,8}(?:resolved|fixed|acknowledged))"
 )
 _CRITICAL = deferred(r"\W*(?:CR|BL)-\d+")
+_WHOLE_FILE_OVER = deferred(r"\W{0,4}status\W{1,6}(?:all )?(?:resolved|closed|fixed)\b", re.I)
 _PROVENANCE = deferred(r"(?:[\W\d]|from|found|discovered|during|in|phase|plan|task|execution){1,80}(?:\(.*)?", re.I)
 _WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
 
@@ -104,6 +105,8 @@ def deferred_items(text: str) -> Contents:
     headings = [h for h in document.headings if h.level > 1 and not re.fullmatch("deferred items", h.title, re.I)]
     if not headings:
         return Contents(findings=tuple(_open_entries(document, 0, len(document.lines))))
+    if any(_WHOLE_FILE_OVER.match(line) for line in document.prose[: headings[0].line]):
+        return Contents()
     findings: list[Finding] = []
     read_until = 0
     for heading, below in zip(headings, [*headings[1:], None], strict=True):

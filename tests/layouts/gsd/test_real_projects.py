@@ -19,7 +19,7 @@ EXPECTED = {
     "foglet-bbs": (
         "uat",
         "47",
-        {"uat:44", "uat:45", "verification:46", "verification:47", "conflict:43", "deferred:44", "deferred:46"},
+        {"uat:44", "uat:45", "verification:46", "verification:47", "deferred:44", "deferred:46"},
     ),
     "devflow": ("discuss", "43", {"conflict:42"}),
     "nemoclaw-governance": ("verify", "9", {"verification:6"}),
