@@ -49,7 +49,7 @@ def audited(change: Change, root: str, version: str) -> Audit:
     requirements = Requirements(change.read(path) or "")
     staying = of_other_phases(requirements, project, phases) | _of_other_milestones(requirements, project, version)
     findings = [finding for phase in counting for finding in _in_phase(project, phase)]
-    return Audit(project, phases, staying, [*findings, *_in_requirements(counting, requirements, staying, path)])
+    return Audit(project, phases, staying, [*findings, *_in_requirements(phases, requirements, staying, path)])
 
 
 def _of_other_milestones(requirements: Requirements, project: Project, version: str) -> set[str]:
@@ -86,10 +86,11 @@ def _in_requirements(
         for identifier in {*phase.requirements, *traced, *(name for task in phase.tasks for name in task.requirements)}:
             covering.setdefault(identifier, []).append(phase)
     for requirement in requirements.current:
-        owners = covering.get(requirement.id, [])
+        owners = [phase for phase in covering.get(requirement.id, []) if phase.counts]
         if requirement.id in staying:
             continue
         if requirement.ticked or (requirement.ticked is None and owners and all(map(is_finished, owners))):
             continue
-        lack = "is not ticked" if owners else "is covered by no phase"
+        unowned = "is covered only by a deferred phase" if requirement.id in covering else "is covered by no phase"
+        lack = "is not ticked" if owners else unowned
         yield Problem(path, requirement.line + 1, f"{requirement.id} {lack}: {shortened(requirement.text, 80)}")
