@@ -1,6 +1,7 @@
 """A step that we offer is never refused, and what `status` says never contradicts itself."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -97,6 +98,13 @@ def test_a_step_that_we_would_refuse_goes_to_the_users_agent(tmp_path, files, co
     found = json.loads(run_cli(gsd_project(tmp_path, files), "status", "--json").stdout)["next"]
     assert (found["command"], found["slash_command"]) == (None, command)
     assert f"To do it in your agent: {command}\n" in run_cli(tmp_path, "status").stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a link needs rights that Windows seldom gives")
+def test_so_does_a_step_that_would_write_through_a_link(tmp_path):
+    linked = gsd_project(tmp_path) / ".planning/ROADMAP.md"
+    linked.symlink_to(linked.rename(linked.with_name("plan.md")).name)
+    assert read_status(Workspace(tmp_path)).next.remedy.action == AskOwnAgent("/gsd-discuss-phase 1")
 
 
 @pytest.mark.external
