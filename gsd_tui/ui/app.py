@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 import sys
 
@@ -46,8 +47,19 @@ class GsdApp(BaseApp):
     def on_mount(self) -> None:
         """A terminal that is closed ends the app as `q` does, so that its commands end and the look is noted."""
         if sys.platform != "win32" and not self.is_headless:
-            for number in (signal.SIGHUP, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGTERM, self.exit)
+            signal.signal(signal.SIGHUP, lambda *_: self._hang_up(loop))
+
+    def _hang_up(self, loop: asyncio.AbstractEventLoop) -> None:
+        """At once, and not from the loop: a write to the closed terminal would end Textual's writer and hang us."""
+        with open(os.devnull, "wb") as nowhere:
+            for descriptor in (1, 2):
+                os.dup2(nowhere.fileno(), descriptor)
+        # The system sends this next, and Textual would answer by setting the terminal up again.
+        signal.signal(signal.SIGCONT, lambda *_: None)
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(self.exit)
 
     def on_app_blur(self) -> None:
         self.bench.state.write(self.bench.state.note_look)
