@@ -137,6 +137,9 @@ def run(now: Situation) -> Intent:
         ready = ready_tasks([now.phase]) if now.phase else []
         instead = f" {ready[0].id} can: select it." if ready else ""
         return refused(f"{task.id} cannot start: {task.reason or task.state}.{instead}")
+    if task.lacks_acceptance or now.status.project.is_read_only:
+        why = "does not say when it is done" if task.lacks_acceptance else "is in a project that is only read here"
+        return refused(f"{task.id} {why}. Take it to your own agent.")
     verb = "continue" if task.state is TaskState.IN_PROGRESS else "run"
     return Intent(f"{verb} {task.id}", RunTask(task.id))
 

@@ -40,6 +40,7 @@ def test_status_json_has_the_public_shape(tmp_path):
             "task": "01-01",
             "reason": "01-01 is ready: Write the app",
             "command": "gsd-tui do-next-task 01-01",
+            "slash_command": "/gsd-execute-phase 1",
         },
         "second": None,
         "last_activity": None,

@@ -138,7 +138,7 @@ def test_a_test_file_from_an_earlier_turn_stays_the_tasks_own(tmp_path):
 def test_another_command_starts_afresh_and_the_held_work_is_kept(tmp_path):
     run(project(tmp_path), "--exec", "echo bad > app.py; echo x > .env", "--yes", expect=4)
     result = run_command(tmp_path, "do-next-task", "--exec", "echo done >> app.py", "--yes")
-    aside = Path(re.search(r"set aside in (.*)\.", result.stderr)[1])
+    aside = Path(re.search(r"kept in (.*)\.", result.stderr)[1])
     assert ((aside / "app.py").read_text(), (tmp_path / "app.py").read_text()) == ("bad\n", "todo\ndone\n")
 
 

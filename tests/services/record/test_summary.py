@@ -104,7 +104,9 @@ def test_it_gives_the_verdict_each_criterion_the_graph_and_the_decisions(tmp_pat
 def test_a_last_message_stands_in_for_a_report(tmp_path):
     message = "Done!\n\nDeviation: I used a dict in place of the table.\n\n## Self-Check: FAILED"
     text = recorded(tmp_path / "shed", Evidence("claude", report=read_report(tmp_path / "none", message)))
-    assert "- The implementer reports: I used a dict in place of the table.\n" in text and f"```text\n{message}" in text
+    assert "- The implementer reports: I used a dict in place of the table.\n" in text
+    # GSD would take the heading for that of our own check.
+    assert f"```text\n{message.replace('## ', '')}" in text
     assert text.count("List the tools") == 1
 
 
