@@ -32,12 +32,12 @@ def commits_of(files: ProjectFiles, tasks: Sequence[Task], sub_repos: Iterable[s
     found: dict[str, list[Commit]] = {}
     for folder, since in by_folder.items():
         for task, commits in since.items():
-            if work := _holding_work(files.root / folder, task, _standing(commits)):
+            if work := _holding_work(files.root / folder, task, _unreverted(commits)):
                 found.setdefault(task.key, []).extend(commit._replace(repository=folder) for commit in work)
     return found
 
 
-def _sieve(tasks: Sequence[Task]) -> str:
+def _scope_regex(tasks: Sequence[Task]) -> str:
     """A pattern with which git drops most commits: the scope's first number must be that of a task or its phase."""
     numbers = {
         int(found[0]) for task in tasks for name in (task.id, task.phase) if (found := re.search(r"\d{1,9}", name))
@@ -51,7 +51,7 @@ def _named(repository: Path, tasks: Sequence[Task], *reach: str) -> dict[Task, l
     """Each task's commits and what reverts them, oldest first. A revert of its whole phase is among them."""
     if not tasks:
         return {}
-    history = git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_sieve(tasks)}", *reach, "--")
+    history = git_log.log(repository, "--no-merges", "--extended-regexp", f"--grep={_scope_regex(tasks)}", *reach, "--")
     by_scope: dict[str, list[Task]] = {}
     for task in tasks:
         for key in {scope_key(task.id), scope_key(f"{task.phase}-{task.number}")}:
@@ -94,17 +94,17 @@ def _written_at(files: ProjectFiles, task: Task) -> int:
     return int(min((time for time in times if time is not None), default=2**40))
 
 
-def _standing(commits: Sequence[Commit]) -> list[Commit]:
+def _unreverted(commits: Sequence[Commit]) -> list[Commit]:
     """GSD's undo takes a whole plan back with one `revert(03-02)`, and git's takes back the commit that it quotes."""
-    standing: list[Commit] = []
+    kept: list[Commit] = []
     for commit in commits:
         if quoted := _REVERT.fullmatch(commit.subject):
-            standing = [other for other in standing if other.subject != quoted[1]]
+            kept = [other for other in kept if other.subject != quoted[1]]
         elif commit.kind == "revert":
-            standing = []
+            kept = []
         else:
-            standing.append(commit)
-    return standing
+            kept.append(commit)
+    return kept
 
 
 def _holding_work(repository: Path, task: Task, commits: Sequence[Commit]) -> list[Commit]:

@@ -50,8 +50,7 @@ def parsed_report(text: str) -> ImplementerReport:
 
 def one_liner(document: Document) -> str:
     """The bold line that comes before the first section."""
-    end = next((heading.line for heading in document.headings if heading.level > 1), len(document.lines))
-    for line in document.prose[:end]:
+    for line in document.prose[: document.first_section_line]:
         if bold := _BOLD_LINE.match(line.strip()):
             is_label = bold[1].rstrip().endswith(":") or bold[2].startswith(":")
             if not is_label:
@@ -75,7 +74,7 @@ def _blocked(document: Document, keys: Frontmatter, issues: tuple[str, ...]) -> 
 
 
 def _flagged(document: Document) -> list[str]:
-    """What GSD's executor owns up to under headings of their own."""
+    """The shortcomings that GSD's executor lists under headings of their own."""
     titles = {"Known stub": "known stubs", "Threat": "threat flags", "Deferred": "deferred"}
     return [f"{label}: {text}" for label, title in titles.items() for text in _claims(_section(document, title))]
 

@@ -8,11 +8,18 @@ from gsd_tui.markdown.tables import Table, row_line
 from gsd_tui.model.text import printable
 
 
+def blank_above(document: Document, at: int) -> list[str]:
+    """The blank line, if one is needed, that parts lines inserted at `at` from the text above."""
+    return [""] if at and document.lines[at - 1].strip() else []
+
+
+def blank_below(document: Document, at: int) -> list[str]:
+    return [""] if at < len(document.lines) and document.lines[at].strip() else []
+
+
 def with_block(document: Document, at: int, lines: Sequence[str]) -> Document:
     """Inserts the lines, with a blank line on each side where there is none."""
-    above = [""] if at and document.lines[at - 1].strip() else []
-    below = [""] if at < len(document.lines) and document.lines[at].strip() else []
-    return document.inserted(at, [*above, *lines, *below])
+    return document.inserted(at, [*blank_above(document, at), *lines, *blank_below(document, at)])
 
 
 def with_section(document: Document, title: str, lines: Sequence[str]) -> Document:

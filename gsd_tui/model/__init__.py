@@ -1,1 +1,1 @@
-"""Frozen dataclasses and the pure rules on them."""
+"""Immutable values and the pure rules on them."""

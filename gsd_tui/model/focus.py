@@ -19,7 +19,6 @@ class Focus:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._frontier = project.frontier
-        self._lists_phases = any(phase.roadmap_line for phase in project.phases)
         self.stated = self._stated()
         # The keys of the phases whose milestone was put aside, and which later work has shipped beyond.
         self.overtaken = self._overtaken()
@@ -86,7 +85,7 @@ class Focus:
     def _is_left_over(self, phase: Phase) -> bool:
         """A folder that the roadmap no longer lists, and whose work is no newer than STATE, which does not name it."""
         position = self._project.position
-        is_unlisted = phase.roadmap_line is None and self._lists_phases
+        is_unlisted = phase.roadmap_line is None and self._project.first_listed is not None
         is_named = phase.id in (position.phase, position.stopped_phase)
         is_undated = phase.is_built and phase.worked_at is None and position.updated_at is not None
         return is_unlisted and not is_named and (is_undated or is_newer(position.updated_at, phase.worked_at))

@@ -116,13 +116,12 @@ def _predates_roadmap(project: Project, phase: Phase) -> bool:
 
 
 def _is_quick(run: RunSummary) -> bool:
-    """A run that the released format stored has no phase either, but has no title."""
+    """A run stored in the older format has no phase either. Only a quick task's has a title."""
     return run.needs_owner and bool(run.title)
 
 
 def _unreadable_item(problem: Problem, phase: str | None) -> InboxItem:
-    message = f"{problem.path.rpartition('/')[2]} {problem.message}"
-    return InboxItem(InboxKind.UNREADABLE, phase, problem.path, problem.line, message)
+    return InboxItem(InboxKind.UNREADABLE, phase, problem.path, problem.line, problem.in_words())
 
 
 def _handoff_items(project: Project) -> Iterator[InboxItem]:
@@ -150,7 +149,7 @@ def _job_item(project: Project, job: Job) -> InboxItem:
     else:
         message = f"Job {job.plan_id} is {job.status}" if job.is_under_way else f"Job {job.plan_id} ended: {job.status}"
     return InboxItem(
-        InboxKind.JOB, found[0].id if found else None, job.path, 1, message, job.plan_id, False, job.is_under_way
+        InboxKind.JOB, found[0].id if found else None, job.path, 1, message, job.plan_id, can_wait=job.is_under_way
     )
 
 
@@ -311,13 +310,12 @@ def _blocker_item(project: Project, route: Route, blocker: Blocker) -> InboxItem
     """One that names phases counts from when work reaches the first of them, until the last is finished."""
     named = [phase for spelling in blocker.phases if (phase := project.find_phase(spelling))]
     unfinished = [phase for phase in named if not phase.claimed and phase.state is not PhaseState.COMPLETE]
-    shipped = {milestone.version for milestone in project.milestones if milestone.shipped}
     if named:
         at_hand = project.find_phase(route.step.phase if route.step else None)
         horizon = (project.phase_after(at_hand) or at_hand) if at_hand else None
         leftover = not any(horizon is None or order(phase.id) <= order(horizon.id) for phase in unfinished)
     else:
-        leftover = project.has_shipped or bool(blocker.milestones and shipped.issuperset(blocker.milestones))
+        leftover = project.has_shipped or bool(blocker.milestones and project.shipped_versions >= {*blocker.milestones})
     phase_id = (unfinished or named)[0].id if named else None
     leftover = leftover or blocker.is_note
     return InboxItem(InboxKind.BLOCKER, phase_id, blocker.path, blocker.line, blocker.text, leftover=leftover)

@@ -11,7 +11,7 @@ from gsd_tui.model.focus import Focus
 from gsd_tui.model.ids import order
 from gsd_tui.model.jobs import JobStatus
 from gsd_tui.model.pauses import handoff_is_live
-from gsd_tui.model.phase import Phase, PhaseState, Verdict
+from gsd_tui.model.phase import Phase, PhaseState, Problem, Verdict
 from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.run_summary import OWNER
 from gsd_tui.model.selection import first_task, open_jobs, ready_tasks
@@ -60,8 +60,7 @@ def route(project: Project) -> Route:
         return Route(NextStep(StepKind.NEW_MILESTONE, f"{project.roadmap_path} is missing."))
     found = _through_the_phases(project)
     if project.unreadable:
-        path, _, message = project.unreadable[0]
-        return Route(None, found.passed_over, f"Repair {path} first: it {message}.")
+        return Route(None, found.passed_over, _repair_reason(project.unreadable[0]))
     if first := _resume_step(project, found.step) or _job_step(project):
         return Route(first, found.passed_over, second=found.step if first.kind is StepKind.RESUME else None)
     return found
@@ -109,7 +108,7 @@ def phase_step(project: Project, phase: Phase) -> NextStep | None:
         return NextStep(StepKind.VERIFY, f"{name} has had work since its verification found gaps.", phase.id)
     if phase.has_gaps:
         return NextStep(StepKind.FIX_GAPS, f"{name} has gaps to close.", phase.id)
-    if phase.has_open_uat or verdict is Verdict.HUMAN_NEEDED:
+    if phase.awaits_a_person:
         waiting = sum(test.is_open for test in phase.uat_tests)
         need = f"has {counted(waiting, 'open UAT test')}" if waiting else "needs a person to finish its verification"
         return NextStep(StepKind.UAT, f"{name} {need}.", phase.id)
@@ -136,8 +135,8 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
             return NextStep(StepKind.REVIEW, f"{task.id} is {task.run.state}: {why}", phase.id, task.id)
     free = [task for task in ready_tasks([phase]) if not task.is_with_agent]
     position = project.position
-    if at_rest := next((t for t in free if position.at_checkpoint and t.id == position.stopped_task), None):
-        return _run_step(at_rest, f"Work stopped at a checkpoint of {at_rest.id}.")
+    if stopped := next((t for t in free if position.at_checkpoint and t.id == position.stopped_task), None):
+        return _run_step(stopped, f"Work stopped at a checkpoint of {stopped.id}.")
     if not free:
         return None
     task = min(free, key=lambda task: (task.state is not TaskState.IN_PROGRESS, task.path != position.resume_file))
@@ -221,7 +220,7 @@ def _second_reading(
     just_left = [phase for phase in passed_over[-1:] if project.phase_after(phase) is project.find_phase(step.phase)]
     rivals = (
         focus.stated if any(phase is focus.stated for phase in later) else None,
-        *(phase for phase in just_left if phase.state is not PhaseState.COMPLETE and not _has_results(project, step)),
+        *(phase for phase in just_left if phase.state is not PhaseState.COMPLETE and not _is_built(project, step)),
         focus.just_ticked() if any(phase.verification.path for phase in project.current_phases) else None,
         *(phase for phase in later[:1] if closes and phase.tasks),
     )
@@ -231,7 +230,7 @@ def _second_reading(
     return next(filter(None, steps), None)
 
 
-def _has_results(project: Project, step: NextStep) -> bool:
+def _is_built(project: Project, step: NextStep) -> bool:
     phase = project.find_phase(step.phase)
     return phase is not None and phase.is_built
 
@@ -249,9 +248,13 @@ def _must_wait_for(held: Phase, step: NextStep) -> bool:
     return is_beyond and (bool(held.unreadable) or any(task.is_with_agent for task in held.open_tasks))
 
 
+def _repair_reason(problem: Problem) -> str:
+    return f"Repair {problem.path} first: it {problem.message}."
+
+
 def _idle_reason(phase: Phase) -> str:
     if phase.unreadable:
-        return f"Repair {phase.unreadable[0].path} first: it {phase.unreadable[0].message}."
+        return _repair_reason(phase.unreadable[0])
     if at_work := [task.id for task in phase.open_tasks if task.is_with_agent]:
         return f"Agents have {', '.join(at_work)} of phase {phase.id} in hand."
     first = min(phase.open_tasks, key=lambda task: (task.wave, task.is_ready))

@@ -18,6 +18,9 @@ class Problem(NamedTuple):
     line: int
     message: str
 
+    def in_words(self) -> str:
+        return f"{self.path.rpartition('/')[2]} {self.message}"
+
 
 class PhaseState(StrEnum):
     BACKLOG = "backlog"
@@ -196,7 +199,7 @@ class Phase:
         if self.claimed:
             if self.conflict:
                 return PhaseState.CONFLICT
-            verified = self.signed_off or self.verification.written is Verdict.PASSED
+            verified = self.signed_off or self.is_verified
             return PhaseState.COMPLETE if verified else PhaseState.DONE_UNVERIFIED
         if self.open_tasks and not (verdict is Verdict.PASSED and all(map(self.doubt_about, self.open_tasks))):
             begun = (TaskState.COMPLETED, TaskState.IN_PROGRESS, TaskState.WAITING)
@@ -216,13 +219,12 @@ class Phase:
         if self.shipped or self.signed_off or not self.claimed:
             return ""
         if self.unreadable:
-            return f"{self.unreadable[0].path.rpartition('/')[2]} {self.unreadable[0].message}"
+            return self.unreadable[0].in_words()
         if self.verification.written is Verdict.GAPS_FOUND:
             return "verification found gaps"
         is_checked = self.verification.written in (Verdict.PASSED, Verdict.HUMAN_NEEDED)
         if self.has_uat_gaps and not (self.uat_fixes_landed and is_checked):
             return "a UAT issue is unresolved"
-        covered = self.is_verified
-        if uncovered := [t.id for t in self.open_tasks if not t.ticked and (t.added_later or not covered)]:
+        if uncovered := [t.id for t in self.open_tasks if not t.ticked and (t.added_later or not self.is_verified)]:
             return f"{', '.join(uncovered)} {'is' if len(uncovered) == 1 else 'are'} still open"
         return ""

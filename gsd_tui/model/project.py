@@ -129,7 +129,7 @@ class Project:
     def intended_phases(self) -> list[Phase]:
         """The current phases, without an empty folder that the roadmap does not list."""
         phases = self.current_phases
-        if any(phase.roadmap_line for phase in self.phases):
+        if self.first_listed:
             return [phase for phase in phases if phase.roadmap_line or phase.has_begun]
         return [phase for phase in phases if phase.id[:1].isdigit() or phase.has_begun]
 
@@ -158,10 +158,14 @@ class Project:
         is_closing = len(built) > 1 and built[0].claimed
         return is_closing and not any(phase.verification.path for phase in built)
 
+    @property
+    def shipped_versions(self) -> set[str]:
+        return {milestone.version for milestone in self.milestones if milestone.shipped}
+
     @cached_property
     def has_shipped(self) -> bool:
         """Whether the last milestone is closed and no new one has begun."""
-        shipped = {milestone.version for milestone in self.milestones if milestone.shipped}
+        shipped = self.shipped_versions
         return not self.current_phases and bool(shipped) and self.milestone in (*shipped, None)
 
     def milestone_name(self, version: str) -> str:
@@ -190,7 +194,7 @@ class Project:
     @property
     def is_between_milestones(self) -> bool:
         """Phases that were added since the last one shipped may be under way all the same."""
-        return self.has_shipped or any(known.shipped for known in self.milestones if known.version == self.milestone)
+        return self.has_shipped or self.milestone in self.shipped_versions
 
     def may_work_in(self, phase_id: str) -> bool:
         """Whether a task of this phase may be taken now."""

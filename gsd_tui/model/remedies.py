@@ -81,7 +81,8 @@ def _can_run(project: Project, remedy: Remedy) -> bool:
 def _remedies(project: Project, item: InboxItem) -> list[Remedy]:
     if item.kind is InboxKind.HANDOFF:
         # A pause note stays, as a document, once work has been resumed.
-        discard = [] if project.handoff and project.handoff.is_note else [Remedy("discard it", Resume(True), "d")]
+        is_note = project.handoff and project.handoff.is_note
+        discard = [] if is_note else [Remedy("discard it", Resume(discard=True), "d")]
         return [Remedy("resume", Resume(), "r"), *discard] if handoff_is_live(project) else discard
     if item.artifact:
         return [finding_remedy(item.artifact, item.artifact.findings[0])] if item.artifact.fixable else []

@@ -62,7 +62,7 @@ class RunSummary(NamedTuple):
     question: QuestionKind | None = None
     doing: str = ""
     attempts: int = 0
-    # The time spent working and testing up to `updated_at`, in seconds since the epoch.
+    # The time spent working and testing up to `updated_at`, which is in seconds since the epoch.
     seconds: float = 0
     updated_at: float = 0
     tokens: int | None = None

@@ -26,14 +26,15 @@ def ready_tasks(phases: Iterable[Phase]) -> list[Task]:
 
 
 def first_task(project: Project) -> Task | None:
-    """For when the next step is no task: one that has a run, else the lowest that is ready."""
+    """For when the next step is no task: one that was started, else the lowest that is ready."""
     ready = ready_tasks(phase for phase in project.current_phases if not phase.claimed)
     ready += ready_tasks(phase for phase in project.current_phases if phase.claimed)
-    started = [task for phase in project.live_phases for task in phase.open_tasks if _has_a_run(task)]
+    started = [task for phase in project.live_phases for task in phase.open_tasks if _is_started(task)]
     return next(iter(started or ready), None)
 
 
-def _has_a_run(task: Task) -> bool:
+def _is_started(task: Task) -> bool:
+    """By a run or by its status. Commits alone do not count."""
     return task.state is TaskState.IN_PROGRESS and (task.run is not None or not task.commits)
 
 

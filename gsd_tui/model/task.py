@@ -73,7 +73,7 @@ class Task:
     def is_with_agent(self) -> bool:
         """Whether an agent is at work on it, or is about to be."""
         run = self.run
-        return run is not None and run.implementer != OWNER and (run.state.is_active or run.state is RunState.QUEUED)
+        return run is not None and run.implementer != OWNER and run.state.is_under_way
 
     @property
     def is_open(self) -> bool:

@@ -1,4 +1,4 @@
-"""Making text from a project safe to show."""
+"""Making text from a project safe to show, and putting counts and times into words."""
 
 import re
 

@@ -109,7 +109,7 @@ class TaskContext:
     source: str
     files: tuple[str, ...]
     admits: tuple[str, ...] = ()
-    # New tests, and the lockfile of a listed package file, need no leave.
+    # New tests, and the lockfile of a listed package file, need no permission.
     admits_companions: bool = False
     cut: int = 0
     route: str | None = None

@@ -19,7 +19,7 @@ from gsd_tui.layouts.dalton.task_edits import (
 )
 from gsd_tui.layouts.dalton.task_entry import TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
-from gsd_tui.markdown.blocks import with_section
+from gsd_tui.markdown.blocks import blank_below, with_section
 from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.markdown.lists import items, with_tick
@@ -48,8 +48,7 @@ def with_completion(text: str, path: str, task_id: str, evidence: Evidence, day:
     if record:
         holding = (found for found in file.document.sections(COMPLETED) if found.line < closed.table.end <= found.end)
         at = max([closed.table.end, *map(file.document.content_end, holding)])
-        below = [""] if at < len(file.document.lines) and file.document.lines[at].strip() else []
-        splices.append(Splice(at, at, ["", f"Record of {entry.id}:", *record, *below]))
+        splices.append(Splice(at, at, ["", f"Record of {entry.id}:", *record, *blank_below(file.document, at)]))
     return with_strays_apart(file.document.edited(splices))
 
 

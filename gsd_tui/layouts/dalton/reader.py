@@ -97,8 +97,8 @@ def _phase(reading: Reading, phase: Phase) -> Phase:
         return phase
     for line, message in sorted(file.problems):
         reading.report(phase.path, line + 1, message)
-    if is_placeholder(file.title) and not phase.archived:
-        reading.report(phase.path, 1, f"the title {file.title} is still the template's placeholder")
+    if not phase.archived:
+        _report_placeholder(reading, phase.path, 1, file.title)
     return with_file(phase, phase.path, file)
 
 
@@ -121,8 +121,13 @@ def _report_placeholders(reading: Reading, path: str, phases: Iterable[Phase]) -
     for phase in (phase for phase in phases if not phase.archived):
         titles = [(task.path, task.line, task.title) for task in phase.open_tasks]
         for where, line, title in [(path, phase.roadmap_line, phase.title), *titles]:
-            if line and is_placeholder(title):
-                reading.report(where, line, f"the title {title} is still the template's placeholder")
+            if line:
+                _report_placeholder(reading, where, line, title)
+
+
+def _report_placeholder(reading: Reading, path: str, line: int, title: str) -> None:
+    if is_placeholder(title):
+        reading.report(path, line, f"the title {title} is still the template's placeholder")
 
 
 def _report_shared_ids(reading: Reading, phases: Iterable[Phase]) -> None:

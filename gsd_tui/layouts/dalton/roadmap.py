@@ -107,7 +107,7 @@ class Roadmap:
 
     @property
     def title(self) -> str:
-        title = next((plain(heading.title) for heading in self.document.headings if heading.level == 1), "")
+        title = self.document.title
         if split_title(title) or _ROLE_HEADING.fullmatch(title):
             return ""
         return re.sub(r"^(?:project )?roadmap\b\W*|[\s:—–-]{1,3}roadmap$", "", title, flags=re.IGNORECASE)

@@ -6,6 +6,7 @@ from gsd_tui.layouts.dalton.names import ARCHIVE, FOLDER, PHASES, joined_title, 
 from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import TARGET, Pointer, Roadmap, Role, resolved, role_label, role_of
 from gsd_tui.layouts.dalton.spellings import says_nothing
+from gsd_tui.markdown.blocks import blank_above, blank_below
 from gsd_tui.markdown.document import Document, Heading, Splice
 from gsd_tui.markdown.inline import as_text, plain
 from gsd_tui.model.project import Project
@@ -76,7 +77,7 @@ def _with_role_headings(roadmap: Roadmap) -> str:
             at = next((present[later] for later in roles[index:] if later in present), end)
             added.setdefault(at, []).extend([f"## {role}", ""])
     for at, lines in added.items():
-        above = ["# Roadmap", ""] if not end else [""] if at and document.lines[at - 1].strip() else []
+        above = blank_above(document, at) if end else ["# Roadmap", ""]
         splices.append(Splice(at, at, above + (lines[:-1] if at == end else lines)))
     return document.edited(splices).text
 
@@ -111,8 +112,7 @@ class _Pointers:
             if freed := [at for at in body if at in removed]:
                 added[freed[0]] = entries
             elif entries:
-                is_followed = place.line + 1 < len(self.lines) and self.lines[place.line + 1].strip()
-                added[place.line + 1] = ["", *entries, *([""] if is_followed else [])]
+                added[place.line + 1] = ["", *entries, *blank_below(self.roadmap.document, place.line + 1)]
         splices = [Splice(at, at + (at in removed), added.get(at, [])) for at in removed | added.keys()]
         return self.roadmap.document.edited(splices).text
 
@@ -167,7 +167,7 @@ def _with_sections(roadmap: Roadmap, titles: dict[str, str]) -> str:
             added.setdefault(at, []).extend([f"### {joined_title(phase, as_text(title))}", ""])
     splices = []
     for at, lines in added.items():
-        above = [""] if at and document.lines[at - 1].strip() else []
+        above = blank_above(document, at)
         splices.append(Splice(at, at, above + (lines[:-1] if at == len(document.lines) else lines)))
     return document.edited(splices).text
 

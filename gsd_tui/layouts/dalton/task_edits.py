@@ -7,7 +7,7 @@ from gsd_tui.layouts.dalton.phase_file import Part, PhaseFile
 from gsd_tui.layouts.dalton.spellings import noted, priority_note, priority_spelling, says_nothing, status_spelling
 from gsd_tui.layouts.dalton.task_entry import Span, TaskEntry
 from gsd_tui.layouts.dalton.task_table import TaskTable
-from gsd_tui.markdown.blocks import with_block
+from gsd_tui.markdown.blocks import blank_above, file_text, with_block
 from gsd_tui.markdown.document import Document, Heading, Splice
 from gsd_tui.markdown.inline import as_cell, as_text
 from gsd_tui.markdown.lists import with_tick
@@ -27,7 +27,7 @@ def table_head(columns: list[str]) -> list[str]:
 def empty_phase(phase: str, title: str) -> str:
     lines = [f"# Phase {phase} – {as_text(title)}", "", "## Scope", "", "## Active Tasks", ""]
     lines += [*table_head(ACTIVE_COLUMNS), "", "## Completed ✓", "", *table_head(COMPLETED_COLUMNS)]
-    return "\n".join(lines) + "\n"
+    return file_text(lines)
 
 
 def unfinished_task(file: PhaseFile, path: str, task_id: str) -> TaskEntry:
@@ -102,9 +102,8 @@ def with_column(document: Document, tasks: TaskTable, title: str) -> Document:
 
 def anchored(file: PhaseFile) -> PhaseFile:
     """Details that belong to a row only by following it are given its id, before rows come or go."""
-    lines = file.document.lines
     splices = [
-        Splice(at, at, [*([""] if lines[at - 1].strip() else []), f"**Task {entry.id}**", ""])
+        Splice(at, at, [*blank_above(file.document, at), f"**Task {entry.id}**", ""])
         for at, entry in file.unanchored.items()
     ]
     return PhaseFile(file.document.edited(splices).text) if splices else file
@@ -114,9 +113,9 @@ def with_strays_apart(document: Document) -> str:
     """After a row is added to an `anchored` file, details that follow it were there first, and are no task's."""
     splices = []
     for at in PhaseFile(document.text).unanchored:
-        level = next((heading.level for heading in reversed(document.headings) if heading.line < at), 2)
+        level = above.level if (above := document.heading_above(at)) else 2
         heading = f"{'#' * min(level + 1, 6)} For the whole phase"
-        splices.append(Splice(at, at, [*([""] if document.lines[at - 1].strip() else []), heading, ""]))
+        splices.append(Splice(at, at, [*blank_above(document, at), heading, ""]))
     return document.edited(splices).text
 
 
@@ -175,7 +174,7 @@ def _with_new_item(
     file: PhaseFile, last: TaskEntry, task_id: str, title: str, acceptance: str, priority: Priority
 ) -> str:
     document = file.document
-    following = (heading for heading in document.headings if heading.line > last.line and 1 < heading.level < 3)
+    following = (heading for heading in document.headings if heading.line > last.line and heading.level == 2)
     end = next((heading.line for heading in following), len(document.lines))
     end = next((at for at in range(last.line, end) if file.part_at(at) in (Part.COMPLETED, Part.NO_TASKS)), end)
     at = document.content_end(Heading(2, "", last.line, end))

@@ -9,6 +9,7 @@ from gsd_tui.layouts.dalton.details import Label
 from gsd_tui.layouts.dalton.names import (
     ARCHIVE,
     CONTEXT,
+    DRAFTS,
     FOLDER,
     INDEX,
     MAP_TEMPLATE,
@@ -61,7 +62,7 @@ class DaltonTasks(TaskFormat):
             case Step.COMPLETE:
                 return Guard(step, writes=own_file)
             case Step.PLANNER:
-                return Guard(step, writes=(*own_file, f"{FOLDER}/.drafts/*"))
+                return Guard(step, writes=(*own_file, f"{DRAFTS}/*"))
         return Guard(step)
 
     def repair_roadmap(self, change: Change) -> None:

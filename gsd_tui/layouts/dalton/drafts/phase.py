@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gsd_tui.layouts.dalton.details import Label
-from gsd_tui.layouts.dalton.names import FOLDER, phase_path
+from gsd_tui.layouts.dalton.names import DRAFTS, phase_path
 from gsd_tui.layouts.dalton.phase_file import ACTIVE_TASKS, PhaseFile
 from gsd_tui.layouts.dalton.spellings import priority_in
 from gsd_tui.layouts.dalton.task_edits import empty_phase, next_task_id, with_new_task, with_priority
@@ -37,7 +37,7 @@ from gsd_tui.store.files import ProjectFiles
 class PhaseDraft(Subject):
     def __init__(self, project: Project, phase: Phase) -> None:
         self.name = f"the plan for phase {phase.id}"
-        self.draft_path = f"{FOLDER}/.drafts/phase_{phase.id}.md"
+        self.draft_path = f"{DRAFTS}/phase_{phase.id}.md"
         self.target = phase.path or phase_path(phase.id)
         self._project = project
         self._phase = replace(phase, path=self.target)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from gsd_tui.layouts.dalton.names import FOLDER, joined_title
+from gsd_tui.layouts.dalton.names import DRAFTS, joined_title
 from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
 from gsd_tui.layouts.dalton.roadmap_edits import as_label, known_titles, relinked
 from gsd_tui.layouts.dalton.tasks import DaltonTasks
 from gsd_tui.layouts.draft_format import Fault, Subject, new_phases, roadmap_faults, untitled_phase
 from gsd_tui.layouts.outline import Entry, read_guidance, same_words
+from gsd_tui.markdown.blocks import blank_below
 from gsd_tui.markdown.document import Splice
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.model.project import Project
@@ -20,12 +21,12 @@ from gsd_tui.store.guard import Guard
 
 class RoadmapDraft(Subject):
     name = "the roadmap"
-    draft_path = f"{FOLDER}/.drafts/roadmap_preview.md"
+    draft_path = f"{DRAFTS}/roadmap_preview.md"
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self.target = project.roadmap_path
-        self.guard = Guard(Step.PLANNER, writes=(self.target, f"{FOLDER}/.drafts/*"))
+        self.guard = Guard(Step.PLANNER, writes=(self.target, f"{DRAFTS}/*"))
 
     def compose(self, files: ProjectFiles, guidance: str) -> str:
         general, entries = read_guidance(guidance)
@@ -49,7 +50,7 @@ class RoadmapDraft(Subject):
             for label, name in (("acceptance", "Outcomes"), ("requirements", "Requirements")):
                 lines += ["", f"{name}:", *(f"- {as_text(value)}" for value in entry[label])] if entry[label] else []
         at = _end_of_sections(roadmap)
-        below = [""] if lines and at < len(document.lines) and document.lines[at].strip() else []
+        below = blank_below(document, at) if lines else []
         return document.inserted(at, [*lines, *below]).text
 
     def _phase_order(self, text: str) -> PhaseOrder:
