@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from gsd_tui.model.commits import Commit
-from gsd_tui.model.run_summary import OWNER, RunState, RunSummary
+from gsd_tui.model.run_summary import OWNER, RunSummary
 from gsd_tui.model.text import shortened
 
 

@@ -44,7 +44,7 @@ class Progress(NamedTuple):
 
 
 class Line(NamedTuple):
-    """With a `path`, the line is about that place, and the app can jump there. `tone` is good, warn, bad or title."""
+    """With a `path`, the app can jump to the place that it is about. `tone` is good, warn, bad, active or title."""
 
     text: str
     path: str | None = None

@@ -8,7 +8,7 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Task
-from gsd_tui.model.work import AntiPattern
+from gsd_tui.model.work import AntiPattern, TaskSpec
 from gsd_tui.services.dialog import NO, Dialog, Option, Question
 from gsd_tui.services.workspace import Workspace
 
@@ -26,6 +26,11 @@ def put_anti_patterns(dialog: Dialog, patterns: Sequence[AntiPattern]) -> None:
     if dialog.choose(question) != "y":
         message = f"blocking anti-pattern in {patterns[0].path}: {', '.join(found.name for found in patterns)}"
         raise SpecGap(message, body, Remedy("say that you have read this", Retry(acknowledge=True), "a"))
+
+
+def require_acceptance(task: Task, spec: TaskSpec) -> None:
+    if not spec.acceptance:
+        raise SpecGap(f"acceptance missing for {task.id}", f"Say in {task.path} what must hold when it is done.")
 
 
 def require_readable_jobs(project: Project) -> None:

@@ -60,7 +60,7 @@ def log_place(files: ProjectFiles, path: str) -> str:
 
 
 def _is_ours(files: ProjectFiles, path: str) -> bool:
-    """It is if we made it. The last release noted no such thing, but made the folder with a `.gitignore` of `*`."""
+    """It is if we made it. An older gsd-tui leaves no claim, and is known by the folder's `.gitignore` of `*`."""
     if not os.path.lexists(files.root / path):
         return not git.tracked_below(files.root, path)
     is_claimed = _claim(files, path).exists() or _in_released_folder(files)

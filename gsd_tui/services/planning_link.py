@@ -3,7 +3,7 @@
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.links import FollowLink
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.services.dialog import Dialog, Line, Option, Question
+from gsd_tui.services.dialog import NO, Dialog, Line, Option, Question
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store import links
 from gsd_tui.store.links import PlanningLink
@@ -21,7 +21,7 @@ def require_followed(workspace: Workspace, dialog: Dialog) -> bool:
     if link is None:
         return False
     title = f"{link.name} is a link to {link.target}"
-    if dialog.choose(Question(title, _WHAT_IT_MEANS, (Option("f", "Follow it from now on"), Option("n", "No")))) != "f":
+    if dialog.choose(Question(title, _WHAT_IT_MEANS, (Option("f", "Follow it from now on"), NO))) != "f":
         raise SpecGap(title, _WHAT_IT_MEANS, Remedy("follow it from now on", FollowLink(), "F"))
     links.follow(workspace.root, link)
     return True

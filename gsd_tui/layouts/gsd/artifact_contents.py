@@ -193,18 +193,22 @@ def _finding(heading: Heading) -> Finding:
     return Finding(plain(heading.title), heading.line + 1)
 
 
+def _first_line(document: Document, heading: Heading) -> str:
+    return next((line for line in document.prose[heading.line + 1 : heading.end] if line.strip()), "")
+
+
 def _deferred_entry(document: Document, heading: Heading) -> Finding:
     """A heading may only say when the entry was found, as in "From plan 03-02"."""
     title = plain(heading.title)
     if _PROVENANCE.fullmatch(title):
-        opening = next((line for line in document.prose[heading.line + 1 : heading.end] if line.strip()), "")
+        opening = _first_line(document, heading)
         title = f"{title}: {plain(opening).lstrip('-*+ ')}"
     return Finding(title, heading.line + 1)
 
 
 def _is_open(document: Document, heading: Heading) -> bool:
     said = field(document, "status|resolution|outcome", heading.line, heading.end)
-    opening = next((line for line in document.prose[heading.line + 1 : heading.end] if line.strip()), "")
+    opening = _first_line(document, heading)
     is_over = bool(said and _OVER.match(said.whole)) or _MARKED_OVER.search(plain(opening)[:40])
     return not (is_over or _MARKED_OVER.search(heading.title))
 

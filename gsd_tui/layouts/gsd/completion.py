@@ -30,7 +30,7 @@ def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence:
     spec = replace(plan.spec, provided=provided_to(change.files, phase, task))
     if phase.path:
         resolve_gaps(change, phase.path, listed(plan.frontmatter, "gap_ids"), name)
-    path = _summary_path(task)
+    path = summary.existing_or_new_path(task)
     text = file_text(summary.completed_summary(phase, task, spec, evidence, now, change.read(path) or ""))
     change.write(path, text)
     phase = record_plans(change, root, phase, f"Completed {name}")
@@ -56,7 +56,7 @@ def complete_plan(change: Change, root: str, phase: Phase, task: Task, evidence:
 def halt_plan(change: Change, root: str, phase: Phase, task: Task, reason: str) -> None:
     """A deliberate stop: neither the plan nor anything that depends on it runs."""
     phase, task = _still_open(change, root, phase, task)
-    path = _summary_path(task)
+    path = summary.existing_or_new_path(task)
     text = file_text(summary.halted_summary(phase, task, reason, datetime.now(UTC), change.read(path) or ""))
     change.write(path, text)
     record_plans(change, root, phase, f"Halted {task.path.rpartition('/')[2]}")
@@ -65,7 +65,7 @@ def halt_plan(change: Change, root: str, phase: Phase, task: Task, reason: str) 
 
 def reopen_plan(change: Change, root: str, phase: Phase, task: Task) -> None:
     """For a plan whose work has been taken back. Its summary goes, and what it ticked is open again."""
-    change.delete(_summary_path(task))
+    change.delete(summary.existing_or_new_path(task))
     edit_roadmap(change, root, lambda edit: edit.untick_plan(phase, task))
     record_plans(change, root, phase, f"Reverted {task.path.rpartition('/')[2]}")
     rewrite(
@@ -104,7 +104,3 @@ def _still_open(change: Change, root: str, phase: Phase, task: Task) -> tuple[Ph
     if found.state is TaskState.SKIPPED:
         raise SpecGap(f"task {task.id} is superseded", "Its plan says so. Nothing was written.")
     return phase, replace(found, title=task.title)
-
-
-def _summary_path(task: Task) -> str:
-    return task.summary_path or summary.summary_path(task)

@@ -10,6 +10,7 @@ from gsd_tui.model.paths import normalised
 from gsd_tui.model.text import shortened
 from gsd_tui.store.files import ProjectFiles
 
+_REPAIR = "Repair the file and try again."
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "1": True}
 _SWITCH_WORDS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -142,9 +143,9 @@ def _parsed(path: str, text: str) -> dict[str, Any]:
     try:
         data = json.loads(text.removeprefix("\ufeff").strip() or "{}")
     except (ValueError, RecursionError) as error:
-        raise UnreadableFile(path, f"not valid JSON: {error}", "Repair the file and try again.") from error
+        raise UnreadableFile(path, f"not valid JSON: {error}", _REPAIR) from error
     if not isinstance(data, dict):
-        raise UnreadableFile(path, "it should be an object", "Repair the file and try again.")
+        raise UnreadableFile(path, "it should be an object", _REPAIR)
     return data
 
 
@@ -157,4 +158,4 @@ def _as_switch(found: _Found) -> bool:
 
 def _fault(found: _Found, wanted: str) -> UnreadableFile:
     reason = f"{found.key} is {shortened(json.dumps(found.value), 60)}, but should be {wanted}"
-    return UnreadableFile(found.path, reason, "Repair the file and try again.")
+    return UnreadableFile(found.path, reason, _REPAIR)

@@ -10,7 +10,8 @@ from gsd_tui.markdown.tags import tags
 from gsd_tui.store.files import ProjectFiles
 
 _NUMBERED = re.compile(r"D-?\d+[a-z]?\b")
-_UNTRACKED = re.compile(r"\[(?:informational|folded|deferred)\]", re.IGNORECASE)
+DECISIONS_HEADING = r"(?:implementation |locked |key )?decisions"
+UNTRACKED_TAG = re.compile(r"\[(informational|folded|deferred)\]", re.IGNORECASE)
 
 
 class Decision(NamedTuple):
@@ -31,7 +32,7 @@ def located_decisions(text: str) -> list[Decision]:
     body = "\n".join(document.lines)
     if block := next(iter(tags(body, "decisions")), None):
         start, end = body.count("\n", 0, block.inner), body.count("\n", 0, block.end) + 1
-    elif section := document.section(r"(?:implementation |locked |key )?decisions"):
+    elif section := document.section(DECISIONS_HEADING):
         start, end = section.line, section.end
     else:
         return []
@@ -42,7 +43,7 @@ def located_decisions(text: str) -> list[Decision]:
     # What `discuss-phase` adds is always numbered, and must not hide the unnumbered decisions above it.
     added = next((heading.line for heading in document.sections(r"added \d{4}-") if heading.line > start), end)
     tracked = numbered if numbered and numbered[0].line < added else found
-    return [decision for decision in tracked if not _UNTRACKED.search(decision.text)]
+    return [decision for decision in tracked if not UNTRACKED_TAG.search(decision.text)]
 
 
 def decisions(text: str) -> list[str]:

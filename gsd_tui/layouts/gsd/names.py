@@ -10,6 +10,7 @@ from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, phase_id, without_project_
 from gsd_tui.model.patterns import deferred
 
 FOLDER = ".planning"
+PAUSE_NOTE = ".continue-here.md"
 _FOLDER = deferred(rf"(?:phase[-_ ]?)?({PHASE_ID})(?:[-_ .](.*))?", re.IGNORECASE | re.DOTALL)
 _PREFIXED_FOLDER = deferred(r"(\d+-\d+(?:\.\d+)*)(?:-(.*))?", re.DOTALL)
 _ARTIFACT = deferred(r"(?:(.*)[-_])?(PLAN|SUMMARY)(?:-(\d.*))?\.md", re.IGNORECASE | re.DOTALL)
@@ -20,7 +21,7 @@ _ARCHIVE = deferred(
     re.IGNORECASE,
 )
 _UAT = deferred(r"(?:.*-)?UAT(?:-.*)?\.md", re.IGNORECASE | re.DOTALL)
-# Chinese and Japanese have no spaces, so each character is a word. Wide ranges are slow to compile, so this waits.
+# Chinese and Japanese have no spaces, so each character is a word. Compiled on use, since wide ranges are slow.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{2,}"
 
 

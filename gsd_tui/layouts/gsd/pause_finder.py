@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from gsd_tui.layouts.gsd.handoff_file import read_handoff
 from gsd_tui.layouts.gsd.history_answers import from_history
-from gsd_tui.layouts.gsd.names import FOLDER, folder_name, is_pause_note
+from gsd_tui.layouts.gsd.names import FOLDER, PAUSE_NOTE, folder_name, is_pause_note
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.tags import tag_text
@@ -19,7 +19,6 @@ from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
 
 _BUILDS = deferred(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
-_TOP_NOTE = ".continue-here.md"
 # Where GSD leaves the note of work that belongs to no phase.
 _SIDE_WORK = ("spikes", "sketches", "deliberations")
 
@@ -56,8 +55,8 @@ def _handoff_file(reading: Reading, root: str, project: Project) -> Handoff | No
 
 def _other_notes(reading: Reading, root: str) -> Iterator[str]:
     # A step that may read only the planning folder has no use for a pause.
-    if reading.files.guard is None and reading.files.exists(_TOP_NOTE):
-        yield _TOP_NOTE
+    if reading.files.guard is None and reading.files.exists(PAUSE_NOTE):
+        yield PAUSE_NOTE
     for base in dict.fromkeys((root, FOLDER)):
         entries = reading.entries(base)
         for side in (entry for entry in list(entries) if entry.is_folder and entry.name in _SIDE_WORK):

@@ -225,8 +225,8 @@ class PhaseIndex:
     def _first_open(self) -> OrderKey:
         """Once all have shipped, the last: shipping brings no older folder back to life."""
         entries = [entry for entry in self._roadmap.phases if not is_backlog(entry.id)]
-        is_open = self._records.open
-        unshipped = (order(e.id) for e in entries if not e.shipped or (is_open and e.milestone == is_open))
+        version = self._records.open
+        unshipped = (order(e.id) for e in entries if not e.shipped or (version and e.milestone == version))
         return min(unshipped, default=order(entries[-1].id) if entries else ())
 
     @cached_property

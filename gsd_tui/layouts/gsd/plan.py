@@ -35,7 +35,7 @@ class Plan:
     def __init__(self, text: str) -> None:
         self.document = Document(text)
         self.frontmatter = frontmatter(self.document)
-        self._body = "\n".join(self.document.lines[self.document.body_start :])
+        self.body = "\n".join(self.document.lines[self.document.body_start :])
         self._must_haves = self.frontmatter.nested("must_haves")
 
     @property
@@ -44,33 +44,33 @@ class Plan:
 
     @cached_property
     def spec(self) -> TaskSpec:
-        blocks = tags(self._body, "task") or tags(self._body, "feature")
+        blocks = tags(self.body, "task") or tags(self.body, "feature")
         parts = tuple(map(_part, blocks))
         named = [path for part in parts for path in part.files]
-        outside = _without(self._body, blocks)
+        outside = _without(self.body, blocks)
         first, *others = parts or tuple(self._headed_parts()) or (self._whole_part(),)
         # A precondition of the whole plan is due before its first piece.
         first = first._replace(precondition=f"{_precondition(outside)} {first.precondition}".strip())
         return TaskSpec(
-            acceptance=_acceptance(self._body) or tuple(self.truths or self._criteria_of_the_whole()),
-            objective=tag_text(self._body, "objective") or self._section("objective|goal$"),
+            acceptance=_acceptance(self.body) or tuple(self.truths or self._criteria_of_the_whole()),
+            objective=tag_text(self.body, "objective") or self._section("objective|goal$"),
             files=tuple(dict.fromkeys([*listed_files(self.frontmatter), *named])),
-            deletes=tuple(deleted_files(self.frontmatter, self._body)),
+            deletes=tuple(deleted_files(self.frontmatter, self.body)),
             parts=(first, *others),
-            verification=tag_text(self._body, "verification"),
+            verification=tag_text(self.body, "verification"),
             truths=tuple(self.truths),
-            success_criteria=tuple(_statements(tag_text(self._body, "success_criteria"))),
+            success_criteria=tuple(_statements(tag_text(self.body, "success_criteria"))),
             must_haves=must_haves(self.frontmatter),
             kind=self.frontmatter.text("type").lower(),
             references=tuple(dict.fromkeys(_references(outside))),
-            interfaces="\n\n".join(tag.text for tag in tags(self._body, "interfaces")),
-            mitigations=tuple(_mitigations(tag_text(self._body, "threat_model"))),
+            interfaces="\n\n".join(tag.text for tag in tags(self.body, "interfaces")),
+            mitigations=tuple(_mitigations(tag_text(self.body, "threat_model"))),
             user_setup=tuple(user_setup(self.frontmatter)),
         )
 
     def _criteria_of_the_whole(self) -> list[str]:
         """For a plan whose tasks state none."""
-        texts = [tag_text(self._body, name) for name in ("truths", "must_haves", "success_criteria")]
+        texts = [tag_text(self.body, name) for name in ("truths", "must_haves", "success_criteria")]
         texts += [self._section(title) for title in ("must.?haves", "acceptance", "success", "done", "verification")]
         return _statements(next(filter(None, texts), ""))
 
@@ -89,7 +89,7 @@ class Plan:
             yield Part(plain(heading.title), body, _commands(body), _check(body))
 
     def _whole_part(self) -> Part:
-        return Part("The plan", self._body.strip(), _commands(self._body), _check(self._body))
+        return Part("The plan", self.body.strip(), _commands(self.body), _check(self.body))
 
 
 def _part(block: Tag) -> Part:

@@ -138,7 +138,7 @@ class GsdTasks(TaskFormat):
         return commit_policy(read_config(files, self._root), project, phase, task)
 
     def name_commits(self, change: Change, task: Task, commits: Sequence[Commit]) -> None:
-        path = task.summary_path or summary.summary_path(task)
+        path = summary.existing_or_new_path(task)
         # A summary that changes makes the verification beside it stale.
         if not any(entry.name.endswith("VERIFICATION.md") for entry in change.files.entries(path.rpartition("/")[0])):
             rewrite(change, path, lambda text: summary.with_commits(text, commits), ours=[summary.NO_COMMIT])
@@ -146,7 +146,7 @@ class GsdTasks(TaskFormat):
             quick.name_commit_in_row(change, self._root, task, commits[-1])
 
     def result(self, files: ProjectFiles, task: Task) -> TaskResult:
-        return files.parsed(task.summary_path or summary.summary_path(task), task_result) or TaskResult()
+        return files.parsed(summary.existing_or_new_path(task), task_result) or TaskResult()
 
     def completed_on(self, files: ProjectFiles, task: Task) -> date | None:
         return files.parsed(task.summary_path, completion_date) if task.summary_path else None

@@ -20,6 +20,8 @@ _TEST_HEADING = deferred(
 _ITEM_FIELD = deferred(r"([-*] +| +)(?:\*\*)?([A-Za-z_][\w-]*):(?:\*\*)?(?:[ \t]+|$)")
 _FIRST_WORD = deferred(r"[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*([\w-]*)")
 NAME_LENGTH = 80
+# In the order in which they are written.
+KEYS_AFTER_RESULT = ("reported", "severity", "blocked_by", "reason")
 _AS_IN_A_TEST = {"truth": "expected", "reason": "reported", "severity": "severity"}
 _OUTCOMES = {
     "pass": Outcome.PASS,
@@ -130,7 +132,7 @@ class UatFile:
         return max([len(self.blocks), *numbers]) + 1
 
     def items(self, section: str) -> list[Item]:
-        found = self.document.section(rf"(?:{section})\W*(?:\(.*\))?$")
+        found = self.document.titled(section)
         if found is None:
             return []
         prose = self.document.prose
@@ -220,8 +222,8 @@ def outcome_of(result: str) -> Outcome:
     word = None if result.startswith("[ ]") else _FIRST_WORD.match(result)
     found = _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
     # A pass may tell how the test went before its fix.
-    standing = _NO_RESERVATION.sub("", _FIX.split(result)[-1]) if found is Outcome.PASS else ""
-    return Outcome.UNKNOWN if _RESERVATION.search(standing) else found
+    since_fix = _NO_RESERVATION.sub("", _FIX.split(result)[-1]) if found is Outcome.PASS else ""
+    return Outcome.UNKNOWN if _RESERVATION.search(since_fix) else found
 
 
 def uat_tests(text: str) -> tuple[UatTest, ...]:

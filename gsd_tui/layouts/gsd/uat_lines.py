@@ -83,9 +83,13 @@ class UatDocument(Document):
         parts = (lines[start:end] for start, end in pairwise([0, *cuts, len(lines)]))
         return [line for part in parts if part for line in Document("\n".join(part) + "\n").prose]
 
+    def titled(self, pattern: str) -> Heading | None:
+        """The section with just this title, which a note in brackets may follow."""
+        return self.section(rf"(?:{pattern})\W*(?:\(.*\))?$")
+
     def part(self, pattern: str) -> Heading | None:
-        """A section with just this title, up to the next heading of any level and without its trailing blank lines."""
-        found = self.section(rf"(?:{pattern})\W*(?:\(.*\))?$")
+        """Like `titled`, but only up to the next heading of any level and without its trailing blank lines."""
+        found = self.titled(pattern)
         if found is None:
             return None
         end = next((heading.line for heading in self.headings if heading.line > found.line), len(self.lines))

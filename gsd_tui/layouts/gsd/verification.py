@@ -16,6 +16,8 @@ from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.store.files import ProjectFiles, encode
 from gsd_tui.store.stamps import NO_STAMP, stamp_of
 
+# Only a report that we wrote has this key.
+REPORT_DIGEST = "report_digest"
 _WRITTEN = (Verdict.PASSED, Verdict.GAPS_FOUND, Verdict.HUMAN_NEEDED)
 
 

@@ -1,8 +1,7 @@
 """Verifying a phase whose tasks have all landed, with the answers of the sheet and nobody to ask."""
 
 import threading
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from gsd_tui.model.batch import Batch
 from gsd_tui.model.command import ProjectCommand
@@ -10,19 +9,18 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.model.phase import Verdict
 from gsd_tui.services.batches.folder import Approvals, BatchFolder
 from gsd_tui.services.batches.progress import BatchProgress
-from gsd_tui.services.dialog import Approval, Confirmation, Event, Marker, Prompt, Question
+from gsd_tui.services.dialog import Approval, Event, Marker, Relay
 from gsd_tui.services.runs.folder import test_lock
 from gsd_tui.services.verify.flow import verify_phase
 from gsd_tui.services.workspace import Workspace
 
 
-class _SheetDialog:
+class _SheetDialog(Relay):
     """It approves the commands that the sheet did, and answers nothing else."""
 
-    attended = True
-
     def __init__(self, approvals: Approvals, cancel: threading.Event) -> None:
-        self.cancel = cancel
+        super().__init__(None, cancel)
+        self.attended = True
         self.marker = ""
         self._approvals = approvals
 
@@ -36,21 +34,6 @@ class _SheetDialog:
             approved.get(offer.command.digest, offer.command if yes and not offer.optional else None)
             for offer in approval.offers
         ]
-
-    def choose(self, question: Question) -> None:
-        return None
-
-    def confirm(self, confirmation: Confirmation) -> bool:
-        return True
-
-    def ask(self, prompt: Prompt) -> None:
-        return None
-
-    def edit(self, path: Path, line: int = 1) -> None:
-        """There is no terminal."""
-
-    def hand_over(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-        """There is no terminal."""
 
 
 def _is_verified_already(workspace: Workspace, batch: Batch, phase: str) -> bool:

@@ -103,6 +103,7 @@ class BatchFolder:
 
     @property
     def _has_lost_its_follower(self) -> bool:
+        """A follower that ends in order removes the file before its lock goes, so the file is looked at again."""
         tied = self._follower / "tied"
         return tied.exists() and not is_owned(self._follower) and tied.exists()
 

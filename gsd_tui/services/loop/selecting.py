@@ -17,7 +17,7 @@ from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.states import settled
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.work import AntiPattern, Step, TaskSpec
-from gsd_tui.services.gates import put_anti_patterns, require_no_job, require_readable_jobs
+from gsd_tui.services.gates import put_anti_patterns, require_acceptance, require_no_job, require_readable_jobs
 from gsd_tui.services.jobs.held import JobUnderWay
 from gsd_tui.services.loop.markers import MarkingDialog
 from gsd_tui.services.run_index import read_run_index, run_folder
@@ -64,9 +64,7 @@ class Selector:
         with dialog.step(Step.SELECTOR):
             task = _named_task(project, phase, wanted, self.request.force) if wanted else _first_task(project, phase)
             spec = layout.spec(files, phase, task)
-            if not spec.acceptance:
-                hint = f"Say in {task.path} what must hold when it is done."
-                raise SpecGap(f"acceptance missing for {task.id}", hint)
+            require_acceptance(task, spec)
             dialog.task = task.id
             dialog.tell(Selected(task.short_title))
         patterns = layout.anti_patterns(files, phase)

@@ -19,7 +19,7 @@ from gsd_tui.services.runs.assignment import Assignment, step_files
 from gsd_tui.services.runs.audience import Audience
 from gsd_tui.services.runs.cache import cache_for, task_lock, write_cache
 from gsd_tui.services.runs.events import append_event
-from gsd_tui.services.runs.file_rules import counted
+from gsd_tui.services.runs.file_rules import counted_paths
 from gsd_tui.services.runs.folder import (
     RunOwned,
     clear_folder,
@@ -181,7 +181,7 @@ def _steps(run: Run) -> None:
                 raise Cancelled("the run was stopped")
             with run.step(Step.IMPLEMENT):
                 work = implementing.implement(run)
-                run.tell(Changed(len(counted(run, work))))
+                run.tell(Changed(len(counted_paths(run, work))))
             with run.step(Step.TEST):
                 work, attestation = testing.test(run, work)
             cache = cache_for(run.task, run.spec, run.context, run.scope.only).model_copy(update={"VERIFY_OK": True})

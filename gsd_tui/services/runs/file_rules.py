@@ -104,7 +104,7 @@ def by_hand(run: Run, work: Work) -> list[str]:
     return sorted({*since, *work.only(turns.by_hand).paths})
 
 
-def counted(run: Run, work: Work) -> list[str]:
+def counted_paths(run: Run, work: Work) -> list[str]:
     """The paths that show that something was done. An ignored file or a log does not, unless the task names it."""
     paths = [change.path for change in work if is_listed(run.context, change.path) or not _is_beside(run, change)]
     return sorted({*paths, *run.scope.prior_work})

@@ -16,7 +16,7 @@ from gsd_tui.services.record.brief import with_failure
 from gsd_tui.services.runs import strays, turns
 from gsd_tui.services.runs.beginning import begin, count_prior_work, uncommitted_work
 from gsd_tui.services.runs.checkpoints import is_review, keep_matching_answers, put_checkpoint, put_preconditions
-from gsd_tui.services.runs.file_rules import counted, task_work
+from gsd_tui.services.runs.file_rules import counted_paths, task_work
 from gsd_tui.services.runs.questions import owners_turn
 from gsd_tui.services.runs.run import Parked, Run, StartOver
 from gsd_tui.services.runs.taking import hand_to_owner, take_into_project
@@ -82,7 +82,7 @@ def _try_again(run: Run) -> None:
         return
     elif failure:
         run.record.turns.follow_ups.append(with_failure("", failure.tail).strip())
-    elif last and _needs_change(run) and not run.has_answer and not counted(run, task_work(run)):
+    elif last and _needs_change(run) and not run.has_answer and not counted_paths(run, task_work(run)):
         last.outcome = None
 
 
@@ -139,7 +139,7 @@ def _require_sound_turn(run: Run, work: Work, *, is_last: bool) -> None:
     last = run.record.turns.last
     if not (run.trees.copy and last and last.outcome):
         return
-    has_work = bool(counted(run, work))
+    has_work = bool(counted_paths(run, work))
     if not last.outcome.finished and not (has_work and is_last):
         is_passing = last.outcome.ending is TurnEnding.UNAVAILABLE
         run.enter(
@@ -177,7 +177,7 @@ def _needs_change(run: Run) -> bool:
 
 
 def _with_some_change(run: Run, work: Work) -> Work:
-    if counted(run, work) or not _needs_change(run):
+    if counted_paths(run, work) or not _needs_change(run):
         return work
     by_hand = run.trees.copy is None
     # Whoever attests the task says that its work is done, and git shows which work that is.

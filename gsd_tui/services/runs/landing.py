@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from datetime import date
 
 import filelock
@@ -82,8 +81,7 @@ def _write(run: Run, work: Work, evidence: Evidence) -> None:
         stage(change, writing)
         note_completion(workspace, phase, task, work, write_record(workspace, change, phase, task, evidence))
 
-    guard = step_guard(workspace, Step.COMPLETE, phase)
-    guard = replace(guard, writes=(*guard.writes, *writing.paths))
+    guard = step_guard(workspace, Step.COMPLETE, phase, tuple(writing.paths))
     try:
         workspace.commit(f"complete {task.id}", build, guard=guard, group=run.record.id)
     except GsdError as error:
@@ -102,9 +100,9 @@ def finish(run: Run) -> None:
         run.trees.hand_on_packages()
     refusal = None
     if record.policy.commit:
-        digests = [offered for offered, command in record.policy.approved.items() if command]
+        consent = Consent(record.policy.yes, record.policy.approved_digests)
         try:
-            commits = commit_completed(run.workspace, run.dialog, run.task, Consent(record.policy.yes, digests))
+            commits = commit_completed(run.workspace, run.dialog, run.task, consent)
             record.ending.commits += [f"{commit.short} {commit.subject}" for commit in commits]
         except GsdError as error:
             refusal = error

@@ -43,6 +43,10 @@ class Policy:
     def has_implementer(self) -> bool:
         return bool(self.agent or self.command)
 
+    @property
+    def approved_digests(self) -> list[str]:
+        return [digest for digest, command in self.approved.items() if command]
+
     def with_implementer_of(self, other: "Policy") -> "Policy":
         who = replace(self, agent=other.agent, command=other.command)
         return replace(who, model=other.model, effort=other.effort, permit=other.permit, patience=other.patience)

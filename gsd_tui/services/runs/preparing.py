@@ -8,6 +8,7 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.model.work import Step, TaskContext, TaskSpec
 from gsd_tui.services.dialog import Hint
+from gsd_tui.services.gates import require_acceptance
 from gsd_tui.services.own_files import cache_path
 from gsd_tui.services.run_index import run_folder
 from gsd_tui.services.runs.assignment import Assignment, step_files
@@ -74,8 +75,7 @@ def current_assignment(workspace: Workspace, record: RunRecord) -> Assignment:
         raise SpecGap(f"task {record.task.id} is not in the project", hint)
     phase, task = found
     spec = layout.spec(step_files(workspace, Step.LOADER, phase), phase, task)
-    if not spec.acceptance:
-        raise SpecGap(f"acceptance missing for {task.id}", f"Say in {task.path} what must hold when it is done.")
+    require_acceptance(task, spec)
     return prepare(workspace, lambda _: None, phase, task, spec, only)
 
 

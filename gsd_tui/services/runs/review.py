@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from gsd_tui.model.actions import ASK, Remedy, Retry
@@ -81,14 +80,13 @@ def _go_on(workspace: Workspace, dialog: Dialog, summary: RunSummary, given: Giv
     try:
         engine.go_on(workspace, summary.key, Audience(dialog.cancel, dialog, given=given, defers_turns=defers_turns))
     except GsdError as error:
-        error.remedies = tuple(_without_options_of_a_task(summary, error.remedies))
+        error.remedies = tuple(_with_attestation_as_note(summary, error.remedies))
         raise
     if read_summary(run_folder(workspace.root, summary.key)).state is RunState.QUEUED:
         dialog.emit(Line(f"{summary.task} is queued for its implementer's next turn."))
 
 
-def _without_options_of_a_task(summary: RunSummary, remedies: Sequence[Remedy]) -> Iterator[Remedy]:
-    """An attestation is this command's note."""
+def _with_attestation_as_note(summary: RunSummary, remedies: Sequence[Remedy]) -> Iterator[Remedy]:
     for remedy in remedies:
         is_attestation = isinstance(remedy.action, Retry) and remedy.action.attest is not None
         yield remedy._replace(action=AcceptRun(summary.task, note=ASK)) if is_attestation else remedy
@@ -250,8 +248,8 @@ def _write_revert(run: Run, dialog: Dialog, undoing: Work) -> list[FileEdit]:
     body = " ".join(["The task will be open again.", *_dependents(run)])
     if not dialog.confirm(Confirmation(f"Revert {task.id}", "Revert it", body, diff)):
         raise Cancelled("nothing was written")
-    guard = step_guard(workspace, Step.COMPLETE, run.phase)
-    return workspace.commit(f"revert {task.id}", build, guard=replace(guard, writes=(*guard.writes, *undoing.paths)))
+    guard = step_guard(workspace, Step.COMPLETE, run.phase, tuple(undoing.paths))
+    return workspace.commit(f"revert {task.id}", build, guard=guard)
 
 
 def _dependents(run: Run) -> list[str]:
@@ -261,8 +259,7 @@ def _dependents(run: Run) -> list[str]:
 
 
 def _with_approved(run: Run, consent: Consent) -> Consent:
-    approved = [digest for digest, command in run.record.policy.approved.items() if command]
-    return Consent(consent.yes, [*consent.digests, *approved])
+    return Consent(consent.yes, [*consent.digests, *run.record.policy.approved_digests])
 
 
 @contextmanager

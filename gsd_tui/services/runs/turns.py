@@ -212,9 +212,7 @@ def _note_outcome(run: Run, turn: Turn, outcome: TurnOutcome, copy: WorkingCopy)
     turns = run.record.turns
     if outcome.ending is not TurnEnding.LOGIN:
         turn.outcome = outcome
-    report = read_report(copy.report, outcome.last_message)
-    # That it was blocked holds only until its next turn.
-    turns.report = merged_reports(turns.report and replace(turns.report, blocked=""), report)
+    turns.report = merged_reports(turns.report, read_report(copy.report, outcome.last_message))
 
 
 def _count_attempt(run: Run, turn: Turn, seconds: float, before: Usage) -> None:

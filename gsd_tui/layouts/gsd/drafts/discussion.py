@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gsd_tui.layouts.discussion import Discussion, Recorded
-from gsd_tui.layouts.gsd.context import context_path, located_decisions
+from gsd_tui.layouts.gsd.context import DECISIONS_HEADING, UNTRACKED_TAG, context_path, located_decisions
 from gsd_tui.layouts.gsd.drafts.decisions_index import Decided, keep_index
 from gsd_tui.layouts.gsd.drafts.places import canonical_references, document_path, new_document
 from gsd_tui.layouts.gsd.edits import dates, state
@@ -23,7 +23,6 @@ from gsd_tui.store.change import Change
 
 _DECISION_ID = re.compile(r"^[^\w\n]{0,12}D-?(\d{1,6})", re.MULTILINE)
 _DECISION_LEAD = re.compile(r"^D-?\d+[a-z]?\W? ?")
-_UNTRACKING_TAG = re.compile(r"\[(informational|folded|deferred)\]", re.IGNORECASE)
 
 
 class Block(NamedTuple):
@@ -34,7 +33,7 @@ class Block(NamedTuple):
 
 
 _BOUNDARY = Block("domain", "Phase Boundary", r"(?:phase )?boundary")
-_DECISIONS = Block("decisions", "Implementation Decisions", r"(?:implementation |locked |key )?decisions")
+_DECISIONS = Block("decisions", "Implementation Decisions", DECISIONS_HEADING)
 _REFERENCES = Block("canonical_refs", "Canonical References", r"(?:canonical )?references")
 _CODE = Block("code_context", "Existing Code Insights", r"existing code")
 _SPECIFICS = Block("specifics", "Specific Ideas", r"specific")
@@ -80,7 +79,7 @@ def _additions(text: str, said: Discussion) -> dict[Block, list[str]]:
 
 def _locked(decision: str) -> str:
     """A tag such as `[deferred]` would take the decision off the list that plans must honour."""
-    return _UNTRACKING_TAG.sub(r"(\1)", as_text(decision))
+    return UNTRACKED_TAG.sub(r"(\1)", as_text(decision))
 
 
 def _tagged(block: Block, lines: Sequence[str]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Edits of GSD's bookkeeping files. Each replaces spans, keeps every other byte, and can be made twice."""
+"""Edits of GSD's bookkeeping files. An edit of an existing file replaces spans and keeps every other byte."""

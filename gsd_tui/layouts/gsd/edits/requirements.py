@@ -23,13 +23,17 @@ PENDING, COMPLETE, GAPS_FOUND = "Pending", "Complete", "Gaps Found"
 _OPEN = re.compile(r"\W*(?:pending|in progress|not started|planned|mapped|to ?do|open|gaps found)?\W*", re.IGNORECASE)
 
 
+def says_gaps_found(status: str) -> bool:
+    return status.lower() == GAPS_FOUND.lower()
+
+
 def tick_for_plan(change: Change, root: str, phase: Phase, task: Task) -> None:
     """Once no open plan of the phase names them. After gaps were found, only a new verification can say so."""
     if phase.shipped or phase.has_gaps:
         return
     owed = {name for other in phase.open_tasks for name in other.requirements}
     found = Requirements(change.read(f"{root}/REQUIREMENTS.md") or "")
-    owed |= {row.id for row in found.rows if row.status.lower() == GAPS_FOUND.lower()}
+    owed |= {row.id for row in found.rows if says_gaps_found(row.status)}
     tick(change, root, phase, set(task.requirements) - owed)
 
 

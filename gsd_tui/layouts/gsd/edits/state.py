@@ -60,12 +60,21 @@ def is_finished(phase: Phase) -> bool:
     return phase.claimed or phase.state is PhaseState.COMPLETE
 
 
+def plan_total(phases: list[Phase]) -> int:
+    return sum(len(phase.completed_tasks) + len(phase.open_tasks) for phase in phases)
+
+
+def plan_position(phase: Phase) -> str:
+    """The value of STATE's Plan line."""
+    total = plan_total([phase])
+    return f"{min(len(phase.completed_tasks) + 1, total)} of {total}" if total else "Not started"
+
+
 def counts(project: Project) -> Counts:
     phases = [phase for phase in project.milestone_phases if phase.id != "0"]
     done = sum(len(phase.completed_tasks) for phase in phases)
-    still_open = sum(len(phase.open_tasks) for phase in phases)
     lacks_plans = any(phase.claimed and not phase.tasks for phase in phases)
-    return Counts(len(phases), sum(map(is_finished, phases)), done + still_open, done, lacks_plans)
+    return Counts(len(phases), sum(map(is_finished, phases)), plan_total(phases), done, lacks_plans)
 
 
 def with_progress(document: Document, found: Counts) -> Document:
@@ -94,14 +103,12 @@ def with_status(document: Document, status: StatusText) -> Document:
 
 def at_phase(document: Document, phase: Phase) -> Document:
     """Names the phase as current, with the plan and the status that its files show."""
-    done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
-    plan = f"{min(done + 1, total)} of {total}" if total else "Not started"
     status = READY_TO_EXECUTE if phase.open_tasks else READY_TO_VERIFY if phase.is_built else READY_TO_PLAN
     found, title = State(document.text), as_text(phase.title)
     line, is_there = found.field("phase"), found.position.phase == phase.id
     is_stale = found.position.phase_complete if not is_stock(line, [phase.title]) else _STALE_TAG.search(line)
-    document = with_position(document, None if is_there and not is_stale else _named(phase, line), plan)
-    document = with_existing_value(document, "total plans in phase", str(total))
+    document = with_position(document, None if is_there and not is_stale else _named(phase, line), plan_position(phase))
+    document = with_existing_value(document, "total plans in phase", str(plan_total([phase])))
     if not is_there:
         document = with_existing_value(document, "current focus", f"Phase {phase.id} — {title}")
         document = with_existing_value(document, "current phase", phase.id)

@@ -35,6 +35,10 @@ def summary_path(task: Task) -> str:
     return f"{folder}/" + re.sub(r"plan(?=(?:-\d.*)?\.md$)", "SUMMARY", name, count=1, flags=re.IGNORECASE)
 
 
+def existing_or_new_path(task: Task) -> str:
+    return task.summary_path or summary_path(task)
+
+
 def completed_summary(
     phase: Phase | None, task: Task, spec: TaskSpec, evidence: Evidence, now: datetime, earlier: str = ""
 ) -> list[str]:

@@ -13,7 +13,3 @@ def done_counts(phases: list[Phase]) -> set[int]:
     """The numbers of finished plans that are right. GSD counts one that was halted, and we do not."""
     done = sum(len(phase.completed_tasks) for phase in phases)
     return {done, done + sum(task.halted for phase in phases for task in phase.tasks)}
-
-
-def plan_total(phases: list[Phase]) -> int:
-    return sum(len(phase.completed_tasks) + len(phase.open_tasks) for phase in phases)

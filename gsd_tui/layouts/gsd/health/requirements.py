@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gsd_tui.layouts.gsd.edits.requirements import COMPLETE, with_status
+from gsd_tui.layouts.gsd.edits.requirements import COMPLETE, says_gaps_found, with_status
 from gsd_tui.layouts.gsd.health.evidence import is_proven
 from gsd_tui.layouts.gsd.requirements import Requirements, TraceRow
 from gsd_tui.layouts.gsd.roadmap_mentions import says_done
@@ -144,7 +144,7 @@ class RequirementsCheck:
     def _is_proven(self, requirement: Requirement) -> bool:
         phases = self._phases(requirement.id)
         is_planned = any(requirement.id in task.requirements for phase in phases for task in phase.completed_tasks)
-        has_gaps = any(row.status.lower() == "gaps found" for row in self._rows.get(requirement.id, ()))
+        has_gaps = any(says_gaps_found(row.status) for row in self._rows.get(requirement.id, ()))
         return is_planned and all(map(is_proven, phases)) and not has_gaps
 
 

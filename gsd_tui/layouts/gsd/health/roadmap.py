@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from gsd_tui.layouts.gsd.edits.roadmap import PLANS_COLUMN, RoadmapEdit
 from gsd_tui.layouts.gsd.edits.roadmap_spans import section_end
-from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven, plan_total
+from gsd_tui.layouts.gsd.edits.state import plan_total
+from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven
 from gsd_tui.layouts.gsd.roadmap import PlanRow, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention
 from gsd_tui.markdown.fields import field

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gsd_tui.layouts.gsd.edits import state as edits
 from gsd_tui.layouts.gsd.edits.state_fields import POSITION, with_existing_field
-from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven, plan_total
+from gsd_tui.layouts.gsd.health.evidence import done_counts, is_proven
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.markdown.frontmatter import quoted, with_key
 from gsd_tui.model.diagnosis import Disagreement, Likeness
@@ -53,9 +53,8 @@ class StateCheck:
                 if "current_phase_name" in self._state.frontmatter.data:
                     document = with_key(document, "current_phase_name", quoted(current.title))
             said = _PLAN_OF.match(self._state.field("plan"))
-            if any(self._plan_total()) and said and int(said[2]) < plan_total([current]):
-                total = plan_total([current])
-                plan = f"{min(len(current.completed_tasks) + 1, total)} of {total}"
+            if any(self._plan_total()) and said and int(said[2]) < edits.plan_total([current]):
+                plan = edits.plan_position(current)
                 document = with_existing_field(document, POSITION, "plan", lambda old: _PLAN_OF.sub(plan, old, 1))
         return document.text
 
@@ -99,7 +98,7 @@ class StateCheck:
 
     def _plan_total(self) -> Iterator[Disagreement]:
         said, current = _PLAN_OF.match(self._state.field("plan")), self._current
-        total = plan_total([current]) if current else 0
+        total = edits.plan_total([current]) if current else 0
         if said and current and total and int(said[2]) not in (total, len(current.tasks)):
             yield self._at("plan", f'the plan is "{said[0]}", but phase {current.id} has {total}', _REWORD)
 
@@ -147,10 +146,10 @@ class StateCheck:
         listed = [phase for phase in self._project.live_phases if not phase.backlog]
         for phases in (self._project.milestone_phases, listed):
             sums = [
-                sum(map(is_done, phases)) for is_done in (_is_ticked, edits.is_finished, _is_verified, _is_executed)
+                sum(map(is_done, phases)) for is_done in (_is_claimed, edits.is_finished, _is_verified, _is_executed)
             ]
             finished = set(range(min(sums), max(sums) + 1))
-            plans, total = done_counts(phases), plan_total(phases)
+            plans, total = done_counts(phases), edits.plan_total(phases)
             right["total_phases"].add(len(phases))
             right["completed_phases"] |= finished
             right["total_plans"].add(total)
@@ -160,7 +159,7 @@ class StateCheck:
         return right
 
 
-def _is_ticked(phase: Phase) -> bool:
+def _is_claimed(phase: Phase) -> bool:
     return phase.claimed
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from gsd_tui.layouts.gsd.edits.new_phases import end_of_phases
 from gsd_tui.layouts.gsd.edits.roadmap_spans import item_end, milestone_headings, section_end, with_milestone_bullet
-from gsd_tui.layouts.gsd.edits.state import is_finished
+from gsd_tui.layouts.gsd.edits.state import is_finished, plan_total
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.blocks import own_end, with_block
 from gsd_tui.markdown.document import Document, Splice
@@ -29,9 +29,9 @@ def folded(text: str, version: str, name: str, phases: Sequence[Phase], date: st
         "",
         "</details>",
     ]
-    spent = sorted({*_phase_lines(roadmap, phases), *_milestone_lines(roadmap, version, phases)})
-    document = _without(roadmap.document, spent)
-    document = with_block(document, spent[0] if spent else end_of_phases(document), fold)
+    removed = sorted({*_phase_lines(roadmap, phases), *_milestone_lines(roadmap, version, phases)})
+    document = _without(roadmap.document, removed)
+    document = with_block(document, removed[0] if removed else end_of_phases(document), fold)
     document = with_milestone_bullet(
         _without_emptied_parts(document), version, f"✅ **{title}** — {span} (shipped {date})"
     )
@@ -39,7 +39,7 @@ def folded(text: str, version: str, name: str, phases: Sequence[Phase], date: st
 
 
 def _listed(phase: Phase) -> str:
-    done, total = len(phase.completed_tasks), len(phase.completed_tasks) + len(phase.open_tasks)
+    done, total = len(phase.completed_tasks), plan_total([phase])
     line = f"- [{'x' if is_finished(phase) else ' '}] Phase {phase.id}: {as_text(phase.title)}"
     return line + (" (deferred)" if phase.dropped else f" ({done}/{total} plans)" if total else "")
 
@@ -75,10 +75,10 @@ def _milestone_lines(roadmap: Roadmap, version: str, phases: Sequence[Phase]) ->
             opened = None
 
 
-def _without(document: Document, spent: Sequence[int]) -> Document:
+def _without(document: Document, removed: Sequence[int]) -> Document:
     """Takes out the lines, and the blank lines and rules that would pile up where they were."""
-    gone = set(spent)
-    for at in range(spent[0] if spent else len(document.lines), len(document.lines)):
+    gone = set(removed)
+    for at in range(removed[0] if removed else len(document.lines), len(document.lines)):
         if at - 1 in gone and document.lines[at].strip() in ("", "---"):
             gone.add(at)
     runs = [[at for _, at in run] for _, run in groupby(enumerate(sorted(gone)), key=lambda pair: pair[1] - pair[0])]

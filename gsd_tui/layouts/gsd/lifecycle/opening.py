@@ -68,7 +68,7 @@ def _open_milestone(change: Change, root: str, project_name: str, new: NewMilest
     for path, text in first.items():
         if change.read(path) is None:
             change.write(path, text)
-    if _is_spent(change, root, change.read(requirements)):
+    if _is_replaceable(change, root, change.read(requirements)):
         change.write(requirements, first_files.requirements_text(project_name))
     rewrite(change, requirements, lambda text: with_requirements(text, new.version, new.requirements))
     rewrite(change, state_path, lambda text: _named_in_state(Document(text), new).text)
@@ -101,7 +101,7 @@ def requirement_ids(change: Change, root: str) -> RequirementIds:
     text = change.read(f"{root}/REQUIREMENTS.md")
     defined = {found.id for found in Requirements(text or "").all}
     earlier = {found.id for archive in _archived_requirements(change, root) for found in Requirements(archive).all}
-    return RequirementIds(defined, () if _is_spent(change, root, text) else defined, defined | earlier)
+    return RequirementIds(defined, () if _is_replaceable(change, root, text) else defined, defined | earlier)
 
 
 def _archived_requirements(change: Change, root: str) -> list[str]:
@@ -109,7 +109,7 @@ def _archived_requirements(change: Change, root: str) -> list[str]:
     return [change.read(entry.path) or "" for entry in found if entry.name.endswith("-REQUIREMENTS.md")]
 
 
-def _is_spent(change: Change, root: str, text: str | None) -> bool:
+def _is_replaceable(change: Change, root: str, text: str | None) -> bool:
     """GSD's tool archives REQUIREMENTS.md and leaves it. Only one that an archive holds, and no phase needs, goes."""
     words = "".join((text or "").split())
     if not any(words in "".join(archive.split()) for archive in _archived_requirements(change, root)):

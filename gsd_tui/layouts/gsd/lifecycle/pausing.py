@@ -11,7 +11,7 @@ from gsd_tui.layouts.gsd.edits.own_words import is_stock, own_words
 from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite, with_history
 from gsd_tui.layouts.gsd.handoff_file import HandoffFile, read_handoff
-from gsd_tui.layouts.gsd.names import FOLDER
+from gsd_tui.layouts.gsd.names import FOLDER, PAUSE_NOTE, is_pause_note
 from gsd_tui.layouts.lifecycle_format import Pausing
 from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document, split_lines
@@ -27,7 +27,6 @@ from gsd_tui.model.selection import open_jobs
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.store.change import Change
 
-NOTE_NAME = ".continue-here.md"
 # The keys of a handoff, and of its entries, that hold nobody's wording.
 _MECHANICAL = ("version", "timestamp", "status", "phase", "phase_dir", "async_jobs", "uncommitted_files", "id", "type")
 _TASK_STATUS = {TaskState.COMPLETED: "done", TaskState.IN_PROGRESS: "in_progress", TaskState.WAITING: "in_progress"}
@@ -37,7 +36,7 @@ def pause(change: Change, root: str, where: Pausing) -> list[str]:
     now, project = datetime.now(UTC), project_after(change, root)
     # A note at the top of `.planning/` stops GSD's own next step, so a phase gets its folder now.
     phase = where.phase and replace(where.phase, path=phase_folder(change.files, root, where.phase))
-    note_path, path = f"{phase.path if phase else root}/{NOTE_NAME}", handoff_path(project) or f"{root}/HANDOFF.json"
+    note_path, path = f"{phase.path if phase else root}/{PAUSE_NOTE}", handoff_path(project) or f"{root}/HANDOFF.json"
     earlier = read_handoff(change.read(path) or "{}", path) if handoff_path(project) else HandoffFile()
     fresh = HandoffFile(_snapshot(project, phase, where, now))
     goes_on = handoff_is_live(project) or earlier.phase == fresh.phase
@@ -61,7 +60,7 @@ def retire_notes(change: Change, project: Project, phase: Phase) -> None:
     """A closed phase has no pause note. One with people's words in it stays, under a name that resumes nothing."""
     titles = quoted_titles(project)
     for entry in change.files.entries(phase.path) if phase.path else ():
-        if entry.name.startswith(".continue-here") and entry.name.endswith(".md"):
+        if is_pause_note(entry.name):
             if all(is_stock(line, titles) for line in split_lines(change.read(entry.path) or "")):
                 change.delete(entry.path)
             else:
@@ -69,7 +68,7 @@ def retire_notes(change: Change, project: Project, phase: Phase) -> None:
 
 
 def is_written_by_pause(path: str) -> bool:
-    return f"{FOLDER}/" in path and path.endswith(("/HANDOFF.json", f"/{NOTE_NAME}", "/STATE.md"))
+    return f"{FOLDER}/" in path and path.endswith(("/HANDOFF.json", f"/{PAUSE_NOTE}", "/STATE.md"))
 
 
 def handoff_path(project: Project) -> str | None:
@@ -193,5 +192,5 @@ def _with_tag(document: Document, name: str, lines: list[str], titles: Collectio
     # An earlier note keeps the line that dates it.
     theirs = "\n".join(earlier[0 if name == "pause_note" and first < len(earlier) else first :]).strip("\n")
     body = "\n\n".join(filter(None, ("\n".join(lines), theirs))) or "None."
-    body = re.sub("\n", "\r\n" if "\r\n" in text else "\n", f"\n{body}\n")
+    body = f"\n{body}\n".replace("\n", "\r\n" if "\r\n" in text else "\n")
     return Document(text[: old.inner] + body + text[old.inner + len(old.body) :])

@@ -44,7 +44,7 @@ def finish(change: Change, root: str, path: str) -> str:
     folder, name = posixpath.split(path)
     target = free_path(change, f"{posixpath.dirname(folder)}/completed/{name}")
     keys = frontmatter(Document(text))
-    ours = [f"{keys.text('area')} {keys.text('title')} todo", f"{keys.text('title')} todo", f"{path}", name, "todo"]
+    ours = [f"{keys.text('area')} {keys.text('title')} todo", f"{keys.text('title')} todo", path, name, "todo"]
     rewrite(change, path, _completed)
     change.move(path, target)
     rewrite(change, f"{root}/STATE.md", lambda state: _without_entry(Document(state), name).text, ours=ours)

@@ -1,6 +1,6 @@
 """Recording an answer: the test's own lines, and all that follows from them."""
 
-from gsd_tui.layouts.gsd.uat import Block, UatFile, outcome_of
+from gsd_tui.layouts.gsd.uat import KEYS_AFTER_RESULT, Block, UatFile, outcome_of
 from gsd_tui.layouts.gsd.uat_lines import Entry, says
 from gsd_tui.layouts.gsd.uat_session.cards import NOTE_KEYS, TAG_KEYS, answer_keys, answer_of
 from gsd_tui.layouts.gsd.uat_session.gaps import (
@@ -76,8 +76,7 @@ def _result_splices(file: UatFile, block: Block, answer: Answer) -> list[Splice]
     lines = ["result: [pending]" if outcome is Outcome.PENDING else f"result: {outcome}"]
     companions = {NOTE_KEYS.get(outcome): quoted(answer.note) if answer.note else ""}
     companions[TAG_KEYS.get(outcome)] = scalar(answer.tag) if answer.tag else ""
-    keys = ("reported", "severity", "blocked_by", "reason")
-    lines += [f"{key}: {companions[key]}" for key in keys if companions.get(key)]
+    lines += [f"{key}: {companions[key]}" for key in KEYS_AFTER_RESULT if companions.get(key)]
     result = block.entries.get("result")
     earlier = outcome_of(result.value if result else "")
     replaced = {*answer_keys(earlier), *answer_keys(outcome)} & block.entries.keys()

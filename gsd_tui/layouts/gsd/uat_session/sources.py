@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gsd_tui.layouts.gsd.uat import NAME_LENGTH, UatFile
 from gsd_tui.layouts.gsd.uat_lines import UatDocument
+from gsd_tui.layouts.gsd.verification import REPORT_DIGEST
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flattened, frontmatter
@@ -59,7 +60,7 @@ def proposals(change: Change, phase: Phase) -> list[Proposal]:
 def _tested_truths(report: Document) -> set[str]:
     """Those for which `verify-phase` saw a test pass. In any other report, "verified" may be an agent's reading."""
     found = set()
-    for table in tables(report) if frontmatter(report).text("report_digest") else ():
+    for table in tables(report) if frontmatter(report).text(REPORT_DIGEST) else ():
         truth, status, evidence = map(table.column, ("truth", "status", "evidence"))
         verified = (row for row in table.rows if words(row.cell(status)) == "verified")
         found |= {words(row.cell(truth)) for row in verified if _BY_A_TEST.search(row.cell(evidence))}

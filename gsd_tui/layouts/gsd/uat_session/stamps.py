@@ -9,7 +9,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-from gsd_tui.layouts.gsd.uat import Block, UatFile
+from gsd_tui.layouts.gsd.uat import KEYS_AFTER_RESULT, Block, UatFile
 from gsd_tui.layouts.gsd.uat_session import spelling
 from gsd_tui.layouts.gsd.verification import covered_digest, newer_than
 from gsd_tui.layouts.uat_format import Work
@@ -58,6 +58,6 @@ def _placed(block: Block, lines: Sequence[str]) -> Splice:
     """In place of our earlier line, above a remark with the same key, or else below the answer."""
     if entry := block.entries.get(KEY):
         return Splice(entry.line, entry.line + bool(stamp_of(block)), lines)
-    keys = ("result", "reported", "severity", "blocked_by", "reason")
+    keys = ("result", *KEYS_AFTER_RESULT)
     end = max((block.entries[key].end for key in keys if key in block.entries), default=block.end)
     return Splice(end, end, lines)

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
+from gsd_tui.layouts.gsd.verification import REPORT_DIGEST
 from gsd_tui.layouts.verification_format import Override
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
@@ -12,9 +13,8 @@ from gsd_tui.markdown.inline import fenced
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.store.change import Change
 
-SEAL_KEY = "report_digest"
 HISTORY_HEADING = "## Earlier Reports"
-_UNSEALED = re.compile(rf"(?:status|{SEAL_KEY}):")
+_NOT_IN_DIGEST = re.compile(rf"(?:status|{REPORT_DIGEST}):")
 _CLOSED = ("resolved", "fixed", "closed", "passed", "verified", "deferred")
 
 
@@ -29,7 +29,7 @@ class EarlierReport:
     @property
     def digest(self) -> str | None:
         """Of the files as they were when we last verified. None if the report is not ours."""
-        return self._keys.text("covered_digest") if SEAL_KEY in self._keys.data else None
+        return self._keys.text("covered_digest") if REPORT_DIGEST in self._keys.data else None
 
     @property
     def written_overrides(self) -> list[Any]:
@@ -44,7 +44,7 @@ class EarlierReport:
     @property
     def questions(self) -> list[Check]:
         """What another verifier left open. Our checks cannot see it, so their passing must not close it."""
-        if SEAL_KEY in self._keys.data:
+        if REPORT_DIGEST in self._keys.data:
             carried = (Frontmatter(entry) for entry in self._keys.entries("carried") if isinstance(entry, dict))
             asked = [(entry.text("test"), entry.text("expected")) for entry in carried]
         elif self._keys.text("status").lower() in ("gaps_found", "human_needed"):
@@ -63,7 +63,7 @@ class EarlierReport:
     def is_kept(self) -> bool:
         """Whether it holds anything that a verification would not write again."""
         own = self._document.lines[: self._history_start]
-        is_ours = self._keys.text(SEAL_KEY) == seal(own) and not self._keys.text("attestation")
+        is_ours = self._keys.text(REPORT_DIGEST) == digest_of(own) and not self._keys.text("attestation")
         return bool("".join(own).strip()) and not is_ours
 
     @property
@@ -80,7 +80,7 @@ class EarlierReport:
         return prose.index(HISTORY_HEADING) if HISTORY_HEADING in prose else len(prose)
 
 
-def seal(lines: list[str]) -> str:
+def digest_of(lines: list[str]) -> str:
     """Shows whether a report has been edited since we wrote it. UAT changes its status, and GSD its blank lines."""
-    text = "".join("".join(line.split()) for line in lines if not _UNSEALED.match(line))
+    text = "".join("".join(line.split()) for line in lines if not _NOT_IN_DIGEST.match(line))
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]

@@ -37,9 +37,8 @@ def promises(task: Task, plan: Plan, summary: SummaryClaims) -> Promises:
 
 
 def _criteria(plan: Plan) -> Iterator[tuple[int, str]]:
-    body = "\n".join(plan.document.lines[plan.document.body_start :])
-    for at, block in enumerate(tags(body, "task")):
-        alone = Plan(body[block.start : block.end]).spec
+    for at, block in enumerate(tags(plan.body, "task")):
+        alone = Plan(plan.body[block.start : block.end]).spec
         for said in (*alone.acceptance, tag_text(block.body, "done"), *_behaviours(block.body)):
             # A number or a negation in one sentence says nothing of the next.
             yield from ((at, text) for text in dict.fromkeys((said, *_SENTENCE_END.split(said))))

@@ -8,7 +8,8 @@ from gsd_tui.layouts.gsd.edits import requirements
 from gsd_tui.layouts.gsd.edits.dates import timestamp
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.requirements import Requirements
-from gsd_tui.layouts.gsd.verifying.earlier import SEAL_KEY, EarlierReport, seal
+from gsd_tui.layouts.gsd.verification import REPORT_DIGEST
+from gsd_tui.layouts.gsd.verifying.earlier import EarlierReport, digest_of
 from gsd_tui.markdown.frontmatter import flattened, quoted, scalar
 from gsd_tui.markdown.inline import as_cell, as_text
 from gsd_tui.markdown.tables import row_line
@@ -38,7 +39,8 @@ def write_report(change: Change, root: str, phase: Phase, path: str, found: Asse
     earlier = EarlierReport(change, path)
     keys = [*_keys(path, found, now), *_kept_keys(earlier)]
     body = ["---", "", *_body(phase, found)]
-    lines = ["---", *keys, f"{SEAL_KEY}: {quoted(seal(['---', *keys, *body]))}", *body, *earlier.history, ""]
+    digest = digest_of(["---", *keys, *body])
+    lines = ["---", *keys, f"{REPORT_DIGEST}: {quoted(digest)}", *body, *earlier.history, ""]
     change.write(path, ("\r\n" if "\r\n" in earlier.text else "\n").join(lines))
 
 
@@ -49,7 +51,7 @@ def _with_gaps_shown(text: str, phase: Phase, found: Assessment) -> str:
     text = requirements.with_status(text, unmet, requirements.GAPS_FOUND)
     if failing:
         return text
-    marked = {row.id for row in Requirements(text).rows if row.status.lower() == requirements.GAPS_FOUND.lower()}
+    marked = {row.id for row in Requirements(text).rows if requirements.says_gaps_found(row.status)}
     met = {name for task in phase.completed_tasks for name in task.requirements}
     return requirements.with_status(text, marked & met, requirements.COMPLETE)
 
