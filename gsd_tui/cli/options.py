@@ -48,7 +48,7 @@ def _parser() -> Parser:
 
 
 def add_global_options(parser: argparse.ArgumentParser) -> argparse.Action:
-    """Gives the option that names a folder."""
+    """Adds them all, and returns the one that names a folder."""
     folder = parser.add_argument(
         "-C", dest="folder", metavar="DIR", default=".", help="DIR or a parent holds the project"
     )

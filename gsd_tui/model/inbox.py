@@ -176,7 +176,9 @@ def _is_outlived(project: Project, item: InboxItem) -> bool:
     if is_newer(project.shipped_at, written_at):
         return True
     name = item.path.rpartition("/")[2].lower()
-    is_anothers = name[1:2].isdigit() and project.milestone is not None and not name.startswith(f"{project.milestone}-")
+    is_anothers = (
+        name[1:2].isdigit() and project.milestone is not None and not name.startswith(f"{project.milestone}-".lower())
+    )
     is_answered = any(is_newer(phase.worked_at, written_at) for phase in project.current_phases)
     return item.name == "audit" and (project.is_between_milestones or is_anothers or is_answered)
 

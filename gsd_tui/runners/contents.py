@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.paths import folders_of, is_planning
 from gsd_tui.runners import git
+from gsd_tui.store.disk import PLAIN_FILE
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.spelling import Spelling, ignores_case
 
@@ -28,9 +29,10 @@ LEFTOVERS = frozenset(
 )
 # A folder that holds one of these is a virtualenv or a cache, such as cargo's `target`, whatever its name.
 LEFTOVER_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
-_READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+# The digest of a link is this and its target.
+LINK = "link:"
 _NO_NAMES = ("", ".", "..")
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"\..+\.sw([a-p]|p?x)|.+\.sw[po]|4913|\.netrwhist|.+~|\.#.+|#.+#|\.~lock\..+#|~\$.+|.+___jb_(tmp|old)___"
     r"|.+\.(bak|bck|orig|kate-swp|crswap|tmp\.\d+)|\.goutputstream-\w+|\.subl\w+\.tmp|.+~RF\w+\.TMP"
     r"|\._.+|\.nfs[0-9a-f]+|\.fuse_hidden\w+|\.directory|Thumbs\.db|desktop\.ini",
@@ -76,9 +78,9 @@ def _real_folders(prefix: str, folders: set[str]) -> set[str]:
     return real
 
 
-def is_passing(path: str) -> bool:
+def is_transient(path: str) -> bool:
     """Whether the file is an editor's swap or backup file, or a lock or temporary file of a write under way."""
-    return bool(_PASSING.fullmatch(path.rpartition("/")[2])) or (is_planning(path) and bool(_LOCK.search(path)))
+    return bool(_TRANSIENT.fullmatch(path.rpartition("/")[2])) or (is_planning(path) and bool(_LOCK.search(path)))
 
 
 def is_leftover_folder(root: Path, folder: str) -> bool:
@@ -90,9 +92,9 @@ def digest_of(path: str, status: os.stat_result) -> str | None:
     """None if the file has gone meanwhile."""
     try:
         if stat.S_ISLNK(status.st_mode):
-            return "link:" + os.readlink(path)
+            return LINK + os.readlink(path)
         digest = hashlib.sha256()
-        descriptor = os.open(path, _READ_FLAGS)
+        descriptor = os.open(path, os.O_RDONLY | PLAIN_FILE)
         try:
             while data := os.read(descriptor, 1 << 16):
                 digest.update(data)
@@ -113,7 +115,8 @@ def _listed(root: Path) -> Iterable[str]:
         return _walk(root)
     parts = (path.rpartition("/") for path in listing.untracked)
     marked = tuple(folder + "/" for folder, _, name in parts if name in LEFTOVER_MARKS)
-    paths = listing.tracked + [path for path in listing.untracked if not (path.startswith(marked) or is_passing(path))]
+    untracked = [path for path in listing.untracked if not (path.startswith(marked) or is_transient(path))]
+    paths = listing.tracked + untracked
     # Git goes on listing a file under its old name when only the case of that has changed.
     return map(Spelling(root).of, paths) if ignores_case(root) else paths
 
@@ -141,7 +144,7 @@ def _walk(root: Path) -> Iterator[str]:
                 continue
             if entries[name]:
                 folders.append((path, rules))
-            elif not is_passing(path):
+            elif not is_transient(path):
                 yield path
 
 

@@ -12,6 +12,7 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.runners.programs import find_program
 
 LONG_AGO = "HEAD~500"
+PLAIN_MODE, EXECUTABLE_MODE, LINK_MODE, SUBMODULE_MODE = "100644", "100755", "120000", "160000"
 _TIME_LIMIT_SECONDS = 60
 _SETTINGS = (
     "core.fsmonitor=",
@@ -139,7 +140,7 @@ def _as_blob(path: Path, name_length: int) -> _Blob | None:
         if stat.S_ISLNK(status.st_mode):
             target = os.readlink(os.fsencode(path))
             digest.update(b"blob %d\0%s" % (len(target), target))
-            return _Blob("120000", digest.hexdigest())
+            return _Blob(LINK_MODE, digest.hexdigest())
         if not stat.S_ISREG(status.st_mode):
             return None
         digest.update(b"blob %d\0" % status.st_size)
@@ -148,7 +149,7 @@ def _as_blob(path: Path, name_length: int) -> _Blob | None:
                 digest.update(data)
     except OSError:
         return None
-    return _Blob("100755" if status.st_mode & stat.S_IXUSR else "100644", digest.hexdigest())
+    return _Blob(EXECUTABLE_MODE if status.st_mode & stat.S_IXUSR else PLAIN_MODE, digest.hexdigest())
 
 
 def _modified(root: Path) -> set[str]:

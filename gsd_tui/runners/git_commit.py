@@ -99,7 +99,8 @@ class Committer:
         self.on_made(commit)
         # The index goes first: if it is locked, or we die here, no commit exists that the index seems to revert.
         _update_index(self.top, parent, entries, disarmed)
-        git.call(self.top, *disarmed, "update-ref", "-m", f"commit: {message.splitlines()[0]}", "HEAD", commit, parent)
+        subject = message.partition("\n")[0]
+        git.call(self.top, *disarmed, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
         no_hooks = git.disarming_options(self.top, filters=False) if disarmed else []
         git.answer(self.top, *no_hooks, "update-index", "-q", "--refresh")
 

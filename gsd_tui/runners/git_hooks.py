@@ -22,7 +22,6 @@ from gsd_tui.runners.isolation.copying import names_in
 
 HOOK_SECONDS = 600
 _CHECKOUT_SECONDS = 600
-_SUBMODULE = "160000"
 
 
 class HookFailed(GsdError):
@@ -61,7 +60,7 @@ class HookTree:
     def _in_submodules(self) -> list[str]:
         """A checkout leaves their folders empty, and git refuses a link in place of one."""
         entries = git.records(self._top, "ls-files", "-z", "--stage") if (self._top / ".gitmodules").exists() else ()
-        folders = [entry.partition("\t")[2] for entry in entries if entry.startswith(_SUBMODULE)]
+        folders = [entry.partition("\t")[2] for entry in entries if entry.startswith(git.SUBMODULE_MODE)]
         return [f"{folder}/{name}" for folder in folders for name in names_in(self._top / folder) if name != ".git"]
 
     def checked_message(self, message: str) -> str:

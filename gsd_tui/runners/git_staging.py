@@ -15,7 +15,6 @@ from gsd_tui.runners import git
 from gsd_tui.runners.git_ignore import ignored_paths
 from gsd_tui.runners.line_merge import merged_closely
 
-_PLAIN, _EXECUTABLE, _LINK = "100644", "100755", "120000"
 _FILTER_SECONDS = 600
 
 
@@ -103,13 +102,13 @@ def merged_entry(top: Path, base: Entry | None, ours: Entry | None, theirs: Entr
 def _entry(top: Path, edit: Edit, old: Entry | None, has_modes: bool) -> Entry | None:
     file = top / edit.path
     if file.is_symlink():
-        return Entry(_LINK, _stored(top, os.fsencode(os.readlink(file))))
+        return Entry(git.LINK_MODE, _stored(top, os.fsencode(os.readlink(file))))
     executable = edit.executable
     if executable is None and (old is None or edit.whole):
         executable = file.is_file() and os.access(file, os.X_OK)
-    mode = old.mode if old and old.mode != _LINK else _PLAIN
+    mode = old.mode if old and old.mode != git.LINK_MODE else git.PLAIN_MODE
     if has_modes and executable is not None:
-        mode = _EXECUTABLE if executable else _PLAIN
+        mode = git.EXECUTABLE_MODE if executable else git.PLAIN_MODE
     # Git leaves the line ends of a file alone once it holds that file with CRLF.
     is_raw = old is not None and b"\r\n" in (edit.before or b"") and _stored(top, edit.before or b"") == old.blob
 

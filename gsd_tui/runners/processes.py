@@ -154,11 +154,11 @@ def end_these(process_ids: Iterable[int], grace: float = _GRACE_SECONDS) -> None
             with suppress(psutil.Error):
                 send(process)
         deadline = time.monotonic() + seconds
-        while (processes := list(filter(_is_at_work, processes))) and time.monotonic() < deadline:
+        while (processes := list(filter(_is_running, processes))) and time.monotonic() < deadline:
             time.sleep(0.01)
 
 
-def _is_at_work(process: psutil.Process) -> bool:
+def _is_running(process: psutil.Process) -> bool:
     """Waiting for it would reap it, and its exit status belongs to whoever started it."""
     try:
         return process.is_running() and not _is_zombie(process)

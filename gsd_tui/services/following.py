@@ -53,7 +53,7 @@ class News(NamedTuple):
 
 
 def is_at_work(run: RunSummary) -> bool:
-    return run.state.is_active and run.question is not QuestionKind.BY_HAND
+    return run.state.is_active and run.question in (None, QuestionKind.PERMISSION)
 
 
 def read_runs(root: Path) -> Runs:

@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
         return f'"{self.label}" was interrupted and has been {"finished" if self.kept else "rolled back"}{left}'
 
 
-def folders_above(paths: Iterable[str]) -> list[str]:
+def sorted_folders_of(paths: Iterable[str]) -> list[str]:
     return sorted(folders_of(paths))
 
 
@@ -210,5 +210,5 @@ class Landing:
                 remove_file(temporary_for(self._files.writable(step.path), self._write.pid))
 
     def _sync(self) -> None:
-        for folder in [".", *folders_above(self._write.paths)]:
+        for folder in [".", *sorted_folders_of(self._write.paths)]:
             sync_folder(self._files.root / folder)

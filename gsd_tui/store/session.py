@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 
 from gsd_tui.model.errors import GsdError, SpecGap
 from gsd_tui.store.disk import remove_file
-from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.files import PLANNING_LOCK, ProjectFiles
 from gsd_tui.store.journal import Journal, Write, Writer
-from gsd_tui.store.landing import Landing, folders_above, prune
+from gsd_tui.store.landing import Landing, prune, sorted_folders_of
 from gsd_tui.store.locks import gsd_locks, remove_locks_of
 from gsd_tui.store.pending import writer_file
 from gsd_tui.store.records import load, save
@@ -29,7 +29,7 @@ class Session:
 
     @contextmanager
     def locked(self, label: str, gsd_root: str | None, spare_folders: Sequence[str] = ()) -> Iterator[Writer]:
-        needed = folders_above([f"{gsd_root}/.lock"]) if gsd_root else []
+        needed = sorted_folders_of([f"{gsd_root}/{PLANNING_LOCK}"]) if gsd_root else []
         spare = [folder for folder in needed if folder in spare_folders or not self.files.exists(folder)]
         writer = Writer(label=label, pid=os.getpid(), gsd_root=gsd_root, spare_folders=spare)
         locks = self._gsd_locks(writer)
@@ -47,12 +47,12 @@ class Session:
 
     def land(self, write: Write) -> None:
         try:
-            Landing(self.files, write).land(self._let_go() if len(write.steps) > MANY_STEPS else nullcontext())
+            Landing(self.files, write).land(self._unlocked() if len(write.steps) > MANY_STEPS else nullcontext())
         finally:
             self._forget(write.paths)
 
     @contextmanager
-    def _let_go(self) -> Iterator[None]:
+    def _unlocked(self) -> Iterator[None]:
         """GSD's tool gives up after 10 s, so it gets its turn. If it edits one of our files, the write starts over."""
         self._held.close()
         yield

@@ -12,7 +12,7 @@ from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.disk import mode_of
 from gsd_tui.store.files import ProjectFiles, decode
 from gsd_tui.store.journal import Step, Version, Write, Writer
-from gsd_tui.store.landing import ChangedMeanwhile, folders_above
+from gsd_tui.store.landing import ChangedMeanwhile, sorted_folders_of
 from gsd_tui.store.locks import own_lock
 from gsd_tui.store.pending import writer_file
 from gsd_tui.store.session import Session
@@ -77,7 +77,7 @@ def _planned(change: Change, writer: Writer, group: str) -> Write:
     origins = {target: source for source, target in change.moves.items()}
     steps = [_step(change, edit, origins.get(edit.path)) for edit in change.edits]
     steps = [step for step in steps if step.before != step.after]
-    needed = folders_above(step.path for step in steps if step.after)
+    needed = sorted_folders_of(step.path for step in steps if step.after)
     # GSD expects its folders to stay. A folder of code goes with its last file, as it does in git.
     deleted = [step.path for step in steps if step.after is None and not is_planning(step.path)]
     return Write(
@@ -86,7 +86,7 @@ def _planned(change: Change, writer: Writer, group: str) -> Write:
         gsd_root=writer.gsd_root,
         steps=steps,
         new_folders=[folder for folder in needed if folder in writer.spare_folders or not change.files.exists(folder)],
-        old_folders=folders_above([*change.moves, *deleted]),
+        old_folders=sorted_folders_of([*change.moves, *deleted]),
         group=group,
     )
 

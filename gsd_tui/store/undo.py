@@ -6,7 +6,7 @@ from gsd_tui.model.errors import SpecGap
 from gsd_tui.store.disk import mode_of
 from gsd_tui.store.files import ProjectFiles
 from gsd_tui.store.journal import Journal, Step, Write
-from gsd_tui.store.landing import folders_above, holds
+from gsd_tui.store.landing import holds, sorted_folders_of
 from gsd_tui.store.locks import own_lock
 from gsd_tui.store.session import Session
 
@@ -49,7 +49,7 @@ def _inverse(files: ProjectFiles, write: Write, label: str, number: int) -> Writ
         at=datetime.now(UTC),
         gsd_root=write.gsd_root,
         steps=[_step_back(files, step) for step in reversed(write.steps)],
-        new_folders=[folder for folder in folders_above(write.paths) if not files.exists(folder)],
+        new_folders=[folder for folder in sorted_folders_of(write.paths) if not files.exists(folder)],
         old_folders=write.new_folders,
         undoes=number,
     )

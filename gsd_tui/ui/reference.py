@@ -1,4 +1,4 @@
-"""The table of actions as the help, and as docs/keys.md: `python -m gsd_tui.ui.reference > docs/keys.md`."""
+"""The table of shortcuts as the help, and as docs/keys.md: `python -m gsd_tui.ui.reference > docs/keys.md`."""
 
 import sys
 from collections.abc import Iterable

@@ -8,7 +8,7 @@ from gsd_tui.model.actions import Action, Remedy, Retry
 from gsd_tui.services.workspace import Workspace
 
 # These mean the same wherever the user is, so no remedy takes one.
-STEADY_KEYS = frozenset("jkhlgGqeyzftwnxmDRS")
+_RESERVED_KEYS = frozenset("jkhlgGqeyzftwnxmDRS")
 # For a remedy whose own key is taken, or that names none. These mean nothing else.
 _SPARE_KEYS = "bBEFHIJKLM"
 
@@ -22,15 +22,15 @@ def with_keys(remedies: Iterable[Remedy], stopped: Call | None = None) -> list[R
             # The app approves a command only by showing it.
             if call is None or action.yes or action.confirm:
                 continue
-            action, wanted = action_of(call), wanted or "r" * (action == Retry())
-        taken = STEADY_KEYS.union(other.key for other in keyed)
+            action, wanted = _action_of(call), wanted or "r" * (action == Retry())
+        taken = _RESERVED_KEYS.union(other.key for other in keyed)
         key = next((key for key in (wanted, *_SPARE_KEYS) if key and key not in taken), None)
         if key and all(other.action != action for other in keyed):
             keyed.append(Remedy(label, action, key))
     return keyed
 
 
-def action_of(call: Call) -> Action:
+def _action_of(call: Call) -> Action:
     return call.command.service.action(**call.values)
 
 

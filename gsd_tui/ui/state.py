@@ -191,9 +191,9 @@ class ProjectState:
 
     def _follow_quick_reading(self, reading: QuickReading) -> None:
         while status := reading.next_status():
-            self._pump.call_later(self._glanced, status)
+            self._pump.call_later(self._show_quick_status, status)
 
-    def _glanced(self, status: Status) -> None:
+    def _show_quick_status(self, status: Status) -> None:
         if self._quick:
             self.view = self.view._replace(status=status)
             self._listener.view_changed()

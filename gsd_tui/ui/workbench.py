@@ -50,7 +50,7 @@ class Workbench(Screen[None]):
 
     def compose(self) -> ComposeResult:
         self.grid.show(self.state.view)
-        self.grid.detail.glance_at(self.state.view, self.selection.node)
+        self.grid.detail.show_outline(self.state.view, self.selection.node)
         self.keys_changed()
         yield from (self._header, self.grid, self.grid.tabs, self._finder, self._footer)
 

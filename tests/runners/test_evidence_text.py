@@ -148,3 +148,8 @@ def test_found_no_tests(output, expected):
 )
 def test_expects_failure(name, rest, expected):
     assert expects_failure(f'<task tdd="true"><name>{name}</name>{rest}</task>') is expected
+
+
+@pytest.mark.parametrize("folder", ["~/", "$HOME/", "C:/"])
+def test_a_home_or_a_drive_by_itself_is_no_checkout(tmp_path, folder):
+    assert rerooted(f"cd {folder} && ls", tmp_path) == f"cd {folder} && ls"

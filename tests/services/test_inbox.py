@@ -250,7 +250,15 @@ def test_a_finding_that_another_record_calls_fixed_is_not_open(tmp_path, files):
     ]
 
 
-@pytest.mark.parametrize(("subject", "left"), [("fix(01): CR-01/02 escape", 0), ("fix(02): CR-01 of another phase", 2)])
+@pytest.mark.parametrize(
+    ("subject", "left"),
+    [
+        ("fix(01): CR-01/02 escape", 0),
+        ("fix(01): address review findings", 0),
+        ("fix(01): review page layout", 2),
+        ("fix(02): CR-01 of another phase", 2),
+    ],
+)
 def test_a_commit_that_names_a_finding_closes_it(tmp_path, subject, left):
     gsd_project(tmp_path, REVIEWED)
     author = ["-c", "user.name=T", "-c", "user.email=t@example.invalid"]

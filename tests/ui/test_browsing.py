@@ -293,3 +293,10 @@ async def test_the_screen_goes_on_while_a_dismissal_waits_for_our_lock(tmp_path)
             user.hit(*"3x1j")
             await user.see("Task 01-03")
         await user.see("nothing needs you")
+
+
+@story
+async def test_a_slash_and_a_space_in_the_command_bar_end_nothing(tmp_path):
+    async with drive(three_tasks(tmp_path)) as user:
+        await user.press(":", "/", "space")
+        assert "status" in user.text()

@@ -72,6 +72,7 @@ def _task(phase: Phase, path: str, entry: TaskEntry) -> Task:
         title=entry.title or entry.id,
         path=path,
         line=entry.line + 1,
+        number=entry.id.rpartition("-")[2].lstrip("0"),
         state=state,
         reason=reason,
         priority=entry.priority,

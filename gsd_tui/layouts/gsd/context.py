@@ -22,8 +22,10 @@ class Decision(NamedTuple):
 
 
 def context_path(files: ProjectFiles, folder: str) -> str | None:
-    names = (entry for entry in files.entries(folder) if re.fullmatch(r"(?:.*\d\w?-)?CONTEXT\.md", entry.name, re.I))
-    return next((entry.path for entry in names), None)
+    """One with the phase's title in its name, as in `03-login-CONTEXT.md`, comes second."""
+    patterns = (r"(?:.*\d\w?-)?CONTEXT\.md", r"\d.*-CONTEXT\.md")
+    entries = files.entries(folder)
+    return next((entry.path for name in patterns for entry in entries if re.fullmatch(name, entry.name, re.I)), None)
 
 
 def located_decisions(text: str) -> list[Decision]:

@@ -16,7 +16,9 @@ from gsd_tui.model.phase import Phase
 
 _FINDING = deferred(r"\b(CR|BL)-0*(\d+)((?:/\d+)*)")
 _DEALT_WITH = deferred(r"(?<!not )(?<!not yet )\b(?:fixed|fix present|resolved|closed|addressed)\b", re.I)
-_ALL_OF_THEM = deferred(r"\breview\b|\bcritical", re.IGNORECASE)
+_ALL_OF_THEM = deferred(
+    r"\bcode.review\b|\b(?:review|critical) (?:finding|issue|fix|feedback|blocker|warning)", re.IGNORECASE
+)
 _RECENT_COMMITS = 400
 
 

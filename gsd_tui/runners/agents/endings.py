@@ -15,7 +15,7 @@ _LOGIN = re.compile(
     r"|(invalid|incorrect|missing)\b.{0,12}\bkey\b|\bkey\b.{0,8}(wrong|invalid|not valid)",
     re.IGNORECASE,
 )
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"\b(429|50[0234]|529)\b|rate.?limit|usage.?limit|too many requests|server.?error|overloaded|high demand"
     r"|service unavailable|stream disconnected|connection (error|reset|refused)",
     re.IGNORECASE,
@@ -38,7 +38,7 @@ def after_stop(title: str, stop_reason: str, last_message: str) -> TurnOutcome:
 def after_error(title: str, message: str, code: int = 0, data: object = None) -> TurnOutcome:
     said = shortened(one_line(f"{message} {data or ''}"), _MAX_QUOTED)
     lifts_at = _time_of(data.get("resetsAt")) if isinstance(data, dict) else None
-    if code != _LOGIN_REQUIRED and (lifts_at or code == _TOO_MANY_REQUESTS or _PASSING.search(said)):
+    if code != _LOGIN_REQUIRED and (lifts_at or code == _TOO_MANY_REQUESTS or _TRANSIENT.search(said)):
         problem = f"{title}'s model is not available: {said}"
         return TurnOutcome(TurnEnding.UNAVAILABLE, "", problem, "Try again later.", lifts_at)
     if code == _LOGIN_REQUIRED or _LOGIN.search(said):

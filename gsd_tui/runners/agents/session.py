@@ -87,10 +87,10 @@ class AgentSession:
     def turn(self, brief: str, follow_up: str = "") -> TurnOutcome:
         brief = _with_instructions(brief, self._place.files)
         try:
-            outcome = self._patiently(brief, follow_up)
+            outcome = self._with_retries(brief, follow_up)
             while outcome.finished and (words := [*self._unsent, *self._listener.words()]):
                 self._unsent.clear()
-                outcome = self._patiently(brief, "\n\n".join(words))
+                outcome = self._with_retries(brief, "\n\n".join(words))
         except KeyboardInterrupt:
             raise Cancelled(f"{self._agent.title} was interrupted", WORK_IS_KEPT) from None
         if self._process and self._process.can_load:
@@ -102,7 +102,7 @@ class AgentSession:
         if process:
             process.close()
 
-    def _patiently(self, brief: str, follow_up: str) -> TurnOutcome:
+    def _with_retries(self, brief: str, follow_up: str) -> TurnOutcome:
         deadline = time.time() + self._limits.patience
         pauses = chain(_PAUSES_SECONDS, repeat(_LONGEST_PAUSE_SECONDS))
         while (outcome := self._once(brief, follow_up)).ending is TurnEnding.UNAVAILABLE:

@@ -24,7 +24,7 @@ _SYSTEM = re.compile(
     r"|var/(?!home|www))\b|[A-Za-z]:/(?i:Windows|Program|Temp)"
 )
 # Folders in which people keep their projects, so that the next name is a project and not a part of one.
-_SHELVES = {"code", "dev", "src", "projects", "repos", "git", "github", "work", "workspace", "documents", "desktop"}
+_PARENTS = {"code", "dev", "src", "projects", "repos", "git", "github", "work", "workspace", "documents", "desktop"}
 _MAX_PATH = 1024
 
 
@@ -93,6 +93,8 @@ def _checkout(mention: _Mention, root: Path, known: str | None) -> str | None:
     home = _HOME.match(path)
     names = path.split("/")
     first = home[0].count("/") if home else 1
+    if first >= len(names):
+        return None
     if not (home or mention.is_entered) or names[first].startswith(".") or names[first] in ("AppData", "Library"):
         return None
     cuts = range(first + 1, len(names) + 1)
@@ -109,7 +111,7 @@ def _named_cut(names: list[str], cuts: range, root: Path) -> int | None:
 
 def _existing_cut(names: list[str], cuts: range, root: Path, is_entered: bool) -> int | None:
     """Where the longest end of the path starts that exists here, or whose folder does: the task may create the file."""
-    inside = [cut for cut in cuts[:-1] if names[cut - 1].lower() not in _SHELVES]
+    inside = [cut for cut in cuts[:-1] if names[cut - 1].lower() not in _PARENTS]
     for cut in inside:
         # A Python project and its package often share a name.
         is_package = is_entered and cut == len(names) - 1 and _exists(root, [names[cut], "__init__.py"])

@@ -86,7 +86,7 @@ def is_placeholder(command: str) -> bool:
         return False
     unquoted = QUOTED.sub("", lines[0])
     if first not in _PROGRAMS and re.fullmatch(r"[A-Z][a-z]+[:,]?|`.*|[^\x00-\x7f].*", first):
-        return first != "Rscript"
+        return True
     return len(rest) > 2 and not _SHELL_MARKS.search(unquoted) and len(_SMALL_WORDS.findall(unquoted)) > 1
 
 

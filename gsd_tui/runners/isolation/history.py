@@ -96,5 +96,5 @@ def exclude(work: Path, patterns: Iterable[str]) -> None:
 def hide_absence(work: Path, paths: Iterable[str]) -> None:
     """Keeps files that were left out on purpose from showing as deleted, which invites an agent to restore them."""
     if left_out := set(paths):
-        tracked = left_out.intersection(git.call(work, "ls-files", "-z").split("\0"))
-        git.call(work, "update-index", "--skip-worktree", "-z", "--stdin", stdin="".join(f"{p}\0" for p in tracked))
+        tracked = left_out.intersection(git.records(work, "ls-files", "-z"))
+        git.call(work, "update-index", "--skip-worktree", "-z", "--stdin", stdin=git.nul_joined(tracked))

@@ -20,7 +20,7 @@ from gsd_tui.runners.trees import packages
 from gsd_tui.runners.trees.ignoring import IgnoreRules, text_of
 from gsd_tui.runners.trees.start import Start, version_in
 from gsd_tui.runners.trees.survey import own_folders
-from gsd_tui.runners.trees.work import LINK, FileChange, Version, Work, same
+from gsd_tui.runners.trees.work import FileChange, Version, Work, same
 from gsd_tui.store.files import MAX_FILE_BYTES
 from gsd_tui.store.spelling import Spelling
 from gsd_tui.store.stamps import has_stamp
@@ -130,7 +130,7 @@ class Comparison:
             self._touched.append(path)
         elif path.rpartition("/")[2] in contents.LEFTOVERS - {".git", "node_modules"}:
             return
-        elif contents.is_passing(path):
+        elif contents.is_transient(path):
             self._left_behind.add(path)
         elif not ignored or self._always_counts(path):
             self._touched.append(path)
@@ -214,7 +214,7 @@ def _fault(side: Path, path: str, version: Version | None) -> str:
         return "lies below a symbolic link"
     if version is None or version.data is not None:
         return ""
-    if version.digest.startswith(LINK):
+    if version.digest.startswith(contents.LINK):
         return "is a symbolic link"
     if version.digest.startswith("unreadable"):
         return "cannot be read"

@@ -2,7 +2,7 @@
 
 Nothing is ever written into the project's own folders of packages. So that the rest of a phase can build on a task that
 added one, what it installed moves here, and later trees get it. Once the owner installs anything in the project, that
-folder is the newer word, and what was kept for it is let go.
+folder is newer, and what was kept for it is dropped.
 """
 
 import os

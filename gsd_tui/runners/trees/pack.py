@@ -21,8 +21,8 @@ _OPEN_FOLLOWS_LINKS = not hasattr(os, "O_NOFOLLOW")
 class Kept(NamedTuple):
     """One file. A link, a secret or a huge file has a `digest` and is not in the pack.
 
-    `stamp` is the real file's. With no `modified_ns`, the file is dated when it is
-    written out, which makes build tools take it for changed.
+    `stamp` is the real file's. With no `modified_ns`, the file is dated when it is written out, which makes build
+    tools take it for changed.
     """
 
     offset: int

@@ -11,7 +11,6 @@ from gsd_tui.runners import contents, git
 from gsd_tui.runners.trees.pack import version_at
 from gsd_tui.runners.trees.work import Version
 
-_SUBMODULE = "160000"
 # How many commits back the contents of a baseline of format 1 are looked for.
 _SEARCHED_COMMITS = 30
 
@@ -26,7 +25,7 @@ def differences(root: Path, commit: str, present: Iterable[str]) -> dict[str, Ve
     nested = [path for path in _nested(root, held) if os.path.lexists(root / path / ".git")]
     added = set(contents.project_files(root)).intersection(present).difference(held)
     gone = (path for path in added if not any(is_under(path, folder) for folder in nested))
-    wanted = [path for path in differing if held.get(path, _SUBMODULE) != _SUBMODULE]
+    wanted = [path for path in differing if held.get(path, git.SUBMODULE_MODE) != git.SUBMODULE_MODE]
     versions: dict[str, Version | None] = {**dict.fromkeys(gone), **_checked_out(root, commit, wanted)}
     return {path: version for path, version in versions.items() if not is_denied(path, named=True)}
 
@@ -53,7 +52,7 @@ def _modes(root: Path, commit: str) -> dict[str, str]:
 
 def _nested(root: Path, held: Mapping[str, str]) -> list[str]:
     listing = git.listing(root)
-    submodules = [path for path, mode in held.items() if mode == _SUBMODULE]
+    submodules = [path for path, mode in held.items() if mode == git.SUBMODULE_MODE]
     return submodules + (listing.untracked if listing else [])
 
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from gsd_tui.model.paths import folders_of
+from gsd_tui.runners.contents import LINK
 from gsd_tui.runners.isolation.copying import copy_file, is_real_folder, make_link, remove_tree
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.runners.trees.unpacking import unpack, write_new
-from gsd_tui.runners.trees.work import LINK, FileChange
+from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.store.stamps import stamp_of
 
 _SETTLED_NANOSECONDS = 3_000_000_000

@@ -34,7 +34,7 @@ def ignored_entries(start: Start, folders: Collection[str], taken: Collection[st
                 continue
             is_folder = is_real_folder(start.root / path)
             is_hidden = is_denied(name) or name in contents.LEFTOVERS or rules.cover(path, is_folder=is_folder)
-            if not is_hidden or name in _CACHES or contents.is_passing(path):
+            if not is_hidden or name in _CACHES or contents.is_transient(path):
                 continue
             # A file that the task names is the start's or the work's, even in an ignored folder.
             (pending if is_folder and path in leading_to_named else found).append(path)

@@ -100,7 +100,7 @@ def listed_files(root: Path, named: list[str]) -> set[str]:
 
 def _whole(root: Path, name: str) -> Iterator[str]:
     found = copying.everything_in(root, name, contents.LEFTOVERS)
-    return (path for path, _ in found if path == name or not contents.is_passing(path))
+    return (path for path, _ in found if path == name or not contents.is_transient(path))
 
 
 def _is_repository(root: Path, folder: str) -> bool:

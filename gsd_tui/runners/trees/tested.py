@@ -77,7 +77,7 @@ class Tree:
         if not outcome.passed:
             require_space(self.path)
         # A tail that was cut may begin in the middle of a secret.
-        tail = outcome.tail if len(outcome.tail) < shell.TAIL_CHARACTERS else outcome.tail.split(None, 1)[-1]
+        tail = outcome.tail if len(outcome.tail) < shell.TAIL_CHARACTERS else "".join(outcome.tail.split(None, 1)[-1:])
         return replace(outcome, tail=self._presented(tail))
 
     def shell(self) -> tuple[list[str], Path, dict[str, str]]:

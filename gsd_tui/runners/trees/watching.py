@@ -36,7 +36,7 @@ class Watch:
     def written(self) -> list[str]:
         """What has changed since, but for what gsd-tui itself wrote or committed."""
         after = self._stamps()
-        changed = {path for path, _ in self._before.items() ^ after.items() if not contents.is_passing(path)}
+        changed = {path for path, _ in self._before.items() ^ after.items() if not contents.is_transient(path)}
         own = own_folders(self._root)
         changed = {path for path in changed if not any(is_under(path, folder) for folder in own)}
         # Our own next write may come between the look at the history and the look at a file.

@@ -14,8 +14,6 @@ from gsd_tui.store.change import FileEdit, unified_diff
 from gsd_tui.store.files import decode
 from gsd_tui.store.records import Blob
 
-LINK = "link:"
-
 
 @dataclass(frozen=True)
 class Version:

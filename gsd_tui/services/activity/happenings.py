@@ -208,5 +208,5 @@ def _new_items(
         at = changes.changed_at(item.path)
         is_new = bool(at) if look.inbox is None else item_name(item) not in look.inbox
         if is_new and not (item.kind == "run" and item.task in runs):
-            at, text = at or look.at, f"Phase {item.phase}: {item.message}" if item.phase else item.message
-            yield Happening(HappeningKind.INBOX, at, text, item.task, item.phase, item.path, item.line, "warn")
+            at = at or look.at
+            yield Happening(HappeningKind.INBOX, at, item.message, item.task, item.phase, item.path, item.line, "warn")

@@ -11,7 +11,6 @@ from gsd_tui.model.actions.phases import SetTask
 from gsd_tui.model.actions.unattended import SayToRun, StopRuns
 from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.remedies import finding_remedy
-from gsd_tui.model.run_summary import RunState
 from gsd_tui.services import dismissals
 from gsd_tui.services.dialog import NO, Option, Prompt, Question
 from gsd_tui.ui import intents
@@ -46,7 +45,7 @@ class Working(Handlers):
         from gsd_tui.ui.modals.question import QuestionPopup
 
         run = self.now.run
-        one = [Option("y", f"Stop {run.task}")] if run and (run.state.is_active or run.state is RunState.QUEUED) else []
+        one = [Option("y", f"Stop {run.task}")] if run and run.state.is_under_way else []
         options = [*one, Option("a" if one else "y", "Stop them all"), NO]
 
         async def stop(key: str | None) -> None:

@@ -44,11 +44,11 @@ def marked(spans: Spans, start: int, end: int, roles: str) -> Spans:
 
 def highlighted(spans: Spans, sought: Sequence[str]) -> list[Span]:
     text, done = text_of(spans), 0
-    marked: list[Span] = []
+    pieces: list[Span] = []
     for match in re.finditer("|".join(map(re.escape, sought)), text, re.IGNORECASE):
-        marked += [*sliced(spans, done, match.start()), (match[0], "match")]
+        pieces += [*sliced(spans, done, match.start()), (match[0], "match")]
         done = match.end()
-    return [*marked, *sliced(spans, done, len(text))]
+    return [*pieces, *sliced(spans, done, len(text))]
 
 
 def fit(spans: Spans, width: int) -> list[Span]:

@@ -75,7 +75,7 @@ class CommandBar(Popup[Call]):
 
 def _bare(line: str) -> str:
     """A line that was copied from a shell may start with our own name."""
-    return line.lstrip().removeprefix("gsd-tui ").lstrip().removeprefix("/")
+    return line.lstrip().removeprefix("gsd-tui ").lstrip().removeprefix("/").lstrip()
 
 
 def _words(line: str) -> list[str]:

@@ -9,14 +9,15 @@ from gsd_tui.model.text import printable
 from gsd_tui.services.dialog import Prompt
 from gsd_tui.ui.draw.blocks import plain_lines
 from gsd_tui.ui.modals.popup import Guarded, Popup, key_clock
+from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.bar import Chip, key_chip
 from gsd_tui.ui.panes.fields import line_field
 from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.worker import caught_up
 
 
-def text_field(text: str = "", placeholder: str = "") -> TextArea:
-    field = TextArea(printable(text), compact=True, highlight_cursor_line=False, placeholder=placeholder)
+def text_field(text: str = "") -> TextArea:
+    field = TextArea(printable(text), compact=True, highlight_cursor_line=False)
     field.cursor_blink = False
     field.cursor_location = field.document.end
     return field
@@ -47,7 +48,7 @@ class PromptPopup(Guarded[str]):
 
     async def take(self, key: str) -> bool:
         if key in ("pageup", "pagedown") and self.pager:
-            self.pager.move(key.replace("page", "page_"))
+            self.pager.move(MOTION_BY_KEY[key])
         elif key == self._submit:
             await caught_up(self._field)
             self.dismiss((self._field.value if isinstance(self._field, Input) else self._field.text).strip() or None)

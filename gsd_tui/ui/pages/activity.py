@@ -73,13 +73,19 @@ def _happenings(happenings: "Sequence[Happening]", most: int) -> Iterator[Block]
         yield paragraph((f"and {more} more", "muted"))
 
 
+def headline_text(happening: "Happening") -> str:
+    """An inbox item's own words do not name its phase."""
+    is_of_a_phase = happening.kind == "inbox" and happening.phase
+    return f"Phase {happening.phase}: {happening.text}" if is_of_a_phase else happening.text
+
+
 def _headline(happening: "Happening", before: "Happening | None") -> Block:
     """At most two rows. A time is left out where the row above has the same."""
     mark = [(f"{_GLYPHS.get(happening.kind, '•')} ", happening.tone or "muted")]
 
     def draw(width: int) -> list[Spans]:
         when = [] if before and age(before.at) == age(happening.at) else [age(happening.at)]
-        first, *rest = wrap(with_code(happening.text), max(width - _TIME_CELLS * len(when), width // 2), mark)
+        first, *rest = wrap(with_code(headline_text(happening)), max(width - _TIME_CELLS * len(when), width // 2), mark)
         second = [("  " + " ".join(text_of(spans).strip() for spans in rest), "")]
         return [spread(first, when, width), *([fit(second, width)] if rest else [])]
 

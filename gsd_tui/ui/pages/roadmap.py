@@ -21,7 +21,7 @@ from gsd_tui.services.watching import View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.draw.lines import Span, Spans
-from gsd_tui.ui.pages.activity import age
+from gsd_tui.ui.pages.activity import age, headline_text
 from gsd_tui.ui.pages.artifacts import artifact_groups, phase_groups
 from gsd_tui.ui.pages.node import Node, NodeKind, document_node
 from gsd_tui.ui.pages.runs import run_aside, run_remark, shown_run
@@ -174,7 +174,7 @@ def _task(board: RunBoard, phase_key: str, phase: Phase, task: Task) -> Node:
 def _news(view: View) -> tuple[Spans, Span]:
     """The newest thing that happened, so that it shows whichever page is open."""
     new = view.recent.new if view.recent else []
-    return [(f"{len(new)} new", "active"), (f" {one_line(new[0].text)}", "muted")] if new else [], ("", "")
+    return [(f"{len(new)} new", "active"), (f" {one_line(headline_text(new[0]))}", "muted")] if new else [], ("", "")
 
 
 def _live(board: RunBoard, run: RunSummary) -> tuple[Spans, Span]:

@@ -68,12 +68,12 @@ class _Graph:
         self._parents = _nearest_dependencies(tasks)
         self._last_dependent = {other: task.id for task in tasks for other in self._parents[task.id]}
         self._lanes: list[str | None] = []
-        # A lane that was used in this wave stays empty, or two strangers would look like a chain.
-        self._resting: set[int] = set()
+        # A lane that was used in this wave stays empty, or two unrelated tasks would look like a chain.
+        self._used_in_wave: set[int] = set()
 
     def rows(self) -> Iterator[tuple[int, Task | None, list[list[Span]]]]:
         for wave, tasks in groupby(self._tasks, lambda task: task.wave):
-            self._resting.clear()
+            self._used_in_wave.clear()
             yield wave, None, [[("│ " if holder else "  ", _LINE)] for holder in self._lanes]
             for task in tasks:
                 yield wave, task, self._place(task)
@@ -81,7 +81,7 @@ class _Graph:
     def _place(self, task: Task) -> list[list[Span]]:
         parents = [lane for lane, holder in enumerate(self._lanes) if holder in self._parents[task.id]]
         ending = [lane for lane in parents if self._last_dependent[self._lanes[lane] or ""] == task.id]
-        own = ending[0] if ending else self._free_worker(avoiding=self._resting if parents else set())
+        own = ending[0] if ending else self._free_lane(avoiding=self._used_in_wave if parents else set())
         left, right = min([own, *parents]), max([own, *parents])
         cells = []
         for lane, holder in enumerate(self._lanes):
@@ -95,11 +95,11 @@ class _Graph:
             cells.append([mark, ("─" if left <= lane < right else " ", _LINE)])
         for lane in (*ending, own):
             self._lanes[lane] = None
-            self._resting.add(lane)
+            self._used_in_wave.add(lane)
         self._lanes[own] = task.id if task.id in self._last_dependent else None
         return cells
 
-    def _free_worker(self, avoiding: set[int]) -> int:
+    def _free_lane(self, avoiding: set[int]) -> int:
         lane = next((lane for lane, holder in enumerate(self._lanes) if not holder and lane not in avoiding), None)
         if lane is None:
             self._lanes.append(None)

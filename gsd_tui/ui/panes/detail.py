@@ -39,7 +39,7 @@ class Detail(Pager):
             return node.place
         return (self.blocks[index].place if index is not None else None) or Place(self.page.file)
 
-    def glance_at(self, view: View, node: Node | None) -> None:
+    def show_outline(self, view: View, node: Node | None) -> None:
         """For the first frame: what needs no file to be read."""
         if view.status and node:
             self._turn_to(node, page_outline(view, view.status, node))

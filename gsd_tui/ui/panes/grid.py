@@ -48,8 +48,8 @@ class PaneGrid(Widget):
         self.zoomed = False
         # Where there is room for only one of them: whether the log is shown in place of the detail pane.
         self.watching = False
-        self._planted = ""
-        self._is_vacant = False
+        self._shown_root = ""
+        self._lacks_project = False
         self.activity.name_pane("6 Activity")
         self.activity.placeholder = "Reading what has happened…"
 
@@ -79,14 +79,14 @@ class PaneGrid(Widget):
     def show(self, view: View) -> bool:
         """Says whether it is another project, or another workstream, than before."""
         status, layout = view.status, view.workspace.layout
-        is_new = status is not None and self._planted != layout.root
-        self._is_vacant = status is None
+        is_new = status is not None and self._shown_root != layout.root
+        self._lacks_project = status is None
         if status is None:
             self.welcome.revise(welcome_blocks(view.workspace.root))
         elif is_new:
-            self._planted = layout.root
-            self.roadmap.plant(roadmap_nodes(view, status), starting_key(status))
-            self.inbox.plant(inbox_nodes(status))
+            self._shown_root = layout.root
+            self.roadmap.show_tree(roadmap_nodes(view, status), starting_key(status))
+            self.inbox.show_tree(inbox_nodes(status))
             self.detail.forget()
         else:
             self.roadmap.update(roadmap_nodes(view, status))
@@ -126,7 +126,7 @@ class PaneGrid(Widget):
             pane.set_class(pane is self.active, "-active")
         for outline, title in ((self.roadmap, "1 Roadmap"), (self.inbox, "3 Inbox")):
             outline.name_pane(title, outline.sought and f"/{outline.sought}")
-            outline.take_part(has_keys=outline is self.active, is_source=outline is self.source)
+            outline.set_roles(has_keys=outline is self.active, is_source=outline is self.source)
         self.log_pane.has_keys = self.active is self.log_pane
         self.log_pane.name_pane("4 Log", self.log_pane.sought and f"/{self.log_pane.sought}")
         self.log_pane.redraw()
@@ -140,13 +140,13 @@ class PaneGrid(Widget):
         is_single_column = self.zoomed or self.is_narrow
         self.set_class(is_single_column, "-single-column")
         self._size_panes(is_single_column)
-        self.tabs.display = is_single_column and not self._is_vacant
+        self.tabs.display = is_single_column and not self._lacks_project
         tabs = [(str(at), title, pane is self.active) for at, (title, pane) in self.panes.items()]
         self.tabs.show(partial(tab_rows, tabs))
 
     def _shown(self) -> list[Pager]:
         feeds: list[Pager] = [self.log_pane, *([self.agent] if self.shows_agent else [])]
-        if self._is_vacant:
+        if self._lacks_project:
             return [self.welcome, *(feed for feed in feeds if feed.blocks)]
         if self.zoomed:
             return [self.active]

@@ -31,7 +31,7 @@ class Outline(Chooser):
     def node(self) -> Node | None:
         return self._rows[self.cursor].node if self._rows else None
 
-    def plant(self, roots: Sequence[Node], key: str = "") -> None:
+    def show_tree(self, roots: Sequence[Node], key: str = "") -> None:
         """Another tree altogether, with the cursor on `key`."""
         self._roots, self._open, self.sought = roots, {}, ""
         self.show([])
@@ -41,7 +41,7 @@ class Outline(Chooser):
         self._roots = roots
         self.revise(self._flattened())
 
-    def take_part(self, *, has_keys: bool, is_source: bool) -> None:
+    def set_roles(self, *, has_keys: bool, is_source: bool) -> None:
         self.has_keys, self.is_source = has_keys, is_source
         self.redraw()
 

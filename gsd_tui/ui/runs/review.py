@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from gsd_tui.model.actions import Action
-from gsd_tui.model.actions.loop import RunTask
+from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.actions.unattended import OpenRunSheet
 from gsd_tui.model.errors import GsdError, Waiting
 from gsd_tui.model.receipt import Receipt
@@ -33,7 +33,7 @@ from gsd_tui.ui.runs import review_pages as pages
 from gsd_tui.ui.runs.calls import ServiceCalls
 from gsd_tui.ui.runs.decisions import Decisions
 from gsd_tui.ui.runs.review_keys import ACTION_BY_KEY, DECIDING, decisions
-from gsd_tui.ui.runs.review_state import Reading, ReviewState, is_under_way
+from gsd_tui.ui.runs.review_state import ReviewState, RunsRead, is_under_way
 from gsd_tui.ui.runs.review_view import ReviewView
 from gsd_tui.ui.themes import STYLES
 from gsd_tui.ui.worker import SerialWorker, caught_up
@@ -126,7 +126,7 @@ class ReviewScreen(Screen[Action | None]):
         if self in self.app.screen_stack:
             self._reader.submit(partial(self._state.read, afresh=afresh), self._take)
 
-    def _take(self, reading: Reading) -> None:
+    def _take(self, reading: RunsRead) -> None:
         state, view = self._state, self._view
         before = state.receipt
         if state.take(reading):
@@ -204,6 +204,8 @@ class ReviewScreen(Screen[Action | None]):
                 self._notice = "Go to the file first, with Tab"
             case "try":
                 await self._try(deciding)
+            case "run" if run.phase is None and run.title:
+                self._close(QuickTask(run.task))
             case "run":
                 self._close(RunTask(run.task) if run.implementer == OWNER else OpenRunSheet([run.task]))
 

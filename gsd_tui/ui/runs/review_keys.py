@@ -1,41 +1,30 @@
 """The keys of the review screen, and which of them apply to a run. Its footer and its help come from here."""
 
-from typing import NamedTuple
-
 from gsd_tui.model.receipt import Receipt
 from gsd_tui.model.run import OWNER, QuestionKind, RunState
-
-
-class ReviewKey(NamedTuple):
-    """`label` is its word in the footer."""
-
-    keys: tuple[str, ...]
-    action: str
-    label: str
-    help: str
-
+from gsd_tui.ui.screen_keys import ScreenKey
 
 DECIDING = (
-    ReviewKey(("a",), "accept", "accept", "Accept the work or answer the question, and go to the next run"),
-    ReviewKey(("A",), "accept_with_note", "", "Accept with a note; grant an agent every request of this kind"),
-    ReviewKey(("x",), "reject", "reject", "Throw the work away; refuse an agent's request"),
-    ReviewKey(("c",), "comment", "comment", "Comment on this line"),
-    ReviewKey(("m",), "say", "message", "Write to the agent, with all your comments as one message"),
-    ReviewKey(("d",), "drop", "drop file", "Leave this file out of the work"),
-    ReviewKey(("t",), "try", "try", "Try the work in a shell"),
-    ReviewKey(("T",), "take", "take over", "Bring the work into the project, to finish it by hand"),
-    ReviewKey(("r",), "run", "run again", "Go on with a run that failed or was stopped"),
-    ReviewKey(("S",), "stop", "stop", "Stop the run; its work is kept"),
-    ReviewKey(("U",), "revert", "revert", "Take landed work back out of the project"),
+    ScreenKey(("a",), "accept", "accept", "Accept the work or answer the question, and go to the next run"),
+    ScreenKey(("A",), "accept_with_note", "", "Accept with a note; grant an agent every request of this kind"),
+    ScreenKey(("x",), "reject", "reject", "Throw the work away; refuse an agent's request"),
+    ScreenKey(("c",), "comment", "comment", "Comment on this line"),
+    ScreenKey(("m",), "say", "message", "Write to the agent, with all your comments as one message"),
+    ScreenKey(("d",), "drop", "drop file", "Leave this file out of the work"),
+    ScreenKey(("t",), "try", "try", "Try the work in a shell"),
+    ScreenKey(("T",), "take", "take over", "Bring the work into the project, to finish it by hand"),
+    ScreenKey(("r",), "run", "run again", "Go on with a run that failed or was stopped"),
+    ScreenKey(("S",), "stop", "stop", "Stop the run; its work is kept"),
+    ScreenKey(("U",), "revert", "revert", "Take landed work back out of the project"),
 )
 READING = (
-    ReviewKey(("tab", "]"), "next_file", "next file", "Next file"),
-    ReviewKey(("shift+tab", "["), "previous_file", "", "Previous file"),
-    ReviewKey(("n", "right"), "next_run", "next run", "Next run"),
-    ReviewKey(("p", "left"), "previous_run", "", "Previous run"),
-    ReviewKey(("l",), "transcript", "transcript", "Show what the agent said and did, or the work again"),
-    ReviewKey(("?",), "help", "help", "Help"),
-    ReviewKey(("q", "escape"), "close", "close", "Back to the workbench"),
+    ScreenKey(("tab", "]"), "next_file", "next file", "Next file"),
+    ScreenKey(("shift+tab", "["), "previous_file", "", "Previous file"),
+    ScreenKey(("n", "right"), "next_run", "next run", "Next run"),
+    ScreenKey(("p", "left"), "previous_run", "", "Previous run"),
+    ScreenKey(("l",), "transcript", "transcript", "Show what the agent said and did, or the work again"),
+    ScreenKey(("?",), "help", "help", "Help"),
+    ScreenKey(("q", "escape"), "close", "close", "Back to the workbench"),
 )
 REVIEW_KEYS = {row.action: row for row in (*DECIDING, *READING)}
 ACTION_BY_KEY = {key: row.action for row in REVIEW_KEYS.values() for key in row.keys}

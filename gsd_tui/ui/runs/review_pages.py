@@ -13,13 +13,14 @@ from gsd_tui.ui.draw.code import SHELL, code_blocks
 from gsd_tui.ui.draw.diff import DiffLine, diff_blocks
 from gsd_tui.ui.draw.document import document_blocks
 from gsd_tui.ui.draw.lines import Span, Spans, chop, spread
+from gsd_tui.ui.pages.output import GUTTER
 from gsd_tui.ui.pages.parts import badge
 from gsd_tui.ui.pages.runs import spending
-from gsd_tui.ui.panes.bar import Chip, Rows, key_label
-from gsd_tui.ui.runs.review_keys import DECIDING, READING, ReviewKey
+from gsd_tui.ui.panes.bar import Chip, Rows
+from gsd_tui.ui.runs.review_keys import DECIDING, READING
+from gsd_tui.ui.screen_keys import key_help
 
 _KIND_MARKS = {"created": ("A ", "good"), "modified": ("M ", "warn"), "deleted": ("D ", "bad")}
-_GUTTER = [("│ ", "faint")]
 _NOTE_INDENT = ("     ", "")
 # A longer report goes below the diff, which is what the reviewer came for.
 _SHORT_REPORT_LINES = 8
@@ -109,9 +110,9 @@ def _reason(receipt: Receipt) -> list[Block]:
     tone = "bad" if run.state is RunState.FAILED else "warn"
     body: list[Block] = []
     if question and question.kind is QuestionKind.PERMISSION:
-        body += (verbatim(line, "", _GUTTER, _GUTTER) for line in revealed(question.body).split("\n"))
+        body += (verbatim(line, "", GUTTER, GUTTER) for line in revealed(question.body).split("\n"))
     elif question:
-        body += question_body(question.kind, question.body)
+        body += _question_body(question.kind, question.body)
         for command in question.commands:
             body += code_blocks(revealed(command.text), SHELL, first=[("$ ", "muted")])
     for concern in (concern for concern in _concerns(receipt) if not (question and concern.text == question.title)):
@@ -125,7 +126,7 @@ def _reason(receipt: Receipt) -> list[Block]:
     return [gap(), ruled([(title, f"bold {tone}")]), *body]
 
 
-def question_body(kind: QuestionKind, text: str) -> list[Block]:
+def _question_body(kind: QuestionKind, text: str) -> list[Block]:
     """What a plan or an agent asks is Markdown, whose lines were broken for another width."""
     is_markdown = kind in (QuestionKind.CHECKPOINT, QuestionKind.DECISION, QuestionKind.IMPLEMENTER)
     return list(document_blocks("question.md", printable(text)) if is_markdown else plain_lines(text))
@@ -140,7 +141,7 @@ def _bullet(text: str, tone: str, aside: str = "") -> list[Block]:
 
 
 def _log_line(line: str) -> Block:
-    return Block(lambda width: chop(ansi_spans(line), width, _GUTTER, _GUTTER), line)
+    return Block(lambda width: chop(ansi_spans(line), width, GUTTER, GUTTER), line)
 
 
 def _verdict(receipt: Receipt) -> list[Block]:
@@ -197,9 +198,4 @@ def empty_page() -> list[Block]:
 
 
 def help_page() -> list[Block]:
-    groups = {"Decide": DECIDING, "Read": READING}
-    return [block for name, keys in groups.items() for block in section(name, map(_help_row, keys))][1:]
-
-
-def _help_row(key: ReviewKey) -> Block:
-    return paragraph((key.help, ""), first=[(f"{' '.join(map(key_label, key.keys)):<13}", "key")])
+    return key_help({"Decide": DECIDING, "Read": READING})

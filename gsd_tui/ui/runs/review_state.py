@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gsd_tui.model.ids import order
 from gsd_tui.model.receipt import Receipt
 from gsd_tui.model.run import OWNER, Concern, RunState, RunSummary
 from gsd_tui.model.run_events import RunEvent
@@ -13,7 +14,7 @@ from gsd_tui.services.runs.finding import latest_runs
 from gsd_tui.services.workspace import Workspace
 
 
-class Reading(NamedTuple):
+class RunsRead(NamedTuple):
     """One look at the files. `task` is the run that `receipt` and `events` belong to."""
 
     runs: dict[str, RunSummary]
@@ -35,7 +36,7 @@ class ReviewState:
         self.receipt: Receipt | None = None
         self.cursor: Cursor | None = None
         self.is_read = False
-        # By task: the comments on its lines, and what is being done about it.
+        # By task: the comments on its lines, and what its row says while a decision is carried out.
         self.comments: dict[str, list[Concern]] = {}
         self.deciding: dict[str, str] = {}
         self._states: dict[str, RunState] = {}
@@ -45,7 +46,7 @@ class ReviewState:
     def has_work_under_way(self) -> bool:
         return bool(self.deciding) or any(is_under_way(run) and run.state.is_active for run in self.runs.values())
 
-    def read(self, *, afresh: bool) -> Reading:
+    def read(self, *, afresh: bool) -> RunsRead:
         """For a thread. The diff is worked out again only `afresh`, or when the run has moved on."""
         task, receipt, cursor, listed = self.task, self.receipt, self.cursor, {*self.runs, self.task}
         known = self._latest_runs(afresh)
@@ -53,12 +54,12 @@ class ReviewState:
         if task is None:
             task = next((name for name, run in runs.items() if run.needs_owner), next(iter(runs), None))
         if task is None:
-            return Reading(runs, None, None, (), None)
+            return RunsRead(runs, None, None, (), None)
         run = runs.get(task)
         if afresh or receipt is None or run is None or _stage(receipt.summary) != _stage(run):
             receipt = receipts.receipt(self.workspace, task)
         events, moved = events_since(self.workspace.root, receipt.summary.key, cursor)
-        return Reading(runs, task, receipt, events, moved, cursor is None or cursor.first_line != moved.first_line)
+        return RunsRead(runs, task, receipt, events, moved, cursor is None or cursor.first_line != moved.first_line)
 
     def _latest_runs(self, afresh: bool) -> dict[str, RunSummary]:
         """Finding them reads the project, which is too slow to do for each line that an agent says."""
@@ -68,7 +69,7 @@ class ReviewState:
             self._states, self._found = states, latest_runs(self.workspace)
         return {run.task: stored.get(run.key, run)._replace(title=run.title) for run in self._found}
 
-    def take(self, reading: Reading) -> bool:
+    def take(self, reading: RunsRead) -> bool:
         """False if the user has turned to another run meanwhile."""
         self.runs, self.is_read = reading.runs, True
         if self.task not in (None, reading.task):
@@ -86,7 +87,7 @@ class ReviewState:
 
     def next_waiting(self) -> str | None:
         waiting = [name for name, run in self.runs.items() if run.needs_owner and name not in self.deciding]
-        return next((name for name in waiting if name > (self.task or "")), next(iter(waiting), None))
+        return next((name for name in waiting if order(name) > order(self.task or "")), next(iter(waiting), None))
 
 
 def is_under_way(run: RunSummary) -> bool:

@@ -46,13 +46,15 @@ from gsd_tui.ui.runs.sheet_rows import PERMISSIONS, SWITCHES, Field, SheetPage
 from gsd_tui.ui.themes import STYLES
 from gsd_tui.ui.worker import SerialWorker
 
-# By field: the question, and the type of its answer. An empty answer lifts a limit.
+# By field: the question, and the type of its answer. 0 lifts a limit, and an empty answer changes nothing.
 _NUMBERS: dict[str, tuple[str, type[int] | type[float]]] = {
     "jobs": ("How many tasks at once?", int),
     "retries": ("How often may a failed test go back to the agent?", int),
     "max_cost": ("Stop at what cost, in US dollars? 0 for no limit", float),
     "max_minutes": ("Stop after how many minutes? 0 for no limit", float),
 }
+
+_STARTING = "Starting…"
 
 
 class RunSheetScreen(Screen[Action | None]):
@@ -102,7 +104,10 @@ class RunSheetScreen(Screen[Action | None]):
     async def press(self, event: events.Key) -> bool:
         await self._is_ready.wait()
         key, sheet, field, self._notice = key_name(event), self._sheet, self._list.field, ""
-        if key in ("escape", "q", "ctrl+c"):
+        if self._waiting_for == _STARTING:
+            # Closing the sheet would not stop it.
+            pass
+        elif key in ("escape", "q", "ctrl+c"):
             self.dismiss(None)
         elif key in MOTION_BY_KEY or key in ("tab", "shift+tab"):
             self._list.move(MOTION_BY_KEY.get(key, "down" if key == "tab" else "up"))
@@ -113,7 +118,7 @@ class RunSheetScreen(Screen[Action | None]):
         elif key == "y" and not self._list.is_read:
             self._notice = "There are commands further on. Space shows them."
         elif key == "y" and self._list.was_seen_by(event.time):
-            self._waiting_for = "Starting…"
+            self._waiting_for = _STARTING
             self._calls.start(lambda dialog: start(self._workspace, dialog, sheet), self._started, self._failed)
         elif key == "enter" and field:
             self._change(sheet, field)
@@ -293,7 +298,8 @@ class RunSheetScreen(Screen[Action | None]):
         return {"model": model or offer.model.current, "effort": effort or offer.effort.current}
 
     def _show_keys(self) -> None:
-        self._footer.show(partial(footer_rows, list(self._keys()), [("escape", "cancel")]))
+        cancel = [] if self._waiting_for == _STARTING else [("escape", "cancel")]
+        self._footer.show(partial(footer_rows, list(self._keys()), cancel))
 
     def _keys(self) -> Iterator[tuple[str, str]]:
         sheet, field = self._sheet, self._list.field

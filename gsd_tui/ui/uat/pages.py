@@ -12,10 +12,12 @@ from gsd_tui.services.uat.queue import UatQueue
 from gsd_tui.services.uat.sheets import Sheet
 from gsd_tui.ui.draw.blocks import Block, gap, keycap, paragraph, prose, row, ruled, section
 from gsd_tui.ui.draw.document import document_blocks
-from gsd_tui.ui.draw.lines import Span, Spans, spread
+from gsd_tui.ui.draw.lines import Span, spread
+from gsd_tui.ui.pages.output import GUTTER
 from gsd_tui.ui.pages.parts import badge, progress_bar
-from gsd_tui.ui.panes.bar import Chip, Rows, key_label
-from gsd_tui.ui.uat.keys import ANSWERING, MOVING, WRITING, UatKey
+from gsd_tui.ui.panes.bar import Chip, Rows
+from gsd_tui.ui.screen_keys import key_help
+from gsd_tui.ui.uat.keys import ANSWERING, MOVING, WRITING
 
 OFFER_KEYS = "123456789"
 _ROOMY = 90
@@ -97,8 +99,7 @@ def _result_remark(card: Card) -> str:
 
 
 def _quotation(note: str) -> list[Block]:
-    bar = [("│ ", "faint")]
-    return [paragraph((line, ""), first=bar, rest=bar) for line in printable(note).split("\n") if note]
+    return [paragraph((line, ""), first=GUTTER, rest=GUTTER) for line in printable(note).split("\n") if note]
 
 
 def _markdown(text: str) -> list[Block]:
@@ -145,10 +146,4 @@ def _offer(key: str, label: str, roles: str = "") -> Block:
 
 
 def help_page() -> list[Block]:
-    groups = {"Answer": ANSWERING, "Move": MOVING, "Write": WRITING}
-    return [block for name, keys in groups.items() for block in section(name, map(_help_row, keys))][1:]
-
-
-def _help_row(key: UatKey) -> Block:
-    lead: Spans = [(f"{' '.join(map(key_label, key.keys[:2])):<13}", "key")]
-    return paragraph((key.help, ""), first=lead)
+    return key_help({"Answer": ANSWERING, "Move": MOVING, "Write": WRITING})

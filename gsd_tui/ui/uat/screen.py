@@ -23,6 +23,7 @@ from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.modals.question import QuestionPopup
 from gsd_tui.ui.modals.report import ErrorPopup, HelpPopup
+from gsd_tui.ui.motions import MOTION_BY_KEY
 from gsd_tui.ui.panes.bar import key_name
 from gsd_tui.ui.themes import STYLES
 from gsd_tui.ui.uat import pages
@@ -141,7 +142,7 @@ class UatScreen(Screen[Action | None]):
             case "next_tag" | "previous_tag" as turn:
                 note.turn_tag(1 if turn == "next_tag" else -1)
             case _ if event.key in ("pageup", "pagedown"):
-                self._view.card.move(event.key.replace("page", "page_"))
+                self._view.card.move(MOTION_BY_KEY[event.key])
             case _:
                 await note.type(event)
 

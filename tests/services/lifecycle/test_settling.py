@@ -81,6 +81,14 @@ def test_an_accepted_issue_is_put_off_and_never_passed(tmp_path):
     assert "Deferred follow-up: too slow" in text(tmp_path, f"{CATALOG}/01-UAT.md")
 
 
+def test_accepting_puts_off_a_gap_that_has_no_test(tmp_path):
+    session = uat("pass") + '\n## Gaps\n\n- truth: "Search is quick"\n  status: failed\n'
+    write_sample(tmp_path, CLAIMED | CATALOG_VERIFIED | {f"{CATALOG}/01-UAT.md": session})
+    assert status_of(tmp_path).project.phase("1").has_uat_gaps
+    do(tmp_path, "settle", "1", "accept")
+    assert [test.outcome for test in status_of(tmp_path).project.phase("1").uat_tests] == ["pass", "skipped"]
+
+
 @pytest.mark.parametrize(("how", "state"), [("skip", "skipped"), ("done", "done_unverified")])
 def test_a_phase_that_was_passed_over(tmp_path, how, state):
     assert in_inbox(write_sample(tmp_path, MOVED_ON)) == ["conflict"]

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from gsd_tui.layouts.plan_history import commits_of
 from gsd_tui.model.errors import Waiting
 from gsd_tui.services.consent import Consent
 from gsd_tui.services.record.commits import commit_reverted
@@ -140,3 +141,12 @@ def test_a_verification_goes_stale_with_an_edit_though_git_has_dated_it_before(t
     assert [verdict(), verdict()] == ["passed", "passed"]
     write_files(tmp_path, {result: summary() + "More.\n"})
     assert verdict() == "stale"
+
+
+def test_a_commit_for_one_dalton_task_is_not_the_work_of_the_others(tmp_path):
+    tasks = "# Phase 1\n\n" + "".join(f"- [ ] p1-{n}: Task {n}\n  - Acceptance: It works\n" for n in (1, 2))
+    active = "# Roadmap\n\n## Active Phase\n\n- [Phase 1](phases/phase_1.md)\n"
+    commit(repository(tmp_path), {"planning/roadmap.md": active, "planning/phases/phase_1.md": tasks})
+    workspace = Workspace(work(tmp_path, "feat(1-1): half"))
+    first, second = workspace.project().phase("1").tasks
+    assert list(commits_of(workspace.files, [first, second])) == [first.key]

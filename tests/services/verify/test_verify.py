@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gsd_tui.model.errors import Cancelled, SpecGap
-from tests.projects import plan, verification
+from tests.projects import plan, roadmap, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.services.running import run
 from tests.services.verify.verifying import (
@@ -213,6 +213,13 @@ def test_a_gap_unticks_its_requirement_until_it_is_closed(tmp_path):
     write_files(root, {"view.py": APP})
     assert verify(root)[0] == 0
     assert (root / ".planning/REQUIREMENTS.md").read_text() == REQUIREMENTS
+
+
+def test_a_mended_gap_ticks_no_requirement_that_another_phase_still_owes(tmp_path):
+    shared = REQUIREMENTS.replace("[x]", "[ ]").replace("Phase 1 | Complete", "Phase 1, Phase 2 | Gaps Found")
+    root = project(tmp_path, planning={"REQUIREMENTS.md": shared, "ROADMAP.md": roadmap("Catalog", "Loans")})
+    verify(root)
+    assert (root / ".planning/REQUIREMENTS.md").read_text() == shared.replace("Gaps Found", "Pending")
 
 
 def test_overrides_and_a_persons_text_outlive_the_report(tmp_path):

@@ -119,7 +119,7 @@ def _accept(change: Change, root: str, phase: Phase, reason: str, now: datetime)
 def _with_issues_put_off(text: str, phase: str, word: str) -> str:
     """Each becomes a deferred follow-up that quotes the report. None becomes a pass."""
     file = UatFile(text)
-    for at, block in enumerate(file.blocks):
+    for at, block in enumerate(file.all_blocks):
         if block.test.is_unresolved_issue:
             note = f"{DEFERRED}{answer_of(file, block).note or block.test.name} ({word})"
             text = answered(text, at, Answer(Outcome.SKIPPED, note), phase)

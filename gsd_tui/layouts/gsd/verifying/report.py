@@ -35,7 +35,7 @@ _TABLES = {
 
 def write_report(change: Change, root: str, phase: Phase, path: str, found: Assessment, now: datetime) -> None:
     if not phase.shipped:
-        rewrite(change, f"{root}/REQUIREMENTS.md", lambda text: _with_gaps_shown(text, phase, found))
+        _show_gaps(change, root, phase, found)
     earlier = EarlierReport(change, path)
     keys = [*_keys(path, found, now), *_kept_keys(earlier)]
     body = ["---", "", *_body(phase, found)]
@@ -44,16 +44,17 @@ def write_report(change: Change, root: str, phase: Phase, path: str, found: Asse
     change.write(path, ("\r\n" if "\r\n" in earlier.text else "\n").join(lines))
 
 
-def _with_gaps_shown(text: str, phase: Phase, found: Assessment) -> str:
+def _show_gaps(change: Change, root: str, phase: Phase, found: Assessment) -> None:
     """A plan with a gap has not met its requirements. Once the gap is gone, they stand as its summary left them."""
-    failing = {check.source for check in found.ending(Result.FAILED)}
-    unmet = {name for task in phase.completed_tasks if task.id in failing for name in task.requirements}
-    text = requirements.with_status(text, unmet, requirements.GAPS_FOUND)
-    if failing:
-        return text
-    marked = {row.id for row in Requirements(text).rows if requirements.says_gaps_found(row.status)}
-    met = {name for task in phase.completed_tasks for name in task.requirements}
-    return requirements.with_status(text, marked & met, requirements.COMPLETE)
+    path = f"{root}/REQUIREMENTS.md"
+    if failing := {check.source for check in found.ending(Result.FAILED)}:
+        unmet = {name for task in phase.completed_tasks if task.id in failing for name in task.requirements}
+        rewrite(change, path, lambda text: requirements.with_status(text, unmet, requirements.GAPS_FOUND))
+        return
+    marked = {row.id for row in Requirements(change.read(path) or "").rows if requirements.says_gaps_found(row.status)}
+    if mended := marked & {name for task in phase.completed_tasks for name in task.requirements}:
+        rewrite(change, path, lambda text: requirements.with_status(text, mended, requirements.PENDING))
+        requirements.tick(change, root, phase, mended)
 
 
 def _keys(path: str, found: Assessment, now: datetime) -> list[str]:
