@@ -93,8 +93,11 @@ def _was_resumed(reading: Reading, root: str, project: Project, note: Handoff) -
     position = project.position
     if position.resume_file == note.path:
         return False
-    slack = 0 if re.match(r"(?:session )?resumed", position.stopped_at, re.IGNORECASE) else CHECKOUT_SECONDS
-    return (reading.files.modified_at(f"{root}/STATE.md") or 0) > (reading.files.modified_at(note.path) or 0) + slack
+    saved_at = reading.files.modified_at(note.path) or 0
+    # A checkout gives files their times in any order. A note that has the time of its writing has seen none.
+    is_as_written = note.written_at is not None and abs(saved_at - note.written_at.timestamp()) < CHECKOUT_SECONDS
+    is_order_known = is_as_written or re.match(r"(?:session )?resumed", position.stopped_at, re.IGNORECASE)
+    return (reading.files.modified_at(f"{root}/STATE.md") or 0) > saved_at + (0 if is_order_known else CHECKOUT_SECONDS)
 
 
 def _with_commits(reading: Reading, handoff: Handoff) -> Handoff:

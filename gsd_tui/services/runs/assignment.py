@@ -29,7 +29,7 @@ def step_guard(workspace: Workspace, step: Step, phase: Phase | None, task_files
         Step.PREPARER: ((), cache),
         Step.IMPLEMENT: (cache, logs + task_files),
         Step.TEST: (cache, logs),
-        Step.COMPLETE: (cache, task_files),
+        Step.COMPLETE: (cache, ()),
     }.get(step, ((), ()))
     return replace(guard, reads=guard.reads + reads, writes=guard.writes + writes)
 

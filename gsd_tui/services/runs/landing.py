@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import date
 
 import filelock
@@ -81,7 +82,8 @@ def _write(run: Run, work: Work, evidence: Evidence) -> None:
         stage(change, writing)
         note_completion(workspace, phase, task, work, write_record(workspace, change, phase, task, evidence))
 
-    guard = step_guard(workspace, Step.COMPLETE, phase, tuple(writing.paths))
+    guard = step_guard(workspace, Step.COMPLETE, phase)
+    guard = replace(guard, writes=(*guard.writes, *writing.paths))
     try:
         workspace.commit(f"complete {task.id}", build, guard=guard, group=run.record.id)
     except GsdError as error:

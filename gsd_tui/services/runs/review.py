@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from gsd_tui.model.actions import ASK, Remedy, Retry
@@ -248,7 +249,8 @@ def _write_revert(run: Run, dialog: Dialog, undoing: Work) -> list[FileEdit]:
     body = " ".join(["The task will be open again.", *_dependents(run)])
     if not dialog.confirm(Confirmation(f"Revert {task.id}", "Revert it", body, diff)):
         raise Cancelled("nothing was written")
-    guard = step_guard(workspace, Step.COMPLETE, run.phase, tuple(undoing.paths))
+    guard = step_guard(workspace, Step.COMPLETE, run.phase)
+    guard = replace(guard, writes=(*guard.writes, *undoing.paths))
     return workspace.commit(f"revert {task.id}", build, guard=guard)
 
 

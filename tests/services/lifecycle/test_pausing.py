@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import pytest
@@ -172,3 +173,11 @@ def test_closing_a_phase_removes_a_note_only_if_nobody_wrote_in_it(tmp_path, wor
     assert not (tmp_path / ".planning" / NOTE).exists()
     assert [path.name for path in tmp_path.rglob("*NOTE*")] == left
     assert all("Ask Ann" in text(tmp_path, f"{CATALOG}/{name}") for name in left)
+
+
+def test_a_pause_stays_over_however_soon_the_work_goes_on(tmp_path):
+    do(write_sample(tmp_path), "pause", "--note", "Later")
+    do(tmp_path, "resume")
+    state = tmp_path / ".planning/STATE.md"
+    state.write_text(re.sub("(?i)session resumed|resumed", "Phase 1 planned", state.read_text()))
+    assert status_of(tmp_path).next.step.kind == "run"
