@@ -56,11 +56,12 @@ KINDS = (
     ArtifactKind("quick", "quick task", "quick", "*summary.md", contents.quick_task),
 )
 _IN_A_PHASE = [kind for kind in KINDS if kind.folder is None]
+_ENDINGS_IN_A_PHASE = tuple(kind.pattern.rpartition("*")[2] for kind in _IN_A_PHASE)
 _NO_ARTIFACTS = ("knowledge-base.md", "readme.md")
 
 
 def phase_artifacts(reading: Reading, folder: str, names: Iterable[str], phase: str) -> Iterator[Artifact]:
-    for name in names:
+    for name in (name for name in names if name.lower().endswith(_ENDINGS_IN_A_PHASE)):
         kind = next((kind for kind in _IN_A_PHASE if fnmatchcase(name.lower(), kind.pattern)), None)
         if kind and (found := _artifact(reading, kind, f"{folder}/{name}", name)) and (found.status or found.findings):
             yield found._replace(phase=phase)

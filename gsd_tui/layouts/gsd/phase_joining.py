@@ -54,7 +54,8 @@ def listed_phase(slot: Slot) -> Phase:
     )
 
 
-def joined(reading: Reading, sources: Sources, folder: PhaseFolder) -> Known:
+def joined(reading: Reading, sources: Sources, folder: PhaseFolder, earlier: Known | None) -> Known:
+    """`earlier` is what the same folder made with other sources."""
     phase = listed_phase(sources.slot)
     phase = replace(
         phase,
@@ -68,6 +69,8 @@ def joined(reading: Reading, sources: Sources, folder: PhaseFolder) -> Known:
         uat_fixes_landed=folder.uat_fixes_landed,
         worked_at=folder.worked_at,
     )
+    if earlier and earlier.sources.with_documents == sources.with_documents and earlier.phase.tasks == phase.tasks:
+        return Known(folder, sources, replace(phase, artifacts=earlier.phase.artifacts), earlier.problems)
     phase = _with_documents(reading, phase, folder) if sources.with_documents else phase
     return Known(folder, sources, phase, (*folder.problems, *reading.problems))
 

@@ -58,7 +58,7 @@ def read_project(
         # The verification of an unclaimed phase goes stale with files that lie outside its folder.
         if found is None or found.sources != sources or not found.phase.claimed:
             folder = found.folder if found else PhaseFolder(reading.files, slot.path, slot.id, depth=depth)
-            found = known[slot.path] = joined(Reading(reading.files), sources, folder)
+            found = known[slot.path] = joined(Reading(reading.files), sources, folder, found)
         reading.problems += found.problems
         phases.append(found.phase)
         pause_notes += [] if slot.shipped else found.folder.pause_notes
