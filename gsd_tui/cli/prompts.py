@@ -1,5 +1,6 @@
 """Asking the user at a terminal. The default is always no, and what was typed before the question does not count."""
 
+import select
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,8 @@ from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.text import printable, revealed, single_line
 from gsd_tui.services.consent import ALSO_ON_OLD_CODE
 from gsd_tui.services.dialog import Approval, Offer, Prompt, Question
+
+_SIGNAL_SECONDS = 0.5
 
 
 def approve(approval: Approval) -> list[ProjectCommand | None] | None:
@@ -62,7 +65,7 @@ def ask(prompt: Prompt) -> str | None:
     _say("An empty line ends the text.")
     lines = [_read("> ")]
     while lines[-1]:
-        lines.append(sys.stdin.readline().rstrip("\r\n"))
+        lines.append(_line().rstrip("\r\n"))
     return "\n".join(lines).strip() or None
 
 
@@ -94,4 +97,11 @@ def _read(prompt: str) -> str:
         with suppress(termios.error):
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
     print(prompt, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
+    return _line().strip()
+
+
+def _line() -> str:
+    # Python would not notice a signal that came just before a read until the read had ended.
+    while sys.platform != "win32" and not select.select([sys.stdin], [], [], _SIGNAL_SECONDS)[0]:
+        pass
+    return sys.stdin.readline()
