@@ -101,21 +101,25 @@ class BatchProgress:
         # A run that has spent nothing gets one turn, whatever those of an earlier run cost.
         return min(batch.jobs, max(int(round(left / self._cost_of_a_turn, 6)), int(left >= batch.max_cost)))
 
+    @property
+    def works_past_its_cost(self) -> bool:
+        return self.dollars_left <= 0 and any(is_busy(run) and run.state is RunState.WORKING for run in self.own_runs)
+
+    @property
+    def is_past_its_time(self) -> bool:
+        return bool(self.batch.max_minutes and self.batch.elapsed(time.time()) >= self.batch.max_minutes * 60)
+
     def limit_reached(self) -> str:
         """Why no further turn may start."""
-        if (passed := self.limit_passed()) or self.affordable_turns():
-            return passed
-        turn, limit = self._cost_of_a_turn, self.batch.max_cost
-        return f"another turn, at about ${turn:.2f}, would pass the run's limit of cost, ${limit:g}"
-
-    def limit_passed(self) -> str:
-        """Why even what is under way must stop."""
         batch = self.batch
-        if self.dollars_left <= 0 and any(is_busy(run) and run.state is RunState.WORKING for run in self.own_runs):
-            return f"the run reached its limit of cost, ${batch.max_cost:g}"
-        if batch.max_minutes and batch.elapsed(time.time()) >= batch.max_minutes * 60:
+        if self.is_past_its_time:
             return f"the run reached its limit of time, {batch.max_minutes:g} min"
-        return ""
+        if self.dollars_left <= 0:
+            return f"the run reached its limit of cost, ${batch.max_cost:g}"
+        if self.affordable_turns():
+            return ""
+        turn = self._cost_of_a_turn
+        return f"another turn, at about ${turn:.2f}, would pass the run's limit of cost, ${batch.max_cost:g}"
 
     def has_all_landed(self) -> bool:
         return all(task.state is RunState.LANDED for task in self.tasks()) and not self.left_out()

@@ -28,6 +28,8 @@ from gsd_tui.store.disk import remove_file
 # A task that ends wakes the scheduler at once. This is for what other processes write.
 _POLL_SECONDS = 0.25
 _REREAD_SECONDS = 10
+# Agents report the cost just before a turn ends, so one that passes the limit gets this long to end.
+_TURN_END_SECONDS = 10
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -46,6 +48,7 @@ class Scheduler:
         self._woken = threading.Event()
         self._cancel = threading.Event()
         self._why_stopped = ""
+        self._last_within_cost = time.monotonic()
         self._notifier = ThreadPoolExecutor(1)
         self._told = {run.key: news_of(run) for run in self._look().own_runs}
 
@@ -144,7 +147,11 @@ class Scheduler:
 
     def _stop_if_told(self, progress: BatchProgress) -> None:
         """Work that has been paid for is still tested and landed when there is no money for another turn."""
-        limit = progress.limit_passed() if self._threads else progress.limit_reached()
+        now = time.monotonic()
+        if not progress.works_past_its_cost:
+            self._last_within_cost = now
+        cuts_work_short = progress.is_past_its_time or now - self._last_within_cost > _TURN_END_SECONDS
+        limit = progress.limit_reached() if cuts_work_short or not self._threads else ""
         if reason := STOPPED_BY_OWNER if self._folder.should_stop else limit:
             self.stop(reason)
 

@@ -209,12 +209,22 @@ def test_no_turn_starts_that_would_pass_the_limit_of_cost(phase):
 
 
 def test_a_repair_waits_for_money_too_and_is_not_forgotten(phase):
-    turn = ["shell", "if [ -e 01-01.txt ]; then echo done > 01-01.txt; else echo wrong > 01-01.txt; fi"]
-    phase.plan(step(1)).use_agent(acp_agent.command(turn, costing(0.7)))
+    phase.plan(step(1)).use_agent(acp_agent.command(["shell", "echo wrong > 01-01.txt"], costing(0.7)))
     assert "limit of cost" in phase.run("--max-cost", "1", expect=5).stderr
     assert [(run["state"], run["attempts"], run["cost"]) for run in phase.runs.values()] == [("stopped", 1, 0.7)]
-    phase.run("--max-cost", "0.5", expect=5)
-    assert phase.runs["01-01"]["attempts"] == 2
+    phase.use_agent(acp_agent.command(WORK, costing(0.2)))
+    phase.run("--max-cost", "0.5")
+    assert [(run["state"], run["attempts"], run["cost"]) for run in phase.runs.values()] == [("landed", 2, 0.9)]
+
+
+def test_a_turn_that_passes_the_limit_of_cost_as_it_ends_is_tested_and_lands(phase):
+    phase.plan(step(1), step(2, 1)).hold("01-01")
+    phase.use_agent(acp_agent.command(costing(1.5), ["shell", f"sh {phase.control}/implement.sh </dev/null"]))
+    phase.run("--max-cost", "1", "--detach")
+    wait_until(lambda: phase.runs["01-01"]["cost"] == 1.5, 90)
+    phase.release("01-01")
+    phase.command("runs", "wait", expect=5)
+    assert phase.states == {"01-01": "landed", "01-02": "stopped"}
 
 
 def test_a_limit_of_cost_does_not_hold_back_an_implementer_that_reports_none(phase):
