@@ -66,6 +66,8 @@ class InboxItem(NamedTuple):
     leftover: bool = False
     can_wait: bool = False
     artifact: Artifact | None = None
+    # What deals with it in the user's own agent, in a project that we only read.
+    slash_command: str | None = None
 
     @property
     def name(self) -> str:

@@ -6,6 +6,7 @@ from gsd_tui.model.actions.insight import VerifyPhase
 from gsd_tui.model.actions.lifecycle import CompleteMilestone, NewMilestone, Resume, Settle
 from gsd_tui.model.actions.links import FollowLink
 from gsd_tui.model.actions.loop import AbandonRun, QuickTask, RecordDone, ReviewRuns, RunTask
+from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.actions.phases import CompletePhase, SetTask
 from gsd_tui.model.actions.reviews import (
     AbortJob,
@@ -21,7 +22,7 @@ from gsd_tui.model.actions.reviews import (
 from gsd_tui.model.artifact import Artifact, Finding
 from gsd_tui.model.inbox import InboxItem, InboxKind
 from gsd_tui.model.jobs import Job, JobStatus
-from gsd_tui.model.next_step import NextStep, StepKind
+from gsd_tui.model.next_step import NextStep, StepKind, phase_step
 from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
@@ -70,7 +71,23 @@ def step_remedy(project: Project, step: NextStep) -> Remedy:
 
 def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     """The likeliest first. Empty where only an edit of the file, or a dismissal, deals with the item."""
-    return [] if project.is_read_only else [each for each in _remedies(project, item) if _can_run(project, each)]
+    if project.is_read_only:
+        return [own_agent_remedy(item.slash_command)] if item.slash_command else []
+    return [each for each in _remedies(project, item) if _can_run(project, each)]
+
+
+def own_agent_remedy(slash_command: str) -> Remedy:
+    return Remedy("do it in your agent", AskOwnAgent(slash_command), "i")
+
+
+def step_for(project: Project, item: InboxItem) -> NextStep | None:
+    """The step that deals with an item, where one does."""
+    if item.kind is InboxKind.HANDOFF:
+        return NextStep(StepKind.RESUME, item.message) if handoff_is_live(project) else None
+    phase = _phase_of(project, item)
+    if phase is None or phase.shipped or item.artifact or item.kind in (InboxKind.SETUP, InboxKind.BLOCKER):
+        return None
+    return NextStep(StepKind.UAT, item.message, phase.id) if item.kind is InboxKind.UAT else phase_step(project, phase)
 
 
 def _can_run(project: Project, remedy: Remedy) -> bool:

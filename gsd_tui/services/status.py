@@ -9,7 +9,7 @@ from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxItem, inbox
 from gsd_tui.model.next_step import NextStep, StepKind, route
 from gsd_tui.model.project import Problem, Project
-from gsd_tui.model.remedies import step_remedy
+from gsd_tui.model.remedies import own_agent_remedy, step_for, step_remedy
 from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.services.dismissals import split_dismissed
 from gsd_tui.services.run_index import read_run_index
@@ -62,6 +62,8 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
     problems = [*(problem for problem in project.problems if not _lies_in(problem.path, shipped)), *index.problems]
     found = route(project)
     items = inbox(project, found, runs)
+    if project.is_read_only:
+        items = [_with_slash_command(workspace, project, item) for item in items]
     dismissed: list[InboxItem] = []
     label = None
     try:
@@ -90,8 +92,13 @@ def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
     """A step that we would refuse goes to the user's own agent."""
     slash_command = workspace.layout.slash_command(step)
     if slash_command and (project.is_read_only or step.is_unprovable):
-        return Next(step, Remedy("do it in your agent", AskOwnAgent(slash_command), "i"), slash_command)
+        return Next(step, own_agent_remedy(slash_command), slash_command)
     return Next(step, step_remedy(project, step), slash_command)
+
+
+def _with_slash_command(workspace: Workspace, project: Project, item: InboxItem) -> InboxItem:
+    step = step_for(project, item)
+    return item._replace(slash_command=workspace.layout.slash_command(step)) if step else item
 
 
 def _lies_in(path: str, places: Collection[str]) -> bool:

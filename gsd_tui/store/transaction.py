@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from gsd_tui.markdown.conflicts import conflict_line, is_utf16
+from gsd_tui.markdown.damage import damage
 from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.paths import is_planning
 from gsd_tui.store.change import Change, FileEdit
@@ -112,11 +112,8 @@ def _require_editable(path: str, text: str) -> None:
     """An edit of a planning file that we cannot have read rightly would only make it harder to mend."""
     if not (is_planning(path) and path.lower().endswith((".md", ".json"))):
         return
-    if is_utf16(text):
-        raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8. Nothing was written.")
-    if line := conflict_line(text):
-        hint = "Resolve the merge first. Nothing was written."
-        raise UnreadableFile(path, f"has merge-conflict markers at line {line}", hint)
+    if found := damage(text):
+        raise UnreadableFile(path, found.located, f"{found.hint} Nothing was written.")
 
 
 def _modified_ns(files: ProjectFiles, path: str) -> int | None:

@@ -309,3 +309,31 @@ def test_counts_agree_with_gsds_audit(tmp_path, name):
     open_debug = [note for note in theirs["items"]["debug_sessions"] if note["slug"] != "knowledge-base"]
     assert ours.count("debug") == sum(note["status"] not in ("fixed", "closed", "done") for note in open_debug)
     assert ours.count("quick") <= sum(task["status"] != "unknown" for task in theirs["items"]["quick_tasks"])
+
+
+@pytest.mark.parametrize(("name", "count"), [("REVIEW.md", 1), ("01_review.md", 1), ("01-PREVIEW.md", 0)])
+def test_an_artifact_is_known_by_a_whole_word(tmp_path, name, count):
+    assert len(read(tmp_path, BUILT | {f"{ONE}/{name}": REVIEW}).inbox) == count
+
+
+@pytest.mark.parametrize(
+    ("said", "is_open"),
+    [("failed", True), ("resolved_in_part", True), ("passive", True), ("Resolved", False), ("won't fix", False)],
+)
+def test_the_same_words_close_a_gap_in_a_uat_file_and_in_a_report(tmp_path, said, is_open):
+    gap = f"- truth: Drills are listed\n  status: {said}\n"
+    files = {
+        f"{ONE}/01-UAT.md": uat("issue") + f"## Gaps\n\n{gap}  test: 1\n",
+        f"{ONE}/01-VERIFICATION.md": verification("gaps_found", f"gaps:\n{gap}"),
+    }
+    phase = read(tmp_path, BUILT | files).project.phase("1")
+    assert (phase.has_uat_gaps, bool(phase.verification.gaps)) == (is_open, is_open)
+
+
+def test_in_a_project_that_is_only_read_an_item_goes_to_the_users_agent(tmp_path):
+    files = {"config.json": '{"phase_naming": "custom"}', f"{ONE}/01-UAT.md": uat("[pending]", "issue")}
+    found = read(tmp_path, BUILT | files)
+    assert [[remedy.action.slash_command for remedy in remedies(found.project, item)] for item in found.inbox] == [
+        ["/gsd-plan-phase 1 --gaps"],
+        ["/gsd-verify-work 1"],
+    ]

@@ -285,3 +285,25 @@ def test_a_linked_planning_folder_is_one_problem_until_it_is_followed(tmp_path):
     (tmp_path / "project/.planning").symlink_to(gsd_project(tmp_path / "elsewhere") / ".planning")
     found = status(tmp_path / "project")
     assert (found["next"]["command"], len(found["problems"]), found["phases"]) == ("gsd-tui follow-link", 1, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"),
+    [
+        ("ROADMAP.md", "### Phase 2: Loans"),
+        ("ROADMAP.md", "- [ ] **Phase 1"),
+        (f"{FOLDERS[1]}-UAT.md", "### 2. Check 2"),
+    ],
+)
+def test_colour_codes_that_hide_a_heading_or_a_row_are_named(tmp_path, name, hidden):
+    text = ticked().get(name, uat("pass", "issue"))
+    found = read(tmp_path, verified(1) | {name: text.replace(hidden, f"\x1b[32m{hidden}\x1b[0m")})
+    line = text[: text.index(hidden)].count("\n") + 1
+    assert found.next is None
+    assert (f".planning/{name}", line, "has terminal colour codes") in found.problems
+
+
+def test_output_that_was_pasted_with_its_colours_is_no_problem(tmp_path):
+    pasted = "---\nstatus: complete\n---\n\n\x1b[32m12 passed\x1b[0m\n\n```\n\x1b[1m# tests 12\x1b[0m\n```\n"
+    found = read(tmp_path, planned(1) | {f"{FOLDERS[1]}-01-SUMMARY.md": pasted})
+    assert (found.problems, found.next.step.kind) == ([], "verify")

@@ -1,6 +1,6 @@
 """What a step checks of a planning file before it acts on what the file says."""
 
-from gsd_tui.markdown.conflicts import conflict_line, is_utf16
+from gsd_tui.markdown.damage import damage
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.drafts import SynthesizeRoadmap
 from gsd_tui.model.errors import IoViolation, SpecGap, UnreadableFile
@@ -17,19 +17,9 @@ def inside(files: ProjectFiles, path: str) -> str:
     return path
 
 
-def text_fault(text: str) -> tuple[int, str] | None:
-    """Why nothing in the file can be relied on, with the line counted from 1."""
-    # UTF-16, which some Windows programs save, would read as a file with nothing in it.
-    if is_utf16(text):
-        return 1, "is not UTF-8 text"
-    line = conflict_line(text)
-    return (line, "has merge-conflict markers") if line else None
-
-
 def readable(text: str | None, path: str) -> str:
-    if fault := text_fault(text or ""):
-        hint = "Save it as UTF-8." if is_utf16(text or "") else f"Resolve the conflict at line {fault[0]}."
-        raise UnreadableFile(path, fault[1], hint)
+    if found := damage(text or ""):
+        raise UnreadableFile(path, found.located, found.hint)
     return text or ""
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 
-from gsd_tui.layouts.dalton.access import text_fault
 from gsd_tui.layouts.dalton.details import Detail, detail_at
 from gsd_tui.layouts.dalton.names import split_title
 from gsd_tui.layouts.dalton.spellings import says_nothing
 from gsd_tui.layouts.dalton.task_entry import LEADING_ID, ROW_ID, TaskEntry, item_entry, row_entry
 from gsd_tui.layouts.dalton.task_table import TaskTable, task_table
+from gsd_tui.markdown.damage import damage
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item, items, whole_text
@@ -186,8 +186,8 @@ class PhaseFile:
         for entry in self.entries:
             if entry.has_unknown_status:
                 self.problems.append((entry.line, f'{entry.id} has the unknown status "{entry.status_text}"'))
-        if fault := text_fault(self.document.text):
-            self.problems.append((fault[0] - 1, fault[1]))
+        if found := damage(self.document.text):
+            self.problems.append((found.line - 1, found.message))
 
     def _report_headless_rows(self) -> None:
         seen = {*(entry.line for entry in self.entries), *(line for line, _ in self.problems)}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gsd_tui.layouts.dalton.access import text_fault
 from gsd_tui.layouts.dalton.names import (
     ARCHIVE,
     PHASES,
@@ -19,6 +18,7 @@ from gsd_tui.layouts.dalton.phase_order import PhaseOrder
 from gsd_tui.layouts.dalton.roadmap import Roadmap, Role
 from gsd_tui.layouts.dalton.task_entry import TaskEntry
 from gsd_tui.layouts.reading import Reading
+from gsd_tui.markdown.damage import damage
 from gsd_tui.model.ids import order
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Feature, Position, Project
@@ -105,8 +105,8 @@ def _phase(reading: Reading, phase: Phase) -> Phase:
 
 def _report_roadmap(reading: Reading, path: str, phase_order: PhaseOrder) -> None:
     roadmap = phase_order.roadmap
-    if fault := text_fault(roadmap.document.text):
-        reading.report(path, *fault)
+    if found := damage(roadmap.document.text):
+        reading.report(path, found.line, found.message)
     for line, message in roadmap.problems:
         reading.report(path, line + 1, message)
     mend = "refreshing the roadmap relinks it"

@@ -29,6 +29,12 @@ class ArtifactKind(NamedTuple):
     finding: str = ""
     fixable: bool = False
 
+    def fits(self, name: str) -> bool:
+        """A leading `*` stands for whole words, so that PREVIEW.md is no review."""
+        name, ending = name.lower(), self.pattern.removeprefix("*")
+        is_cut = ending[0].isalpha() and name.endswith(ending) and name.removesuffix(ending)[-1:].isalpha()
+        return fnmatchcase(name, self.pattern) and not is_cut
+
 
 INBOX, QUIET, NONE = Attention
 # A file is of the first kind that fits it.
@@ -62,7 +68,7 @@ _NO_ARTIFACTS = ("knowledge-base.md", "readme.md")
 
 def phase_artifacts(reading: Reading, folder: str, names: Iterable[str], phase: str) -> Iterator[Artifact]:
     for name in (name for name in names if name.lower().endswith(_ENDINGS_IN_A_PHASE)):
-        kind = next((kind for kind in _IN_A_PHASE if fnmatchcase(name.lower(), kind.pattern)), None)
+        kind = next((kind for kind in _IN_A_PHASE if kind.fits(name)), None)
         if kind and (found := _artifact(reading, kind, f"{folder}/{name}", name)) and (found.status or found.findings):
             yield found._replace(phase=phase)
 
@@ -79,13 +85,13 @@ def _in_folder(reading: Reading, kind: ArtifactKind, folder: str) -> Iterator[Ar
     for entry in reading.entries(folder):
         if entry.is_folder and kind.name == "quick":
             inner = [file for file in reading.entries(entry.path) if file.name.endswith(".md")]
-            summary = next((file for file in inner if fnmatchcase(file.name.lower(), kind.pattern)), None)
+            summary = next((file for file in inner if kind.fits(file.name)), None)
             plan = next((file for file in inner if file.name.endswith("PLAN.md")), next(iter(inner), None))
             if summary and (found := _artifact(reading, kind, summary.path, entry.name)):
                 yield found
             elif plan and not summary:
                 yield _described(kind, plan.path, entry.name, Contents(is_open=True))
-        elif fnmatchcase(entry.name.lower(), kind.pattern) and entry.name.lower() not in _NO_ARTIFACTS:
+        elif kind.fits(entry.name) and entry.name.lower() not in _NO_ARTIFACTS:
             yield from filter(None, [_artifact(reading, kind, entry.path, entry.name)])
 
 

@@ -9,7 +9,7 @@ from gsd_tui.layouts.gsd.phase_index import Slot
 from gsd_tui.layouts.gsd.review_fixes import without_fixed
 from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.reading import Reading
-from gsd_tui.markdown.conflicts import conflict_line
+from gsd_tui.markdown.damage import conflict_line
 from gsd_tui.model.phase import Phase, Problem, Verdict
 from gsd_tui.model.task import Task, TaskState
 

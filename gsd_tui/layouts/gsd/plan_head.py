@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.plan_setup import user_setup
 from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
-from gsd_tui.markdown.conflicts import conflict_line, is_utf16
+from gsd_tui.markdown.damage import damage, is_utf16
 from gsd_tui.markdown.document import BOM, Document
 from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import plain
@@ -64,8 +64,8 @@ def text_fault(text: str) -> Fault | None:
     # Text that is merely Latin-1 still has its keys and tags; UTF-16 has nothing that we can read.
     if is_utf16(text):
         return Fault(1, "is not UTF-8 text; save it as UTF-8", fatal=True)
-    if line := conflict_line(text):
-        return Fault(line, "has merge-conflict markers", fatal=True)
+    if found := damage(text):
+        return Fault(found.line, found.message, fatal=True)
     bad = None if text.isascii() else _UNDECODED.search(text)
     return Fault(text.count("\n", 0, bad.start()) + 1, "is not UTF-8 text; save it as UTF-8") if bad else None
 

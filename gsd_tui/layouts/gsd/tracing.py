@@ -8,6 +8,7 @@ from gsd_tui.layouts.gsd.requirements import Requirements
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.layouts.trace_format import Reach, Requirement, Source, Thread, TraceFormat
+from gsd_tui.markdown.damage import damage
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import order
 from gsd_tui.model.phase import Phase
@@ -33,8 +34,8 @@ class GsdTraces(TraceFormat):
         for milestone in (None, *versions):
             path = f"{self._root}/REQUIREMENTS.md" if milestone is None else archived[milestone]
             if file := self._files.parsed(path, Requirements):
-                if "\0" in file.document.text:
-                    raise UnreadableFile(path, "is not UTF-8 text", "Save it as UTF-8.")
+                if found := damage(file.document.text):
+                    raise UnreadableFile(path, found.located, found.hint)
                 mapped = [(row.id, phase) for row in file.rows for phase in row.phases]
                 yield Source(path, milestone, _requirements(file), mapped)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.gap_status import is_closed
 from gsd_tui.layouts.gsd.uat_lines import Entry, UatDocument
 from gsd_tui.markdown.document import Heading
 from gsd_tui.markdown.frontmatter import frontmatter
@@ -31,9 +32,6 @@ _OUTCOMES = {
     "blocked": Outcome.BLOCKED,
     "pending": Outcome.PENDING,
 }
-_RESOLVED = deferred(
-    r"\W*(?:resolved|fixed|closed|accepted|deferred|overridden|verified|pass|won'?t.?fix|dismissed)", re.IGNORECASE
-)
 # "pass, 0 failed" and "pass, failed before the fix" take nothing back.
 _NO_RESERVATION = deferred(
     r"\b(?:0|no|not|never|without|previously|earlier|first|initially|no longer|had|was)\W+(?:\w+ )?(?:fail|broken)\w*"
@@ -67,7 +65,7 @@ class Item(NamedTuple):
 
     @property
     def is_resolved(self) -> bool:
-        return bool(_RESOLVED.match(self.first_line("status")))
+        return is_closed(self.first_line("status"))
 
 
 class Block(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.gap_status import open_texts
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.plan_head import Fault, head_of
 from gsd_tui.model.errors import UnreadableFile
@@ -61,9 +62,9 @@ def report(text: str) -> Report:
     verification = Verification(
         written=written,
         score=keys.text("score"),
-        gaps=tuple(keys.texts("gaps", "truth")),
-        unverified_truths=tuple(keys.texts("behavior_unverified_items", "truth")),
-        human_checks=tuple(keys.texts("human_verification", "test")),
+        gaps=open_texts(keys, "gaps", "truth"),
+        unverified_truths=open_texts(keys, "behavior_unverified_items", "truth"),
+        human_checks=open_texts(keys, "human_verification", "test"),
         behavior_unverified=int(unverified[:9])
         if unverified.isdecimal()
         else len(keys.entries("behavior_unverified_items")),

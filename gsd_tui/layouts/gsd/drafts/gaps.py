@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gsd_tui.layouts.gsd.gap_status import is_closed
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.uat import Item, UatFile
 from gsd_tui.layouts.gsd.uat_session.cards import REPORTED, answer_of, expected_of
@@ -15,7 +16,6 @@ from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.store.files import ProjectFiles
 
-_SETTLED = re.compile(r"\W*(?:resolved|fixed|closed|accepted|deferred|overridden|verified|passed)", re.IGNORECASE)
 _FINDINGS = {"reason": "Found", "root_cause": "Cause", "missing": "Missing"}
 
 
@@ -31,7 +31,7 @@ def _verification_gaps(files: ProjectFiles, phase: Phase, prefix: str) -> Iterat
     listed: list[Any] = head_of(files.read_text(path) or "")[0].entries("gaps")
     for number, gap in enumerate(listed or [{"truth": f"No gap that {path} tells of is left"}], 1):
         fields = Frontmatter(gap if isinstance(gap, dict) else {"truth": flattened(gap)})
-        if not _SETTLED.match(fields.text("status")):
+        if not is_closed(fields.text("status")):
             truth = flattened(fields.data.get("truth") or gap)
             yield _entry(fields.text("gap_id") or f"G-{prefix}-V{number}", truth, truth, fields, path)
 

@@ -16,7 +16,7 @@ from gsd_tui.layouts.gsd.edits.dates import day
 from gsd_tui.layouts.gsd.edits.own_words import is_stock, own_words
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.blocks import with_block, with_section
-from gsd_tui.markdown.conflicts import conflict_line, is_utf16
+from gsd_tui.markdown.damage import damage
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.store.change import Change
@@ -57,10 +57,8 @@ def with_history(text: str, lines: Sequence[str]) -> str:
 
 
 def _editable(text: str, path: str) -> str:
-    if is_utf16(text):
-        raise SpecGap(f"{path} is not UTF-8 text", "Save it as UTF-8 and try again. Nothing was written.")
-    if line := conflict_line(text):
-        raise SpecGap(f"{path} has merge-conflict markers at line {line}", "Resolve the conflict. Nothing was written.")
+    if found := damage(text):
+        raise SpecGap(f"{path} {found.located}", f"{found.hint} Nothing was written.")
     return text
 
 

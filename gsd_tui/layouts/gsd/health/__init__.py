@@ -7,7 +7,7 @@ from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.health.requirements import RequirementsCheck
 from gsd_tui.layouts.gsd.health.roadmap import RoadmapCheck
 from gsd_tui.layouts.gsd.health.state import StateCheck
-from gsd_tui.markdown.conflicts import conflict_line, is_utf16
+from gsd_tui.markdown.damage import damage
 from gsd_tui.model.diagnosis import Disagreement
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.store.change import Change
@@ -56,4 +56,4 @@ def _text(change: Change, path: str) -> str | None:
         text = change.read(path)
     except UnreadableFile:
         return None
-    return None if text is None or is_utf16(text) or conflict_line(text) else text
+    return None if text is None or damage(text) else text

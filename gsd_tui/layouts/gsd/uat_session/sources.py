@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from gsd_tui.layouts.gsd.gap_status import open_entries
 from gsd_tui.layouts.gsd.uat import NAME_LENGTH, UatFile
 from gsd_tui.layouts.gsd.uat_lines import UatDocument
 from gsd_tui.layouts.gsd.verification import REPORT_DIGEST
@@ -113,13 +114,9 @@ def _distinct(found: Iterable[Proposal]) -> list[Proposal]:
 
 def _from_report(document: UatDocument, path: str) -> list[Proposal]:
     keys = frontmatter(document)
-    checks = keys.entries("human_verification")
-    listed = [_check(entry, path) for entry in (*keys.entries("behavior_unverified_items"), *checks) if _is_open(entry)]
-    return listed if checks else [*listed, *_from_report_body(document, path)]
-
-
-def _is_open(entry: Any) -> bool:
-    return not isinstance(entry, dict) or _text(entry, "status").lower() != "resolved"
+    entries = (*open_entries(keys, "behavior_unverified_items"), *open_entries(keys, "human_verification"))
+    listed = [_check(entry, path) for entry in entries]
+    return listed if keys.entries("human_verification") else [*listed, *_from_report_body(document, path)]
 
 
 def _text(entry: dict[str, Any], key: str) -> str:

@@ -4,18 +4,18 @@ import hashlib
 import re
 from typing import Any
 
+from gsd_tui.layouts.gsd.gap_status import open_texts
 from gsd_tui.layouts.gsd.uat_session.sources import untested_checks
 from gsd_tui.layouts.gsd.verification import REPORT_DIGEST
 from gsd_tui.layouts.verification_format import Override
 from gsd_tui.markdown.document import Document
-from gsd_tui.markdown.frontmatter import Frontmatter, flattened, frontmatter
+from gsd_tui.markdown.frontmatter import Frontmatter, frontmatter
 from gsd_tui.markdown.inline import fenced
 from gsd_tui.model.assessment import Check, Result, Subject
 from gsd_tui.store.change import Change
 
 HISTORY_HEADING = "## Earlier Reports"
 _NOT_IN_DIGEST = re.compile(rf"(?:status|{REPORT_DIGEST}):")
-_CLOSED = ("resolved", "fixed", "closed", "passed", "verified", "deferred")
 
 
 class EarlierReport:
@@ -48,8 +48,7 @@ class EarlierReport:
             carried = (Frontmatter(entry) for entry in self._keys.entries("carried") if isinstance(entry, dict))
             asked = [(entry.text("test"), entry.text("expected")) for entry in carried]
         elif self._keys.text("status").lower() in ("gaps_found", "human_needed"):
-            gaps = (gap if isinstance(gap, dict) else {"truth": gap} for gap in self._keys.entries("gaps"))
-            asked = [(flattened(gap.get("truth", gap)), "") for gap in gaps if gap.get("status") not in _CLOSED]
+            asked = [(truth, "") for truth in open_texts(self._keys, "gaps", "truth")]
             asked += [(test.title, test.expected) for test in untested_checks(self._change, self._path, ())]
             asked = asked or [("What the earlier report left open has been dealt with", "")]
         else:

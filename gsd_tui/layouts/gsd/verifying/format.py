@@ -15,6 +15,7 @@ from gsd_tui.layouts.gsd.verifying.report import write_report
 from gsd_tui.layouts.gsd.verifying.summary_claims import summary_claims
 from gsd_tui.layouts.uat_format import Work
 from gsd_tui.layouts.verification_format import Promises, Testimony, VerificationFormat
+from gsd_tui.markdown.damage import is_utf16
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.insight import Doctor
 from gsd_tui.model.assessment import Assessment
@@ -34,7 +35,7 @@ class GsdVerification(VerificationFormat):
         self.own_files = [*folder.plans, *folder.summaries]
         self.path = phase.verification.path or f"{folder.path}/{folder.prefix}-VERIFICATION.md"
         self._earlier = EarlierReport(Change(files), self.path)
-        if "\0" in self._earlier.text:
+        if is_utf16(self._earlier.text):
             raise SpecGap(f"{self.path} is not UTF-8 text", "It may hold overrides. Save it as UTF-8 and try again.")
 
     @property
@@ -61,7 +62,7 @@ class GsdVerification(VerificationFormat):
 
     def _promises_of(self, task: Task) -> Promises:
         plan = self._files.parsed(task.path, Plan)
-        if plan is None or ((fault := head_of(plan.document.text)[1]) and fault.fatal) or "\0" in plan.document.text:
+        if plan is None or ((fault := head_of(plan.document.text)[1]) and fault.fatal):
             why = Remedy("see why", Doctor(), "d")
             raise UnreadableFile(task.path, "cannot be read, so its must_haves are unknown", "", why)
         summary = task.summary_path and self._files.read_text(task.summary_path)
