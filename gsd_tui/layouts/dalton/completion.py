@@ -6,7 +6,7 @@ from datetime import date
 from gsd_tui.layouts.dalton.details import Label, detail_at
 from gsd_tui.layouts.dalton.names import file_name
 from gsd_tui.layouts.dalton.phase_file import COMPLETED, Part, PhaseFile
-from gsd_tui.layouts.dalton.spellings import noted, priority_note, status_note
+from gsd_tui.layouts.dalton.spellings import is_blank, noted, status_note
 from gsd_tui.layouts.dalton.task_edits import (
     anchored,
     new_row,
@@ -64,14 +64,42 @@ def reopened(text: str, path: str, task_id: str) -> str:
         document = document.with_line(entry.line, with_tick(document.lines[entry.line], False))
         document = with_value(document, entry, entry.status_span, "Status", TaskState.PENDING)
         return document.edited(Splice(at, at + 1, []) for at in gone).text
-    moved = [detail for detail in entry.details if detail.label in (Label.ACCEPTANCE, Label.MANIFEST)]
-    gone |= {entry.line, *(at for detail in moved for at in range(detail.line, detail.end))}
+    return _with_row_moved_back(file, entry, gone)
+
+
+def _with_row_moved_back(file: PhaseFile, entry: TaskEntry, gone: set[int]) -> str:
+    """The row gets back what the Completed table and the record below it have kept. The lines `gone` are dropped."""
+    assert entry.row and entry.table
+    document, closed = file.document, entry.table
+    columns = {title.lower() for table in file.tables if not table.closed for title in _titles(table)}
+    cells = {title.lower(): entry.row.cell(at) for at, title in enumerate(_titles(closed)) if at != closed.date}
+    moved = [detail for detail in entry.details if detail.label in (Label.ACCEPTANCE, Label.MANIFEST, Label.PRIORITY)]
+    notes = [detail for detail in entry.details if detail.label is Label.NOTES]
+    for note in notes:
+        column, _, value = "".join(note.values[:1]).partition(": ")
+        if len(note.values) == 1 and value and column.lower() in columns.difference(cells, ["priority", "status"]):
+            cells[column.lower()] = value
+            moved.append(note)
+    gone = gone | {entry.line, *(at for detail in moved for at in range(detail.line, detail.end))}
     for at, line in enumerate(document.lines):
-        if line == f"Record of {entry.id}:" and not entry.values(Label.NOTES):
+        if line == f"Record of {entry.id}:" and all(note in moved for note in notes):
             gone |= {at, *([at - 1] if not document.lines[at - 1] else [])}
     manifest = [f"{Label.MANIFEST}: {', '.join(map(_code, entry.manifest))}"] if entry.manifest else []
     without = document.edited(Splice(at, at + 1, []) for at in gone).text
-    return with_new_task(without, entry.id, entry.title, "\n".join([*entry.acceptance, *manifest]), entry.priority)
+    text = with_new_task(without, entry.id, entry.title, "\n".join([*entry.acceptance, *manifest]), entry.priority)
+    after = PhaseFile(text)
+    new = next(other for other in after.entries if other.id == entry.id)
+    if not (new.row and new.table):
+        return text
+    row, active = new.row, new.table
+    values = {at: cells.get(title.lower(), "") for at, title in enumerate(_titles(active))}
+    values[active.title] = entry.row.cell(closed.title)
+    if active.priority is not None and entry.priority_span:
+        values[active.priority] = entry.priority_span.text
+    for at, value in values.items():
+        if value and at not in (active.status, active.acceptance, active.manifest):
+            row = row.with_cell(at, value.replace("|", "\\|"))
+    return after.document.with_line(new.line, row.source).text
 
 
 def result_of(entry: TaskEntry) -> TaskResult:
@@ -168,8 +196,8 @@ def _left_behind(entry: TaskEntry, row: Row, source: TaskTable, target: TaskTabl
         lines.append(f"- {Label.MANIFEST}: {', '.join(map(_code, manifest))}")
     if note := status_note(entry.status_text):
         lines.append(f"- {Label.NOTES}: {note}")
-    if note := priority_note(row.cell(source.priority)):
-        lines.append(f"- {Label.NOTES}: {Label.PRIORITY}: {note}")
+    if target.priority is None and not is_blank(priority := row.cell(source.priority)):
+        lines.append(f"- {Label.PRIORITY}: {priority}")
     known = {source.id, source.title, source.priority, source.status, source.acceptance, source.manifest}
     kept = {title.lower() for title in _titles(target)}
     for at, title in enumerate(_titles(source)):

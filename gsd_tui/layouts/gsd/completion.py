@@ -64,8 +64,14 @@ def halt_plan(change: Change, root: str, phase: Phase, task: Task, reason: str) 
 
 
 def reopen_plan(change: Change, root: str, phase: Phase, task: Task) -> None:
-    """For a plan whose work has been taken back. Its summary goes, and what it ticked is open again."""
-    change.delete(summary.existing_or_new_path(task))
+    """For a plan whose work has been taken back. Its own summary goes, and what it ticked is open again."""
+    is_shared = task.summary_path == phase.summary_path and len(phase.tasks) > 1
+    if task.summary_path and not is_shared:
+        change.delete(task.summary_path)
+    left = same_phase(project_after(change, root), phase).tasks
+    if any(other.key == task.key and other.state is TaskState.COMPLETED for other in left):
+        # The summary of the whole phase would close it, unless the plan has one that says otherwise.
+        change.write(summary.summary_path(task), file_text(summary.reverted_summary(phase, task)))
     edit_roadmap(change, root, lambda edit: edit.untick_plan(phase, task))
     record_plans(change, root, phase, f"Reverted {task.path.rpartition('/')[2]}")
     rewrite(

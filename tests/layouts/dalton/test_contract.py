@@ -133,3 +133,18 @@ def test_a_merge_conflict_is_a_problem_and_stops_a_run(tmp_path, path):
     file.write_bytes(file.read_bytes() + b"\n<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> other\n")
     assert [(found.path, found.message) for found in read(tmp_path).problems] == [(path, "has merge-conflict markers")]
     assert f"SPEC_GAP {path}: has merge-conflict markers" in run_cli(tmp_path, "do-next-task").stdout
+
+
+@pytest.mark.parametrize("priority", ["H", "Low", "P0 (Ann says so)", ""])
+@pytest.mark.parametrize("completed", ["", "Priority", "Owner"])
+def test_a_reopened_row_is_as_it_was(priority, completed):
+    line = f"| p1-1 | List **all** `a\\|b` | {priority} | pending | It lists them | Ann |".replace("|  |", "| |")
+    text = phase(line + "\n").replace("Criteria |\n", "Criteria | Owner |\n| --- ")
+    if completed:
+        text = text.replace("Completed |\n", f"Completed | {completed} |\n| --- ")
+    before = PhaseFile(text).task("p1-1", "phase_1.md")
+    for _ in range(2):
+        text = reopened(with_completion(text, PHASE_1, "p1-1", Evidence("you", proof=PROOF), DAY), PHASE_1, "p1-1")
+    after = PhaseFile(text).task("p1-1", "phase_1.md")
+    assert (after.row.cells, after.priority) == (before.row.cells, before.priority)
+    assert "Record of" not in text

@@ -86,8 +86,8 @@ def test_the_row_moves_and_the_record_stands_below_the_table():
     )
     assert completed(phase(row() + row("p1-2")), evidence=evidence) == phase(
         row("p1-2"),
-        "| p1-1 | List tools | 2026-05-04 |\n\nRecord of p1-1:\n- Acceptance: It lists them\n- Attested: Saw | it\n"
-        "- Changed: `a.test.js`\n- Changed tests: `a.test.js`\n- Deviation: b.js: accepted\n",
+        "| p1-1 | List tools | 2026-05-04 |\n\nRecord of p1-1:\n- Acceptance: It lists them\n- Priority: H\n"
+        "- Attested: Saw | it\n- Changed: `a.test.js`\n- Changed tests: `a.test.js`\n- Deviation: b.js: accepted\n",
     )
 
 

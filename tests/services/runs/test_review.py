@@ -11,12 +11,13 @@ from gsd_tui.services.runs.folder import aside_folder
 from gsd_tui.services.runs.receipts import receipt
 from gsd_tui.services.runs.review import comment_message
 from gsd_tui.services.workspace import Workspace
-from tests.projects import plan
+from tests.projects import plan, roadmap
 from tests.runners.repositories import git
 from tests.services.dialogs import ScriptedDialog
 from tests.services.runs.money import (
     FAKE,
     FIXED,
+    FOLDER,
     HALF_FIXED,
     HONEST,
     MONEY,
@@ -237,3 +238,18 @@ def test_an_unlisted_ignore_rule_that_hides_the_tasks_own_file_waits(tmp_path):
         "held",
         (".gitignore is not listed by the task, and now keeps rates.py out of git",),
     )
+
+
+@pytest.mark.parametrize("keeps_its_own", [True, False])
+def test_reverting_keeps_the_summary_of_the_whole_phase(tmp_path, keeps_its_own):
+    root = money_project(tmp_path, planning={"phases/01-catalog/01-02-PLAN.md": plan("Done elsewhere")})
+    do(root, HONEST, expect=0)
+    shared = f"{FOLDER}/01-SUMMARY.md"
+    write_files(root, {shared: "# Both plans, in my words\n", ".planning/ROADMAP.md": roadmap("Catalog", ticked=[1])})
+    if not keeps_its_own:
+        (root / SUMMARY).unlink()
+    cli(root, "runs", "revert", "01-01")
+    assert (root / shared).read_text() == "# Both plans, in my words\n"
+    assert [task["state"] for task in status(root)["phases"][0]["tasks"]] == ["blocked", "completed"]
+    do(root, HONEST, "01-01", expect=0)
+    assert task_state(root) == "completed"

@@ -74,6 +74,11 @@ def halted_summary(phase: Phase, task: Task, reason: str, now: datetime, earlier
     return [*head, *_section("Why It Stopped", [reason]), *_earlier_attempt(earlier)]
 
 
+def reverted_summary(phase: Phase, task: Task) -> list[str]:
+    keys = [f"subsystem: {scalar(phase.title)}", "tags: []", "requirements-completed: []"]
+    return _head(phase, task, "blocked", keys, "Its work was reverted, and is still to be done")
+
+
 def with_commits(text: str, commits: Sequence[Commit]) -> str:
     """A summary without our section for them is returned as it is."""
     document = Document(text)
