@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
 import stat
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ from gsd_tui.runners.programs import find_program
 LONG_AGO = "HEAD~500"
 PLAIN_MODE, EXECUTABLE_MODE, LINK_MODE, SUBMODULE_MODE = "100644", "100755", "120000", "160000"
 _TIME_LIMIT_SECONDS = 60
+# An older git does not answer the steps of a transaction until it has ended.
+_FIRST_TO_HOLD_A_REF = (2, 34)
 _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
@@ -201,8 +205,7 @@ def call_bytes(
 ) -> bytes:
     result = run(root, *arguments, stdin=stdin, env=env, time_limit=time_limit)
     if result.returncode:
-        reason, _, advice = os.fsdecode(result.stderr).strip().partition("\n")
-        raise GitFailed(f"git failed: {reason}", advice.strip())
+        raise _failure(result.stderr)
     return result.stdout
 
 
@@ -214,13 +217,9 @@ def run(
     time_limit: float = _TIME_LIMIT_SECONDS,
 ) -> subprocess.CompletedProcess[bytes]:
     """For commands whose exit status is part of the answer. It raises only if git does not start or end."""
-    program = find_program("git")
-    if program is None:
-        raise GitFailed("git was not found")
-    settings = [option for setting in _SETTINGS for option in ("-c", setting)]
     try:
         return subprocess.run(
-            [program, "--no-pager", *settings, *arguments],
+            _command_line(arguments),
             cwd=root,
             env={**own_environment(), **_ENVIRONMENT, **(env or {})},
             input=stdin,
@@ -231,6 +230,50 @@ def run(
         raise GitFailed(f"git did not answer within {time_limit:g} s") from error
     except (OSError, ValueError) as error:
         raise GitFailed(f"git could not be started: {error}") from error
+
+
+@contextmanager
+def moving_head(root: Path, old: str, new: str, reason: str, disarmed: Sequence[str]) -> Iterator[None]:
+    """Holds HEAD and its branch at `old` while the block runs, and moves them if it ends well.
+
+    A child holds git's locks, and gives them up when its stdin closes, so they do not outlive us.
+    """
+    update = (*disarmed, "update-ref", "-m", reason)
+    if tuple(map(int, re.findall(r"\d+", call(root, "version"))[:2])) < _FIRST_TO_HOLD_A_REF:
+        yield
+        call(root, *update, "HEAD", new, old)
+        return
+    pipe, environment = subprocess.PIPE, {**own_environment(), **_ENVIRONMENT}
+    command = _command_line([*update, "--stdin"])
+    try:
+        holder = subprocess.Popen(command, 0, cwd=root, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
+    except OSError as error:
+        raise GitFailed(f"git could not be started: {error}") from error
+
+    def step(name: str, before: str = "") -> None:
+        assert holder.stdin and holder.stdout and holder.stderr
+        with suppress(OSError):
+            holder.stdin.write(f"{before}{name}\n".encode())
+        if holder.stdout.readline().strip() != f"{name}: ok".encode():
+            raise _failure(holder.stderr.read())
+
+    with holder:
+        step("start")
+        step("prepare", before=f"update HEAD {new} {old or '0' * len(new)}\n")
+        yield
+        step("commit")
+
+
+def _command_line(arguments: Sequence[str]) -> list[str]:
+    program = find_program("git")
+    if program is None:
+        raise GitFailed("git was not found")
+    return [program, "--no-pager", *(option for setting in _SETTINGS for option in ("-c", setting)), *arguments]
+
+
+def _failure(stderr: bytes) -> GitFailed:
+    reason, _, advice = os.fsdecode(stderr).strip().partition("\n")
+    return GitFailed(f"git failed: {reason}", advice.strip())
 
 
 def own_environment() -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Making one commit, with the repository's hooks, filters and signing, while its owner goes on working.
 
 The commit is built apart from the user's index and files. The branch then moves only if it is still where it was; if
-the owner has committed meanwhile, the commit is built again on top of theirs.
+the owner has committed meanwhile, the commit is built again on top of theirs. The branch is locked while the index
+takes our files, so that no commit of the owner's can sweep them in.
 """
 
 import os
@@ -22,7 +23,7 @@ from gsd_tui.runners.git_staging import Edit, Entangled, Entries, Entry, merged_
 
 _ATTEMPTS = 3
 _SIGNING_SECONDS = 180
-_INDEX_LOCK_SECONDS = 3
+_LOCK_SECONDS = 3
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
@@ -70,11 +71,8 @@ class Committer:
                     after = {path: _bytes(hooks.path / path) for path in before}
                     rewritten = [Edit(path, old, after[path]) for path, old in before.items() if old != after[path]]
             commit = self._commit_object(tree, parent, message)
-            if git.answer(self.top, "symbolic-ref", "--quiet", "HEAD") != branch:
-                raise GsdError("another branch was checked out while the commit was made")
-            if head_commit(self.top) != parent:
+            if not self._move_branch(branch, parent, commit, entries, message, disarmed):
                 return ""
-            self._move_branch(parent, commit, entries, message, disarmed)
         finally:
             if rewritten:
                 self.on_rewrite(rewritten)
@@ -95,14 +93,36 @@ class Committer:
             .strip()
         )
 
-    def _move_branch(self, parent: str, commit: str, entries: Entries, message: str, disarmed: list[str]) -> None:
-        self.on_made(commit)
-        # The index goes first: if it is locked, or we die here, no commit exists that the index seems to revert.
-        _update_index(self.top, parent, entries, disarmed)
-        subject = message.partition("\n")[0]
-        git.call(self.top, *disarmed, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
+    def _move_branch(
+        self, branch: str, parent: str, commit: str, entries: Entries, message: str, disarmed: list[str]
+    ) -> bool:
+        """False, with the index as it was, if the branch is no longer at `parent`."""
+        reason = "commit: " + message.partition("\n")[0]
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while True:
+            try:
+                with git.moving_head(self.top, parent, commit, reason, disarmed):
+                    _require_branch(self.top, branch)
+                    self.on_made(commit)
+                    # The index goes first: if we die here, no commit exists that the index seems to revert.
+                    _update_index(self.top, parent, entries, disarmed)
+                break
+            except git.GitFailed:
+                _require_branch(self.top, branch)
+                if head_commit(self.top) != parent:
+                    return False
+                if time.monotonic() > deadline:
+                    raise
+                # The owner's commit holds a lock, or an editor that shows git's status does, again and again.
+                time.sleep(0.1)
         no_hooks = git.disarming_options(self.top, filters=False) if disarmed else []
         git.answer(self.top, *no_hooks, "update-index", "-q", "--refresh")
+        return True
+
+
+def _require_branch(top: Path, branch: str) -> None:
+    if git.answer(top, "symbolic-ref", "--quiet", "HEAD") != branch:
+        raise GsdError("another branch was checked out while the commit was made")
 
 
 def preview(top: Path, edits: Sequence[Edit]) -> tuple[list[str], str]:
@@ -180,15 +200,7 @@ def _update_index(top: Path, parent: str, entries: Entries, disarmed: list[str])
         if path in entries:
             with suppress(Entangled):
                 wanted[path] = merged_entry(top, old, own, entries[path])
-    # An editor that shows git's status holds the index for a moment, again and again.
-    deadline = time.monotonic() + _INDEX_LOCK_SECONDS
-    while True:
-        try:
-            return write_entries(top, wanted, disarmed)
-        except git.GitFailed:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.1)
+    write_entries(top, wanted, disarmed)
 
 
 def _bytes(path: Path) -> bytes | None:

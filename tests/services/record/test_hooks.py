@@ -165,7 +165,7 @@ def test_commits_are_signed_or_not_made(root):
 
 @pytest.mark.parametrize(("files", "words"), [({".git/index.lock": ""}, "index.lock"), ({}, "who you are")])
 def test_a_commit_that_git_refuses_leaves_the_history(root, files, words, monkeypatch):
-    monkeypatch.setattr("gsd_tui.runners.git_commit._INDEX_LOCK_SECONDS", 0)
+    monkeypatch.setattr("gsd_tui.runners.git_commit._LOCK_SECONDS", 0)
     finish(root, "01-01", {"app.py": LISTED})
     write_files(root, files or {".git/config": "[user]\nuseConfigOnly=true"})
     with pytest.raises(GsdError, match=words):
