@@ -54,7 +54,10 @@ _USER_SAYS = "The user says:"
 
 class Session(Protocol):
     def turn(self, brief: str, follow_up: str = "") -> TurnOutcome:
-        """Raises Cancelled if it is cancelled, and a GsdError if the implementer cannot be started as asked."""
+        """Raises Cancelled if it is cancelled, and a GsdError if the implementer cannot be started as asked.
+
+        If it does not finish, the words that it took from the listener are the caller's to say again.
+        """
 
     def close(self) -> None: ...
 
@@ -86,6 +89,7 @@ class AgentSession:
 
     def turn(self, brief: str, follow_up: str = "") -> TurnOutcome:
         brief = _with_instructions(brief, self._place.files)
+        self._unsent.clear()
         try:
             outcome = self._with_retries(brief, follow_up)
             while outcome.finished and (words := [*self._unsent, *self._listener.words()]):
@@ -144,13 +148,15 @@ class AgentSession:
             text = f"{brief}\n\n{follow_up}" if follow_up else brief
         model = self._model or process.offer.model.current
         self._meter.in_session(self._agent.name, process.session_id, model, is_new=not process.knows_task)
-        with process.ending_what_it_starts():
-            outcome, at_refusal = process.prompt(text)
-            for _ in range(_MAX_REFUSALS):
-                if at_refusal:
-                    outcome, at_refusal = process.prompt(_REFUSED)
-        self._unsent += process.unsent
-        process.unsent.clear()
+        try:
+            with process.ending_what_it_starts():
+                outcome, at_refusal = process.prompt(text)
+                for _ in range(_MAX_REFUSALS):
+                    if at_refusal:
+                        outcome, at_refusal = process.prompt(_REFUSED)
+        finally:
+            self._unsent += process.unsent
+            process.unsent.clear()
         return outcome
 
     def _opened(self, program: str) -> "AgentProcess":

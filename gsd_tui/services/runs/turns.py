@@ -22,7 +22,7 @@ from gsd_tui.services.dialog import Hint, Progress
 from gsd_tui.services.gates import require_still_open
 from gsd_tui.services.implementers import TOOL_KINDS, Implementer, choose_implementer
 from gsd_tui.services.proof.commands import task_commands
-from gsd_tui.services.record.brief import brief
+from gsd_tui.services.record.brief import brief, with_messages
 from gsd_tui.services.record.report import merged_reports, read_report
 from gsd_tui.services.runs import strays
 from gsd_tui.services.runs.catching_up import catch_up_if_clean
@@ -89,7 +89,7 @@ def take_turn(run: Run) -> None:
         turns.session = SessionState(usage=turns.session.usage)
     fence, session = run.session or _open_session(run, implementer, copy)
     prompt = _brief(run, fence)
-    unheard = [turns.last.words] if turns.last and turns.last.outcome is None else []
+    unheard = [turns.last.words] if turns.last and not (turns.last.outcome and turns.last.outcome.finished) else []
     words = "\n\n".join(dict.fromkeys(filter(None, [*unheard, *turns.follow_ups])))
     turn = turns.last = Turn(stage=run.stage, key=turn_key(run), words=words, unchecked=not fence.prevents_writes)
     turns.follow_ups, turns.handed_stage, run.record.tested = [], run.stage, None
@@ -202,6 +202,10 @@ def _open_session(run: Run, implementer: Implementer, copy: WorkingCopy) -> tupl
 
 def _new_words(run: Run) -> list[str]:
     said = {path: reply.text for path, reply in posted(run.folder).items() if isinstance(reply, Say)}
+    if said and (turn := run.record.turns.last):
+        # Should the turn not finish, the next one is told them.
+        turn.words = with_messages(turn.words, list(said.values())).strip()
+        run.save()
     for path, text in said.items():
         run.tell(Said(text))
         remove_file(path)

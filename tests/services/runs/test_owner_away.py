@@ -264,3 +264,18 @@ def test_a_failing_hook_leaves_the_task_done_and_uncommitted(tmp_path):
     run = away(root, WORK, commit=True)
     assert (run.state, run.wants_review, "not committed" in run.reasons[0]) == ("landed", True, True)
     assert git(root, "rev-list", "--count", "HEAD") == "1\n"
+
+
+@pytest.mark.parametrize("is_steered", [True, False])
+def test_words_that_a_failed_turn_took_are_said_in_the_next(tmp_path, is_steered):
+    root = money_project(tmp_path / "project")
+    steering = {"protocolVersion": 1, "_meta": {"steering": {"supported": is_steered}}}
+    dying = [["receive"], ["crash", 1]] if is_steered else [["if_told", "Use tabs", [["crash", 1]]]]
+    working = [["write", "money.py", FIXED], ["if_told", "Use tabs", [["say", "Tabs it is"]]]]
+    script = {"initialize": [["reply", steering]], "session/prompt": [["if_told", "Try again", working, dying]]}
+    write_files(settings_file().parent, {"config.toml": f"agents.peer = {json.dumps(acp_agent.scripted(script))}\n"})
+    key = enqueue(root, agent="peer", retries=0)
+    advance(root, key, lambda event: isinstance(event.what, TurnStarted) and post(root, key, Say("Use tabs")))
+    post(root, key, Say("Try again"))
+    assert advance(root, key).state == "landed"
+    assert receipt(Workspace(root), "01-01").attempts[-1].last_message == "Tabs it is"
