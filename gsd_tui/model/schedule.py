@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gsd_tui.model.batch import BatchTask
-from gsd_tui.model.paths import is_glob, is_under, matches
+from gsd_tui.model.paths import folders_of, is_glob, is_under, matches
 
 
 def next_tasks(
@@ -26,7 +26,8 @@ def _may_meet(one: str, other: str) -> bool:
         one, other = _fixed_start(one), _fixed_start(other)
         return one.startswith(other) or other.startswith(one)
     if is_glob(other):
-        return matches(one, other) or is_under(other, one)
+        # A plain path may be a folder, on the way to what the glob matches.
+        return any(matches(one, start) for start in (other, *folders_of([other])))
     return is_under(one, other) or is_under(other, one)
 
 
