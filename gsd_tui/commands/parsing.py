@@ -32,11 +32,18 @@ def group(name: str) -> list[Command]:
 
 def parse(words: Sequence[str]) -> Call:
     command, arguments = find_command(words)
-    values = vars(parser_for(command).parse_intermixed_args(joined(command, arguments)))
+    parser, given = parser_for(command), joined(command, arguments)
+    # Intermixed parsing drops a `--` that no positional precedes, and then takes what follows for options.
+    read = parser.parse_args if _only_options_before_dashes(given) else parser.parse_intermixed_args
+    values = vars(read(given))
     for param in command.params:
         if param.kind is ParamKind.WORDS:
             values[param.name] = " ".join(values[param.name] or ()) or None
     return Call(command, values, " ".join(arguments))
+
+
+def _only_options_before_dashes(words: Sequence[str]) -> bool:
+    return "--" in words and all(word.startswith("-") for word in words[: words.index("--")])
 
 
 def joined(command: Command, arguments: Sequence[str]) -> list[str]:
@@ -46,8 +53,10 @@ def joined(command: Command, arguments: Sequence[str]) -> list[str]:
     }
     known = {param.spelling for param in command.params if not param.is_positional}
     words: list[str] = []
-    for word in arguments:
-        if words and words[-1] in takes_value and word not in known and word != "--":
+    for at, word in enumerate(arguments):
+        if word == "--":
+            return [*words, *arguments[at:]]
+        if words and words[-1] in takes_value and word not in known:
             words[-1] += f"={word}"
         else:
             words.append(word)

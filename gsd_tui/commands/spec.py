@@ -66,14 +66,20 @@ class Param(NamedTuple):
         return bool(value) if self.kind in (ParamKind.FLAG, ParamKind.MANY) else value not in (None, self.default)
 
     def words(self, value: Any) -> list[str]:
-        """The shell words, quoted, that give it this value."""
+        """What gives it this value in a shell, quoted: a piece for each of several values."""
         if self.kind is ParamKind.RAW or not self.is_set(value):
             return []
         if self.kind is ParamKind.FLAG:
             return [self.spelling]
         values = value if self.kind is ParamKind.MANY else [value]
         texts = [self.placeholder if isinstance(each, Unanswered) else shlex.quote(str(each)) for each in values]
-        return texts if self.is_positional else [word for text in texts for word in (self.spelling, text)]
+        if self.is_positional:
+            return texts
+        return [f"{self.spelling}{'=' if _looks_like_option(text) else ' '}{text}" for text in texts]
+
+
+def _looks_like_option(quoted: str) -> bool:
+    return quoted.removeprefix("'").startswith("-")
 
 
 class Service(NamedTuple):
@@ -123,8 +129,17 @@ class Call(NamedTuple):
     def of(cls, command: Command, values: Mapping[str, Any]) -> "Call":
         """With the argument text that says the same in a shell."""
         given = {param: values[param.name] for param in command.params if param.is_set(values.get(param.name))}
-        raw = " ".join(word for param, value in given.items() for word in param.words(value))
-        return cls(command, {param.name: value for param, value in given.items()}, raw)
+        words = {param: param.words(value) for param, value in given.items()}
+        positionals = [word for param in words if param.is_positional for word in words[param]]
+        if any(map(_looks_like_option, positionals)):
+            ordered = [
+                *(word for param in words if not param.is_positional for word in words[param]),
+                "--",
+                *positionals,
+            ]
+        else:
+            ordered = [word for each in words.values() for word in each]
+        return cls(command, {param.name: value for param, value in given.items()}, " ".join(ordered))
 
     @property
     def unanswered(self) -> list[Param]:

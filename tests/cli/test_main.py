@@ -1,11 +1,13 @@
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from gsd_tui.cli.options import split_arguments
 from gsd_tui.commands.parsing import parse
 from gsd_tui.commands.reference import commands_page
-from gsd_tui.commands.spec import ParamKind
+from gsd_tui.commands.spec import Call, ParamKind
 from gsd_tui.commands.table import COMMANDS
 from tests.projects import gsd_project, plan, roadmap
 from tests.support import GSD_TUI, REPOSITORY, run_cli, status
@@ -166,3 +168,15 @@ def test_a_linked_planning_folder_stops_a_task_after_its_argv_and_does_not_stop_
     argv, gap = run_cli(tmp_path, "do-next-task", "01-01").stdout.splitlines()
     assert argv.startswith('ARGV {"task_id":"01-01",') and gap.startswith("SPEC_GAP .planning is a link")
     assert run_cli(tmp_path, "projects", str(tmp_path)).returncode == 0
+
+
+@pytest.mark.parametrize("text", ["-v is broken", "--help", "--yes", "-C", "--note", "- a list"])
+def test_a_printed_command_line_says_the_same_when_it_is_typed(text):
+    for command in COMMANDS.values():
+        free = [p for p in command.params if p.kind not in (ParamKind.FLAG, ParamKind.NUMBER, ParamKind.RAW)]
+        values = {p.name: p.choices[0] if p.choices else text for p in free}
+        values |= {p.name: [values[p.name]] * 2 for p in free if p.kind is ParamKind.MANY}
+        values |= {p.name: True for p in command.params if p.kind is ParamKind.FLAG}
+        line = Call.of(command, values).line([])
+        typed = parse(split_arguments(shlex.split(line)[1:]).words)
+        assert {name: typed.values[name] for name in values} == values, line
