@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from gsd_tui.model.batch import Batch
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.errors import GsdError
-from gsd_tui.model.phase import Verdict
+from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.services.batches.folder import Approvals, BatchFolder
 from gsd_tui.services.batches.progress import BatchProgress
+from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import Approval, Event, Marker, Relay
+from gsd_tui.services.record.commits import commit_verification
 from gsd_tui.services.runs.folder import test_lock
+from gsd_tui.services.runs.receipts import stored_record
 from gsd_tui.services.verify.flow import verify_phase
 from gsd_tui.services.workspace import Workspace
 
@@ -58,6 +61,18 @@ def verified(workspace: Workspace, batch: Batch, cancel: threading.Event) -> Bat
         # Once the report is written, an error only says what the verdict was.
         if not dialog.marker:
             return batch._replace(remark=f"It was not verified: {error.message}.")
-    verdict = workspace.project().phase(batch.phase).verification.written
+    phase = workspace.project().phase(batch.phase)
     sentences = {Verdict.PASSED: "It passed verification.", Verdict.GAPS_FOUND: "Verification found gaps."}
-    return batch._replace(verification=dialog.marker, remark=sentences.get(verdict, "It is ready for UAT."))
+    remark = sentences.get(phase.verification.written, "It is ready for UAT.")
+    try:
+        _commit_report(workspace, BatchProgress(workspace, batch), phase, cancel)
+    except GsdError as error:
+        remark += f" Its report is not committed: {error.message}."
+    return batch._replace(verification=dialog.marker, remark=remark)
+
+
+def _commit_report(workspace: Workspace, progress: BatchProgress, phase: Phase, cancel: threading.Event) -> None:
+    """If the batch's last task was committed, and with the hooks that were approved for it."""
+    last = max(progress.own_runs, key=lambda run: run.updated_at, default=None)
+    if last and (policy := stored_record(workspace, last).policy).commit and not progress.wrong_branch:
+        commit_verification(workspace, Relay(None, cancel), phase, Consent(policy.yes, policy.approved_digests))

@@ -42,7 +42,7 @@ from gsd_tui.services.record.completions import (
 )
 from gsd_tui.services.record.history import plan_commits
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.store import ledger
+from gsd_tui.store import ledger, undo
 from gsd_tui.store.change import Change, FileEdit
 from gsd_tui.store.journal import Write
 from gsd_tui.store.state import make_private_folder, state_folder
@@ -178,11 +178,6 @@ def signing_warning(workspace: Workspace) -> str:
     return ""
 
 
-def uncommitted_tasks(workspace: Workspace) -> list[str]:
-    """The ids of the tasks that were completed here and are still to be committed, oldest first."""
-    return [task.id for task, _ in pending_completions(workspace)]
-
-
 def commit_completed(workspace: Workspace, dialog: Dialog, task: Task, consent: Consent) -> list[Commit]:
     """For a run. Nothing is shown first, and nothing happens if the task is committed already."""
     session = CommitSession(workspace, dialog, consent)
@@ -209,6 +204,24 @@ def commit_reverted(
             Edit(one.path, one.before, one.after, one.executable, False, is_under(one.path, folder)) for one in kept
         ]
         draft = CommitDraft(subject("revert", policy.scope, task.title), taken)
+        return CommitSession(workspace, dialog, consent).commit(draft)
+
+
+def commit_verification(workspace: Workspace, dialog: Dialog, phase: Phase, consent: Consent) -> list[Commit]:
+    """For a run that has just verified the phase. No report reaches git before the work that it is about."""
+    report, write = phase.verification.path, undo.last_write(workspace.files)
+    policy = workspace.layout.tasks.commit_policy(workspace.files, workspace.project(), phase, None)
+    with one_at_a_time(workspace, dialog):
+        waiting = {task.key for task, _ in pending_completions(workspace)}
+        if not (report and commits_planning(workspace, policy)) or any(task.key in waiting for task in phase.tasks):
+            return []
+        steps = write.steps if write and report in write.paths else []
+        beside = [
+            Edit(step.path, step.before.data if step.before else None, step.after.data, may_be_whole=True)
+            for step in steps
+            if step.after and step.path != report
+        ]
+        draft = CommitDraft(subject("docs", policy.scope, "verify the phase"), [Edit(report, whole=True), *beside])
         return CommitSession(workspace, dialog, consent).commit(draft)
 
 

@@ -18,7 +18,8 @@ PAUSE = f'if mkdir "${MARK}/paused" 2>/dev/null; then sleep 600; fi'
 
 
 def assert_each_plan_once(phase, *tasks):
-    assert phase.commits == [f"{kind}({task})" for task in tasks for kind in ("feat", "docs")]
+    own = [f"{kind}({task})" for task in tasks for kind in ("feat", "docs")]
+    assert phase.commits in (own, [*own, "docs(01)"])
     for task in tasks:
         assert git(phase.root, "show", f"HEAD:{task}.txt") == "done\n"
     assert git(phase.root, "status", "--porcelain").split() in ([], ["??", f"{FOLDER}/01-VERIFICATION.md"])
