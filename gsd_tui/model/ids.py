@@ -1,6 +1,7 @@
 """Phase and task ids, which look like numbers and are not: 2 < 2.1 < 2.9 < 2.10 < 2A < 3."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 PHASE_ID = r"\d{1,9}[A-Za-z]?(?:\.\d{1,9}){0,8}"
@@ -34,6 +35,12 @@ def padded(phase: str) -> str:
 def order(identifier: str) -> OrderKey:
     parts = re.findall(r"(\d{1,18})|([^\W\d_]+)", identifier.upper())
     return tuple((0, int(number), "") if number else (1, 0, letters) for number, letters in parts)
+
+
+def known_id(typed: str, known: Iterable[str]) -> str:
+    """The known id that a person means: as spelled, else whatever the padding and letter case. With none, as typed."""
+    alike = [identifier for identifier in known if order(identifier) == order(typed)]
+    return typed if typed in alike or not alike else alike[0]
 
 
 def is_backlog(phase: str) -> bool:

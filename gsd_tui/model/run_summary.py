@@ -72,9 +72,13 @@ class RunSummary(NamedTuple):
     # Its work was rejected or reverted, so the task's next run starts afresh.
     discarded: bool = False
 
+    @property
+    def has_agent_at_work(self) -> bool:
+        """Work by hand is `working` too, for however long its owner is away."""
+        return self.state.is_active and self.implementer != OWNER
+
     def elapsed(self, now: float) -> float:
-        running = self.state.is_active and self.implementer != OWNER
-        return self.seconds + (max(now - self.updated_at, 0) if running else 0)
+        return self.seconds + (max(now - self.updated_at, 0) if self.has_agent_at_work else 0)
 
     @property
     def needs_owner(self) -> bool:

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 
-from gsd_tui.model.ids import order
+from gsd_tui.model.ids import known_id, order
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.task import Priority, Task, TaskState
+
+
+def typed_task_id(project: Project, typed: str) -> str:
+    """An id that a person typed, as the project spells it."""
+    return known_id(typed, (task.id for phase in project.live_phases for task in phase.tasks))
 
 
 def ready_tasks(phases: Iterable[Phase]) -> list[Task]:

@@ -45,7 +45,7 @@ class ProjectRow(NamedTuple):
     @property
     def urgency(self) -> tuple[int, bool, int, bool, int, str]:
         """A key that sorts the most urgent first."""
-        is_at_work = any(run.state.is_active for run in self.runs)
+        is_at_work = any(run.has_agent_at_work for run in self.runs)
         has_shipped = self.next is not None and self.next.step.kind is StepKind.NEW_MILESTONE
         is_idle = has_shipped or bool(self.error)
         return -self.stopping, not is_at_work, -self.pressing, is_idle, -self.inbox, self.name.casefold()

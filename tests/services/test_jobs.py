@@ -215,3 +215,9 @@ def test_the_list_spells_out_what_a_command_hides(tmp_path):
 def test_gsd_reads_the_outcome_as_we_do(tmp_path, words, answers, runnable):
     jobs(job_project(tmp_path), words, *answers)
     assert gsd(tmp_path, "phase-plan-index", "1")["runnable"] == runnable
+
+
+def test_a_job_is_found_by_its_plans_id_however_padded(tmp_path):
+    done = run_cli(job_project(tmp_path), "jobs", "verify", "1-1")
+    done = run_cli(tmp_path, "jobs", "verify", "1-1", "--confirm", done.stdout.split()[1])
+    assert (done.returncode, done.stdout) == (0, f"COMPLETE 01-01 date={date.today()}\n")

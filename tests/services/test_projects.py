@@ -2,7 +2,7 @@
 
 import json
 
-from gsd_tui.services.projects import find_projects, remember
+from gsd_tui.services.projects import find_projects, remember, summarise
 from tests.projects import gsd_project, plan, roadmap, summary, uat
 from tests.support import read_files, run_cli, write_files
 
@@ -49,3 +49,11 @@ def test_a_folder_with_no_project_or_no_folder_says_so(tmp_path):
     assert "There is no project in" in run_cli(tmp_path, "projects").stdout
     result = run_cli(tmp_path, "projects", "nowhere")
     assert (result.returncode, "nowhere is not a folder" in result.stderr) == (2, True)
+
+
+def test_work_by_hand_does_not_put_a_project_among_those_with_agents_at_work(tmp_path):
+    for name in ("a", "b"):
+        gsd_project(tmp_path / name, {f"{ONE}-01-PLAN.md": plan()})
+    assert run_cli(tmp_path / "b", "do-next-task").returncode == 5
+    assert summarise(tmp_path / "b").runs
+    assert summarise(tmp_path / "b").urgency[1] == summarise(tmp_path / "a").urgency[1]

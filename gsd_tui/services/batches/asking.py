@@ -52,7 +52,7 @@ def _described(sheet: Sheet) -> Iterator[str]:
             if granted
             else ("It is granted nothing, so each of its requests waits for you.")
         )
-    limits = [f"{sheet.jobs} at once", f"{sheet.retries} retries"]
+    limits = [f"{sheet.jobs} at once", f"{sheet.retries} {'retry' if sheet.retries == 1 else 'retries'}"]
     limits += [f"${sheet.max_cost:g} as the agent reports it"] if sheet.max_cost else []
     limits += [f"{sheet.max_minutes:g} min"] if sheet.max_minutes else []
     yield f"At most {', '.join(limits)}."

@@ -13,6 +13,7 @@ from gsd_tui.model.paths import normalised
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.selection import typed_task_id
 from gsd_tui.model.task import Priority, Task
 from gsd_tui.model.text import counted
 from gsd_tui.model.work import TaskContext, TaskSpec
@@ -99,7 +100,7 @@ def batch_task(workspace: Workspace, chosen: ChosenTask) -> BatchTask:
 
 def _wanted(project: Project, targets: Sequence[str]) -> tuple[Phase | None, list[tuple[Phase, Task]]]:
     """The phase, where a whole one is meant, and the tasks."""
-    named = [_find(project, target) for target in targets]
+    named = [project.find_task(typed_task_id(project, target)) for target in targets]
     if not targets or (len(targets) == 1 and (named[0] is None or project.find_phase(targets[0]))):
         if targets and not project.find_phase(targets[0]):
             known = ", ".join(phase.id for phase in project.live_phases if phase.counts) or "none"
@@ -116,12 +117,6 @@ def _wanted(project: Project, targets: Sequence[str]) -> tuple[Phase | None, lis
         if found is None:
             raise SpecGap(f"task {target} not found")
     return None, list({found[1].key: found for found in named if found}.values())
-
-
-def _find(project: Project, target: str) -> tuple[Phase, Task] | None:
-    """As spelled, else whatever the padding and letter case."""
-    alike = (task.id for phase in project.live_phases for task in phase.tasks if order(task.id) == order(target))
-    return project.find_task(target) or project.find_task(next(alike, None))
 
 
 def _rank(task: Task) -> tuple[object, ...]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gsd_tui.model.errors import SpecGap, Waiting
+from gsd_tui.model.ids import known_id
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
@@ -30,6 +31,7 @@ class JobUnderWay(Waiting):
 
 def held_by_job(workspace: Workspace, plan: str) -> Held:
     project = workspace.project()
+    plan = known_id(plan, (job.plan_id or "" for job in project.jobs))
     own = [job for job in project.jobs if job.plan_id == plan]
     found = project.find_task(plan)
     if own and found and not found[1].is_open:

@@ -25,7 +25,7 @@ _UNTRUSTED = "The manifest is untrusted: any agent or script can write it. This 
 
 def verify_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Collection[str], yes: bool) -> None:
     held = _finished(workspace, plan)
-    job = held.job
+    job, plan = held.job, held.task.id
     missing = missing_artifacts(workspace, job)
     note = f"It runs only once these exist: {', '.join(missing)}" if missing else ""
     command = ProjectCommand(job.verification_command, job.path, "verification", note)
@@ -41,7 +41,8 @@ def verify_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Coll
 
 
 def resume_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Collection[str], yes: bool) -> None:
-    job = held_by_ended_job(workspace, plan).job
+    _, task, job = held_by_ended_job(workspace, plan)
+    plan = task.id
     if not only_reconciles(job.resume_command):
         command = ProjectCommand(job.resume_command, job.path, "resume")
         _approve(dialog, f"Run the resume command of the job for {plan}?", command, confirm, yes)
@@ -54,7 +55,8 @@ def resume_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Coll
 
 
 def resubmit_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Collection[str], yes: bool) -> None:
-    job = held_by_ended_job(workspace, plan).job
+    _, task, job = held_by_ended_job(workspace, plan)
+    plan = task.id
     note = "This starts the job again." + " It has already finished once." * (job.status is JobStatus.FINISHED)
     command = ProjectCommand(job.submit_command, job.path, "submit", note)
     _approve(dialog, f"Submit the job for {plan} again?", command, confirm, yes)
@@ -64,7 +66,8 @@ def resubmit_job(workspace: Workspace, dialog: Dialog, *, plan: str, confirm: Co
 
 
 def abort_job(workspace: Workspace, dialog: Dialog, *, plan: str) -> None:
-    job = held_by_job(workspace, plan).job
+    _, task, job = held_by_job(workspace, plan)
+    plan = task.id
     dialog.emit(Line(f"Aborted: nothing was run or written, and {plan} stays waiting", job.path))
     still = f"The job itself is still {job.status}; only its scheduler can cancel it. " * job.is_under_way
     dialog.emit(Hint(f"{still}The plan can run again once {job.path} is removed."))
@@ -72,6 +75,7 @@ def abort_job(workspace: Workspace, dialog: Dialog, *, plan: str) -> None:
 
 def skip_job(workspace: Workspace, dialog: Dialog, *, plan: str) -> None:
     phase, task, job = held_by_ended_job(workspace, plan)
+    plan = task.id
     if task.halted:
         raise SpecGap(f"task {plan} is already halted", f"{task.summary_path} says so, and was left as it is.")
     details = f" ({'; '.join(job.terminal_details.splitlines())})" if job.terminal_details else ""

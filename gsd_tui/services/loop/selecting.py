@@ -8,7 +8,7 @@ from gsd_tui.model.actions.drafts import PlanPhase
 from gsd_tui.model.actions.loop import RecordDone, RunTask
 from gsd_tui.model.actions.status import ShowStatus
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.model.ids import order
+from gsd_tui.model.ids import known_id
 from gsd_tui.model.next_step import next_task
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -118,17 +118,12 @@ def _active_phase(project: Project, wanted: str | None, within: Phase | None) ->
 def locate(project: Project, wanted: str | None, within: Phase | None = None) -> tuple[Phase, Task] | None:
     """The named task, or the one that a run would choose. Plans named `01-PLAN.md` have the same id in every phase."""
     phases = [phase for phase in project.live_phases if within is None or phase.path == within.path]
-    found = [(phase, task) for phase in phases if wanted and (task := _find(phase, wanted))]
+    meant = known_id(wanted, (task.id for phase in phases for task in phase.tasks)) if wanted else None
+    found = [(phase, task) for phase in phases if (task := phase.find_task(meant))]
     chosen = next_task(project) if len(found) != 1 else None
     if not wanted:
         return next(((phase, task) for phase in phases for task in phase.tasks if task is chosen), None)
     return min(found, key=lambda pair: (pair[1] is not chosen, pair[0].shipped, not pair[1].is_open), default=None)
-
-
-def _find(phase: Phase, wanted: str) -> Task | None:
-    """As spelled, else whatever the padding and letter case."""
-    alike = [task for task in phase.tasks if order(task.id) == order(wanted)]
-    return min(alike, key=lambda task: task.id != wanted, default=None)
 
 
 def _first_task(project: Project, phase: Phase) -> Task:
@@ -149,7 +144,7 @@ def _first_task(project: Project, phase: Phase) -> Task:
 
 
 def _named_task(project: Project, phase: Phase, wanted: str, force: bool) -> Task:
-    task = _find(phase, wanted)
+    task = phase.find_task(known_id(wanted, (task.id for task in phase.tasks)))
     if task is None:
         known = ", ".join(task.id for task in phase.open_tasks) or "none"
         hint = f"The open tasks of phase {phase.id}: {known}."

@@ -5,8 +5,8 @@ from gsd_tui.model.actions.loop import AbandonRun
 from gsd_tui.model.actions.phases import AddTask, SetTask
 from gsd_tui.model.actions.status import ShowStatus
 from gsd_tui.model.errors import SpecGap, UsageError
-from gsd_tui.model.ids import order
 from gsd_tui.model.project import Project
+from gsd_tui.model.selection import typed_task_id
 from gsd_tui.model.task import Priority, Task, TaskState
 from gsd_tui.services.dialog import Dialog, Hint, Line
 from gsd_tui.services.phases.choice import named_or_current
@@ -43,8 +43,8 @@ def _priority(word: str) -> Priority:
 
 
 def _the_task(project: Project, wanted: str) -> Task:
-    found = [task for phase in project.live_phases for task in phase.tasks if order(task.id) == order(wanted)]
-    found = [task for task in found if task.id == wanted] or found
+    wanted = typed_task_id(project, wanted)
+    found = [task for phase in project.live_phases for task in phase.tasks if task.id == wanted]
     if not found:
         listing = Remedy("list the tasks", ShowStatus(as_json=True))
         raise SpecGap(f"task {wanted} not found", "No open phase has it.", listing)

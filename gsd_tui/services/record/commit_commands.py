@@ -9,6 +9,7 @@ from gsd_tui.model.actions.loop import RunTask
 from gsd_tui.model.actions.record import CommitPlanning, CommitTask
 from gsd_tui.model.errors import Cancelled, SpecGap, UsageError
 from gsd_tui.model.paths import is_denied, is_under
+from gsd_tui.model.selection import typed_task_id
 from gsd_tui.model.task import Task
 from gsd_tui.runners import git_commit, git_log
 from gsd_tui.runners.git_staging import Edit, Entangled
@@ -130,9 +131,11 @@ def _queue(workspace: Workspace, dialog: Dialog, action: CommitTask) -> list[tup
             )
             raise SpecGap("no task is waiting to be committed", "", *remedies)
         return pending
+    project = workspace.project()
+    wanted = typed_task_id(project, wanted)
     if noted := next((task for task, _ in pending if task.id == wanted), None):
         return with_predecessors(pending, noted)
-    found = workspace.project().find_task(wanted)
+    found = project.find_task(wanted)
     if found is None:
         raise SpecGap(f"task {wanted} not found")
     phase, task = found

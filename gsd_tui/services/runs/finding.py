@@ -3,7 +3,7 @@
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.loop import ListRuns
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.model.ids import order
+from gsd_tui.model.ids import known_id, order
 from gsd_tui.model.run import RunState, RunSummary
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
@@ -28,8 +28,7 @@ def latest_runs(workspace: Workspace) -> list[RunSummary]:
 
 
 def find_run(workspace: Workspace, task: str) -> RunSummary:
-    """As spelled, else whatever the padding and letter case."""
-    alike = [run for run in latest_runs(workspace) if order(run.task) == order(task)]
-    if found := min(alike, key=lambda run: run.task != task, default=None):
+    runs = {run.task: run for run in latest_runs(workspace)}
+    if found := runs.get(known_id(task, runs)):
         return found
     raise SpecGap(f"{task} has no run", "", Remedy("list the runs", ListRuns()))

@@ -36,7 +36,7 @@ class RunPage(NamedTuple):
 def header_rows(runs: Sequence[RunSummary], task: str | None, width: int) -> Rows:
     tasks = [run.task for run in runs]
     place = f"run {tasks.index(task) + 1} of {len(tasks)}" if task in tasks and len(tasks) > 1 else ""
-    waiting, at_work = sum(run.needs_owner for run in runs), sum(run.state.is_active for run in runs)
+    waiting, at_work = sum(run.needs_owner for run in runs), sum(run.has_agent_at_work for run in runs)
     right: list[Span] = [(f"{at_work} at work  ", "active")] * bool(at_work)
     right.append((f"{waiting} for you ", "bold warn") if waiting else ("nothing waits for you ", "muted"))
     return [

@@ -1,13 +1,17 @@
 import json
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from gsd_tui.model.errors import Cancelled, GsdError, SpecGap
 from gsd_tui.model.work import Evidence
+from gsd_tui.runners import git_commit
 from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import Diff
-from gsd_tui.services.record.commits import CommitFailed, commit_completed, uncommitted_tasks
+from gsd_tui.services.record.commits import CommitFailed, commit_completed
 from gsd_tui.services.record.completing import record_on_word
+from gsd_tui.services.record.completions import pending_completions
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder
 from tests.dalton_projects import dalton_project
@@ -35,6 +39,10 @@ SECOND = ["feat(01-02): search the tools", "docs(01-02): record the result"]
 
 def config(**keys):
     return {"config.json": json.dumps(keys)}
+
+
+def uncommitted_tasks(workspace):
+    return [task.id for task, _ in pending_completions(workspace)]
 
 
 def test_each_plan_has_a_commit_for_its_work_and_one_for_its_record(tmp_path):
@@ -327,3 +335,51 @@ def test_a_dalton_task_is_committed_alike(tmp_path):
     commit_done(tmp_path)
     assert subjects(tmp_path) == ["feat(p1-1): list tools", "docs(p1-1): record the result"]
     assert uncommitted(tmp_path) == []
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_the_owner_may_commit_just_as_the_index_is_written(tmp_path, monkeypatch, moment):
+    finish(project(tmp_path), "01-01", {"app.py": "new\n"})
+    write_files(tmp_path, {"mine.txt": "mine\n"})
+    git(tmp_path, "add", "mine.txt")
+    write_entries, moments = git_commit.write_entries, [moment]
+
+    def owner_commits(now):
+        if now in moments:
+            moments.clear()
+            subprocess.run(["git", "commit", "-qm", "mine"], cwd=tmp_path, capture_output=True)
+
+    def racing(top, entries, disarmed, env=None):
+        owner_commits(None if env else "before")
+        write_entries(top, entries, disarmed, env)
+        owner_commits(None if env else "after")
+
+    monkeypatch.setattr(git_commit, "write_entries", racing)
+    commit_done(tmp_path)
+    assert (subjects(tmp_path)[-2], changed_in(tmp_path, "HEAD~")) == ("feat(01-01): list the tools", ["app.py"])
+    # Git told the owner that the branch was locked, and what they had staged still is.
+    assert (moments, uncommitted(tmp_path)) == ([], ["A  mine.txt"])
+
+
+def test_a_commit_that_waited_for_the_index_goes_on_top_of_the_owners(tmp_path, monkeypatch):
+    finish(project(tmp_path), "01-01", {"app.py": "new\n"})
+    write_files(tmp_path, {"mine.txt": "mine\n"})
+    git(tmp_path, "add", "mine.txt")
+    (lock := tmp_path / ".git/index.lock").touch()
+
+    def owner_finishes(_seconds):
+        lock.unlink()
+        git(tmp_path, "commit", "-qm", "mine")
+
+    monkeypatch.setattr(git_commit, "time", SimpleNamespace(monotonic=lambda: 0, sleep=owner_finishes))
+    commit_done(tmp_path)
+    assert subjects(tmp_path) == ["mine", "feat(01-01): list the tools", "docs(01-01): record the result"]
+    assert (changed_in(tmp_path, "HEAD~2"), uncommitted(tmp_path)) == (["mine.txt"], [])
+
+
+def test_a_task_is_committed_by_its_id_however_padded(tmp_path):
+    finish(project(tmp_path), "01-01", {"app.py": "new\n"})
+    commit_done(tmp_path, "1-1")
+    assert subjects(tmp_path)[0] == "feat(01-01): list the tools"
+    with pytest.raises(SpecGap, match="01-02 is not done"):
+        commit_done(tmp_path, "1-2")
