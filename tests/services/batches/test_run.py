@@ -30,7 +30,7 @@ def test_a_phase_goes_from_planned_to_verified_with_each_plan_committed_by_itsel
     phase.plan(step(1), step(2, 1))
     phase.does("01-02", f"test -e 01-01.txt && {DO_IT}")
     printed = phase.run().stdout
-    assert phase.commits == ["feat(01-01)", "docs(01-01)", "feat(01-02)", "docs(01-02)"]
+    assert phase.commits == ["feat(01-01)", "docs(01-01)", "feat(01-02)", "docs(01-02)", "docs(01)"]
     assert re.findall(r"^(?:COMPLETE|PROOF) \S+|^VERIFICATION", printed, re.MULTILINE) == [
         *("PROOF checked", "COMPLETE 01-01", "PROOF checked", "COMPLETE 01-02", "VERIFICATION")
     ]
@@ -88,7 +88,7 @@ def test_a_task_that_the_owner_finishes_frees_the_rest(phase, finish):
     write_files(phase.root, {"01-01.txt": "done\n"})
     assert "waited for 01-01, and now goes on" in phase.command(*finish).stderr
     phase.command("runs", "wait")
-    assert phase.commits == ["feat(01-01)", "docs(01-01)", "feat(01-02)", "docs(01-02)"]
+    assert phase.commits == ["feat(01-01)", "docs(01-01)", "feat(01-02)", "docs(01-02)", "docs(01)"]
 
 
 def test_a_task_that_another_tool_finishes_frees_the_rest_for_whoever_waits(phase):
