@@ -83,12 +83,9 @@ def _show_run(workspace: Workspace, dialog: Dialog, action: ShowRun) -> None:
 
 
 def _accept(workspace: Workspace, dialog: Dialog, action: AcceptRun) -> None:
-    from gsd_tui.services.batches.starting import resuming
-    from gsd_tui.services.consent import Consent
-    from gsd_tui.services.runs.review import accept
+    from gsd_tui.services.loop.answering import accept
 
-    with resuming(workspace):
-        accept(workspace, dialog, action.task, action.note or "", consent=Consent(action.yes, action.confirm))
+    accept(workspace, dialog, action)
 
 
 def _reject(workspace: Workspace, dialog: Dialog, action: RejectRun) -> None:
@@ -110,12 +107,9 @@ def _try(workspace: Workspace, dialog: Dialog, action: TryRun) -> None:
 
 
 def _drop(workspace: Workspace, dialog: Dialog, action: DropFiles) -> None:
-    from gsd_tui.services.batches.starting import resuming
-    from gsd_tui.services.consent import Consent
-    from gsd_tui.services.runs.review import drop
+    from gsd_tui.services.loop.answering import drop
 
-    with resuming(workspace):
-        drop(workspace, dialog, action.task, action.paths, Consent(action.yes, action.confirm))
+    drop(workspace, dialog, action)
 
 
 def _revert(workspace: Workspace, dialog: Dialog, action: RevertRun) -> None:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gsd_tui.model.run import RunSummary
+from gsd_tui.model.text import duration
 
 
 class BatchTask(NamedTuple):
@@ -78,11 +79,10 @@ class Totals(NamedTuple):
     is_partial: bool
 
     def in_words(self) -> str:
-        minutes, seconds = divmod(round(self.seconds), 60)
         tokens = "tokens not reported" if self.tokens is None else f"{self.tokens:,} tokens"
         cost = "cost not reported" if self.cost is None else f"${self.cost:.2f}"
         spent = "" if self.tokens is None and self.cost is None else f", {tokens}, {cost}"
-        return f"{minutes}:{seconds:02}{spent}" + " (some runs reported none)" * self.is_partial
+        return duration(self.seconds) + spent + " (some runs reported none)" * self.is_partial
 
 
 def totals(runs: Iterable[RunSummary], now: float) -> Totals:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -20,3 +20,10 @@ class ProjectCommand:
     def digest(self) -> str:
         """Names this text from this source, for `--confirm`."""
         return hashlib.sha256(json.dumps([self.source, self.text.removesuffix(self.specs)]).encode()).hexdigest()[:12]
+
+    def with_old_code_switched(self) -> "ProjectCommand":
+        return self if self.on_old_code is None else replace(self, on_old_code=not self.on_old_code)
+
+    def with_text(self, text: str) -> "ProjectCommand":
+        """The note was about the earlier text."""
+        return replace(self, text=text, note="")

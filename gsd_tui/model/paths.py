@@ -9,6 +9,7 @@ from pathlib import PurePath
 _DENIED = re.compile(r"/(?:\.env|(?:\.git|node_modules|secrets)/)")
 _ENV_TEMPLATES = ("/.env.example", "/.env.sample", "/.env.template")
 PLANNING_FOLDERS = (".planning", "planning")
+_PACKAGE_FILES = {"package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "mix.exs", "pom.xml"}
 _ROOTED = re.compile(r"/|~|[A-Za-z]:")
 
 
@@ -53,6 +54,11 @@ def is_under(path: str, folder: str) -> bool:
 
 def is_planning(path: str) -> bool:
     return path.partition("/")[0].lower() in PLANNING_FOLDERS
+
+
+def is_package_file(name: str) -> bool:
+    """Whether a file of this name makes its folder the top of a package."""
+    return name in _PACKAGE_FILES or name.startswith("build.gradle") or name.endswith(".csproj")
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:

@@ -73,6 +73,10 @@ class RunSummary(NamedTuple):
     discarded: bool = False
 
     @property
+    def is_over(self) -> bool:
+        return self.discarded or self.state is RunState.LANDED
+
+    @property
     def has_agent_at_work(self) -> bool:
         """Work by hand is `working` too, for however long its owner is away."""
         return self.state.is_active and self.implementer != OWNER

@@ -45,9 +45,9 @@ class Listing(NamedTuple):
     untracked: list[str]
 
 
-class _Blob(NamedTuple):
+class Entry(NamedTuple):
     mode: str
-    name: str
+    blob: str
 
 
 def listing(root: Path, *, exclude: Iterable[str] = ()) -> Listing | None:
@@ -75,7 +75,7 @@ def committed_times(root: Path, paths: Iterable[str]) -> dict[str, float]:
     """When each file last changed on the first-parent line. Files that differ from HEAD are left out."""
     paths = list(paths)
     try:
-        head = _head(root) if paths else {}
+        head = tree_entries(root, "HEAD") if paths else {}
         blobs = {path: head[path] for path in paths if path in head}
         differing = _differing(root, blobs)
         if differing:
@@ -122,29 +122,30 @@ def tracked_below(root: Path, folder: str) -> set[str]:
     return set(answer(root, "--literal-pathspecs", "ls-files", "-z", "--", folder).split("\0")) - {""}
 
 
-def _head(root: Path) -> dict[str, _Blob]:
-    entries = (record.split("\t", 1) for record in answer(root, "ls-tree", "-r", "-z", "HEAD").split("\0") if record)
-    return {path: _Blob(*fields.split()[::2]) for fields, path in entries}
+def tree_entries(root: Path, revision: str) -> dict[str, Entry]:
+    """The files below `root` in a commit or a tree."""
+    entries = (record.split("\t", 1) for record in records(root, "ls-tree", "-r", "-z", "--end-of-options", revision))
+    return {path: Entry(*fields.split()[::2]) for fields, path in entries}
 
 
-def _index(root: Path) -> dict[str, _Blob]:
+def _index(root: Path) -> dict[str, Entry]:
     """Without the files that have a merge conflict."""
     entries = (record.split("\t", 1) for record in records(root, "ls-files", "-z", "--stage"))
-    return {path: _Blob(*fields.split()[:2]) for fields, path in entries if fields.endswith(" 0")}
+    return {path: Entry(*fields.split()[:2]) for fields, path in entries if fields.endswith(" 0")}
 
 
-def _differing(root: Path, blobs: Mapping[str, _Blob]) -> set[str]:
-    return {path for path, blob in blobs.items() if _as_blob(root / path, len(blob.name)) != blob}
+def _differing(root: Path, blobs: Mapping[str, Entry]) -> set[str]:
+    return {path for path, entry in blobs.items() if _as_blob(root / path, len(entry.blob)) != entry}
 
 
-def _as_blob(path: Path, name_length: int) -> _Blob | None:
+def _as_blob(path: Path, name_length: int) -> Entry | None:
     digest = hashlib.new("sha1" if name_length == 40 else "sha256")
     try:
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):
             target = os.readlink(os.fsencode(path))
             digest.update(b"blob %d\0%s" % (len(target), target))
-            return _Blob(LINK_MODE, digest.hexdigest())
+            return Entry(LINK_MODE, digest.hexdigest())
         if not stat.S_ISREG(status.st_mode):
             return None
         digest.update(b"blob %d\0" % status.st_size)
@@ -153,7 +154,7 @@ def _as_blob(path: Path, name_length: int) -> _Blob | None:
                 digest.update(data)
     except OSError:
         return None
-    return _Blob(EXECUTABLE_MODE if status.st_mode & stat.S_IXUSR else PLAIN_MODE, digest.hexdigest())
+    return Entry(EXECUTABLE_MODE if status.st_mode & stat.S_IXUSR else PLAIN_MODE, digest.hexdigest())
 
 
 def _modified(root: Path) -> set[str]:

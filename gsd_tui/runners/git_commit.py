@@ -17,9 +17,10 @@ from pathlib import Path
 from gsd_tui.model.commits import Commit
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners import git, git_log
+from gsd_tui.runners.git import Entry
 from gsd_tui.runners.git_hooks import HookTree
 from gsd_tui.runners.git_programs import CommitPrograms
-from gsd_tui.runners.git_staging import Edit, Entangled, Entries, Entry, merged_entry, staged, write_entries
+from gsd_tui.runners.git_staging import Edit, Entangled, Entries, merged_entry, staged, write_entries
 
 _ATTEMPTS = 3
 _SIGNING_SECONDS = 180

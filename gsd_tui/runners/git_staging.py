@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners import git
+from gsd_tui.runners.git import Entry
 from gsd_tui.runners.git_ignore import ignored_paths
 from gsd_tui.runners.line_merge import merged_closely
 
@@ -33,11 +34,6 @@ class Edit(NamedTuple):
     may_be_whole: bool = False
 
 
-class Entry(NamedTuple):
-    mode: str
-    blob: str
-
-
 # By path. None stands for a file that goes.
 Entries = dict[str, Entry | None]
 
@@ -50,7 +46,7 @@ class Entangled(GsdError):
 
 def staged(top: Path, parent: str, edits: Sequence[Edit]) -> Entries:
     """What the edits change in the parent commit. Paths are relative to the top of the repository."""
-    head = tree_entries(top, parent)
+    head = git.tree_entries(top, parent) if parent else {}
     ignored = ignored_paths(top, [edit.path for edit in edits if edit.path not in head])
     has_modes = git.answer(top, "config", "--type=bool", "core.fileMode") != "false"
     entries: Entries = {}
@@ -69,11 +65,6 @@ def staged(top: Path, parent: str, edits: Sequence[Edit]) -> Entries:
     if entangled:
         raise Entangled(entangled)
     return entries
-
-
-def tree_entries(top: Path, revision: str) -> dict[str, Entry]:
-    records = git.records(top, "ls-tree", "-r", "-z", revision) if revision else ()
-    return {path: Entry(*fields.split()[::2]) for fields, path in (record.split("\t", 1) for record in records)}
 
 
 def write_entries(top: Path, entries: Entries, disarmed: Sequence[str], env: Mapping[str, str] | None = None) -> None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gsd_tui.model.paths import is_denied
+from gsd_tui.model.paths import is_denied, is_package_file
 
 MAX_SPECS = 30
 
@@ -44,7 +44,6 @@ _SOURCE_FOLDERS = {"src", "lib", "app", "main", "java", "kotlin"}
 # These need a browser and a server, so they are run only when they changed themselves.
 _END_TO_END = re.compile(r"(?:^|[/.])(?:e2e|cypress|playwright)[/.-]")
 _NAMED_BY_FOLDER = {"index", "__init__", "mod", "page", "layout", "route"}
-_PACKAGE_FILES = {"package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "mix.exs"}
 
 
 class _Place(NamedTuple):
@@ -100,7 +99,7 @@ def nearest_specs(changed: Sequence[str], project_paths: Sequence[str]) -> list[
 
 class SpecIndex:
     def __init__(self, project_paths: Sequence[str]) -> None:
-        self._packages = {posixpath.dirname(p) for p in project_paths if p.rpartition("/")[2] in _PACKAGE_FILES}
+        self._packages = {posixpath.dirname(p) for p in project_paths if is_package_file(p.rpartition("/")[2])}
         self._specs: dict[tuple[str, str | None], list[_Place]] = defaultdict(list)
         self._neighbours: dict[tuple[str, str | None], list[str]] = {}
         for path in sorted(project_paths):

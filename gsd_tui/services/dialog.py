@@ -89,6 +89,12 @@ class Offer(NamedTuple):
     # Not run unless the user picks it.
     optional: bool = False
 
+    def edited(self, text: str) -> "Offer":
+        """With the user's text, beside the project's own. No text changes nothing."""
+        if text in ("", self.command.text):
+            return self
+        return self._replace(command=self.command.with_text(text), original=self.original or self.command.text)
+
 
 class Approval(NamedTuple):
     title: str

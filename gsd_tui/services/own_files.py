@@ -16,7 +16,6 @@ from gsd_tui.store.state import make_private_folder, state_folder, writing
 
 CACHE_FOLDER = ".opencode/cache"
 LOG_FOLDER = "logs"
-TEST_LOG = f"{LOG_FOLDER}/test-impl.log"
 AUDIT_LOG = f"{LOG_FOLDER}/run.log"
 _LOG_PATTERNS = ("/.gitignore", "*.log")
 

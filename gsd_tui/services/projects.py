@@ -11,7 +11,7 @@ from gsd_tui.layouts.detect import LAYOUTS, holds
 from gsd_tui.model.errors import GsdError
 from gsd_tui.model.inbox import InboxKind
 from gsd_tui.model.next_step import StepKind
-from gsd_tui.model.run_summary import RunState, RunSummary
+from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.services.status import Next, Status, read_status
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_home, write_atomically
@@ -84,7 +84,7 @@ def _row(root: Path, status: Status) -> ProjectRow:
         progress=(sum(phase.is_done for phase in phases), len(phases)),
         next=status.next,
         idle_reason=status.idle_reason,
-        runs=tuple(run for run in status.runs if run.state is not RunState.LANDED and not run.discarded),
+        runs=tuple(run for run in status.runs if not run.is_over),
         inbox=len(status.inbox),
         stopping=sum(item.kind in _STOPS_WORK for item in pressing),
         pressing=len(pressing),

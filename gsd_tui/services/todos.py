@@ -1,6 +1,7 @@
 """`todo add`, `todo list` and `todo done`: small things to do that belong to no phase."""
 
 import posixpath
+from functools import partial
 
 from gsd_tui.model.actions import ASK, Remedy
 from gsd_tui.model.actions.lifecycle import AddTodo, FinishTodo, ListTodos
@@ -8,7 +9,7 @@ from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.services.consent import write_as_told
-from gsd_tui.services.dialog import Data, Dialog, Hint, Line, Report
+from gsd_tui.services.dialog import NO, Data, Dialog, Hint, Line, Option, Question, Report
 from gsd_tui.services.lifecycle import typed_input
 from gsd_tui.services.workspace import Workspace
 
@@ -44,9 +45,24 @@ def list_todos(workspace: Workspace, dialog: Dialog, action: ListTodos) -> None:
 
 def finish_todo(workspace: Workspace, dialog: Dialog, action: FinishTodo) -> None:
     todo, lifecycle = _meant(_pending(workspace), action.todo.strip()), workspace.layout.lifecycle
-    label = f"finish the todo {shortened(todo.title, 60)}"
-    path = write_as_told(workspace, dialog, label, lambda change: lifecycle.finish_todo(change, todo.path))
+    path = write_as_told(workspace, dialog, _label(todo), lambda change: lifecycle.finish_todo(change, todo.path))
     dialog.emit(Line(f"Done: {todo.title}", path, tone="good"))
+
+
+def offer_to_finish(workspace: Workspace, dialog: Dialog, quick_task: str) -> None:
+    """For a quick task that has landed, given by its text. One that was made from a todo names its file."""
+    for todo in (todo for todo in _pending(workspace) if todo.path in quick_task):
+        question = Question("Mark the todo done?", todo.title, (Option("y", "Mark it done"), NO))
+        if dialog.attended and dialog.choose(question) == "y":
+            path = workspace.commit(_label(todo), partial(workspace.layout.lifecycle.finish_todo, path=todo.path))
+            dialog.emit(Line(f"Done: {todo.title}", path, tone="good"))
+        else:
+            remedy = Remedy("mark it done", FinishTodo(todo.path), "d")
+            dialog.emit(Hint(f"The todo is still open: {todo.title}", [remedy]))
+
+
+def _label(todo: Artifact) -> str:
+    return f"finish the todo {shortened(todo.title, 60)}"
 
 
 def _pending(workspace: Workspace) -> list[Artifact]:

@@ -164,7 +164,7 @@ def run_phase(now: Situation) -> Intent:
 
 def say(now: Situation) -> Intent:
     run = now.run
-    if run is None or run.implementer == OWNER or run.discarded or run.state is RunState.LANDED:
+    if run is None or run.implementer == OWNER or run.is_over:
         return refused("Select a task that an agent has.")
     return Intent("write to the agent")
 

@@ -14,7 +14,7 @@ NO_PROJECT = "There is no project here yet."
 
 
 class Shortcut(NamedTuple):
-    """A `do_<name>` in `controls` does it, or else its intent's action is launched.
+    """The handler of its name in `controls` does it, or else its intent's action is launched.
 
     With no `intent` it needs no project. `command` is the one that it stands for in the palette, if it does no more.
     """

@@ -5,6 +5,7 @@ import pytest
 
 from gsd_tui.services.appearance import remember_theme
 from gsd_tui.store.locks import own_lock
+from gsd_tui.ui import keymap
 from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.reference import key_page
 from tests.projects import plan, roadmap, state, uat, verification
@@ -300,3 +301,12 @@ async def test_a_slash_and_a_space_in_the_command_bar_end_nothing(tmp_path):
     async with drive(three_tasks(tmp_path)) as user:
         await user.press(":", "/", "space")
         assert "status" in user.text()
+
+
+@story
+async def test_each_handler_has_its_shortcut_and_each_shortcut_does_something(tmp_path):
+    shortcuts = [*keymap.WORK, *keymap.READING, *keymap.PANES, *keymap.GENERAL, *keymap.WELCOME]
+    async with drive(three_tasks(tmp_path)) as user:
+        handled = set(user.bench._controls.handlers)
+    assert handled <= {shortcut.name for shortcut in shortcuts}
+    assert {shortcut.name for shortcut in shortcuts if not shortcut.intent} - handled == {"pane"}

@@ -12,7 +12,7 @@ from gsd_tui.model.ids import order
 from gsd_tui.model.paths import normalised
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.run import OWNER, RunState, RunSummary
+from gsd_tui.model.run import OWNER, RunSummary
 from gsd_tui.model.selection import typed_task_id
 from gsd_tui.model.task import Priority, Task
 from gsd_tui.model.text import counted
@@ -135,7 +135,7 @@ def _require_no_other_work(workspace: Workspace, phase: Phase, task: Task, run: 
     if doubt := phase.doubt_about(task):
         record = Remedy(f"record {task.id} as done", RecordDone(task.id))
         raise SpecGap(f"it may be done already: {doubt}", "", record, Remedy(f"run {task.id} anyway", RunTask(task.id)))
-    is_under_way = run is not None and not run.discarded and run.state is not RunState.LANDED
+    is_under_way = run is not None and not run.is_over
     if run and is_under_way and run.implementer == OWNER:
         raise SpecGap("you are working on it")
     if run is None and (commits := plan_commits(workspace, task)):
@@ -149,6 +149,6 @@ def _require_no_other_work(workspace: Workspace, phase: Phase, task: Task, run: 
 
 def _require_reachable(task: Task, chosen: Collection[str], runs: Mapping[str, RunSummary]) -> None:
     """A dependency that has a run of its own may land while the batch waits."""
-    under_way = {run.task for run in runs.values() if run.state is not RunState.LANDED and not run.discarded}
+    under_way = {run.task for run in runs.values() if not run.is_over}
     if missing := [other for other in task.awaits if other not in chosen and other not in under_way]:
         raise SpecGap(f"it waits for {', '.join(missing)}", "Run that first, or name both.")

@@ -7,6 +7,7 @@ from gsd_tui.model.actions import ASK, Action, Remedy
 from gsd_tui.model.actions import lifecycle as actions
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.project import Project
+from gsd_tui.model.remedies import FIRST_VERSION
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import NO, YES, Dialog, Hint, Line, Prompt, Question
 from gsd_tui.services.lifecycle import typed_input
@@ -14,7 +15,6 @@ from gsd_tui.services.lifecycle.next_hint import show_next
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.change import Change
 
-FIRST_VERSION = "v1.0"
 _NO_NAME_YET = re.compile(r"\W*(?:tb[adc]|to be \w+|next milestone|planned|future)\W*", re.IGNORECASE)
 
 

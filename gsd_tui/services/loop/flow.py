@@ -9,7 +9,6 @@ from dataclasses import replace
 from gsd_tui.model.actions.loop import QuickTask, RunTask
 from gsd_tui.model.errors import Cancelled, UsageError
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.run import RunState
 from gsd_tui.model.run_events import QUICK_FLOW, Selected
 from gsd_tui.model.selection import ready_tasks
 from gsd_tui.model.task import Task
@@ -79,7 +78,7 @@ def _quick_task(workspace: Workspace, text: str) -> tuple[Task, TaskSpec]:
     """The same words, or its id, go on with a quick task that is under way."""
     new, spec = workspace.layout.tasks.quick(workspace.files, text)
     for run in read_run_index(workspace.root).runs.values():
-        is_under_way = run.phase is None and run.state is not RunState.LANDED and not run.discarded
+        is_under_way = run.phase is None and not run.is_over
         if is_under_way and (run.title == new.title or run.task == text):
             record = load_record(run_folder(workspace.root, run.key))
             if record and record.quick_spec:

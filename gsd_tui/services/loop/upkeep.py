@@ -42,7 +42,7 @@ def abandon_run(workspace: Workspace, dialog: Dialog, task: str) -> None:
     else:
         key = find_run(workspace, task).key
     summary = read_run_index(workspace.root).runs.get(key)
-    is_over = summary is not None and (summary.state is RunState.LANDED or summary.discarded)
+    is_over = summary is not None and summary.is_over
     if is_over or not (run_folder(workspace.root, key) / RUN_FILE).exists():
         raise SpecGap(f"no run of {task} is under way")
     body = "Its baseline and its answers are forgotten, and an agent's work does not land. Your files stay as they are."

@@ -8,7 +8,7 @@ from gsd_tui.model.run import Concern
 from gsd_tui.model.task import TaskState
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.model.work import Step
-from gsd_tui.runners import git
+from gsd_tui.runners import git, git_log
 from gsd_tui.runners.git_folder import git_folder
 from gsd_tui.runners.trees.start import Start
 from gsd_tui.services.dialog import Progress
@@ -55,7 +55,7 @@ def _mark_started(run: Run) -> None:
 
 def current_branch(root: Path) -> str:
     """Empty outside git."""
-    return git.answer(root, "symbolic-ref", "--quiet", "--short", "HEAD") or ("no branch" if git_folder(root) else "")
+    return git_log.branch(root) or ("no branch" if git_folder(root) else "")
 
 
 def _start_earlier(run: Run, commit: str, paths: list[str]) -> None:

@@ -246,7 +246,7 @@ def is_due(root: Path, key: str) -> bool:
         summary = read_summary(folder)
     except (OSError, ValueError):
         return False
-    is_over = summary.state is RunState.LANDED or summary.discarded or summary.implementer == OWNER
+    is_over = summary.is_over or summary.implementer == OWNER
     return not is_over and (summary.state is RunState.QUEUED or bool(posted(folder))) and not is_owned(folder)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from gsd_tui.model.paths import is_denied, is_under, matches, normalised
+from gsd_tui.model.run_events import TEST_LOG
 from gsd_tui.model.work import TaskContext
 from gsd_tui.runners.isolation.agent_config import is_agent_config
 from gsd_tui.runners.specs import is_runner_config, is_spec
 from gsd_tui.runners.trees.start import version_in
 from gsd_tui.runners.trees.work import FileChange, Version, Work
-from gsd_tui.services.own_files import AUDIT_LOG, LOG_FOLDER, TEST_LOG, is_cache, is_log
+from gsd_tui.services.own_files import AUDIT_LOG, LOG_FOLDER, is_cache, is_log
 from gsd_tui.services.runs.folder import other_records
 from gsd_tui.services.runs.record import RunRecord
 from gsd_tui.services.runs.run import Run

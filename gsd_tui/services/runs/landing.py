@@ -37,6 +37,7 @@ from gsd_tui.services.runs.file_rules import (
 from gsd_tui.services.runs.folder import LANDED_WORK, WORK_BEFORE_TURN, WORK_IN_PROJECT, free_reserve
 from gsd_tui.services.runs.record import Ending
 from gsd_tui.services.runs.run import Parked, Run, StartOver
+from gsd_tui.services.todos import offer_to_finish
 from gsd_tui.store.change import Change
 from gsd_tui.store.disk import remove_file
 
@@ -60,6 +61,8 @@ def land(run: Run, work: Work, attestation: str) -> None:
             run.release_test_lock()
             run.tell(Completed(date.today().isoformat()))
         finish(run)
+    if run.phase is None:
+        offer_to_finish(run.workspace, run.dialog, run.task.title)
 
 
 @contextmanager

@@ -1,9 +1,8 @@
 """What the owner does with a run that waits, has failed or has landed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from gsd_tui.model.actions import ASK, Remedy, Retry
 from gsd_tui.model.actions.loop import AcceptRun, QuickTask, RejectRun, RevertRun, RunTask, TakeRun
@@ -264,9 +263,7 @@ def _with_approved(run: Run, consent: Consent) -> Consent:
     return Consent(consent.yes, [*consent.digests, *run.record.policy.approved_digests])
 
 
-@contextmanager
-def trial(workspace: Workspace, task: str) -> Iterator[tuple[Sequence[str], Path, Mapping[str, str]]]:
-    """The command, folder and environment of a shell in a tree with the work. What is changed there is not kept."""
+def try_in_shell(workspace: Workspace, dialog: Dialog, task: str) -> None:
     summary = find_run(workspace, task)
     run = viewed_run(workspace, stored_record(workspace, summary))
     _require_copy(run)
@@ -274,11 +271,7 @@ def trial(workspace: Workspace, task: str) -> Iterator[tuple[Sequence[str], Path
         raise SpecGap(f"{summary.task} is {summary.state}", "Try it once it waits.")
     landable = [change for change in task_work(run) if not change.refusal]
     with Testbed(workspace.root, run.folder, copy=run.trees.copy) as testbed:
-        yield testbed.compose(run.trees.start, landable).shell()
-
-
-def try_in_shell(workspace: Workspace, dialog: Dialog, task: str) -> None:
-    with trial(workspace, task) as (command, folder, environment):
+        command, folder, environment = testbed.compose(run.trees.start, landable).shell()
         dialog.emit(Hint(f"This shell is in a tree with the work on {task}. What you change here is not kept."))
         dialog.hand_over(command, folder, environment)
 

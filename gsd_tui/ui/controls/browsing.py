@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gsd_tui.model.task import TaskState
 from gsd_tui.services.documents import location
 from gsd_tui.ui import intents
-from gsd_tui.ui.controls.handlers import Handlers
+from gsd_tui.ui.controls.handlers import Handler, Handlers
 from gsd_tui.ui.draw.blocks import Place
 from gsd_tui.ui.pages.node import NodeKind
 from gsd_tui.ui.pages.roadmap import PROBLEMS_KEY, PROJECT_KEY
@@ -28,6 +28,25 @@ class Browsing(Handlers):
     def __init__(self, selection: Selection, launcher: "Callable[[], Launcher]", finder: Finder) -> None:
         super().__init__(selection, launcher)
         self._finder = finder
+
+    def by_name(self) -> dict[str, Handler]:
+        return {
+            "next_pane": self.do_next_pane,
+            "previous_pane": self.do_previous_pane,
+            "zoom": self.do_zoom,
+            "back": self.do_back,
+            "unfold": self.do_unfold,
+            "fold": self.do_fold,
+            "toggle": self.do_toggle,
+            "enter": self.do_enter,
+            "diff": self.do_diff,
+            "read": self.do_read,
+            "edit": self.do_edit,
+            "edit_source": self.do_edit_source,
+            "copy": self.do_copy,
+            "find": self.do_find,
+            "problems": self.do_problems,
+        }
 
     def go_to_pane(self, number: int) -> None:
         if number in self.grid.panes:

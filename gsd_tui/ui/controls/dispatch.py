@@ -30,7 +30,8 @@ class Controls:
         self._browsing = Browsing(selection, self._launcher, finder)
         self._general = General(selection, self._launcher)
         self._working = Working(selection, self._launcher)
-        self._handlers = (self, self._browsing, self._working, self._general)
+        self.handlers = self._browsing.by_name() | self._working.by_name() | self._general.by_name()
+        self.handlers |= {"palette": self.do_palette, "projects": self.do_projects}
         self._open_project = open_project
 
     async def press(self, key: str) -> None:
@@ -95,8 +96,7 @@ class Controls:
         if intent.why_not:
             self._selection.state.tell(intent.why_not, "warn")
             return
-        name = f"do_{shortcut.name}"
-        handler = next((getattr(group, name) for group in self._handlers if hasattr(group, name)), None)
+        handler = self.handlers.get(shortcut.name)
         try:
             if isawaitable(result := handler() if handler else self._launcher().launch(intent.action)):
                 await result

@@ -5,11 +5,21 @@ from functools import partial
 from gsd_tui.commands.spec import Call
 from gsd_tui.services.appearance import remember_theme
 from gsd_tui.services.dialog import NO, Option, Question
-from gsd_tui.ui.controls.handlers import Handlers
+from gsd_tui.ui.controls.handlers import Handler, Handlers
 from gsd_tui.ui.themes import DARK, LIGHT
 
 
 class General(Handlers):
+    def by_name(self) -> dict[str, Handler]:
+        return {
+            "command_bar": self.do_command_bar,
+            "workstream": self.do_workstream,
+            "theme": self.do_theme,
+            "reload": self.do_reload,
+            "help": self.do_help,
+            "quit": self.do_quit,
+        }
+
     async def do_command_bar(self) -> None:
         from gsd_tui.ui.modals.command_bar import CommandBar
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from gsd_tui.ui.running.launcher import Launcher
 
 T = TypeVar("T")
+# What a shortcut does. Each group lists its own by the shortcut's name.
+Handler = Callable[[], Awaitable[None] | None]
 
 
 class Handlers:

@@ -14,10 +14,25 @@ from gsd_tui.model.remedies import finding_remedy
 from gsd_tui.services import dismissals
 from gsd_tui.services.dialog import NO, Option, Prompt, Question
 from gsd_tui.ui import intents
-from gsd_tui.ui.controls.handlers import Handlers
+from gsd_tui.ui.controls.handlers import Handler, Handlers
 
 
 class Working(Handlers):
+    def by_name(self) -> dict[str, Handler]:
+        return {
+            "run_with_agent": self.do_run_with_agent,
+            "say": self.do_say,
+            "stop": self.do_stop,
+            "quick": self.do_quick,
+            "cancel": self.do_cancel,
+            "dismiss": self.do_dismiss,
+            "set_status": self.do_set_status,
+            "set_priority": self.do_set_priority,
+            "new_project": self.do_new_project,
+            "new_roadmap": self.do_new_roadmap,
+            "demo": self.do_demo,
+        }
+
     async def take(self, remedy: Remedy) -> None:
         node = self.now.node
         is_of_finding = node and node.artifact and remedy in node.remedies and isinstance(remedy.action, QuickTask)

@@ -1,11 +1,10 @@
 """Asking whether a project's commands may run."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.services.consent import ALSO_ON_OLD_CODE
-from gsd_tui.services.dialog import Approval, Offer, Prompt
+from gsd_tui.services.dialog import Approval, Prompt
 from gsd_tui.ui.draw.blocks import Block, gap, paragraph, plain_lines
 from gsd_tui.ui.modals.popup import Guarded, whole_title
 from gsd_tui.ui.modals.reading import READ_ON, Reading
@@ -78,10 +77,8 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
 
     def _switch_old_code(self) -> None:
         offer = self._offers[self._current]
-        if offer.command.on_old_code is not None:
-            command = replace(offer.command, on_old_code=not offer.command.on_old_code)
-            self._offers[self._current] = offer._replace(command=command)
-            self._point_at(self._current)
+        self._offers[self._current] = offer._replace(command=offer.command.with_old_code_switched())
+        self._point_at(self._current)
 
     async def _edit(self) -> None:
         from gsd_tui.ui.modals.prompt import PromptPopup
@@ -89,9 +86,8 @@ class ApprovalPopup(Guarded[Sequence[ProjectCommand | None]]):
         offer = self._offers[self._current]
 
         def edited(text: str | None) -> None:
-            if text and text != offer.command.text:
-                changed = Offer(replace(offer.command, text=text, note=""), offer.original or offer.command.text)
-                self._offers[self._current] = changed._replace(optional=offer.optional)
+            if (changed := offer.edited(text or "")) != offer:
+                self._offers[self._current] = changed
                 self._texts[self._current] = list(command_blocks(changed))
                 self._picked[self._current] = True
                 self._point_at(self._current)

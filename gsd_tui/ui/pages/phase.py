@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Feature, Project
 from gsd_tui.model.text import counted
-from gsd_tui.model.uat import Outcome, UatTest, uat_counts
+from gsd_tui.model.uat import uat_counts
+from gsd_tui.model.uat_words import look_of
 from gsd_tui.model.words import PHASE_LOOKS, Look, task_progress
 from gsd_tui.services.details import PhaseDetails, next_in_phase
 from gsd_tui.services.watching import View
@@ -21,14 +22,6 @@ _VERDICTS = {
     Verdict.HUMAN_NEEDED: Look("?", "needs a person", "warn"),
     Verdict.UNKNOWN: Look("?", "no clear verdict", "warn"),
     Verdict.MISSING: Look("○", "none yet", "muted"),
-}
-_OUTCOMES = {
-    Outcome.PASS: Look("✓", "pass", "good"),
-    Outcome.ISSUE: Look("✗", "issue", "bad"),
-    Outcome.SKIPPED: Look("–", "skipped", "muted"),
-    Outcome.BLOCKED: Look("⊘", "blocked", "warn"),
-    Outcome.PENDING: Look("○", "pending", "warn"),
-    Outcome.UNKNOWN: Look("?", "not understood", "warn"),
 }
 
 
@@ -96,10 +89,7 @@ def _uat(phase: Phase) -> list[Block]:
 def _tests(phase: Phase) -> Iterator[Block]:
     for session in phase.uat:
         for test in session.tests:
-            look = _look_of(test)
-            left = [(f"{look.glyph} ", look.tone), (f"{test.number} ", "muted"), (test.name, "")]
-            yield row(left, [(look.word, look.tone)]).at(Place(session.path, test.line))
-
-
-def _look_of(test: UatTest) -> Look:
-    return Look("○", "retest", "warn") if test.wants_retest else _OUTCOMES[test.outcome]
+            look = look_of(test)
+            tone = look.tone or "muted"
+            left = [(f"{look.glyph} ", tone), (f"{test.number} ", "muted"), (test.name, "")]
+            yield row(left, [(look.word, tone)]).at(Place(session.path, test.line))

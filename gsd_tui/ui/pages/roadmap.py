@@ -191,7 +191,7 @@ def _committed(task: Task) -> tuple[Spans, Span]:
 def _quick_runs(board: RunBoard) -> Iterator[Node]:
     """They belong to no phase. One that has landed is in the project's own list of quick tasks."""
     for key, run in board.runs.by_key.items():
-        is_over = run.discarded or (run.state is RunState.LANDED and not run.wants_review)
+        is_over = run.is_over and not run.wants_review
         if run.phase is None and run.title and not is_over:
             look = run_look(run)
             label = [(f"{look.glyph} ", look.tone or "muted"), ("quick", "muted"), (f" {run.title}", "")]

@@ -11,11 +11,11 @@ from textual.screen import Screen
 from gsd_tui.commands.spec import AGENT, Call, Command, Param, ParamKind
 from gsd_tui.commands.table import call_for
 from gsd_tui.model.actions import Action, ScreenAction, Unanswered
-from gsd_tui.model.actions.lifecycle import FinishTodo
-from gsd_tui.model.actions.loop import QuickTask, RunTask
+from gsd_tui.model.actions.loop import RunTask
 from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.errors import GsdError, UsageError
+from gsd_tui.model.selection import typed_task_id
 from gsd_tui.services.dialog import Hint, Line
 from gsd_tui.services.interactive import open_in_split, run_in_terminal
 from gsd_tui.services.workspace import Workspace
@@ -23,7 +23,6 @@ from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.faults import as_error
 from gsd_tui.ui.intents import must_wait
 from gsd_tui.ui.modals.report import ErrorPopup
-from gsd_tui.ui.pages.artifacts import TODO
 from gsd_tui.ui.remedy_keys import with_keys
 from gsd_tui.ui.running.log_entry import LogEntry
 from gsd_tui.ui.running.reports import Reports
@@ -110,9 +109,10 @@ class Launcher:
 
     def _point_at_task(self, call: Call) -> None:
         """So that its page is at hand, and the same key goes on with it."""
-        status = self._state.view.status
-        found = status.project.find_task(call.values.get("task")) if status else None
-        if found and call.command.service.action is RunTask:
+        status, typed = self._state.view.status, call.values.get("task")
+        if not (status and typed and call.command.service.action is RunTask):
+            return
+        if found := status.project.find_task(typed_task_id(status.project, typed)):
             self._selection.point_at(found[0], found[1].id)
 
     def _selected(self, command: Command) -> dict[str, str]:
@@ -157,8 +157,6 @@ class Launcher:
             self._typed.pop(call.command.name, None)
             if call.command.service.action is StartUat:
                 self._app.call_later(self.launch, OpenUat(call.values["phase"]))
-            elif call.command.service.action is QuickTask and not call.values.get("dry_run"):
-                self._app.call_later(self.launch, self._todo_done_by(call.values["text"]))
         elif form and isinstance(error, UsageError):
             fault = f"{error.message}. {error.hint}"
             self._app.call_later(self._open_form, call.command, form, call.values, workspace, fault)
@@ -175,13 +173,6 @@ class Launcher:
         else:
             self._app.lend_terminal(partial(run_in_terminal, command, root))
             self._state.reload(everything=True)
-
-    def _todo_done_by(self, text: str) -> FinishTodo | None:
-        """A quick task that was made from a todo names its file. `text` may also be the quick task's id."""
-        view = self._state.view
-        texts = [text, *(run.title for run in view.board.runs.by_key.values() if run.task == text)]
-        todos = (each.path for each in view.status.project.artifacts if each.kind == TODO) if view.status else ()
-        return next((FinishTodo(path) for path in todos if any(path in text for text in texts)), None)
 
     def _open(self, screen: Screen[Any]) -> None:
         async def closed(action: Action | None) -> None:

@@ -1,18 +1,16 @@
 """The services behind the review screen's keys, for one run as it was on screen."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from pathlib import Path
+from collections.abc import Sequence
 
+from gsd_tui.model.actions.loop import AcceptRun, DropFiles
 from gsd_tui.model.actions.unattended import SayToRun, StopRuns
 from gsd_tui.model.errors import Cancelled
 from gsd_tui.model.receipt import Receipt
 from gsd_tui.model.run import Concern
 from gsd_tui.model.text import revealed
 from gsd_tui.services.batches.commands import say, stop
-from gsd_tui.services.batches.starting import resuming
-from gsd_tui.services.consent import Consent
 from gsd_tui.services.dialog import NO, Approval, Confirmation, Dialog, Offer, Option, Question
+from gsd_tui.services.loop import answering
 from gsd_tui.services.runs import review
 from gsd_tui.services.workspace import Workspace
 
@@ -29,7 +27,7 @@ class Decisions:
         approval = Approval(f"Commands of {self._task}", [Offer(command) for command in commands], editable=False)
         if commands and dialog.approve(approval) is None:
             raise Cancelled("nothing was run")
-        self._accept(dialog, note, consent=Consent(digests=[command.digest for command in commands]))
+        self._accept(dialog, AcceptRun(self._task, note, confirm=[command.digest for command in commands]))
 
     def allow(self, dialog: Dialog, *, always: bool) -> None:
         """The request may be a command, so it is approved as one is: whole on screen, and with `y`."""
@@ -37,14 +35,11 @@ class Decisions:
         options = (Option("y", "Allow every request of this kind" if always else "Allow it"), NO)
         if dialog.choose(Question(self._question.title, revealed(self._question.body), options)) != "y":
             raise Cancelled("the request still waits")
-        self._accept(dialog, "", always=always)
+        self._accept(dialog, AcceptRun(self._task), always=always)
 
-    def _accept(self, dialog: Dialog, note: str, *, always: bool = False, consent: Consent | None = None) -> None:
+    def _accept(self, dialog: Dialog, action: AcceptRun, *, always: bool = False) -> None:
         seen = self._question.id if self._question else None
-        with resuming(self._workspace):
-            review.accept(
-                self._workspace, dialog, self._task, note, always=always, consent=consent or Consent(), seen=seen
-            )
+        answering.accept(self._workspace, dialog, action, seen=seen, always=always)
 
     def say(self, text: str, comments: Sequence[Concern], dialog: Dialog) -> None:
         message = "\n\n".join(filter(None, (review.comment_message(comments) if comments else "", text)))
@@ -54,8 +49,7 @@ class Decisions:
         body = "The rest is tested again, and lands if nothing else holds it."
         if not dialog.confirm(Confirmation(f"Leave {path} out of {self._task}", "Leave it out", body)):
             raise Cancelled("the work stays as it is")
-        with resuming(self._workspace):
-            review.drop(self._workspace, dialog, self._task, [path])
+        answering.drop(self._workspace, dialog, DropFiles(self._task, [path]))
 
     def reject(self, dialog: Dialog) -> None:
         review.reject(self._workspace, dialog, self._task)
@@ -69,5 +63,5 @@ class Decisions:
     def stop(self, dialog: Dialog) -> None:
         stop(self._workspace, dialog, StopRuns(self._task))
 
-    def trial(self) -> AbstractContextManager[tuple[Sequence[str], Path, Mapping[str, str]]]:
-        return review.trial(self._workspace, self._task)
+    def try_in_shell(self, dialog: Dialog) -> None:
+        review.try_in_shell(self._workspace, dialog, self._task)

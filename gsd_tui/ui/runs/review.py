@@ -1,9 +1,7 @@
 """The review screen: what each run did, the decision on it, and talking to its agent."""
 
 import asyncio
-import subprocess
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
@@ -112,7 +110,7 @@ class ReviewScreen(Screen[Action | None]):
         elif motion := "page_down" if key == "space" else MOTION_BY_KEY.get(key):
             self._scroll(motion)
         elif (action := ACTION_BY_KEY.get(key, "")) in [row.action for row in DECIDING]:
-            await self._decide(action, event)
+            self._decide(action, event)
         elif action:
             self._browse(action)
         self._show()
@@ -123,8 +121,9 @@ class ReviewScreen(Screen[Action | None]):
             self._view.show(self._state, self._notice)
 
     def _read(self, *, afresh: bool = False) -> None:
+        self._state.refreshes_asked += afresh
         if self in self.app.screen_stack:
-            self._reader.submit(partial(self._state.read, afresh=afresh), self._take)
+            self._reader.submit(self._state.read, self._take)
 
     def _take(self, reading: RunsRead) -> None:
         state, view = self._state, self._view
@@ -178,7 +177,7 @@ class ReviewScreen(Screen[Action | None]):
         else:
             leave("y")
 
-    async def _decide(self, action: str, event: events.Key) -> None:
+    def _decide(self, action: str, event: events.Key) -> None:
         receipt = self._state.receipt
         if receipt is None or receipt.summary.task in self._state.deciding:
             return
@@ -203,7 +202,7 @@ class ReviewScreen(Screen[Action | None]):
             case "drop":
                 self._notice = "Go to the file first, with Tab"
             case "try":
-                await self._try(deciding)
+                self._start(run.task, deciding.try_in_shell, moves_on=False)
             case "run" if run.phase is None and run.title:
                 self._close(QuickTask(run.task))
             case "run":
@@ -298,11 +297,3 @@ class ReviewScreen(Screen[Action | None]):
     def _go_on(self, action: Action | None) -> None:
         if action and self.is_current:
             self._close(action)
-
-    async def _try(self, deciding: Decisions) -> None:
-        try:
-            with ExitStack() as tree:
-                argv, folder, environment = await asyncio.to_thread(tree.enter_context, deciding.trial())
-                app_of(self).lend_terminal(partial(subprocess.run, argv, cwd=folder, env=environment, check=False))
-        except (GsdError, OSError) as error:
-            self.app.push_screen(ErrorPopup(as_error(error)))

@@ -244,16 +244,14 @@ class RunSheetScreen(Screen[Action | None]):
 
     def _edit_command(self, sheet: Sheet, at: int) -> None:
         def use(text: str) -> None:
-            edited = replace(entry.command, text=text, note="")
-            self._set_command(sheet, at, command=edited, original=entry.original or entry.command.text, picked=True)
+            edited = Offer(entry.command, entry.original).edited(text)
+            self._set_command(sheet, at, command=edited.command, original=edited.original, picked=True)
 
         entry = sheet.commands[at]
         self._ask("Edit the command", entry.command.text, use, long=True)
 
     def _switch_old_code(self, sheet: Sheet, at: int) -> None:
-        command = sheet.commands[at].command
-        if command.on_old_code is not None:
-            self._set_command(sheet, at, command=replace(command, on_old_code=not command.on_old_code))
+        self._set_command(sheet, at, command=sheet.commands[at].command.with_old_code_switched())
 
     def _set_number(self, name: str, text: str) -> None:
         kind = _NUMBERS[name][1]

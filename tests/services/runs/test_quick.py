@@ -1,6 +1,9 @@
 """`quick`: a task with no plan and no phase."""
 
+import pytest
+
 from tests.runners.repositories import git
+from tests.services.dialogs import ScriptedDialog
 from tests.services.runs.money import FAKE, HONEST, cli, listed, money_project, writing
 from tests.support import write_files
 
@@ -46,3 +49,16 @@ def test_a_blocking_anti_pattern_of_the_project_is_acknowledged_once(tmp_path):
     assert listed(tmp_path) == {}
     cli(tmp_path, *WORDS, "--acknowledge", expect=5)
     cli(write_files(tmp_path, HONEST), *WORDS, "--yes")
+
+
+@pytest.mark.parametrize("answer", ["y", "n", None])
+def test_the_todo_that_it_was_made_from_is_offered_whichever_way_it_lands(tmp_path, answer):
+    todo = ".planning/todos/pending/cents.md"
+    money_project(tmp_path, planning={todo.removeprefix(".planning/"): "---\ntitle: Show cents\n---\n"})
+    cli(tmp_path, "quick", f"Show cents ({todo})", "--exec", writing(FAKE), "--yes", expect=5)
+    accepting = ("runs", "accept", next(iter(listed(tmp_path))))
+    if answer:
+        ScriptedDialog(answer).run(tmp_path, *accepting)
+    else:
+        assert f"todo done {todo}" in cli(tmp_path, *accepting).stderr
+    assert (tmp_path / todo).exists() == (answer != "y")

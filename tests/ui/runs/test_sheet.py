@@ -1,5 +1,7 @@
 """Answering the sheet, and an agent's questions afterwards."""
 
+import threading
+
 import pytest
 
 from gsd_tui.services.batch_index import read_batches
@@ -7,6 +9,7 @@ from gsd_tui.services.batches.commands import stop_all
 from gsd_tui.services.implementers import remember_agent
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
+from gsd_tui.ui.runs import sheet
 from tests.services.runs.money import FIXED, SUMMARY, money_plan, money_project
 from tests.support import run_cli, wait_until
 from tests.ui.driver import drive, story
@@ -128,3 +131,21 @@ def test_a_run_outlives_the_app_that_started_it(tmp_path, own_home):
     go.touch()
     assert run_cli(tmp_path, "runs", "wait").returncode == 0
     assert [(run.state, run.attempts) for run in read_run_index(tmp_path).runs.values()] == [("landed", 1)]
+
+
+@story
+async def test_escape_does_not_close_a_sheet_that_is_starting_its_run(tmp_path, monkeypatch):
+    use_agent(FIX)
+    may_start, start = threading.Event(), sheet.start
+    monkeypatch.setattr(sheet, "start", lambda *arguments: may_start.wait(60) and start(*arguments))
+    async with drive(money_project(tmp_path)) as user:
+        await open_sheet(user)
+        await user.press("space")
+        user.hit("y")
+        await user.see("Starting…")
+        user.hit("escape", "y")
+        await user.until(lambda: True)
+        assert "Starting…" in user.text() and "cancel" not in user.text()
+        may_start.set()
+        await user.until(lambda: "Asked once" not in user.text())
+    assert len(read_batches(tmp_path)) == 1
