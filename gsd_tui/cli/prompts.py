@@ -3,7 +3,6 @@
 import select
 import sys
 from contextlib import suppress
-from dataclasses import replace
 
 from gsd_tui.cli.indenting import indented
 from gsd_tui.model.command import ProjectCommand
@@ -40,15 +39,11 @@ def approve(approval: Approval) -> list[ProjectCommand | None] | None:
 
 
 def _picked(offer: Offer) -> Offer:
-    text = _read("New text [as it is]: ")
-    return Offer(replace(offer.command, text=text, note="")) if text else offer._replace(optional=False)
+    return offer.edited(_read("New text [as it is]: "))._replace(optional=False)
 
 
 def _with_exemption_switched(offer: Offer) -> Offer:
-    command = offer.command
-    if command.on_old_code is None:
-        return offer
-    return offer._replace(command=replace(command, on_old_code=not command.on_old_code))
+    return offer._replace(command=offer.command.with_old_code_switched())
 
 
 def choose(question: Question) -> str | None:

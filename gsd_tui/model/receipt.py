@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gsd_tui.model.actions import Action
 from gsd_tui.model.run import Concern, RunQuestion, RunSummary
 from gsd_tui.model.work import CheckResult
 
@@ -51,6 +52,8 @@ class Receipt:
     commits: tuple[str, ...] = ()
     # The end of the test log, if the tests failed.
     log: str = ""
+    # What goes on with it, with the same implementer.
+    again: Action | None = None
 
     @property
     def diff(self) -> str:

@@ -18,7 +18,7 @@ from gsd_tui.store.settings import load_settings
 def answered(dialog: Dialog, sheet: Sheet, action: RunPhase) -> Sheet:
     """`--yes` approves commands. It grants no permission and answers no checkpoint."""
     asks = dialog.attended and not action.yes
-    if not (action.agent or action.command or (asks and sheet.agent)):
+    if not (action.agent or action.command or (asks and (sheet.agent or sheet.command))):
         names = ", ".join(agent.name for agent in sheet.agents) or "none"
         remedy = Remedy("name an agent", Retry(agent=ASK))
         raise UsageError("a run needs an agent or a command to do the work", f"Installed agents: {names}.", remedy)

@@ -87,7 +87,7 @@ def say(workspace: Workspace, dialog: Dialog, action: SayToRun) -> None:
     if not action.text.strip():
         raise UsageError("there is nothing to say")
     run = find_run(workspace, action.task)
-    if run.state is RunState.LANDED or run.discarded or run.implementer == OWNER:
+    if run.is_over or run.implementer == OWNER:
         why = "has landed" if run.state is RunState.LANDED else "was discarded" if run.discarded else "is in your hands"
         raise SpecGap(f"{run.task} {why}, so no implementer is listening", "", Remedy("see the runs", ListRuns()))
     post(workspace.root, run.key, Say(action.text))

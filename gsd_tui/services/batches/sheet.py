@@ -10,7 +10,7 @@ from gsd_tui.model.errors import GsdError, SpecGap, UsageError
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Feature
-from gsd_tui.model.run import QuestionKind
+from gsd_tui.model.run import OWNER, QuestionKind
 from gsd_tui.model.sheet import DEFAULT_JOBS, DEFAULT_RETRIES, USUAL_PERMISSIONS, Sheet, SheetCommand, SheetQuestion
 from gsd_tui.model.text import counted
 from gsd_tui.runners import git
@@ -24,7 +24,9 @@ from gsd_tui.services.implementers import available_agents, default_agent
 from gsd_tui.services.own_files import is_cache, is_log
 from gsd_tui.services.proof.commands import task_commands
 from gsd_tui.services.record.commits import check_can_commit, commit_offers, signing_warning
-from gsd_tui.services.run_index import read_run_index
+from gsd_tui.services.run_index import read_run_index, run_folder
+from gsd_tui.services.runs.folder import load_record
+from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.settings import load_settings
 
@@ -39,6 +41,8 @@ def draw_up(workspace: Workspace, action: RunPhase) -> Sheet:
     chosen = [each for each in choice.tasks if each.task.key not in taken]
     phases = {each.phase.path: each.phase for each in chosen}.values()
     verifies = choice.phase and workspace.project().has(Feature.VERIFICATION)
+    who = Policy(agent=action.agent, command=action.command)
+    who = who if who.has_implementer else _earlier_implementer(workspace, chosen)
     sheet = Sheet(
         title=choice.title,
         phase=choice.phase.id if choice.phase and verifies else None,
@@ -54,10 +58,10 @@ def draw_up(workspace: Workspace, action: RunPhase) -> Sheet:
         protection=missing_protection(),
         agents=tuple(agent for agent in available_agents() if agent.installed),
         profile=settings.model_profile,
-        agent=action.agent or (None if action.command else default_agent()),
-        command=action.command,
-        model=action.model or "",
-        effort=action.effort or "",
+        agent=who.agent or (None if who.command else default_agent()),
+        command=who.command,
+        model=action.model or who.model or "",
+        effort=action.effort or who.effort or "",
         permit=tuple(dict.fromkeys([*(action.permit or USUAL_PERMISSIONS), *load_settings().agent_permissions])),
         questions=tuple(question for each in chosen for question in _questions(each)),
         jobs=min(DEFAULT_JOBS, settings.max_jobs or DEFAULT_JOBS) if action.jobs is None else action.jobs,
@@ -69,6 +73,16 @@ def draw_up(workspace: Workspace, action: RunPhase) -> Sheet:
         suite=not action.no_suite,
     )
     return _with_commands(workspace, sheet, chosen)
+
+
+def _earlier_implementer(workspace: Workspace, chosen: Sequence[ChosenTask]) -> Policy:
+    """Tasks that are run again go back to whoever had one of them last, unless that agent is gone."""
+    runs = read_run_index(workspace.root).runs
+    given = [run for each in chosen if (run := runs.get(each.task.key)) and run.implementer != OWNER]
+    last = max(given, key=lambda run: run.updated_at, default=None)
+    record = load_record(run_folder(workspace.root, last.key)) if last else None
+    installed = {agent.name for agent in available_agents() if agent.installed}
+    return record.policy if record and (record.policy.command or record.policy.agent in installed) else Policy()
 
 
 def redrawn(workspace: Workspace, sheet: Sheet) -> Sheet:

@@ -3,10 +3,13 @@
 import threading
 from contextlib import suppress
 
+from gsd_tui.model.actions import Action
+from gsd_tui.model.actions.loop import QuickTask, RunTask
+from gsd_tui.model.actions.unattended import OpenRunSheet
 from gsd_tui.model.errors import GsdError, SpecGap
 from gsd_tui.model.proof import Experiment, ProofVerdict
 from gsd_tui.model.receipt import FileChange, Receipt
-from gsd_tui.model.run import Concern, RunState, RunSummary
+from gsd_tui.model.run import OWNER, Concern, RunState, RunSummary
 from gsd_tui.model.work import CheckResult
 from gsd_tui.runners.specs import is_test_file
 from gsd_tui.runners.trees.work import Work
@@ -16,6 +19,7 @@ from gsd_tui.services.runs.engine import owned_record
 from gsd_tui.services.runs.file_rules import task_work, unlisted
 from gsd_tui.services.runs.finding import find_run
 from gsd_tui.services.runs.folder import LANDED_WORK, is_format_1, load_record, owning
+from gsd_tui.services.runs.policy import Policy
 from gsd_tui.services.runs.preparing import stored_assignment
 from gsd_tui.services.runs.record import RunRecord
 from gsd_tui.services.runs.run import Run
@@ -44,7 +48,8 @@ def receipt(workspace: Workspace, task: str, *, files: bool = True) -> Receipt:
     # A run that was killed says so only in its summary.
     is_as_saved = summary.state is record.state
     concerns = record.open_concerns if is_as_saved else [Concern(reason) for reason in summary.reasons]
-    remarks = [remark.text for remark in proof.remarks] if proof else []
+    said = {concern.text for concern in concerns}
+    remarks = [remark.text for remark in proof.remarks if remark.text not in said] if proof else []
     word = record.ending.attestation if record.ending and record.state is RunState.LANDED else ""
     return Receipt(
         summary=summary,
@@ -58,7 +63,16 @@ def receipt(workspace: Workspace, task: str, *, files: bool = True) -> Receipt:
         notes=(*([f"The owner's word: {word}"] if word else []), *remarks, *record.notes),
         commits=tuple(record.ending.commits) if record.ending else (),
         log=proof.tail if proof and proof.verdict is ProofVerdict.FAILED else "",
+        again=_again(summary, record.policy),
     )
+
+
+def _again(run: RunSummary, policy: Policy) -> Action:
+    if run.phase or not run.title:
+        return RunTask(run.task) if run.implementer == OWNER else OpenRunSheet([run.task])
+    # A run that is over is found by its id no more.
+    text = run.title if run.is_over else run.task
+    return QuickTask(text, agent=policy.agent, command=policy.command, model=policy.model, permit=policy.permit)
 
 
 def _result(experiment: Experiment) -> CheckResult:

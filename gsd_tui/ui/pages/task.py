@@ -1,5 +1,6 @@
 """The page of a task."""
 
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _JOB_WORDS: dict[str | None, str] = {JobStatus.FINISHED: "finished, not verified"}
 _LONGEST_TITLE = 240
+_MAY_BE_AT_WORK_SECONDS = 6 * 3600
 _CACHE_TONES = {"fresh": "good", "stale": "warn"}
 
 
@@ -77,7 +79,10 @@ def _state_note(phase: Phase, task: Task) -> list[Block]:
         tone = "bad" if task.state is TaskState.BLOCKED and not task.awaits else "warn"
         return [gap(), paragraph(("It cannot start: ", f"bold {tone}"), (task.reason, tone))]
     if task.commits and not task.run:
-        note = paragraph(("It has commits and no summary. An agent may still be at work on it.", "warn"))
+        is_fresh = time.time() - task.commits[-1].at < _MAY_BE_AT_WORK_SECONDS
+        note = paragraph(
+            ("It has commits and no summary." + " An agent may still be at work on it." * is_fresh, "warn")
+        )
         return [
             gap(),
             note,

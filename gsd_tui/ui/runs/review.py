@@ -10,8 +10,6 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from gsd_tui.model.actions import Action
-from gsd_tui.model.actions.loop import QuickTask, RunTask
-from gsd_tui.model.actions.unattended import OpenRunSheet
 from gsd_tui.model.errors import GsdError, Waiting
 from gsd_tui.model.receipt import Receipt
 from gsd_tui.model.run import OWNER, Concern, QuestionKind
@@ -203,10 +201,8 @@ class ReviewScreen(Screen[Action | None]):
                 self._notice = "Go to the file first, with Tab"
             case "try":
                 self._start(run.task, deciding.try_in_shell, moves_on=False)
-            case "run" if run.phase is None and run.title:
-                self._close(QuickTask(run.task))
             case "run":
-                self._close(RunTask(run.task) if run.implementer == OWNER else OpenRunSheet([run.task]))
+                self._close(receipt.again)
 
     def _accept(self, deciding: Decisions, receipt: Receipt, *, with_note: bool) -> None:
         task, question = receipt.summary.task, receipt.question

@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from gsd_tui.model.actions.unattended import RunPhase
+from gsd_tui.services.batches.sheet import draw_up
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.settings import settings_file
 from tests.projects import summary
 from tests.runners.repositories import git
@@ -364,3 +367,10 @@ def test_tasks_that_are_all_left_out_get_one_way_to_run_them_all(phase):
         git(phase.root, "commit", "-m", f"feat(01-0{number}): begin")
     said = phase.run(expect=3).stderr
     assert "gsd-tui run 01-01 01-02 01-03" in said and "commits of 01-02" not in said
+
+
+def test_a_task_that_is_run_again_goes_back_to_its_implementer(phase):
+    phase.plan(step(1)).does("01-01", "echo wrong > 01-01.txt")
+    phase.run("--retries", "0", expect=1)
+    sheet = draw_up(Workspace(phase.root), RunPhase())
+    assert (sheet.agent, sheet.command) == (None, phase.implementer[1])

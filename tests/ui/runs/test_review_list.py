@@ -54,6 +54,9 @@ async def test_r_gives_a_failed_quick_task_another_turn(tmp_path):
     async with drive(root) as user:
         await open_review(user, "run again")
         await user.press("r")
+        await user.see("y run all")
+        await user.settle()
+        await user.press("y")
         await user.until(lambda: states(root) == {quick: "landed"})
     assert (root / "money.py").read_text() == FIXED
 
