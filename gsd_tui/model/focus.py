@@ -37,7 +37,7 @@ class Focus:
             if any(task.path == resume_file for task in ready_tasks([phase])) and not self._is_outdated(phase):
                 return phase
         begun = (phase for phase in (stopped_in, self.stated) if phase and phase.completed_tasks)
-        return next((phase for phase in begun if ready_tasks([phase])), None)
+        return next((phase for phase in begun if ready_tasks([phase]) and not self._went_on_unanswered(phase)), None)
 
     def gone_back_to(self) -> Phase | None:
         """An earlier phase that was worked on after the later ones, and that STATE says is waiting to be checked."""
@@ -64,6 +64,8 @@ class Focus:
         project, position = self._project, self._project.position
         if project.has(Feature.ACTIVE_PHASE):
             return position.phase is not None and order(position.phase) > order(phase.id)
+        if self._went_on_unanswered(phase):
+            return True
         if self._is_being_built(phase):
             return False
         if phase.key in self.overtaken or self._is_left_over(phase):
@@ -81,6 +83,15 @@ class Focus:
         if phase.state is PhaseState.NOT_STARTED:
             return phase is not self.stated and self._is_planned_past(phase)
         return phase.is_built and not phase.needs_fixes and self._has_planned_beyond(phase)
+
+    def _went_on_unanswered(self, phase: Phase) -> bool:
+        """Its last plan has a checkpoint. Owners try the work and turn to the next phase, leaving no summary."""
+        waiting = phase.open_tasks
+        if len(waiting) != 1 or not (phase.has_results and waiting[0].needs_a_person):
+            return False
+        if waiting[0].run or waiting[0].summary_path or waiting[0].closes_gaps or self._project.position.at_checkpoint:
+            return False
+        return self.has_planned_next(phase) or (self.stated is not None and order(self.stated.id) > order(phase.id))
 
     def _is_left_over(self, phase: Phase) -> bool:
         """A folder that the roadmap no longer lists, and whose work is no newer than STATE, which does not name it."""

@@ -94,7 +94,11 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
     passed_over = {phase.key for phase in route.passed_over}
     for phase in project.phases:
         if phase.counts and not phase.second_folder:
-            found = [*_review_items(phase), *_claim_items(project, phase), *_task_items(project, route, phase)]
+            found = [
+                *_review_items(phase, is_closed=phase.claimed or phase.key in passed_over),
+                *_claim_items(project, phase),
+                *_task_items(project, route, phase),
+            ]
             if all(item.leftover and item.kind is InboxKind.SETUP for item in found) and phase.key in passed_over:
                 found += _passed_over_items(project, route, phase)
             found += _artifact_items(phase.artifacts)
@@ -175,7 +179,9 @@ def _artifact_items(artifacts: Iterable[Artifact]) -> Iterator[InboxItem]:
 def _is_outlived(project: Project, item: InboxItem) -> bool:
     """Of an artifact in no phase's folder: its milestone has shipped, or it is an audit that work has answered."""
     written_at = item.artifact.written_at if item.artifact else None
-    if is_newer(project.shipped_at, written_at):
+    # MILESTONES.md need not give a date, and shipping rewrites STATE.
+    shipped_at = project.shipped_at or (project.position.updated_at if project.has_shipped else None)
+    if is_newer(shipped_at, written_at):
         return True
     name = item.path.rpartition("/")[2].lower()
     is_anothers = (
@@ -185,7 +191,7 @@ def _is_outlived(project: Project, item: InboxItem) -> bool:
     return item.name == "audit" and (project.is_between_milestones or is_anothers or is_answered)
 
 
-def _review_items(phase: Phase) -> Iterator[InboxItem]:
+def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
     """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
     yield from (_unreadable_item(problem, phase.id) for problem in phase.unreadable)
     if waiting := [(session.path, test) for session in phase.uat for test in session.tests if test.is_open]:
@@ -195,10 +201,10 @@ def _review_items(phase: Phase) -> Iterator[InboxItem]:
         is_settled = phase.claimed and retests == len(waiting)
         yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
     if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
-        yield _gaps_item(phase)._replace(leftover=phase.claimed)
+        yield _gaps_item(phase)._replace(leftover=phase.claimed or (is_closed and not phase.needs_fixes))
     report = phase.verification
-    # Where the owner has tried every test and closed the phase, only the report's status lags behind.
-    is_covered = phase.has_open_uat or phase.has_gaps or (phase.claimed and bool(phase.uat))
+    # Where the owner has tried every test and gone on, only the report's status lags behind.
+    is_covered = phase.has_open_uat or phase.has_gaps or (is_closed and bool(phase.uat))
     if report.path and report.verdict is Verdict.HUMAN_NEEDED and not is_covered:
         count = len(report.human_checks) or report.behavior_unverified
         message = f"{counted(count, 'thing')} to check by hand" if count else "Its verification needs a check by hand"
@@ -234,22 +240,21 @@ def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
 
 
 def _only_lags_behind(project: Project, phase: Phase) -> bool:
-    """Its owner ticked it and a later one. It only lacks summaries, or a new report now that its gaps were fixed."""
+    """Its owner ticked it and went on. It only lacks summaries, or a new report now that its gaps were fixed."""
     if any(task.added_later or task.summary_path or task.run for task in phase.open_tasks):
         return False
     if phase.has_gaps and (phase.open_tasks or phase.needs_fixes):
         return False
     last_ticked = next((other for other in reversed(project.current_phases) if other.claimed), phase)
-    return order(last_ticked.id) > order(phase.id)
+    return order(last_ticked.id) > order(phase.id) or project.has_results_beyond(phase) or phase.looks_built
 
 
 def _task_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
     position = project.position
     stopped_here = position.at_checkpoint and position.stopped_phase == phase.id
     # A verification or a UAT since then has had the person's answer, or asks for it itself.
-    stopped_here = stopped_here and not (
-        phase.shipped or (phase.is_built and bool(phase.verification.path or phase.uat))
-    )
+    was_checked = bool(phase.verification.path or phase.uat) and all(task.paused for task in phase.open_tasks)
+    stopped_here = stopped_here and not (phase.shipped or was_checked)
     is_at_hand = not project.has_results_beyond(phase) and (route.step is None or route.step.phase == phase.id)
     asked_for: set[str] = set()
     for task in phase.tasks:
@@ -262,7 +267,14 @@ def _task_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxI
             continue
         elif task.paused:
             message = f"{task.id} stopped for a person; its summary says what for"
-            yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
+            place = (phase.id, task.summary_path or task.path, 1)
+            yield InboxItem(
+                InboxKind.CHECKPOINT,
+                *place,
+                message,
+                task.id,
+                was_checked and phase.awaits_a_person and not task.closes_gaps,
+            )
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
             yield InboxItem(InboxKind.BLOCKER, phase.id, task.summary_path or task.path, task.line, message, task.id)
@@ -287,8 +299,8 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
         yield from () if is_unlisted else [item._replace(can_wait=True, leftover=True)]
     elif phase.state is PhaseState.EXECUTED:
         item = _roadmap_item(project, phase, InboxKind.VERIFICATION, "Its tasks are done; verification is still to do")
-        is_no_habit = project.frontier is not phase and not project.verifies_phases
-        yield item._replace(leftover=is_unlisted or is_no_habit)
+        # Whoever has built a later phase has chosen to go without.
+        yield item._replace(leftover=is_unlisted or project.has_results_beyond(phase))
     else:
         left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
         would_ship = route.step is not None and route.step.kind is StepKind.COMPLETE_MILESTONE
@@ -296,7 +308,7 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
             would_ship and not is_unlisted and phase.milestone in (project.milestone, None)
         )
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")
-        yield item._replace(can_wait=True, leftover=not is_owed)
+        yield item._replace(can_wait=True, leftover=not is_owed or phase.looks_built)
 
 
 def _roadmap_item(project: Project, phase: Phase, kind: InboxKind, message: str) -> InboxItem:
@@ -321,5 +333,6 @@ def _blocker_item(project: Project, route: Route, blocker: Blocker) -> InboxItem
     else:
         leftover = project.has_shipped or bool(blocker.milestones and project.shipped_versions >= {*blocker.milestones})
     phase_id = (unfinished or named)[0].id if named else None
-    leftover = leftover or blocker.is_note
+    is_planned_for = blocker.is_for_planning and bool(named) and all(phase.tasks for phase in unfinished)
+    leftover = leftover or blocker.is_note or is_planned_for
     return InboxItem(InboxKind.BLOCKER, phase_id, blocker.path, blocker.line, blocker.text, leftover=leftover)

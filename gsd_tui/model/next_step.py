@@ -191,7 +191,7 @@ def _owed_step(project: Project, left: list[Phase]) -> NextStep | None:
     if project.position.milestone_complete:
         return None
     own = (phase for phase in left if phase.roadmap_line and phase.milestone == project.milestone)
-    return next(filter(None, (_task_step(project, phase) for phase in own)), None)
+    return next(filter(None, (_task_step(project, phase) for phase in own if not phase.looks_built)), None)
 
 
 def _is_due(project: Project, focus: Focus, ticked: Phase) -> bool:

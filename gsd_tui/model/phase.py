@@ -99,6 +99,8 @@ class Phase:
     unreadable: tuple[Problem, ...] = ()
     # Every gap-closure plan is done, and came after the UAT issues that are still unresolved.
     uat_fixes_landed: bool = False
+    # Work has gone past its open plans, and git shows that their files were written.
+    looks_built: bool = False
     artifacts: tuple[Artifact, ...] = ()
     # The newest date in its summaries and its verification.
     worked_at: datetime | None = None

@@ -64,6 +64,8 @@ class Blocker(NamedTuple):
     milestones: tuple[str, ...] = ()
     # It holds nothing up: it is a rule to keep or a risk to mind, or a whole phase was built in spite of it.
     is_note: bool = False
+    # It reads as advice that names something to settle, which is for whoever plans its phase.
+    is_for_planning: bool = False
 
 
 class Handoff(NamedTuple):

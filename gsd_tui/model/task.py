@@ -50,6 +50,8 @@ class Task:
     # Its summary says that it waits for a person.
     paused: bool = False
     closes_gaps: bool = False
+    # Its plan has a checkpoint, so it gets no summary until a person has answered.
+    needs_a_person: bool = False
     # Its last attempt ended blocked, so it may run again when the user names it.
     retryable: bool = False
     # The roadmap lists it as still to do below plans that it ticks, so no earlier verification covers it.

@@ -337,3 +337,75 @@ def test_in_a_project_that_is_only_read_an_item_goes_to_the_users_agent(tmp_path
         ["/gsd-plan-phase 1 --gaps"],
         ["/gsd-verify-work 1"],
     ]
+
+
+TWO = {"phases/02-loans/02-01-PLAN.md": plan(), "phases/02-loans/02-01-SUMMARY.md": summary()}
+GONE_ON = TWO | {"phases/02-loans/02-VERIFICATION.md": verification(), "STATE.md": state(2)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_built"),
+    [
+        ({"list.py": ""}, {"list.py": "all", "page.py": ""}, True),
+        ({"list.py": ""}, {"list.py": "all"}, False),
+        # Later phases change shared files too.
+        ({"list.py": "", "page.py": ""}, {"list.py": "all", "page.py": "all"}, False),
+    ],
+)
+def test_a_plan_that_work_went_past_is_a_leftover_if_git_shows_that_it_was_built(tmp_path, before, after, is_built):
+    commit_all(gsd_project(tmp_path, source=before))
+    commit_all(gsd_project(tmp_path, {f"{ONE}/01-01-PLAN.md": plan(files=("list.py", "page.py"))}))
+    commit_all(gsd_project(tmp_path, GONE_ON | {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines", ticked=[2])}, after))
+    for _ in ("asks git", "remembers"):
+        found = read_status(Workspace(tmp_path))
+        assert (len(found.inbox), len(found.leftovers)) == (not is_built, is_built)
+
+
+def test_a_repositorys_first_commit_shows_nothing_of_what_was_built(tmp_path):
+    files = GONE_ON | {f"{ONE}/01-01-PLAN.md": plan(), "ROADMAP.md": roadmap("Catalog", "Loans", "Fines", ticked=[2])}
+    commit_all(gsd_project(tmp_path, files, {"app.py": ""}))
+    assert items(read_status(Workspace(tmp_path))) == [("conflict", "Work moved past it with 1 task open")]
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({}, 0),
+        ({f"{ONE}/01-VERIFICATION.md": verification("human_needed")}, 1),
+        ({f"{ONE}/01-VERIFICATION.md": verification("human_needed"), f"{ONE}/01-UAT.md": uat("pass")}, 0),
+        ({f"{ONE}/01-VERIFICATION.md": verification("gaps_found")}, 1),
+    ],
+)
+def test_a_phase_that_work_went_past_is_an_item_only_for_what_a_record_leaves_open(tmp_path, files, count):
+    assert len(read(tmp_path, BUILT | GONE_ON | files).inbox) == count
+
+
+def test_issues_that_were_fixed_before_work_went_on_are_leftovers(tmp_path):
+    fixed = {
+        f"{ONE}/01-01-PLAN.md": plan(keys="gap_closure: true\n"),
+        f"{ONE}/01-UAT.md": uat("issue").replace("testing", "diagnosed"),
+    }
+    root = gsd_project(tmp_path, BUILT | GONE_ON | fixed)
+    commit_all(root)
+    found = read_status(Workspace(root))
+    assert (found.inbox, [item.kind for item in found.leftovers]) == ([], ["gaps"])
+
+
+@pytest.mark.parametrize(
+    ("entry", "when_planned"),
+    [
+        ("[Phase 1]: The store must be decided before the schema is drawn", 0),
+        ("[Phase 1]: The import needs the club's list, which is pending", 1),
+        ("[Phase 1]: The scale is missing", 1),
+    ],
+)
+def test_what_a_phase_must_settle_is_a_leftover_once_it_is_planned(tmp_path, entry, when_planned):
+    files = {"STATE.md": state(more=f"### Blockers\n\n- {entry}\n")}
+    assert len(read(tmp_path, files).inbox) == 1
+    assert len(read(tmp_path, files | {f"{ONE}/01-01-PLAN.md": plan()}).inbox) == when_planned
+
+
+def test_a_summary_that_waits_for_a_person_and_the_uat_that_asks_them_are_one_item(tmp_path):
+    files = BUILT | {f"{ONE}/01-01-SUMMARY.md": summary("awaiting_human")}
+    assert [kind for kind, _ in items(read(tmp_path, files))] == ["checkpoint"]
+    assert items(read(tmp_path, files | {f"{ONE}/01-UAT.md": uat("[pending]")})) == [("uat", "1 UAT test open")]

@@ -27,6 +27,11 @@ def built(phase, number=1, on="2026-03-01", keys=""):
     return planned(phase, number, keys) | {f"{FOLDERS[phase]}-0{number}-SUMMARY.md": f"---\ncompleted: {on}\n---\n"}
 
 
+def with_checkpoint(phase, number):
+    text = plan().replace("</tasks>", '<task type="checkpoint:human-verify">Try it</task>\n</tasks>')
+    return {f"{FOLDERS[phase]}-0{number}-PLAN.md": text}
+
+
 def verified(phase):
     return built(phase) | {f"{FOLDERS[phase]}-VERIFICATION.md": verification()}
 
@@ -91,6 +96,21 @@ STORIES = {
         None,
     ),
     "STATE went on from a phase that nobody verified": (built(1) | at(2), "verify 1", "discuss 2"),
+    "the last plan ends in a checkpoint, and the next phase was planned": (
+        ticked() | built(1) | with_checkpoint(1, 2) | planned(2) | at(1),
+        "run 02-01",
+        "run 01-02",
+    ),
+    "the same, but STATE waits at that checkpoint": (
+        ticked() | built(1) | with_checkpoint(1, 2) | planned(2) | at(1, stopped="01-02 checkpoint"),
+        "run 01-02",
+        None,
+    ),
+    "the same, but its owner plans several phases ahead": (
+        ticked() | built(1) | with_checkpoint(1, 2) | planned(2) | planned(3) | at(1),
+        "run 01-02",
+        None,
+    ),
     "STATE is at an unplanned phase, and a later one was planned": (
         planned(3) | at(1, "2026-03-02, phase 3 planned"),
         "discuss 1",

@@ -47,7 +47,7 @@ _WAITS = deferred(
     r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|resolution|approval|sign-off|key|account|credentials)|\blive bug"
     r"|\b(?:user|owner|operator|human) (?:must|needs|action|manual)|\bfails? today|\bis (?:broken|failing|down)"
     r"|\b(?:requires?|needs?) (?:\w+ ){0,3}(?:access|credentials?|api key|manual \w+ against)"
-    r"|must be (?:decided|resolved)|\bmust (?:be )?fix|^\W*owed\b",
+    r"|must be (?:decided|resolved)|^\W*owed\b",
     re.IGNORECASE,
 )
 # A rule to keep or a risk to mind.
@@ -60,6 +60,7 @@ _ADVISES = deferred(
 _NAMES_CODE = deferred(r"`|[a-z]{2}[A-Z][a-z]|[a-z]\.[a-z]{2}|\w_\w|\w\(\)")
 # What is in the way takes few words to say. Beyond these, an entry that names no wait is an explanation.
 _FEW_WORDS, _FEW_WORDS_AMONG_CONCERNS = 14, 11
+_OPENING_WORDS = 18
 
 
 def blockers(document: Document, path: str) -> Iterator[Blocker]:
@@ -108,8 +109,10 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
             if not (settled or bullets[at].ticked or _NOTHING.match(text) or _SETTLED.search(text)):
                 words = plain(text)
                 phases, versions = _subjects(words)
-                is_note = _is_note(words, is_mixed) or (all_clear and not _names_a_wait(words))
-                yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note)
+                is_advice = all_clear or _reads_as_advice(words, is_mixed)
+                is_note = bool(_HARMLESS.search(words)) or (is_advice and not _names_a_wait(words))
+                is_for_planning = is_advice and not _AWAITS_OTHERS.search(words)
+                yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note, is_for_planning)
         elif line[:1].strip():
             settled = bool(_SETTLED_LEAD.match(line))
             # What follows "None blocking." is for information.
@@ -117,15 +120,15 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
             lead = subjects if any(subjects := _subjects(plain(line))) else lead
 
 
-def _is_note(text: str, among_concerns: bool) -> bool:
-    if _HARMLESS.search(text):
-        return True
+def _reads_as_advice(text: str, among_concerns: bool) -> bool:
     is_concern = among_concerns and (_NAMES_CODE.search(text) or _length(text) > _FEW_WORDS_AMONG_CONCERNS)
-    return bool(is_concern or _ADVISES.search(text) or _length(text) > _FEW_WORDS) and not _names_a_wait(text)
+    return bool(is_concern or _ADVISES.search(text) or _length(text) > _FEW_WORDS)
 
 
 def _names_a_wait(text: str) -> bool:
-    return bool(_WAITS.search(text) or _AWAITS_OTHERS.search(text))
+    """In its opening words. Further on, the same words are part of a story."""
+    opening = " ".join(text.split()[:_OPENING_WORDS])
+    return bool(_WAITS.search(opening) or _AWAITS_OTHERS.search(opening))
 
 
 def _length(text: str) -> int:

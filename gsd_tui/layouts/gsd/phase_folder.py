@@ -243,6 +243,7 @@ class PhaseFolder:
             requirements=head.requirements if head else (),
             summary_path=summary,
             closes_gaps=bool(head and head.gap_closure),
+            needs_a_person=bool(head and head.has_checkpoint),
             halted=outcome == "halted",
             retryable=outcome in ("blocked", "paused"),
             paused=outcome == "paused",

@@ -10,7 +10,7 @@ from gsd_tui.layouts.gsd.review_fixes import without_fixed
 from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.damage import conflict_line
-from gsd_tui.model.phase import Phase, Problem, Verdict
+from gsd_tui.model.phase import Phase, Problem, Verdict, Verification
 from gsd_tui.model.task import Task, TaskState
 
 
@@ -60,7 +60,7 @@ def joined(reading: Reading, sources: Sources, folder: PhaseFolder, earlier: Kno
     phase = replace(
         phase,
         tasks=_tasks(sources, phase, folder),
-        verification=folder.verification if phase.claimed else folder.with_freshness(reading.files),
+        verification=_verification(reading, phase, folder),
         uat=folder.uat,
         discussed=folder.discussed,
         summary_path=folder.phase_summary,
@@ -73,6 +73,15 @@ def joined(reading: Reading, sources: Sources, folder: PhaseFolder, earlier: Kno
         return Known(folder, sources, replace(phase, artifacts=earlier.phase.artifacts), earlier.problems)
     phase = _with_documents(reading, phase, folder) if sources.with_documents else phase
     return Known(folder, sources, phase, (*folder.problems, *reading.problems))
+
+
+def _verification(reading: Reading, phase: Phase, folder: PhaseFolder) -> Verification:
+    """Later work outdates the report of every closed phase, so there only the fate of its gaps is worth asking git."""
+    found = folder.verification
+    if not phase.claimed:
+        return folder.with_freshness(reading.files)
+    is_unsure = found.written is Verdict.GAPS_FOUND and not (found.fixes_landed or phase.shipped)
+    return folder.with_freshness(reading.files) if is_unsure else found
 
 
 def _tasks(sources: Sources, phase: Phase, folder: PhaseFolder) -> tuple[Task, ...]:

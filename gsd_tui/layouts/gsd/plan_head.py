@@ -46,6 +46,7 @@ class PlanHead(NamedTuple):
     depends_on: tuple[str, ...]
     requirements: tuple[str, ...]
     gap_closure: bool
+    has_checkpoint: bool
     file_keys: Frontmatter
     user_setup: tuple[str, ...]
     # Whether it has what only a plan has. A document may be named like one.
@@ -105,6 +106,7 @@ def plan_head(text: str) -> PlanHead:
         depends_on=listed(keys, "depends_on"),
         requirements=_requirements(keys),
         gap_closure=keys.text("gap_closure").lower() == "true" or is_called_a_fix,
+        has_checkpoint='<task type="checkpoint' in text,
         file_keys=Frontmatter({key: value for key, value in keys.data.items() if key.startswith("files_")}),
         user_setup=tuple(user_setup(keys)),
         is_executable=bool(keys.data.keys() & _PLAN_KEYS or re.search(r"<objective>|<task\b|## Task \d", text)),

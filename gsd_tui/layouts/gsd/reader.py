@@ -18,6 +18,7 @@ from gsd_tui.layouts.gsd.plan_head import text_fault
 from gsd_tui.layouts.gsd.review_fixes import without_committed
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.gsd.state import State
+from gsd_tui.layouts.gsd.unrecorded_work import with_unrecorded_work
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
@@ -90,8 +91,8 @@ def _skimmed(slots: Sequence[Slot]) -> dict[str, Depth]:
 
 
 def with_commits(files: ProjectFiles, root: str, project: Project) -> Project:
-    """An open plan that has commits is under way, and a blocker that a phase has outlived is none."""
-    project = with_outlived(files, project)
+    """What git adds: plans that are under way or were built unrecorded, and blockers that a phase has outlived."""
+    project = with_unrecorded_work(files, with_outlived(files, project))
     found = plan_commits(files, root, [task for phase in project.current_phases for task in phase.open_tasks])
 
     def committed(phase: Phase) -> Phase:
