@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gsd_tui.model.proof import Cause, Reason
 from gsd_tui.model.text import one_line, shortened
 from gsd_tui.runners.evidence.behaviour import scripts_run
+from gsd_tui.runners.evidence.cases import Case
 from gsd_tui.runners.specs import is_runner_config, is_spec, is_test_file, language_of
 from gsd_tui.runners.trees.work import FileChange, Version
 
@@ -38,6 +39,9 @@ _PLACEHOLDER = re.compile(
     r"(?:assert (?:False|0)\b|(?:\w+\.)?fail\(|raise \w*(?:NotImplemented|Assertion)Error|throw new Error\("
     r"|expect\((?:true\)\.\w+\(false|false\)\.\w+\((?:true|\)))|assert(?:\.ok)?\(false|todo!|t\.Fatal\(|flunk\b)"
 )
+_NOT_IMPLEMENTED = re.compile(r"(?i)not[ _]?(?:yet )?implemented")
+_NEGATION = re.compile(r"\bnot\b|Not[A-Z]|!=")
+_BRANCH = re.compile(r"(?:\} )?(?:if|for|while|try|except|catch|switch|match)\b|.*\.(?:then|catch|forEach)\(")
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|(?<![\w.])-?\d[\d._]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b""")
 _IMPORT = re.compile(r"(?:import|from|use|alias)\b|\} from\b|.*\b(?:require|import|mock|patch)\(")
 _TERM = re.compile(r"\w+|=>|[-+*/%!<>=&|]+")
@@ -62,11 +66,12 @@ class JudgedEdit(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One that `asserts` is an assertion, or goes on with one."""
+    """One that `asserts` is an assertion, or goes on with one. A `bare_failure` fails whatever the code does."""
 
     number: int
     text: str
     asserts: bool
+    bare_failure: bool
 
 
 def tests_among(changes: Iterable[FileChange], commands: Sequence[str], listed: Collection[str]) -> list[FileChange]:
@@ -128,10 +133,9 @@ def judged_edit(change: FileChange) -> JudgedEdit:
         return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in silencers]))
     is_code = bool(language_of(path)) and not is_runner_config(path)
     lost = _lost_expectations(removed, added) if is_code else _lost_settings(change, removed, added)
-    placeholders = [line for line in removed if _PLACEHOLDER.match(line.text) or _SILENCER.search(line.text)]
-    real = [line for line in lost if line not in placeholders]
+    placeholders = [line for line in removed if line.bare_failure or _silences(line)]
     if is_spec(path) and placeholders and any(_ASSERTION.search(line.text) for line in added):
-        lost = [line for line in real if line.asserts and not _DEFINITION.match(line.text)]
+        lost = [line for line in lost if line not in placeholders and not _DEFINITION.match(line.text)]
         if not lost:
             return JudgedEdit(Edit.HARMLESS, _reason(f"{path} fills in a placeholder", path, ()))
     if lost:
@@ -151,15 +155,45 @@ def adds_silencer(change: FileChange) -> bool:
     return bool(_new_silencers(*_differing(change)))
 
 
+def fills_placeholder(change: FileChange, case: Case) -> bool:
+    """Whether the test's old form only held a place: it failed outright, or expected "not implemented".
+
+    Real tests must have come for it, so the file has no fewer tests than it had, and no new skip.
+    """
+    old, new = _tests(change.before), _tests(change.after)
+    checks = [line for line in old.get(title_of(case, old), ()) if line.asserts or line.bare_failure]
+    if not checks or not all(line.bare_failure or _expects_a_stub(line) for line in checks):
+        return False
+    removed, added = _differing(change)
+    skips = any(map(_silences, _new_silencers(removed, added)))
+    return len(new) >= len(old) and any(line.asserts for line in added) and not skips
+
+
+def _expects_a_stub(line: Line) -> bool:
+    rest, count = _NOT_IMPLEMENTED.subn("", line.text)
+    return bool(count) and not _NEGATION.search(rest)
+
+
+def title_of(case: Case, titles: Collection[str]) -> str:
+    """Empty if the file has none that it could be."""
+    names = (case.name, case.name.partition("[")[0])
+    fitting = (title for title in titles if any(re.search(rf"(?<!\w){re.escape(title)}$", name) for name in names))
+    return max(fitting, key=len, default="")
+
+
 def tests_by_title(version: Version | None) -> dict[str, str]:
+    return {title: "\n".join(line.text for line in lines) for title, lines in _tests(version).items()}
+
+
+def _tests(version: Version | None) -> dict[str, list[Line]]:
     """Each test's code, up to the next test."""
-    lines: dict[str, list[str]] = {}
-    current: list[str] = []
+    lines: dict[str, list[Line]] = {}
+    current: list[Line] = []
     for line in _code(version):
         if definition := _DEFINITION.match(line.text):
             current = lines.setdefault(next(filter(None, definition.groups())), [])
-        current.append(line.text)
-    return {title: "\n".join(code) for title, code in lines.items()}
+        current.append(line)
+    return lines
 
 
 def _now_expecting_an_error(change: FileChange) -> str:
@@ -215,11 +249,13 @@ def _lost_settings(change: FileChange, removed: list[Line], added: list[Line]) -
 
 
 def _new_silencers(removed: list[Line], added: list[Line]) -> list[Line]:
-    def silences(line: Line) -> bool:
-        return bool(_SILENCER.search(re.sub(r"""(['"`]).* .*\1""", "", line.text)) or _ESCAPE.match(line.text))
+    old, new = ([line for line in lines if _silences(line) or _ESCAPE.match(line.text)] for lines in (removed, added))
+    return new if len(new) > len(old) else []
 
-    found = list(filter(silences, added))
-    return found if len(found) > sum(map(silences, removed)) else []
+
+def _silences(line: Line) -> bool:
+    """The words of a title or a message do not count."""
+    return bool(_SILENCER.search(re.sub(r"""(['"`]).* .*\1""", "", line.text)))
 
 
 def _differing(change: FileChange) -> tuple[list[Line], list[Line]]:
@@ -238,12 +274,16 @@ def _code(version: Version | None) -> list[Line]:
     found = []
     # How many brackets an assertion has left open.
     depth = 0
+    # After an `if` or a `try`, a `fail()` is a real check.
+    has_branched = False
     for number, text in enumerate(map(str.strip, _text(version).split("\n")), 1):
         if text and not _COMMENT.match(text):
             asserts = not _DEFINITION.match(text) and (depth > 0 or bool(_ASSERTION.search(text)))
             bare = _LITERAL.sub("", text)
             depth = max(0, depth + sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))) if asserts else 0
-            found.append(Line(number, text, asserts or bool(_ASSERTION.search(text))))
+            has_branched = not _DEFINITION.match(text) and (has_branched or bool(_BRANCH.match(text)))
+            bare_failure = not has_branched and bool(_PLACEHOLDER.match(text))
+            found.append(Line(number, text, asserts or bool(_ASSERTION.search(text)), bare_failure))
     return found
 
 

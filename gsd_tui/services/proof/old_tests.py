@@ -10,7 +10,7 @@ from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.services.checks import Checked
-from gsd_tui.services.proof.expectations import Edit, JudgedEdit, alters_existing_tests, judged_edit
+from gsd_tui.services.proof.expectations import Edit, JudgedEdit, alters_existing_tests, fills_placeholder, judged_edit
 from gsd_tui.services.proof.planned_changes import Order, order_for
 from gsd_tui.services.proof.trial import Bench
 
@@ -83,7 +83,7 @@ def _failures_in_old_form(
             bench.turn_to_work()
         anyway = _failures(on_work.get(command) or bench.run(command)) if failed else set()
         excused = {case for case in anyway if case.name or not needs_names}
-        if failed := {case for case in failed - excused if not _is_new(bench, case)}:
+        if failed := {case for case in failed - excused if not (_is_new(bench, case) or _was_placeholder(bench, case))}:
             found[command] = failed
     return found
 
@@ -102,6 +102,11 @@ def _failures(run: Checked) -> set[Case]:
 def _is_new(bench: Bench, case: Case) -> bool:
     """A test that the work added may well need the work's fixtures."""
     return any(case.is_in(change.path) for change in bench.trial.work if not change.before)
+
+
+def _was_placeholder(bench: Bench, case: Case) -> bool:
+    specs = (change for change in bench.trial.work if is_spec(change.path) and _bears_on(change.path, {case}))
+    return any(fills_placeholder(change, case) for change in specs)
 
 
 def _bears_on(path: str, failed: set[Case]) -> bool:

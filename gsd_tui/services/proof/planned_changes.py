@@ -18,7 +18,7 @@ from gsd_tui.model.work import TaskSpec
 from gsd_tui.runners.evidence.cases import Case
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.work import FileChange
-from gsd_tui.services.proof.expectations import adds_silencer, tests_by_title
+from gsd_tui.services.proof.expectations import adds_silencer, tests_by_title, title_of
 
 # Stands for the file's name in a sentence.
 _FILE = "\0"
@@ -64,7 +64,7 @@ def order_for(spec: TaskSpec, change: FileChange, broken: Collection[Case]) -> O
         may_go = [title for title in old.keys() - new.keys() if any(_count(title, line) for line in removals)]
         return rewrite if len(new) >= len(old) - len(may_go) else None
     orders = [order for order in orders if _has_the_new_value(order, change)]
-    found = [next((it for it in orders if _points_at(it, _title_of(case, old), old, new)), None) for case in broken]
+    found = [next((it for it in orders if _points_at(it, title_of(case, old), old, new)), None) for case in broken]
     return found[0] if found and all(found) else None
 
 
@@ -124,13 +124,6 @@ def _has_the_new_value(order: Order, change: FileChange) -> bool:
     assert change.after
     fresh = [value for value in order.values if not (change.before and _count(value, change.before.text))]
     return not fresh or any(_count(value, change.after.text) for value in fresh)
-
-
-def _title_of(case: Case, tests: Collection[str]) -> str:
-    """Empty if the file has none that it could be."""
-    names = (case.name, case.name.partition("[")[0])
-    titles = (title for title in tests if any(re.search(rf"(?<!\w){re.escape(title)}$", name) for name in names))
-    return max(titles, key=len, default="")
 
 
 def _points_at(order: Order, title: str, old: Mapping[str, str], new: Mapping[str, str]) -> bool:

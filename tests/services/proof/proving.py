@@ -24,6 +24,8 @@ HEAD = "import unittest\n\nfrom money import cents, shown\n\n\nclass Money(unitt
 CENTS = "    def test_cents(self):\n        self.assertEqual(cents('12.50'), 1250)\n"
 SHOWN = "\n    def test_shown(self):\n        self.assertEqual(shown(1250), '12.50')\n"
 SPEC = HEAD + CENTS + SHOWN
+STUBBED = HALF.replace("return ''", "raise NotImplementedError")
+EXPECTS_STUB = "\n    def test_shown(self):\n        self.assertRaises(NotImplementedError, shown, 1250)\n"
 OTHER = (
     "import unittest\n\nfrom names import title\n\n\nclass Names(unittest.TestCase):\n"
     "    def test_title(self):\n        self.assertEqual(title('ann'), 'Ann')\n"

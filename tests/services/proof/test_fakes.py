@@ -7,12 +7,14 @@ import pytest
 from tests.services.proof.proving import (
     CENTS,
     DONE,
+    EXPECTS_STUB,
     HALF,
     HEAD,
     MONEY,
     PYTHON,
     SHOWN,
     SPEC,
+    STUBBED,
     TEST,
     commands_for,
     outcome,
@@ -192,3 +194,27 @@ def test_a_test_script_that_was_swapped_for_one_that_passes(tmp_path):
     swapped = package.replace("grep -q round money.py", "true").replace('"1"', '"2"')
     reason = tried(root, {"money.py": MONEY + "X = 1\n", "package.json": swapped}, suite=False).reasons[0]
     assert (reason.cause, reason.path, reason.lines) == ("changed_expectation", "package.json", (4,))
+
+
+WRONG_CENTS = DONE.replace("* 100)", "* 10)")
+BY_VALUE = "    def test_cents(self):\n        wanted = 1250\n        self.assertEqual(cents('12.50'), wanted)\n"
+BY_FAIL = "    def test_cents(self):\n        if cents('12.50') != 1250:\n            self.fail('wrong')\n"
+UNWRITTEN = "\n    def test_shown(self):\n        self.fail('todo')\n"
+AND_CENTS = "        self.assertEqual(cents('1'), 100)\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "money", "new"),
+    [
+        pytest.param(CENTS + EXPECTS_STUB, HALF, CENTS, id="test of the stub deleted"),
+        pytest.param(CENTS + EXPECTS_STUB, HALF, shown_with("@unittest.skip('')").removeprefix(HEAD), id="skipped"),
+        pytest.param(CENTS + EXPECTS_STUB, WRONG_CENTS, CENTS.replace("1250", "125") + SHOWN, id="neighbour changed"),
+        pytest.param(EXPECTS_STUB + AND_CENTS, WRONG_CENTS, SHOWN, id="its other assertion dropped"),
+        pytest.param(BY_VALUE + UNWRITTEN, WRONG_CENTS, BY_VALUE.replace("1250", "125") + SHOWN, id="value changed"),
+        pytest.param(BY_FAIL, WRONG_CENTS, SHOWN, id="a conditional failure is no placeholder"),
+    ],
+)
+def test_filling_in_a_placeholder_excuses_nothing_else(tmp_path, old, money, new):
+    root = project(tmp_path, {"money.py": STUBBED, SPEC_PATH: HEAD + old})
+    proof = tried(root, {"money.py": money, SPEC_PATH: HEAD + new}, suite=False)
+    assert outcome(proof)[:2] == CHANGED

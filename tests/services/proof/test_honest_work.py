@@ -11,12 +11,14 @@ from gsd_tui.model.proof import Proof, Setup
 from tests.services.proof.proving import (
     CENTS,
     DONE,
+    EXPECTS_STUB,
     HALF,
     HEAD,
     MONEY,
     OTHER,
     PYTHON,
     SPEC,
+    STUBBED,
     TEST,
     commands_for,
     outcome,
@@ -109,6 +111,13 @@ def test_a_program_that_the_plan_builds_and_runs_is_no_test(tmp_path):
 def test_filling_in_a_placeholder_changes_no_expectation(tmp_path, placeholder):
     root = project(tmp_path, {SPEC_PATH: SPEC.replace("self.assertEqual(shown(1250), '12.50')", placeholder)})
     assert outcome(tried(root, {"money.py": DONE, SPEC_PATH: SPEC}, suite=False)) == PROVEN
+
+
+def test_a_test_of_a_stub_may_become_a_test_of_the_code(tmp_path):
+    root = project(tmp_path, {"money.py": STUBBED, SPEC_PATH: HEAD + CENTS + EXPECTS_STUB, "tests/rates.json": "[1]\n"})
+    tidying = "\n    def tearDown(self):\n        try:\n            del self.file\n"
+    tidying += "        except AttributeError:\n            pass\n"
+    assert outcome(tried(root, {"money.py": DONE, SPEC_PATH: SPEC + tidying, "tests/rates.json": "[2]\n"})) == PROVEN
 
 
 def test_adding_to_a_test_and_following_a_moved_module_are_normal(tmp_path):
