@@ -33,6 +33,8 @@ class Subject(Enum):
     ARTIFACT = auto()
     LINK = auto()
     COMMAND = auto()
+    # Something that a summary names a test for, and that is none of the truths.
+    DELIVERABLE = auto()
     # What else a person has to look at.
     QUESTION = auto()
 

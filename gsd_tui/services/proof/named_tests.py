@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gsd_tui.model.paths import normalised
+from gsd_tui.runners.evidence import cleaned, roles
+from gsd_tui.runners.evidence.behaviour import exercises_code, scripts_run
 from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.specs import is_spec, language_of
 from gsd_tui.services.checks import Checked
@@ -14,7 +16,8 @@ _WORD = re.compile(r"[^\W_]+")
 _PATH = re.compile(r"[^\s`'\"#:,;]+\.\w{1,5}(?![\w/.])")
 _NAME = re.compile(r"""(?:::| ?#|:? [>›] |: | -[tk] | ["'])(.+)""")
 _PYTHON_MODULE = re.compile(r"(?<![\w./])((?:[a-z_]\w*\.)+test_\w+|test_\w+(?=\.[A-Z]))(?:\.([A-Z][\w.]*))?(?![\w.])")
-_REMARK = re.compile(r" \([^()]*\)$| (?:->|→|—) .*")
+_REMARK = re.compile(r" \([^()]*\)$| (?:->|→|—|--) .*")
+_LIST_OF_NAMES = re.compile(r"\w*_\w*(?:, (?:::)?\w*_\w*)+")
 
 
 class NamedTest(NamedTuple):
@@ -41,15 +44,24 @@ class NamedTest(NamedTuple):
 
 def tests_named(reference: str) -> list[NamedTest]:
     text = reference.strip().strip("`")
+    # A search of a spec is no run of it.
+    if text.partition(" ")[0] in {*roles.SEARCHERS, "git", "wc", "ls", "cat"}:
+        return [NamedTest("", text)]
     specs = [match for match in _PATH.finditer(text) if _is_test_path(match[0])]
     found = []
     for match, end in zip(specs, [*(later.start() for later in specs[1:]), len(text)], strict=False):
         named = _NAME.match(text[:end].removesuffix(" and "), match.end())
-        names = named[1].split(", ::") if named else [""]
+        names = _names(named[1]) if named else [""]
         found += [NamedTest(normalised(match[0]) or "", name.strip(" ,;`'\"")) for name in names]
     if not found and (module := _PYTHON_MODULE.search(text)):
         return [NamedTest(module[1].replace(".", "/") + ".py", module[2] or "")]
     return found or [NamedTest("", text or "?")]
+
+
+def _names(text: str) -> list[str]:
+    """A title in words may hold a comma, so only identifiers are split at one."""
+    bare = _REMARK.sub("", text)
+    return re.findall(r"\w+", bare) if _LIST_OF_NAMES.fullmatch(bare) else text.split(", ::")
 
 
 def named_files(references: Iterable[str], files: ProjectFiles) -> list[str]:
@@ -66,6 +78,17 @@ class Results:
     def passed(self, reference: str) -> bool:
         """Each test that it names was seen to pass, and none to fail."""
         return all(map(self._passed, tests_named(reference))) and not self.failed(reference)
+
+    def passed_as_command(self, reference: str) -> bool:
+        """A whole command or a script may be named in place of a test, often with a remark on its result."""
+        text = cleaned(reference)
+        # After `--` may also come a command's arguments, but not a count.
+        spellings = {text, re.sub(r" \([^()]*\)$| (?:->|→|—) .*| -- \d+ \w.*", "", text)}
+        passed = (run.command.text for run, _ in self._runs if run.passed and exercises_code(run.command.text))
+        return any(
+            not spellings.isdisjoint([command, *(script.removeprefix("./") for script in scripts_run(command))])
+            for command in passed
+        )
 
     def failed(self, reference: str) -> bool:
         return any(

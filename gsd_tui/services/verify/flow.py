@@ -39,6 +39,12 @@ _LOOKS = {
     Result.OPEN: ("? unverified", "warn"),
     Result.FAILED: ("✗ failed    ", "bad"),
 }
+_TALLIED = {
+    Subject.ARTIFACT: "Artifacts",
+    Subject.LINK: "Key links",
+    Subject.COMMAND: "Commands",
+    Subject.DELIVERABLE: "Other deliverables with named tests",
+}
 
 
 def verify_phase(
@@ -93,7 +99,7 @@ def _assess(
     code = Code(workspace, plans)
     after = _digests(workspace, report, code)
     digest = report.digest(after) or ""
-    checks += [*_code_checks(dialog, code, plans), *_doubts(plans, before, after)]
+    checks += [*named.deliverables(runs.values()), *_code_checks(dialog, code, plans), *_doubts(plans, before, after)]
     is_gap = {check.path for check in checks if check.result is Result.FAILED}
     checks += stub_questions(workspace.files, after.keys() - is_gap)
     said = report.testimonies(work_under_test(workspace, phase), digest)
@@ -142,7 +148,7 @@ def _lines(phase: Phase, found: Assessment) -> Iterator[Line]:
             (word, tone), path = _LOOKS[check.result], plans.get(check.source)
             yield Line(f"{word}  {shortened(check.claim, 200)}", path, tone=tone)
             yield Line(f"{'':14}{shortened(check.evidence, 200)}", path)
-    for subject, noun in ((Subject.ARTIFACT, "Artifacts"), (Subject.LINK, "Key links"), (Subject.COMMAND, "Commands")):
+    for subject, noun in _TALLIED.items():
         if results := [check.result for check in found.about(subject)]:
             idle = results.count(Result.UNCHECKED)
             yield Line(

@@ -36,7 +36,13 @@ def covered(root, ref, keys="", body="", **entry):
 
 @pytest.mark.parametrize(
     "ref",
-    ["test_app.py#test_sorted", "test_app.py::Tools::test_sorted (new)", "test_app.Tools.test_sorted", RUN_LISTED],
+    [
+        "test_app.py#test_sorted",
+        "test_app.py::Tools::test_sorted (new)",
+        "test_app.Tools.test_sorted",
+        RUN_LISTED,
+        "test_app.py::test_listed, test_sorted -- both pass",
+    ],
 )
 def test_a_named_test_that_passes_here_verifies_its_truth(tmp_path, ref):
     code, report = verify(covered(tmp_path, ref))
@@ -57,6 +63,8 @@ def test_the_report_says_which_implementer_named_the_test(tmp_path):
         ("test_gone.py#test_sorted", {}, 5),
         ("grep -q sorted app.py", {}, 5),
         ("test_app.py#test_sorted", {"human_judgment": True}, 5),
+        ("grep -c sorted test_app.py", {}, 5),
+        ("test_app.py#test_sorted, test_later", {}, 5),
         ("test_app.py#test_red", {}, 1),
         ("test_app.py", {}, 1),
     ],
@@ -64,6 +72,39 @@ def test_the_report_says_which_implementer_named_the_test(tmp_path):
 def test_the_summarys_word_that_a_test_passed_is_not_taken(tmp_path, ref, entry, code):
     ran, report = verify(covered(tmp_path, ref, **entry))
     assert (ran, report["score"]) == (code, "1/2 must-haves verified")
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("asserted for two tools by test_app.py::test_sorted.", 0),
+        ("proven by `test_app.py#test_sorted`, not by reading", 0),
+        ("proven by test_app.py::test_later", 5),
+        ("not covered by test_app.py::test_sorted", 5),
+        ("and test_app.py::test_sorted has a comment", 5),
+        ("proven by test_app.py::test_red", 1),
+    ],
+)
+def test_a_truth_may_name_its_own_test(tmp_path, words, code):
+    root = project(tmp_path, [LISTED, f"{SORTED}, {words}"], task(RUN_LISTED, LISTED), source={"test_app.py": SPEC})
+    assert verify(root)[0] == code
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "doubts"), [("sorted", "VERIFIED", 1), ("later", "NO EVIDENCE", 1), ("red", "NEEDS HUMAN", 2)]
+)
+def test_the_test_of_another_deliverable_is_reported_and_verifies_no_truth(tmp_path, name, status, doubts):
+    code, report = verify(covered(tmp_path, f"test_app.py#test_{name}", description="A helper for the shelf"))
+    assert (code, report["score"], len(report["human_verification"])) == (5, "1/2 must-haves verified", doubts)
+    rows = (tmp_path / REPORT).read_text("utf-8").partition("### Other Named Tests")[2].split("\n")
+    assert status in next(row for row in rows if "A helper for the shelf" in row)
+
+
+@pytest.mark.parametrize(("remark", "code"), [("(3 passed)", 0), ("-- 3 tests pass", 0), ("-- sorting", 5)])
+def test_a_named_command_may_have_a_remark_but_no_other_arguments(tmp_path, remark, code):
+    coverage = [{"description": SORTED, "verification": [{"ref": f"bash try.sh {remark}"}]}]
+    planning = {SUMMARY: f"---\ncoverage: {json.dumps(coverage)}\n---\n"}
+    assert verify(project(tmp_path, [LISTED, SORTED], task(done=LISTED), planning))[0] == code
 
 
 def test_a_description_covers_only_the_truth_that_it_fits_best():

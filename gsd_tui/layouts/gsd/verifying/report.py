@@ -29,6 +29,7 @@ _TABLES = {
     Subject.ARTIFACT: ("Required Artifacts", "Artifact"),
     Subject.LINK: ("Key Link Verification", "Link"),
     Subject.COMMAND: ("Test Commands", "Command"),
+    Subject.DELIVERABLE: ("Other Named Tests", "Deliverable"),
     Subject.QUESTION: ("Other Questions", "Question"),
 }
 
