@@ -12,7 +12,15 @@ from functools import cache
 from pathlib import Path
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.paths import PLANNING_FOLDERS, folders_of, is_denied, is_planning, is_under, normalised
+from gsd_tui.model.paths import (
+    PLANNING_FOLDERS,
+    folders_of,
+    is_denied,
+    is_package_file,
+    is_planning,
+    is_under,
+    normalised,
+)
 from gsd_tui.runners import contents
 from gsd_tui.runners.isolation.agent_config import is_agent_config
 from gsd_tui.runners.isolation.copying import everything_in, is_below_link, names_in
@@ -32,9 +40,6 @@ OUTPUT_FOLDERS = {
     *("dist", "build", "_build", "out", "target", "obj", "coverage", "htmlcov", "test-results", "playwright-report"),
     *("tmp", "temp", "log", "logs", "site", "storybook-static"),
 }
-_PACKAGE_FILE = re.compile(
-    r"package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|Makefile|.*\.csproj|mix\.exs"
-)
 _OUTPUT_FILE = re.compile(r".*\.(log|pid|tmp|out|map|tsbuildinfo|egg-info|lcov)|coverage\..*|junit.*\.xml|\.coverage.*")
 # More new files than this in one ignored folder were made by a tool.
 _MOST_IGNORED_FILES = 50
@@ -122,7 +127,7 @@ class Comparison:
         above, _, name = folder.rpartition("/")
         if self._always_counts(folder):
             return False
-        at_the_top = not above or any(map(_PACKAGE_FILE.fullmatch, names_in(self._tree / above)))
+        at_the_top = not above or any(n == "Makefile" or is_package_file(n) for n in names_in(self._tree / above))
         return (name in OUTPUT_FOLDERS and at_the_top) or name.endswith(".egg-info")
 
     def _sort_new_file(self, path: str, ignored: str) -> None:

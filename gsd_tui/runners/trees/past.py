@@ -46,8 +46,7 @@ def recovered(root: Path, wanted: Mapping[str, Version]) -> dict[str, Version]:
 
 
 def _modes(root: Path, commit: str) -> dict[str, str]:
-    entries = (entry.partition("\t") for entry in git.records(root, "ls-tree", "-r", "-z", "--end-of-options", commit))
-    return {path: fields.partition(" ")[0] for fields, _, path in entries if normalised(path) == path}
+    return {path: entry.mode for path, entry in git.tree_entries(root, commit).items() if normalised(path) == path}
 
 
 def _nested(root: Path, held: Mapping[str, str]) -> list[str]:
