@@ -209,7 +209,8 @@ def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
         count = len(report.human_checks) or report.behavior_unverified
         message = f"{counted(count, 'thing')} to check by hand" if count else "Its verification needs a check by hand"
         first = next(iter(report.human_checks or report.unverified_truths), "")
-        yield InboxItem(InboxKind.VERIFICATION, phase.id, report.path, 1, message + (f": {first}" if first else ""))
+        item = InboxItem(InboxKind.VERIFICATION, phase.id, report.path, 1, message + (f": {first}" if first else ""))
+        yield item._replace(leftover=is_closed and report.was_approved)
 
 
 def _gaps_item(phase: Phase) -> InboxItem:

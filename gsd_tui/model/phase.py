@@ -58,6 +58,8 @@ class Verification(NamedTuple):
     unverified_truths: tuple[str, ...] = ()
     # A gap-closure plan was completed after the report found its gaps.
     fixes_landed: bool = False
+    # It asks for a person, and tells itself that one approved the work at a checkpoint.
+    was_approved: bool = False
 
     @property
     def verdict(self) -> Verdict:

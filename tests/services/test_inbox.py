@@ -409,3 +409,30 @@ def test_a_summary_that_waits_for_a_person_and_the_uat_that_asks_them_are_one_it
     files = BUILT | {f"{ONE}/01-01-SUMMARY.md": summary("awaiting_human")}
     assert [kind for kind, _ in items(read(tmp_path, files))] == ["checkpoint"]
     assert items(read(tmp_path, files | {f"{ONE}/01-UAT.md": uat("[pending]")})) == [("uat", "1 UAT test open")]
+
+
+@pytest.mark.parametrize(
+    ("said", "count"),
+    [
+        ("The user approved the checkpoint of plan 01-01.", 0),
+        ("The checkpoint was auto-approved.", 1),
+        ("The checkpoint has not been approved.", 1),
+        ("The checkpoint was approved, but without a real key.", 1),
+        ("A loan is approved by its lender. No checkpoint ran.", 1),
+    ],
+)
+def test_checks_by_hand_are_leftovers_in_a_closed_phase_whose_report_tells_of_their_approval(tmp_path, said, count):
+    files = BUILT | {f"{ONE}/01-VERIFICATION.md": verification("human_needed") + said}
+    assert len(read(tmp_path, files).inbox) == 1
+    assert len(read(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])}).inbox) == count
+
+
+@pytest.mark.parametrize(("updated", "count"), [("2026-03-01", 0), ("2026-05-01", 1)])
+def test_where_shipping_has_no_date_states_stands_for_it(tmp_path, updated, count):
+    files = {
+        "debug/slow.md": f"---\nstatus: awaiting_human_verify\nupdated: {updated}\n---\n",
+        "MILESTONES.md": "## v1.0 Lending\n",
+        "ROADMAP.md": "# Roadmap\n",
+        "STATE.md": state(more="Last activity: 2026-04-01\n"),
+    }
+    assert len(read(tmp_path, files).inbox) == count

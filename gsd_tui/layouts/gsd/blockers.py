@@ -35,7 +35,7 @@ _SETTLED = deferred(
 _SETTLED_LEAD = deferred(r"\W*(?:all |previously |recently )?(?:resolved|closed|cleared)\b", re.IGNORECASE)
 _HARMLESS = deferred(
     r"non-?blocking|not (?:a )?block|does(?: not|n't) block|known (?:\w+ ){0,3}limitation|mitigated|workaround"
-    r"|out of scope|by design|\baccepted\b|\bdeferred to\b|(?:intentional|deliberate)ly deferred",
+    r"|out of scope|by design|\baccepted\b|\bdeferred to\b|^\W*deferred\b|(?:intentional|deliberate)ly deferred",
     re.IGNORECASE,
 )
 # Work can go around such a wait for any length of time.
