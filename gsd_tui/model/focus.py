@@ -68,7 +68,7 @@ class Focus:
             return True
         if self._is_being_built(phase):
             return False
-        if phase.key in self.overtaken or self._is_left_over(phase):
+        if phase.looks_built or phase.key in self.overtaken or self._is_left_over(phase):
             return True
         if project.has_results_beyond(phase):
             # STATE lingers on a phase that only wants closing while the next one is being built.
@@ -150,6 +150,8 @@ class Focus:
 
     def _is_being_built(self, phase: Phase) -> bool:
         """By a run of ours, or by commits that no later phase has outdated."""
+        if phase.looks_built and self._project.position.milestone_complete:
+            return any(task.run for task in phase.open_tasks)
         latest = self._frontier.worked_at if self._frontier else None
         return any(
             task.run or not (task.commits and is_newer(latest, datetime.fromtimestamp(task.commits[-1].at, UTC)))

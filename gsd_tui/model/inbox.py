@@ -201,7 +201,8 @@ def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
         is_settled = phase.claimed and retests == len(waiting)
         yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
     if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
-        yield _gaps_item(phase)._replace(leftover=phase.claimed or (is_closed and not phase.needs_fixes))
+        is_mended = phase.looks_fixed or not phase.needs_fixes
+        yield _gaps_item(phase)._replace(leftover=phase.claimed or (is_closed and is_mended))
     report = phase.verification
     # Where the owner has tried every test and gone on, only the report's status lags behind.
     is_covered = phase.has_open_uat or phase.has_gaps or (is_closed and bool(phase.uat))
@@ -244,6 +245,8 @@ def _only_lags_behind(project: Project, phase: Phase) -> bool:
     """Its owner ticked it and went on. It only lacks summaries, or a new report now that its gaps were fixed."""
     if any(task.added_later or task.summary_path or task.run for task in phase.open_tasks):
         return False
+    if phase.looks_fixed and not phase.open_tasks:
+        return True
     if phase.has_gaps and (phase.open_tasks or phase.needs_fixes):
         return False
     last_ticked = next((other for other in reversed(project.current_phases) if other.claimed), phase)
@@ -308,7 +311,8 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
         is_owed = bool(phase.open_tasks) or (
             would_ship and not is_unlisted and phase.milestone in (project.milestone, None)
         )
-        item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}")
+        built = ", though git shows that their files were written" if phase.looks_built else ""
+        item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}{built}")
         yield item._replace(can_wait=True, leftover=not is_owed or phase.looks_built)
 
 

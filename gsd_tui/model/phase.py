@@ -103,6 +103,8 @@ class Phase:
     uat_fixes_landed: bool = False
     # Work has gone past its open plans, and git shows that their files were written.
     looks_built: bool = False
+    # Work has gone past its gaps, and git shows a fix in this phase since they were found.
+    looks_fixed: bool = False
     artifacts: tuple[Artifact, ...] = ()
     # The newest date in its summaries and its verification.
     worked_at: datetime | None = None

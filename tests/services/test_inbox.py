@@ -66,9 +66,9 @@ def test_of_a_long_list_of_blockers_the_last_count(tmp_path):
     assert ([item.message[5] for item in found.inbox], len(found.leftovers)) == (list("34567"), 3)
 
 
-def commit_all(root):
+def commit_all(root, subject="work"):
     author = ["-c", "user.name=T", "-c", "user.email=t@example.invalid"]
-    for arguments in (["init", "-q"], ["add", "-A"], [*author, "commit", "-qm", "work"]):
+    for arguments in (["init", "-q"], ["add", "-A"], [*author, "commit", "-qm", subject]):
         subprocess.run(["git", *arguments], cwd=root, check=True)
 
 
@@ -431,8 +431,37 @@ def test_checks_by_hand_are_leftovers_in_a_closed_phase_whose_report_tells_of_th
 def test_where_shipping_has_no_date_states_stands_for_it(tmp_path, updated, count):
     files = {
         "debug/slow.md": f"---\nstatus: awaiting_human_verify\nupdated: {updated}\n---\n",
-        "MILESTONES.md": "## v1.0 Lending\n",
+        "MILESTONES.md": "## ✅ v1.0 Lending\n",
         "ROADMAP.md": "# Roadmap\n",
         "STATE.md": state(more="Last activity: 2026-04-01\n"),
     }
     assert len(read(tmp_path, files).inbox) == count
+
+
+@pytest.mark.parametrize(("said", "step"), [("Milestone complete", "complete-milestone"), ("Ready to execute", "run")])
+def test_an_owner_who_keeps_no_summaries_is_not_sent_back_to_what_they_built(tmp_path, said, step):
+    plans = {f"{ONE}/01-01-PLAN.md": plan(), "phases/02-loans/02-01-PLAN.md": plan(files=["loans.py"])}
+    commit_all(gsd_project(tmp_path))
+    commit_all(gsd_project(tmp_path, plans | {"STATE.md": state(2, said)}, {"app.py": "", "loans.py": ""}))
+    found = read_status(Workspace(tmp_path))
+    assert (found.next.step.kind, found.inbox) == (step, [])
+
+
+@pytest.mark.parametrize(
+    ("subject", "day", "count"),
+    [
+        ("fix(01): sort by name", 2, 0),
+        ("fix(01): sort by name", 0, 1),
+        ("fix(02): round up", 2, 1),
+        ("feat(01): a", 2, 1),
+    ],
+)
+def test_the_issue_of_a_closed_phase_is_a_leftover_once_a_fix_is_committed(tmp_path, monkeypatch, subject, day, count):
+    gsd_project(tmp_path, BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
+    tested = (1, "test(01): one issue", {f".planning/{ONE}/01-UAT.md": uat("issue")})
+    for on, said, files in sorted([tested, (day, subject, {"app.py": ""})]):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2026-03-1{on}T10:00:00Z")
+        commit_all(write_files(tmp_path, files), said)
+    for _ in ("asks git", "remembers"):
+        found = read_status(Workspace(tmp_path))
+        assert (len(found.inbox), found.project.phase("1").state) == (count, "conflict")
