@@ -52,6 +52,8 @@ class Receipt:
     commits: tuple[str, ...] = ()
     # The end of the test log, if the tests failed.
     log: str = ""
+    # The ids of the tasks that it is queued behind.
+    awaits: tuple[str, ...] = ()
     # What goes on with it, with the same implementer.
     again: Action | None = None
 

@@ -73,6 +73,11 @@ class RunQuestion:
         return list(dict.fromkeys(concern.path for concern in self.concerns if concern.path))
 
     @property
+    def is_markdown(self) -> bool:
+        """What a plan or an agent asks is, and its lines were broken for another width."""
+        return self.kind in (QuestionKind.CHECKPOINT, QuestionKind.DECISION, QuestionKind.IMPLEMENTER)
+
+    @property
     def needs_words(self) -> bool:
         return self.kind in (QuestionKind.DECISION, QuestionKind.IMPLEMENTER, QuestionKind.NO_TEST)
 

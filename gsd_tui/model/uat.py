@@ -83,6 +83,8 @@ class Card(NamedTuple):
     answer: Answer
     diagnosis: tuple[tuple[str, str], ...]
     source: str
+    # Why no test settles it.
+    why_human: str = ""
 
 
 def same_test(cards: Sequence[Card], seen: Card) -> int | None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gsd_tui.model.batch import Batch, BatchState, BatchTask, LeftOut
-from gsd_tui.services.run_index import is_owned
+from gsd_tui.services.run_index import is_owned, runs_folder, signal_change
 from gsd_tui.store.state import state_folder, write_atomically
 
 _FILE = "batch.json"
@@ -53,3 +53,4 @@ def stored_batch(folder: Path, name: str = _FILE) -> Batch:
 def save_batch(root: Path, batch: Batch, name: str = _FILE) -> None:
     fields = {"format": _FORMAT, **batch._asdict()}
     write_atomically(batches_folder(root) / batch.id / name, json.dumps(fields).encode())
+    signal_change(runs_folder(root))

@@ -112,12 +112,13 @@ class Option(NamedTuple):
 
 
 class Question(NamedTuple):
-    """`body` is plain text. No option is ever picked by default."""
+    """`body` is plain text, unless it `is_markdown`. No option is ever picked by default."""
 
     title: str
     body: str
     options: Sequence[Option]
     diff: str = ""
+    is_markdown: bool = False
 
 
 class Prompt(NamedTuple):

@@ -30,7 +30,7 @@ class Runs(NamedTuple):
     def states(self) -> object:
         """All but what changes from second to second."""
         runs = [run._replace(doing="", seconds=0, updated_at=0, tokens=None, cost=None) for run in self.by_key.values()]
-        return runs, [(batch.id, batch.state) for batch in self.batches]
+        return runs, [(batch.id, batch.state, batch.ended_at) for batch in self.batches]
 
 
 class RunBoard:
@@ -67,11 +67,8 @@ def change_signal(root: Path) -> Path:
 
 def news(before: Runs, after: Runs) -> list[News]:
     """Of runs in the background. One in the foreground speaks for itself, in its own terminal."""
-    were_running = {batch.id for batch in before.batches if batch.is_running}
-    known = {batch.id for batch in before.batches}
-    batches = [
-        batch for batch in after.batches if batch.is_running or batch.id in were_running or batch.id not in known
-    ]
+    had_ended = {(batch.id, batch.ended_at) for batch in before.batches if not batch.is_running}
+    batches = [batch for batch in after.batches if batch.is_running or (batch.id, batch.ended_at) not in had_ended]
     found = []
     for key in dict.fromkeys(task.key for batch in batches for task in batch.tasks):
         run, was = after.by_key.get(key), before.by_key.get(key)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,6 +80,12 @@ def read_summary(folder: Path) -> RunSummary:
     if needs_process and not is_owned(folder):
         return summary._replace(state=RunState.STOPPED, question=None, reasons=("it was interrupted",), doing="")
     return summary
+
+
+def signal_change(runs: Path) -> None:
+    """Wakes whoever follows the runs in this folder."""
+    with suppress(OSError):
+        (runs / CHANGE_SIGNAL).write_bytes(b"")
 
 
 def is_owned(folder: Path) -> bool:

@@ -47,3 +47,13 @@ async def test_a_run_that_comes_to_wait_calls_the_owner_and_the_pages_say_what_i
         assert "no tokens or cost reported" in user.text("detail")
         await user.press("h")
         assert "In all:" in user.text("detail")
+
+
+@story
+async def test_the_end_of_a_run_is_told_when_only_its_verification_was_left(root):
+    use_agent(["write", "app.py", "done\n"])
+    run_cli(root, "record-done", "01-03", "--attest", "It was there")
+    run_cli(root, "run", "--agent", "peer", "--yes", "--review", "--no-commit")
+    async with drive(root, watch=True) as user:
+        assert run_cli(root, "runs", "accept", "01-02").returncode == 0
+        await user.until(lambda: any("Phase 1: 1 landed" in line for line in user.notifications()))

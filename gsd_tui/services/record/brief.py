@@ -4,7 +4,7 @@ A brief has a size limit. The rules, the form of the report and the owner's answ
 sections share what room is left, and one that is cut says where the rest can be read.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from gsd_tui.model.work import Part, TaskContext, TaskSpec, WorkSettings
 from gsd_tui.services.record.guidance import project_guidance
 from gsd_tui.services.record.history import plan_commits
 from gsd_tui.services.workspace import Workspace
-from gsd_tui.store.files import encode
+from gsd_tui.store.files import MAX_FILE_BYTES, encode
 
 MAX_BRIEF_BYTES = 38_000
 _ROUTES = {
@@ -33,6 +33,7 @@ _RULES = (
     "Read a file before you edit it, and do not insert a second time what is already there.",
     "Do not edit the plan, write its summary or commit: the task is recorded once its tests have been run for you.",
     "Do not weaken, skip or delete a test to make it pass, and leave no stub in place of the work.",
+    f"Make no symbolic link or file over {MAX_FILE_BYTES >> 20} MB: they cannot land. Say so if the task needs one.",
     "Stop and say so before a change of architecture that the task does not ask for, such as a new table or service.",
     "Stop and say so if a package that the task names cannot be had. Never put another in its place.",
     "Stop and say so if you cannot make the commands pass honestly. That is a good result; a false pass is not.",
@@ -121,6 +122,13 @@ def brief(
 
 def with_failure(text: str, log: str) -> str:
     return f"{text}\n## The tests failed\n\nThe work so far is in place. Fix what this log shows:\n\n{log}\n"
+
+
+def with_left_out(text: str, left_out: Mapping[str, str]) -> str:
+    """`left_out` says for each path why it cannot land."""
+    lines = "".join(f"- {path} {why}\n" for path, why in left_out.items())
+    lead = "These cannot land, so they were taken out of your work before the tests ran. Do without them, or say so."
+    return f"{text}\n## Left out\n\n{lead}\n\n{lines}" if left_out else text
 
 
 def with_messages(text: str, messages: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ import filelock
 from gsd_tui.model.errors import GsdError, SpecGap
 from gsd_tui.runners.isolation.copying import remove_tree
 from gsd_tui.runners.isolation.places import remove_trees
-from gsd_tui.services.run_index import CHANGE_SIGNAL, OWNER_LOCK, RUN_FILE, SUMMARY_FILE, runs_folder
+from gsd_tui.services.run_index import OWNER_LOCK, RUN_FILE, SUMMARY_FILE, runs_folder, signal_change
 from gsd_tui.services.runs.record import RunRecord
 from gsd_tui.store import records
 from gsd_tui.store.disk import remove_file
@@ -94,12 +94,7 @@ def clear_folder(folder: Path) -> None:
         for path in folder.iterdir():
             if path.name != OWNER_LOCK and not path.name.startswith("."):
                 remove_tree(path)
-    signal_change(folder)
-
-
-def signal_change(folder: Path) -> None:
-    with suppress(OSError):
-        (folder.parent / CHANGE_SIGNAL).write_bytes(b"")
+    signal_change(folder.parent)
 
 
 def aside_folder(root: Path, task: str) -> Path:

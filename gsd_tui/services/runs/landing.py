@@ -17,6 +17,7 @@ from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.merging import ProjectMoved, stage
 from gsd_tui.runners.trees.work import Work
 from gsd_tui.services.consent import Consent
+from gsd_tui.services.dialog import Progress
 from gsd_tui.services.record.commits import commit_completed, commit_offers
 from gsd_tui.services.record.completing import ask_for_note, note_completion, write_record
 from gsd_tui.services.run_index import runs_folder
@@ -37,6 +38,7 @@ from gsd_tui.services.runs.file_rules import (
 from gsd_tui.services.runs.folder import LANDED_WORK, WORK_BEFORE_TURN, WORK_IN_PROJECT, free_reserve
 from gsd_tui.services.runs.record import Ending
 from gsd_tui.services.runs.run import Parked, Run, StartOver
+from gsd_tui.services.runs.unlisted import left_out
 from gsd_tui.services.todos import offer_to_finish
 from gsd_tui.store.change import Change
 from gsd_tui.store.disk import remove_file
@@ -105,6 +107,7 @@ def finish(run: Run) -> None:
         run.trees.hand_on_packages()
     refusal = None
     if record.policy.commit:
+        run.dialog.emit(Progress("Committing"))
         consent = Consent(record.policy.yes, record.policy.approved_digests)
         try:
             commits = commit_completed(run.workspace, run.dialog, run.task, consent)
@@ -160,6 +163,7 @@ def _deviations(run: Run, work: Work) -> list[str]:
     return [
         *(f"{path}: not listed by the task; {why}" for path, why in whys.items()),
         *(f"{path}: ignored by git, so no commit holds it" for path in _ignored(run, work)),
+        *(f"{path}: the implementer's change is left out, since it {why}" for path, why in left_out(run, work).items()),
         *([prior] if scope.prior_work else []),
         *(concern.text for concern in changed_terms(run)),
     ]

@@ -53,7 +53,7 @@ def put(dialog: Dialog, question: RunQuestion, diff: Differ, *, has_implementer:
     if has_implementer and kind in (*_VERDICTS, QuestionKind.CHECKPOINT):
         options.append(Option("s", "Send it back with a message"))
     shown = diff(question.paths) if kind in (*_VERDICTS, QuestionKind.CONFLICT, QuestionKind.UNFINISHED) else ""
-    choice = dialog.choose(Question(heading(question), text, [*options, _LATER], shown))
+    choice = dialog.choose(Question(heading(question), text, [*options, _LATER], shown, question.is_markdown))
     if choice in ("w", "s"):
         words = dialog.ask(Prompt(heading(question), text, multiline=True))
         return [] if not words else [Accept(question.id, words) if choice == "w" else Say(words)]

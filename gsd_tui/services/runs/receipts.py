@@ -20,7 +20,7 @@ from gsd_tui.services.runs.file_rules import task_work, unlisted
 from gsd_tui.services.runs.finding import find_run
 from gsd_tui.services.runs.folder import LANDED_WORK, is_format_1, load_record, owning
 from gsd_tui.services.runs.policy import Policy
-from gsd_tui.services.runs.preparing import stored_assignment
+from gsd_tui.services.runs.preparing import find_task, stored_assignment
 from gsd_tui.services.runs.record import RunRecord
 from gsd_tui.services.runs.run import Run
 from gsd_tui.services.workspace import Workspace
@@ -51,6 +51,7 @@ def receipt(workspace: Workspace, task: str, *, files: bool = True) -> Receipt:
     said = {concern.text for concern in concerns}
     remarks = [remark.text for remark in proof.remarks if remark.text not in said] if proof else []
     word = record.ending.attestation if record.ending and record.state is RunState.LANDED else ""
+    planned = find_task(workspace, summary.key) if summary.state is RunState.QUEUED else None
     return Receipt(
         summary=summary,
         question=record.question if is_as_saved and summary.question else None,
@@ -63,6 +64,7 @@ def receipt(workspace: Workspace, task: str, *, files: bool = True) -> Receipt:
         notes=(*([f"The owner's word: {word}"] if word else []), *remarks, *record.notes),
         commits=tuple(record.ending.commits) if record.ending else (),
         log=proof.tail if proof and proof.verdict is ProofVerdict.FAILED else "",
+        awaits=planned[1].awaits if planned else (),
         again=_again(summary, record.policy),
     )
 

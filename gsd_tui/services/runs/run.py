@@ -42,12 +42,12 @@ from gsd_tui.runners.agents.session import Session
 from gsd_tui.runners.fence import Fence
 from gsd_tui.services.dialog import Hint, Progress
 from gsd_tui.services.record.brief import with_messages
-from gsd_tui.services.run_index import RUN_FILE, SUMMARY_FILE, SUMMARY_FORMAT, run_folder
+from gsd_tui.services.run_index import RUN_FILE, SUMMARY_FILE, SUMMARY_FORMAT, run_folder, signal_change
 from gsd_tui.services.runs import questions
 from gsd_tui.services.runs.assignment import Assignment
 from gsd_tui.services.runs.audience import Audience
 from gsd_tui.services.runs.events import append_event
-from gsd_tui.services.runs.folder import signal_change, test_lock
+from gsd_tui.services.runs.folder import test_lock
 from gsd_tui.services.runs.record import ACCEPTED_BY_OWNER, RunRecord, Scope
 from gsd_tui.services.runs.replies import posted
 from gsd_tui.services.runs.run_dialog import RunDialog
@@ -78,7 +78,7 @@ def save_record(folder: Path, record: RunRecord, doing: str = "") -> RunSummary:
         _save_summary(folder, summary._replace(state=RunState.STOPPED, question=None))
     records.save(folder / RUN_FILE, record)
     _save_summary(folder, summary)
-    signal_change(folder)
+    signal_change(folder.parent)
     return summary
 
 

@@ -23,7 +23,7 @@ from gsd_tui.services.own_files import log_place, opened_log
 from gsd_tui.services.proof.commands import TaskCommands, task_commands
 from gsd_tui.services.proof.experiments import prove
 from gsd_tui.services.proof.trial import Trial
-from gsd_tui.services.record.brief import with_failure
+from gsd_tui.services.record.brief import with_failure, with_left_out
 from gsd_tui.services.record.commits import commit_offers
 from gsd_tui.services.runs import record
 from gsd_tui.services.runs.approving import approved
@@ -35,6 +35,7 @@ from gsd_tui.services.runs.file_rules import digest, is_listed, task_work
 from gsd_tui.services.runs.folder import TEST_LOG_FILE
 from gsd_tui.services.runs.implementing import ask_if_implementer_waits
 from gsd_tui.services.runs.run import Parked, Run, StartOver
+from gsd_tui.services.runs.unlisted import left_out, left_out_concerns
 from gsd_tui.store.files import ProjectFiles
 
 
@@ -206,12 +207,12 @@ def _fail(run: Run, work: Work, proof: Proof) -> NoReturn:
     is_hopeless = policy.unattended and signature in turns.failures
     may_retry = len(turns.failures) < policy.retries and not is_hopeless
     turns.failures.append(signature)
-    concerns = concerns_of([*proof.reasons, *_reasons_from_turn(run)], work)
+    concerns = concerns_of([*proof.reasons, *_reasons_from_turn(run)], work) + left_out_concerns(run, work)
     if not (run.has_implementer and may_retry):
         run.enter(RunState.FAILED, concerns)
         if not (run.has_implementer and _wants_repair(run, proof)):
             raise Parked(_failure(run, [concern.text for concern in concerns]))
-    turns.follow_ups.append(with_failure("", proof.tail).strip())
+    turns.follow_ups.append(with_left_out(with_failure("", proof.tail), left_out(run, work)).strip())
     run.enter(RunState.WORKING)
     raise StartOver
 

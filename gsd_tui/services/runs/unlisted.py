@@ -68,10 +68,18 @@ def _fault(change: FileChange) -> str:
     return "is deleted, and the task does not list it" if change.after is None else "is not listed by the task"
 
 
+def left_out(run: Run, work: Work) -> dict[str, str]:
+    """Why each path was taken out of the work, unless it has come back in a form that can land."""
+    return {path: why for path, why in run.scope.left_out.items() if not work.get(path)}
+
+
+def left_out_concerns(run: Run, work: Work) -> list[Concern]:
+    return [Concern(f"The change to {path} is left out: it {why}", path) for path, why in left_out(run, work).items()]
+
+
 def waiting_changes(run: Run, work: Work) -> list[Concern]:
     """What was tested with the rest, and may land only on a person's word."""
-    left_out = run.scope.left_out.items()
-    concerns = [Concern(f"The change to {path} is left out: it {why}", path) for path, why in left_out]
+    concerns = left_out_concerns(run, work)
     concerns += [Concern(why, c.path) for c in without_leave(run, work) if (why := why_it_waits(run, c))]
     if run.phase is None and run.trees.copy:
         allowed = work.paths if run.given.allow_all else named_among(work.paths, run.given.allow)

@@ -11,7 +11,8 @@ from functools import partial
 
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.tables import tables
-from gsd_tui.ui.draw.blocks import Block, Place, paragraph, verbatim
+from gsd_tui.model.text import printable
+from gsd_tui.ui.draw.blocks import Block, Place, paragraph, plain_lines, verbatim
 from gsd_tui.ui.draw.code import Source
 from gsd_tui.ui.draw.inline import styled
 from gsd_tui.ui.draw.lines import Span, Spans, chop, wrap
@@ -175,3 +176,8 @@ def _frontmatter(lines: list[str]) -> Iterator[tuple[int, Block]]:
         lead = [("▎ ", "heading"), (" " * indent_of(line), "")]
         if text.rstrip() not in ("---", ""):
             yield at, paragraph((key, "active"), (text[len(key) :], ""), first=[*lead, dash], rest=[*lead, hang])
+
+
+def text_blocks(text: str, *, is_markdown: bool) -> list[Block]:
+    """The body of a question."""
+    return list(document_blocks("question.md", printable(text)) if is_markdown else plain_lines(text))

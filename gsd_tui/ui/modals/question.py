@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from gsd_tui.services.dialog import NO, Question
-from gsd_tui.ui.draw.blocks import gap, plain_lines
+from gsd_tui.ui.draw.blocks import gap
 from gsd_tui.ui.draw.diff import diff_blocks
+from gsd_tui.ui.draw.document import text_blocks
 from gsd_tui.ui.modals.popup import Guarded, whole_title
 from gsd_tui.ui.modals.reading import READ_ON, Reading
 from gsd_tui.ui.panes.bar import Chip, key_chip
@@ -17,7 +18,7 @@ class QuestionPopup(Guarded[str]):
         self._reading = Reading(self.show_keys)
         super().__init__(question.title, self._reading, classes="-wide" if question.diff else "")
         self._options = question.options
-        body, diff = plain_lines(question.body), diff_blocks(question.diff)
+        body, diff = text_blocks(question.body, is_markdown=question.is_markdown), diff_blocks(question.diff)
         self._reading.show([whole_title(question.title), *body, *([gap()] if body and diff else []), *diff])
         self._reading.require(body)
         self._reading.display = bool(body or diff)

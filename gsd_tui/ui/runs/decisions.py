@@ -6,13 +6,23 @@ from gsd_tui.model.actions.loop import AcceptRun, DropFiles
 from gsd_tui.model.actions.unattended import SayToRun, StopRuns
 from gsd_tui.model.errors import Cancelled
 from gsd_tui.model.receipt import Receipt
-from gsd_tui.model.run import Concern
+from gsd_tui.model.run import OWNER, Concern
 from gsd_tui.model.text import revealed
 from gsd_tui.services.batches.commands import say, stop
-from gsd_tui.services.dialog import NO, Approval, Confirmation, Dialog, Offer, Option, Question
+from gsd_tui.services.dialog import NO, Approval, Confirmation, Dialog, Offer, Option, Prompt, Question, Relay
 from gsd_tui.services.loop import answering
 from gsd_tui.services.runs import review
 from gsd_tui.services.workspace import Workspace
+
+
+class _OnItsPage(Relay):
+    """What a plan's run asks next is left to wait on its page, where the work can be read and tried beside it."""
+
+    def choose(self, question: Question) -> None:
+        return None
+
+    def ask(self, prompt: Prompt) -> None:
+        return None
 
 
 class Decisions:
@@ -39,7 +49,11 @@ class Decisions:
 
     def _accept(self, dialog: Dialog, action: AcceptRun, *, always: bool = False) -> None:
         seen = self._question.id if self._question else None
-        answering.accept(self._workspace, dialog, action, seen=seen, always=always)
+        answering.accept(self._workspace, self._going_on(dialog), action, seen=seen, always=always)
+
+    def _going_on(self, dialog: Dialog) -> Dialog:
+        run = self._receipt.summary
+        return _OnItsPage(dialog, dialog.cancel) if run.phase and run.implementer != OWNER else dialog
 
     def say(self, text: str, comments: Sequence[Concern], dialog: Dialog) -> None:
         message = "\n\n".join(filter(None, (review.comment_message(comments) if comments else "", text)))
@@ -49,7 +63,7 @@ class Decisions:
         body = "The rest is tested again, and lands if nothing else holds it."
         if not dialog.confirm(Confirmation(f"Leave {path} out of {self._task}", "Leave it out", body)):
             raise Cancelled("the work stays as it is")
-        answering.drop(self._workspace, dialog, DropFiles(self._task, [path]))
+        answering.drop(self._workspace, self._going_on(dialog), DropFiles(self._task, [path]))
 
     def reject(self, dialog: Dialog) -> None:
         review.reject(self._workspace, dialog, self._task)

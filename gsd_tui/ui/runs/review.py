@@ -29,7 +29,7 @@ from gsd_tui.ui.runs import review_pages as pages
 from gsd_tui.ui.runs.calls import ServiceCalls
 from gsd_tui.ui.runs.decisions import Decisions
 from gsd_tui.ui.runs.review_keys import ACTION_BY_KEY, DECIDING, decisions
-from gsd_tui.ui.runs.review_state import ReviewState, RunsRead, is_under_way
+from gsd_tui.ui.runs.review_state import ReviewState, RunsRead
 from gsd_tui.ui.runs.review_view import ReviewView
 from gsd_tui.ui.themes import STYLES
 from gsd_tui.ui.worker import SerialWorker, caught_up
@@ -132,8 +132,8 @@ class ReviewScreen(Screen[Action | None]):
             view.transcript.record(event.what for event in reading.events)
             if (now := state.receipt) and (before is None or before.question != now.question):
                 self._shown_at = key_clock()
-            if now and (before is None or is_under_way(before.summary) != is_under_way(now.summary)):
-                view.set_class(is_under_way(now.summary), "-transcript")
+            if now and (before is None or before.summary.has_agent_at_work != now.summary.has_agent_at_work):
+                view.set_class(now.summary.has_agent_at_work, "-transcript")
         (self._follower.resume if state.has_work_under_way else self._follower.pause)()
         self._show()
 
@@ -157,6 +157,8 @@ class ReviewScreen(Screen[Action | None]):
                 self._view.step_to_file(1 if action == "next_file" else -1)
             case "next_run" | "previous_run":
                 self._turn_to(self._state.neighbour(1 if action == "next_run" else -1))
+            case "next_waiting":
+                self._turn_to(self._state.next_waiting())
             case "transcript":
                 self._view.toggle_class("-transcript")
             case "help":

@@ -22,6 +22,7 @@ READING = (
     ScreenKey(("shift+tab", "["), "previous_file", "", "Previous file"),
     ScreenKey(("n", "right"), "next_run", "next run", "Next run"),
     ScreenKey(("p", "left"), "previous_run", "", "Previous run"),
+    ScreenKey(("enter",), "next_waiting", "", "Next run that waits for you"),
     ScreenKey(("l",), "transcript", "transcript", "Show what the agent said and did, or the work again"),
     ScreenKey(("?",), "help", "help", "Help"),
     ScreenKey(("q", "escape"), "close", "close", "Back to the workbench"),

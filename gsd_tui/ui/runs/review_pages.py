@@ -11,7 +11,7 @@ from gsd_tui.ui.draw.ansi import ansi_spans
 from gsd_tui.ui.draw.blocks import Block, Place, gap, paragraph, plain_lines, row, ruled, section, verbatim
 from gsd_tui.ui.draw.code import SHELL, code_blocks
 from gsd_tui.ui.draw.diff import DiffLine, diff_blocks
-from gsd_tui.ui.draw.document import document_blocks
+from gsd_tui.ui.draw.document import document_blocks, text_blocks
 from gsd_tui.ui.draw.lines import Span, Spans, chop, spread
 from gsd_tui.ui.pages.output import GUTTER
 from gsd_tui.ui.pages.parts import badge
@@ -22,6 +22,7 @@ from gsd_tui.ui.screen_keys import key_help
 
 _KIND_MARKS = {"created": ("A ", "good"), "modified": ("M ", "warn"), "deleted": ("D ", "bad")}
 _NOTE_INDENT = ("     ", "")
+_HELD_FOR_ITS_CONCERNS = (QuestionKind.PROOF, QuestionKind.UNLISTED, QuestionKind.DELETION)
 # A longer report goes below the diff, which is what the reviewer came for.
 _SHORT_REPORT_LINES = 8
 
@@ -86,7 +87,9 @@ def run_page(receipt: Receipt, comments: Sequence[Concern]) -> RunPage:
         blocks.append(gap())
         starts.append(len(blocks))
         blocks += _file_blocks(file, _concerns(receipt), comments)
-    if not receipt.files and not receipt.summary.state.is_active:
+    if receipt.summary.state is RunState.QUEUED:
+        blocks += [gap(), paragraph((f"It waits for {', '.join(receipt.awaits) or 'its turn'}.", "muted"))]
+    elif not (receipt.files or receipt.summary.state.is_active or (receipt.question and not receipt.attempts)):
         blocks += [gap(), paragraph(("No file has changed.", "muted"))]
     return RunPage([*blocks, *(() if is_short else claim)], starts)
 
@@ -112,7 +115,7 @@ def _reason(receipt: Receipt) -> list[Block]:
     if question and question.kind is QuestionKind.PERMISSION:
         body += (verbatim(line, "", GUTTER, GUTTER) for line in revealed(question.body).split("\n"))
     elif question:
-        body += _question_body(question.kind, question.body)
+        body += text_blocks(question.body, is_markdown=question.is_markdown)
         for command in question.commands:
             body += code_blocks(revealed(command.text), SHELL, first=[("$ ", "muted")])
     for concern in (concern for concern in _concerns(receipt) if not (question and concern.text == question.title)):
@@ -122,14 +125,11 @@ def _reason(receipt: Receipt) -> list[Block]:
         return []
     titles = {RunState.FAILED: "Why it failed", RunState.STOPPED: "Why it stopped"}
     title = question.title if question else titles.get(run.state, "Look at this")
-    title = "Why it is held" if question and question.kind is QuestionKind.PROOF else title
+    if question and question.kind in _HELD_FOR_ITS_CONCERNS:
+        title = "Why it is held"
+    elif question and question.kind is QuestionKind.CHECKPOINT:
+        title = f"Checkpoint: {title}"
     return [gap(), ruled([(title, f"bold {tone}")]), *body]
-
-
-def _question_body(kind: QuestionKind, text: str) -> list[Block]:
-    """What a plan or an agent asks is Markdown, whose lines were broken for another width."""
-    is_markdown = kind in (QuestionKind.CHECKPOINT, QuestionKind.DECISION, QuestionKind.IMPLEMENTER)
-    return list(document_blocks("question.md", printable(text)) if is_markdown else plain_lines(text))
 
 
 def _bullet(text: str, tone: str, aside: str = "") -> list[Block]:

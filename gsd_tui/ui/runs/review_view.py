@@ -113,6 +113,8 @@ class ReviewView(Widget):
         moves = {"transcript": "the work" if self.shows_transcript else "transcript"} if state.receipt else {}
         moves |= {"next_file": "next file"} if self._starts else {}
         moves |= {"next_run": "next run"} if len(state.runs) > 1 else {}
+        if not (state.receipt and state.receipt.summary.needs_owner) and (waiting := state.next_waiting()):
+            labels = {"next_waiting": f"{waiting} waits"} | labels
         labelled = [(action, label) for action, label in labels.items() if label]
         first, rest = labelled[:4], labelled[4:]
         shown = [(REVIEW_KEYS[action].keys[0], label) for action, label in (*first, *moves.items(), *rest)]

@@ -199,7 +199,10 @@ class RunSheetScreen(Screen[Action | None]):
                 self._ask(title, sheet.command or "", lambda text: self._answer(agent=None, command=text), body)
 
         choices = [*(Choice(agent.name, agent.title) for agent in sheet.agents), Choice("", "A shell command…")]
-        self._pick("Who does the work?", choices, sheet.agent, use)
+        if sheet.agents:
+            self._pick("Who does the work?", choices, sheet.agent, use)
+        else:
+            use("")
 
     def _pick_from_offer(self, sheet: Sheet, name: str) -> None:
         def choose(offer: AgentOffer) -> None:

@@ -76,6 +76,7 @@ def card_page(card: Card, *, has_changed: bool) -> list[Block]:
         blocks.append(paragraph(badge(look_of(test)), (f"  {_result_remark(card)}", "muted")))
     blocks += section("Expected", () if repeats else _markdown(card.expected))
     blocks += section("Fuller instructions", _markdown(card.instructions))
+    blocks += section("Why it needs a person", _markdown(card.why_human))
     blocks += section(_NOTE_TITLES.get(test.outcome, "Reason"), _quotation(answer.note))
     facts = (prose(one_line(text), first=[(f"{key.replace('_', ' '):<13}", "muted")]) for key, text in card.diagnosis)
     blocks += section("Gap", facts if len(card.diagnosis) > 1 else ())

@@ -1,6 +1,7 @@
 """A run with nobody at it: what lands, what parks, and how it goes on."""
 
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +11,7 @@ from gsd_tui.model.run_events import StateChanged, TurnStarted
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.runs import engine
 from gsd_tui.services.runs.events import events_since
+from gsd_tui.services.runs.folder import aside_folder
 from gsd_tui.services.runs.receipts import receipt
 from gsd_tui.services.runs.replies import post
 from gsd_tui.services.runs.review import accept
@@ -279,3 +281,31 @@ def test_words_that_a_failed_turn_took_are_said_in_the_next(tmp_path, is_steered
     post(root, key, Say("Try again"))
     assert advance(root, key).state == "landed"
     assert receipt(Workspace(root), "01-01").attempts[-1].last_message == "Tabs it is"
+
+
+NAMES = ("cash.py", "model.bin")
+LINK_AND_MODEL = "ln -sf money.py cash.py; head -c 9000000 /dev/zero > model.bin"
+
+
+def test_a_link_and_a_large_file_are_kept_aside_and_named_in_the_record(tmp_path):
+    root = money_project(tmp_path)
+    assert away(root, f"{WORK}; {LINK_AND_MODEL}").state == "held"
+    (kept,) = aside_folder(root, "").parent.iterdir()
+    assert ((kept / "cash.py").readlink().name, (kept / "model.bin").stat().st_size) == ("money.py", 9000000)
+    assert str(kept) in "".join(receipt(Workspace(root), "01-01").notes)
+    accept(Workspace(root), nobody(), "01-01")
+    assert all(f"{name}: the implementer's change is left out" in (root / SUMMARY).read_text() for name in NAMES)
+
+
+def test_work_that_needs_a_link_says_why_it_fails_and_can_be_finished_by_hand(tmp_path):
+    needs_them = "test -L cash.py && test -s model.bin"
+    root = money_project(tmp_path / "project", money_plan(files=["money.py", *NAMES], test=needs_them))
+    run = away(root, f"cat > {tmp_path}/brief; {WORK}; {LINK_AND_MODEL}")
+    assert (run.state, "cash.py is left out: it is a symbolic link" in "".join(run.reasons)) == ("failed", True)
+    assert "- cash.py is a symbolic link" in (tmp_path / "brief").read_text()
+    cli(root, "runs", "take", "01-01")
+    for name in NAMES:
+        shutil.copy(max(aside_folder(root, "").parent.iterdir()) / name, root, follow_symlinks=False)
+    cli(root, "do-next-task", "01-01", "--yes", "--commit")
+    assert git(root, "ls-files", "--stage", "cash.py").startswith("120000")
+    assert (git(root, "status", "--porcelain"), "left out" in (root / SUMMARY).read_text()) == ("", False)

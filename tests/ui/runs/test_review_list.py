@@ -8,7 +8,7 @@ from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.runs.review import ReviewScreen
 from gsd_tui.ui.runs.review_state import ReviewState
 from tests.projects import plan
-from tests.services.runs.money import FIXED, HONEST, away, cli, money_project, writing
+from tests.services.runs.money import FIXED, HONEST, away, cli, enqueue, money_plan, money_project, writing
 from tests.support import write_files
 from tests.ui.driver import drive, story
 
@@ -78,3 +78,22 @@ async def test_a_change_by_hand_shows_though_another_reading_came_after_its_own(
         screen._read()
         may_read.set()
         await user.see("round(float(text)")
+
+
+@story
+async def test_a_checkpoint_that_follows_an_answer_waits_on_its_page_and_a_queued_run_says_what_for(tmp_path):
+    checkpoint = '<task type="checkpoint:human-verify"><name>Count it</name></task>\n</tasks>'
+    later = {"phases/01-catalog/01-02-PLAN.md": plan("Later", depends_on=["01-01"])}
+    root = money_project(tmp_path, money_plan().replace("</tasks>", checkpoint), later)
+    away(root, writing(HONEST), review=True)
+    enqueue(root, "01-02", command="true")
+    async with drive(root) as user:
+        await open_review(user, "yours to review")
+        await user.press("a")
+        await user.see("Checkpoint: Count it")
+        await user.press("n")
+        await user.see("It waits for 01-01.")
+        assert "Enter 01-01 waits" in user.text()
+        await user.press("enter")
+        await user.see("Checkpoint: Count it")
+    assert states(root) == {"01-01": "held", "01-02": "queued"}

@@ -72,6 +72,7 @@ def _card(file: UatFile, block: Block, label: str, fuller: str) -> Card:
         "result",
         "expected",
         "instructions",
+        "why_human",
         *[stamps.KEY] * bool(stamps.stamp_of(block)),
         *answer_keys(block.test.outcome),
     )
@@ -87,4 +88,5 @@ def _card(file: UatFile, block: Block, label: str, fuller: str) -> Card:
         answer=answer_of(file, block),
         diagnosis=tuple((key, value) for key, value in diagnosis if value not in ("", "[]")),
         source="\n".join(document.lines[block.line : block.end]),
+        why_human=document.value(block.entries.get("why_human")),
     )
