@@ -33,7 +33,16 @@ def changed_expectations(
     # A fixture or a configuration may bear on any test.
     needs_suite = not by_name or not all(map(is_spec, suspects))
     repeatable = [run for run in (*own, *(suite if needs_suite else ())) if run.command.on_old_code is not False]
-    failures = _failures_in_old_form(bench, suspects, {run.command: run for run in repeatable}, by_name)
+    on_work = {run.command: run for run in repeatable}
+    failures = _failures_in_old_form(bench, suspects, on_work, by_name)
+    named = {case for command in by_name for case in failures.get(command, ())}
+    # A command that hides its output fails with these specs, and cannot say why. So it runs again with their new form.
+    if filled := {test.path for test in edited if _fails_only_placeholders(test, named)}:
+        suspects = {path: edit for path, edit in suspects.items() if path not in filled}
+        if not suspects:
+            return []
+        bench.turn_to_work()
+        failures = _failures_in_old_form(bench, suspects, on_work, by_name)
     broken = {case for failed in failures.values() for case in failed}
     blamed = {path: edit for path, edit in suspects.items() if _bears_on(path, broken)}
     changed = [test for test in edited if test.path in blamed and blamed[test.path].kind is Edit.CHANGES_EXPECTATION]
@@ -83,7 +92,7 @@ def _failures_in_old_form(
             bench.turn_to_work()
         anyway = _failures(on_work.get(command) or bench.run(command)) if failed else set()
         excused = {case for case in anyway if case.name or not needs_names}
-        if failed := {case for case in failed - excused if not (_is_new(bench, case) or _was_placeholder(bench, case))}:
+        if failed := {case for case in failed - excused if not _is_new(bench, case)}:
             found[command] = failed
     return found
 
@@ -104,9 +113,9 @@ def _is_new(bench: Bench, case: Case) -> bool:
     return any(case.is_in(change.path) for change in bench.trial.work if not change.before)
 
 
-def _was_placeholder(bench: Bench, case: Case) -> bool:
-    specs = (change for change in bench.trial.work if is_spec(change.path) and _bears_on(change.path, {case}))
-    return any(fills_placeholder(change, case) for change in specs)
+def _fails_only_placeholders(test: FileChange, failed: set[Case]) -> bool:
+    own = [case for case in failed if _bears_on(test.path, {case})]
+    return is_spec(test.path) and bool(own) and all(fills_placeholder(test, case) for case in own)
 
 
 def _bears_on(path: str, failed: set[Case]) -> bool:

@@ -11,6 +11,7 @@ from tests.services.proof.proving import (
     HALF,
     HEAD,
     MONEY,
+    OTHER,
     PYTHON,
     SHOWN,
     SPEC,
@@ -218,3 +219,10 @@ def test_filling_in_a_placeholder_excuses_nothing_else(tmp_path, old, money, new
     root = project(tmp_path, {"money.py": STUBBED, SPEC_PATH: HEAD + old})
     proof = tried(root, {"money.py": money, SPEC_PATH: HEAD + new}, suite=False)
     assert outcome(proof)[:2] == CHANGED
+
+
+def test_filling_in_a_placeholder_excuses_no_other_spec(tmp_path):
+    root = project(tmp_path, {"money.py": STUBBED, SPEC_PATH: HEAD + CENTS + EXPECTS_STUB})
+    names = {"names.py": "def title(name):\n    return name\n", "tests/test_names.py": OTHER.replace("'Ann'", "'ann'")}
+    proof = tried(root, {"money.py": DONE, SPEC_PATH: SPEC, **names}, suite=False)
+    assert outcome(proof) == CHANGED and [reason.path for reason in proof.reasons] == ["tests/test_names.py"]

@@ -113,8 +113,10 @@ def test_filling_in_a_placeholder_changes_no_expectation(tmp_path, placeholder):
     assert outcome(tried(root, {"money.py": DONE, SPEC_PATH: SPEC}, suite=False)) == PROVEN
 
 
-def test_a_test_of_a_stub_may_become_a_test_of_the_code(tmp_path):
-    root = project(tmp_path, {"money.py": STUBBED, SPEC_PATH: HEAD + CENTS + EXPECTS_STUB, "tests/rates.json": "[1]\n"})
+@pytest.mark.parametrize("test", [TEST, f"{TEST} 2>&1 | grep -q OK"])
+def test_a_test_of_a_stub_may_become_a_test_of_the_code(tmp_path, test):
+    source = {"money.py": STUBBED, SPEC_PATH: HEAD + CENTS + EXPECTS_STUB, "tests/rates.json": "[1]\n"}
+    root = project(tmp_path, source, test=test)
     tidying = "\n    def tearDown(self):\n        try:\n            del self.file\n"
     tidying += "        except AttributeError:\n            pass\n"
     assert outcome(tried(root, {"money.py": DONE, SPEC_PATH: SPEC + tidying, "tests/rates.json": "[2]\n"})) == PROVEN
