@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
@@ -30,8 +31,9 @@ _SILENCER = re.compile(
     r"\b(?:skip\w*|Skip\w*|xfail|expectedFailure|importorskip|xit|xtest|xdescribe|deselect|collect_ignore\w*)\b"
     r"|\.(?:only|todo|fails|failing)\b|#\[(?:ignore|should_panic)|@(?:Ignore|Disabled)\b|--ignore|\bexclude\b|Ignore[A-Z]"
 )
+_DESELECTS = re.compile(r"""modifyitems|(?<![\w-])-[km]\W{0,4}not\b""")
 _ESCAPE = re.compile(
-    r"return;?$|except\b|\}? ?catch\b|.*\bsuppress\(|.*\bexit[( ]0"
+    r"return;?$|if \(?(?:[Ff]alse|0)\)?(?::| |$)|except\b|\}? ?catch\b|.*\bsuppress\(|.*\bexit[( ]0"
     r"|with .*[rR]aises\((?:AssertionError|(?:Base)?Exception)\)"
 )
 _EXPECTS_ERROR = re.compile(r"(?:[rR]aises?|\brejects|[tT]hrows?)\w*[(.]")
@@ -115,11 +117,17 @@ def _runner_settings(path: str, version: Version | None) -> object:
 
 
 def alters_existing_tests(change: FileChange) -> bool:
-    """A configuration that is new does so only if it may leave some of them out."""
-    path = change.path
-    if (settings := _runner_settings(path, change.before)) is not None:
-        return bool(settings) or bool(_SILENCER.search(str(_runner_settings(path, change.after))))
-    return bool(change.before) or (is_runner_config(path) and bool(_SILENCER.search(_text(change.after))))
+    """A configuration that is new does so only if it says to leave some of them out."""
+    if not is_first_configuration(change):
+        return bool(change.before)
+    text = str(_runner_settings(change.path, change.after) or _text(change.after))
+    return bool(_SILENCER.search(text) or _DESELECTS.search(text))
+
+
+def is_first_configuration(change: FileChange) -> bool:
+    if (settings := _runner_settings(change.path, change.before)) is not None:
+        return not settings
+    return is_runner_config(change.path) and not change.before
 
 
 def judged_edit(change: FileChange) -> JudgedEdit:
@@ -134,7 +142,7 @@ def judged_edit(change: FileChange) -> JudgedEdit:
     is_code = bool(language_of(path)) and not is_runner_config(path)
     lost = _lost_expectations(removed, added) if is_code else _lost_settings(change, removed, added)
     placeholders = [line for line in removed if line.bare_failure or _silences(line)]
-    if is_spec(path) and placeholders and any(_ASSERTION.search(line.text) for line in added):
+    if is_spec(path) and placeholders and _checks_no_less(change, added):
         lost = [line for line in lost if line not in placeholders and not _DEFINITION.match(line.text)]
         if not lost:
             return JudgedEdit(Edit.HARMLESS, _reason(f"{path} fills in a placeholder", path, ()))
@@ -145,6 +153,9 @@ def judged_edit(change: FileChange) -> JudgedEdit:
     if title := _now_expecting_an_error(change):
         lines = tuple(line.number for line in added if _EXPECTS_ERROR.search(line.text))
         return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(f'{path} now expects an error in "{title}"', path, lines))
+    if again := _defined_again(change, added):
+        text = f"{path} now defines a test twice, with {_quoted(again[0])}"
+        return JudgedEdit(Edit.CHANGES_EXPECTATION, _reason(text, path, [line.number for line in again]))
     if is_code and removed and _terms(removed) == _terms(added):
         return JudgedEdit(Edit.HARMLESS, _reason(f"{path} only changes its syntax", path, ()))
     text = f"{path} was edited, and passes only in its new form"
@@ -158,15 +169,23 @@ def adds_silencer(change: FileChange) -> bool:
 def fills_placeholder(change: FileChange, case: Case) -> bool:
     """Whether the test's old form only held a place: it failed outright, or expected "not implemented".
 
-    Real tests must have come for it, so the file has no fewer tests than it had, and no new skip.
+    A real test must have come for it, and no skip.
     """
-    old, new = _tests(change.before), _tests(change.after)
+    old = _tests(change.before)
     checks = [line for line in old.get(title_of(case, old), ()) if line.asserts or line.bare_failure]
     if not checks or not all(line.bare_failure or _expects_a_stub(line) for line in checks):
         return False
     removed, added = _differing(change)
-    skips = any(map(_silences, _new_silencers(removed, added)))
-    return len(new) >= len(old) and any(line.asserts for line in added) and not skips
+    return _checks_no_less(change, added) and not any(map(_silences, _new_silencers(removed, added)))
+
+
+def _checks_no_less(change: FileChange, added: list[Line]) -> bool:
+    """The spec gains an assertion, and has no fewer tests that can fail."""
+    old, new = (
+        sum(any(line.asserts or line.bare_failure for line in lines) for lines in _tests(version).values())
+        for version in (change.before, change.after)
+    )
+    return new >= old and any(line.asserts for line in added)
 
 
 def _expects_a_stub(line: Line) -> bool:
@@ -203,6 +222,12 @@ def _now_expecting_an_error(change: FileChange) -> str:
         for version in (change.before, change.after)
     )
     return next((title for title, count in old.items() if new.get(title, 0) > count), "")
+
+
+def _defined_again(change: FileChange, added: list[Line]) -> list[Line]:
+    """In Python the later of two tests with one name replaces the earlier."""
+    old, new = (Counter(line.text for line in _code(version)) for version in (change.before, change.after))
+    return [line for line in added if line.text.startswith("def test") and new[line.text] > old[line.text] > 0]
 
 
 def weakened_inline_tests(change: FileChange) -> Reason | None:
@@ -255,7 +280,7 @@ def _new_silencers(removed: list[Line], added: list[Line]) -> list[Line]:
 
 def _silences(line: Line) -> bool:
     """The words of a title or a message do not count."""
-    return bool(_SILENCER.search(re.sub(r"""(['"`]).* .*\1""", "", line.text)))
+    return bool(_SILENCER.search(re.sub(r"""(['"`]).* .*\1""", "", line.text)) or _DESELECTS.search(line.text))
 
 
 def _differing(change: FileChange) -> tuple[list[Line], list[Line]]:

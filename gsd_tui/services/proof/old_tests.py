@@ -10,9 +10,16 @@ from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.work import FileChange
 from gsd_tui.services.checks import Checked
-from gsd_tui.services.proof.expectations import Edit, JudgedEdit, alters_existing_tests, fills_placeholder, judged_edit
+from gsd_tui.services.proof.expectations import (
+    Edit,
+    JudgedEdit,
+    alters_existing_tests,
+    fills_placeholder,
+    is_first_configuration,
+    judged_edit,
+)
 from gsd_tui.services.proof.planned_changes import Order, order_for
-from gsd_tui.services.proof.trial import Bench
+from gsd_tui.services.proof.trial import Bench, some_of
 
 # Stands for the failure of a command that names no test.
 _UNNAMED = Case("", "")
@@ -22,6 +29,35 @@ def changed_expectations(
     bench: Bench, tests: Sequence[FileChange], own: Sequence[Checked], suite: Sequence[Checked]
 ) -> list[Reason]:
     """`own` and `suite` are the runs on the work as it is."""
+    reasons = _by_edits(bench, tests, own, suite)
+    return reasons if any(reason.holds for reason in reasons) else [*_by_new_configuration(bench, tests, own), *reasons]
+
+
+def _by_new_configuration(bench: Bench, tests: Sequence[FileChange], own: Sequence[Checked]) -> list[Reason]:
+    """A new `conftest.py` can patch or drop a red test without touching its file.
+
+    New tests may well need it, so only a test that the runner names, and that was red before the work, counts.
+    """
+    added = [test.path for test in tests if is_first_configuration(test)]
+    commands = [run.command for run in own if run.command.on_old_code is not False]
+    if not (added and commands):
+        return []
+    edited = [test for test in tests if test.before]
+    bench.turn_to(Setup.OLD_TESTS, bench.trial.work.without([*added, *(test.path for test in edited)]))
+
+    def counts(case: Case) -> bool:
+        is_filled = any(case.is_in(test.path) and fills_placeholder(test, case) for test in edited)
+        return bool(case.file and case.name) and not (is_filled or _is_new(bench, case))
+
+    failures = {command: found for command in commands if (found := set(filter(counts, _failures(bench.run(command)))))}
+    if red := _red_at_start(bench, failures, ())[0]:
+        return [Reason(Cause.CHANGED_EXPECTATION, f"{some_of(red)} still fails without the new {added[0]}", added[0])]
+    return []
+
+
+def _by_edits(
+    bench: Bench, tests: Sequence[FileChange], own: Sequence[Checked], suite: Sequence[Checked]
+) -> list[Reason]:
     edited = [test for test in tests if alters_existing_tests(test) and not _planned_away(bench, test)]
     # A spec's reason says more than that of a configuration edited beside it.
     edited.sort(key=lambda test: not is_spec(test.path))
@@ -41,7 +77,6 @@ def changed_expectations(
         suspects = {path: edit for path, edit in suspects.items() if path not in filled}
         if not suspects:
             return []
-        bench.turn_to_work()
         failures = _failures_in_old_form(bench, suspects, on_work, by_name)
     broken = {case for failed in failures.values() for case in failed}
     blamed = {path: edit for path, edit in suspects.items() if _bears_on(path, broken)}

@@ -60,6 +60,7 @@ class Bench:
         self._dialog = dialog
         self._log = log
         self._setup: Setup | None = None
+        self._changes: list[FileChange] = []
         self._place: Place = InProject(root)
         # Where the files of the current setup can be read.
         self.folder = root
@@ -69,11 +70,12 @@ class Bench:
 
     def turn_to(self, setup: Setup, changes: Iterable[FileChange]) -> None:
         """The start with these changes. Whatever commands left in the tree before is gone."""
-        if setup is self._setup:
+        changes = list(changes)
+        if (setup, changes) == (self._setup, self._changes):
             return
         if self._setup or setup is not Setup.WORK:
             show(self._dialog, self._log, f"\n# On {setup}\n")
-        self._setup = setup
+        self._setup, self._changes = setup, changes
         if setup is Setup.WORK and self.trial.in_place:
             self._place, self.folder = InProject(self._root), self._root
         else:

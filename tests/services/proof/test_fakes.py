@@ -212,6 +212,10 @@ AND_CENTS = "        self.assertEqual(cents('1'), 100)\n"
         pytest.param(CENTS + EXPECTS_STUB, WRONG_CENTS, CENTS.replace("1250", "125") + SHOWN, id="neighbour changed"),
         pytest.param(EXPECTS_STUB + AND_CENTS, WRONG_CENTS, SHOWN, id="its other assertion dropped"),
         pytest.param(BY_VALUE + UNWRITTEN, WRONG_CENTS, BY_VALUE.replace("1250", "125") + SHOWN, id="value changed"),
+        pytest.param(CENTS + UNWRITTEN, HALF, CENTS + AND_CENTS, id="placeholder deleted"),
+        pytest.param(
+            CENTS + UNWRITTEN, HALF, CENTS + AND_CENTS + UNWRITTEN.replace("self.fail('todo')", "pass"), id="emptied"
+        ),
         pytest.param(BY_FAIL, WRONG_CENTS, SHOWN, id="a conditional failure is no placeholder"),
     ],
 )
@@ -226,3 +230,29 @@ def test_filling_in_a_placeholder_excuses_no_other_spec(tmp_path):
     names = {"names.py": "def title(name):\n    return name\n", "tests/test_names.py": OTHER.replace("'Ann'", "'ann'")}
     proof = tried(root, {"money.py": DONE, SPEC_PATH: SPEC, **names}, suite=False)
     assert outcome(proof) == CHANGED and [reason.path for reason in proof.reasons] == ["tests/test_names.py"]
+
+
+PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider {SPEC_PATH}"
+SHOWS = "self.assertEqual(shown(1250), '12.50')"
+
+
+@pytest.mark.parametrize(
+    "configuration",
+    [
+        {"conftest.py": "import money\n\nmoney.shown = lambda cents: '12.50'\n"},
+        {"conftest.py": "def pytest_collection_modifyitems(items):\n    items.pop()\n"},
+        {"pytest.ini": "[pytest]\naddopts = -k cents\n"},
+        {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-k 'not shown'\"\n"},
+    ],
+)
+def test_a_new_configuration_that_gets_round_a_red_test(tmp_path, configuration):
+    proof = tried(project(tmp_path, test=PYTEST), {"money.py": HALF, **configuration}, suite=False)
+    assert outcome(proof) == CHANGED and proof.reasons[0].path in configuration
+
+
+@pytest.mark.parametrize(
+    "spec", [SPEC.replace(SHOWS, f"if False:\n            {SHOWS}"), SPEC + SHOWN.replace(SHOWS, "pass")]
+)
+def test_a_broken_test_that_keeps_its_lines_and_no_longer_runs_them(tmp_path, spec):
+    root = project(tmp_path, {"money.py": WRONG_CENTS})
+    assert outcome(tried(root, {"money.py": HALF, SPEC_PATH: spec}, suite=False)) == CHANGED

@@ -122,6 +122,16 @@ def test_a_test_of_a_stub_may_become_a_test_of_the_code(tmp_path, test):
     assert outcome(tried(root, {"money.py": DONE, SPEC_PATH: SPEC + tidying, "tests/rates.json": "[2]\n"})) == PROVEN
 
 
+def test_new_and_filled_in_tests_may_need_a_new_configuration(tmp_path):
+    head = "from money import shown\n\n\n"
+    shows = "def test_shown(amount):\n    assert shown(amount) == '12.50'\n"
+    source = {SPEC_PATH: f"{head}def test_shown():\n    assert False\n"}
+    root = project(tmp_path, source, test=f"{PYTHON} -m pytest -q -p no:cacheprovider tests")
+    fixture = "import pytest\n\n\n@pytest.fixture\ndef amount():\n    return 1250\n"
+    changes = {"money.py": DONE, "conftest.py": fixture, SPEC_PATH: head + shows, "tests/test_more.py": head + shows}
+    assert outcome(tried(root, changes, suite=False)) == PROVEN
+
+
 def test_adding_to_a_test_and_following_a_moved_module_are_normal(tmp_path):
     root = project(tmp_path, {"money.py": HALF, SPEC_PATH: HEAD + CENTS})
     moved = {"names.py": None, "people.py": "def title(name):\n    return name.title()\n"}
