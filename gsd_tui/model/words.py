@@ -62,6 +62,8 @@ def task_look(task: Task) -> Look:
 
 
 def run_look(run: RunSummary) -> Look:
+    if run.discarded:
+        return Look("–", "discarded")
     return Look("✓", "to review", "warn") if run.wants_review else RUN_LOOKS[run.state]
 
 

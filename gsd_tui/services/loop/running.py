@@ -54,6 +54,6 @@ def run_to_its_end(
     if policy.commit:
         enter_branch(workspace, dialog, assignment.phase, assignment.task)
     record = engine.attend(workspace, assignment, policy, Audience(dialog.cancel, dialog, given=given))
-    if not policy.commit and repositories(workspace):
+    if not record.policy.commit and repositories(workspace):
         dialog.emit(Hint("", [Remedy("commit it", CommitTask(assignment.task.id), "c")]))
     return replace(policy, approved=record.policy.approved)

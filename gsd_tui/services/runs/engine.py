@@ -79,7 +79,7 @@ def _requested(folder: Path, record: RunRecord | None, phase: Phase | None, task
         # The owner may still have words for the implementer.
         policy = policy.with_implementer_of(earlier)
     record.typed_tests = list(dict.fromkeys([*record.typed_tests, *earlier.test, *policy.test]))
-    record.task, record.policy, record.ending = task, policy, None
+    record.task, record.policy, record.ending = task, policy.with_answers_of(earlier), None
     record.answers.acknowledged = sorted({*record.answers.acknowledged, *policy.acknowledged})
     return record
 

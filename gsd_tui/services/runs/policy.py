@@ -38,6 +38,8 @@ class Policy:
     # By a checkpoint's name or a precondition's text, what the owner answered beforehand.
     answers: Mapping[str, str] = field(default_factory=dict)
     acknowledged: tuple[str, ...] = ()
+    # It is in the foreground now, with the answers that it was given for the background.
+    was_unattended: bool = False
 
     @property
     def has_implementer(self) -> bool:
@@ -50,3 +52,18 @@ class Policy:
     def with_implementer_of(self, other: "Policy") -> "Policy":
         who = replace(self, agent=other.agent, command=other.command)
         return replace(who, model=other.model, effort=other.effort, permit=other.permit, patience=other.patience)
+
+    def with_answers_of(self, earlier: "Policy") -> "Policy":
+        """The answers for a background run hold wherever it goes on, for as long as its work is an implementer's."""
+        if self.unattended or not (earlier.has_implementer and (earlier.unattended or earlier.was_unattended)):
+            return self
+        approved = {digest: command for digest, command in earlier.approved.items() if command}
+        return replace(
+            self,
+            was_unattended=True,
+            review=earlier.review,
+            commit=self.commit or earlier.commit,
+            suite=self.suite and earlier.suite,
+            approved={**approved, **self.approved},
+            answers=earlier.answers,
+        )

@@ -125,6 +125,7 @@ def _reason(receipt: Receipt) -> list[Block]:
         return []
     titles = {RunState.FAILED: "Why it failed", RunState.STOPPED: "Why it stopped"}
     title = question.title if question else titles.get(run.state, "Look at this")
+    title = "What became of it" if run.discarded else title
     if question and question.kind in _HELD_FOR_ITS_CONCERNS:
         title = "Why it is held"
     elif question and question.kind is QuestionKind.CHECKPOINT:

@@ -309,3 +309,12 @@ def test_work_that_needs_a_link_says_why_it_fails_and_can_be_finished_by_hand(tm
     cli(root, "do-next-task", "01-01", "--yes", "--commit")
     assert git(root, "ls-files", "--stage", "cash.py").startswith("120000")
     assert (git(root, "status", "--porcelain"), "left out" in (root / SUMMARY).read_text()) == ("", False)
+
+
+def test_the_answers_for_a_background_run_hold_when_it_is_continued_in_the_foreground(tmp_path):
+    root = money_project(tmp_path)
+    assert away(root, WORK, review=True, commit=True).state == "held"
+    for _ in range(2):
+        assert "Its diff is yours to review" in cli(root, "do-next-task", "01-01", expect=5).stderr
+    assert "commit-task" not in cli(root, "do-next-task", "01-01", "--attest", "I read it").stderr
+    assert git(root, "status", "--porcelain") == ""
