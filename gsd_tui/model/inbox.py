@@ -197,8 +197,8 @@ def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
     if waiting := [(session.path, test) for session in phase.uat for test in session.tests if test.is_open]:
         retests = sum(test.wants_retest for _, test in waiting)
         message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
-        # GSD marks a gap resolved and leaves its test as it was. An owner who then closed the phase is content.
-        is_settled = phase.claimed and retests == len(waiting)
+        # GSD marks a gap resolved and leaves its test as it was. An owner who then went on is content.
+        is_settled = is_closed and retests == len(waiting)
         yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
     if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
         is_mended = phase.looks_fixed or not phase.needs_fixes
@@ -245,12 +245,12 @@ def _only_lags_behind(project: Project, phase: Phase) -> bool:
     """Its owner ticked it and went on. It only lacks summaries, or a new report now that its gaps were fixed."""
     if any(task.added_later or task.summary_path or task.run for task in phase.open_tasks):
         return False
-    if phase.looks_fixed and not phase.open_tasks:
-        return True
-    if phase.has_gaps and (phase.open_tasks or phase.needs_fixes):
+    if phase.has_gaps and not phase.looks_fixed and (phase.open_tasks or phase.needs_fixes):
         return False
+    if phase.looks_built or phase.looks_fixed:
+        return True
     last_ticked = next((other for other in reversed(project.current_phases) if other.claimed), phase)
-    return order(last_ticked.id) > order(phase.id) or project.has_results_beyond(phase) or phase.looks_built
+    return order(last_ticked.id) > order(phase.id) or project.has_results_beyond(phase)
 
 
 def _task_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
