@@ -150,7 +150,8 @@ class Focus:
 
     def _is_being_built(self, phase: Phase) -> bool:
         """By a run of ours, or by commits that no later phase has outdated."""
-        if phase.looks_built and self._project.position.milestone_complete:
+        position = self._project.position
+        if phase.looks_built and (position.phase_complete or position.milestone_complete):
             return any(task.run for task in phase.open_tasks)
         latest = self._frontier.worked_at if self._frontier else None
         return any(

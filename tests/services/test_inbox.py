@@ -438,11 +438,13 @@ def test_where_shipping_has_no_date_states_stands_for_it(tmp_path, updated, coun
     assert len(read(tmp_path, files).inbox) == count
 
 
-@pytest.mark.parametrize(("said", "step"), [("Milestone complete", "complete-milestone"), ("Ready to execute", "run")])
+@pytest.mark.parametrize(("said", "step"), [("Phase complete", "complete-milestone"), ("Ready to execute", "run")])
 def test_an_owner_who_keeps_no_summaries_is_not_sent_back_to_what_they_built(tmp_path, said, step):
     plans = {f"{ONE}/01-01-PLAN.md": plan(), "phases/02-loans/02-01-PLAN.md": plan(files=["loans.py"])}
     commit_all(gsd_project(tmp_path))
-    commit_all(gsd_project(tmp_path, plans | {"STATE.md": state(2, said)}, {"app.py": "", "loans.py": ""}))
+    commit_all(
+        gsd_project(tmp_path, plans | {"STATE.md": state(2, said)}, {"app.py": "", "loans.py": ""}), "feat(02-01): lend"
+    )
     found = read_status(Workspace(tmp_path))
     assert (found.next.step.kind, found.inbox) == (step, [])
 
