@@ -23,7 +23,7 @@ def latest_runs(workspace: Workspace) -> list[RunSummary]:
         return not tasks[run.key].is_open if run.key in tasks else workspace.files.exists(run.key.rpartition("#")[0])
 
     ranked = sorted(filter(is_current, index.runs.values()), key=lambda run: (run.key in tasks, run.updated_at))
-    named = (run._replace(title=tasks[run.key].title) if run.key in tasks else run for run in ranked)
+    named = (run._replace(title=tasks[run.key].short_title) if run.key in tasks else run for run in ranked)
     return sorted({run.task: run for run in named}.values(), key=lambda run: (run.phase is None, order(run.task)))
 
 

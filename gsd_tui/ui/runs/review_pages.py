@@ -39,7 +39,8 @@ def header_rows(runs: Sequence[RunSummary], task: str | None, width: int) -> Row
     place = f"run {tasks.index(task) + 1} of {len(tasks)}" if task in tasks and len(tasks) > 1 else ""
     waiting, at_work = sum(run.needs_owner for run in runs), sum(run.has_agent_at_work for run in runs)
     right: list[Span] = [(f"{at_work} at work  ", "active")] * bool(at_work)
-    right.append((f"{waiting} for you ", "bold warn") if waiting else ("nothing waits for you ", "muted"))
+    right += [(f"{waiting} for you ", "bold warn")] * bool(waiting)
+    right = right or [("nothing waits for you ", "muted")]
     return [
         [Chip(spread([(" Review  ", "title"), (f"{task}  " if task else "", "bold"), (place, "muted")], right, width))]
     ]
@@ -118,7 +119,9 @@ def _reason(receipt: Receipt) -> list[Block]:
         body += text_blocks(question.body, is_markdown=question.is_markdown)
         for command in question.commands:
             body += code_blocks(revealed(command.text), SHELL, first=[("$ ", "muted")])
-    for concern in (concern for concern in _concerns(receipt) if not (question and concern.text == question.title)):
+    # The commands stand for the concerns that only quote them.
+    concerns = [] if question and question.commands else _concerns(receipt)
+    for concern in (concern for concern in concerns if not (question and concern.text == question.title)):
         body += _bullet(concern.text, tone, "" if concern.path in concern.text else concern.path)
     body += (_log_line(line) for line in receipt.log.rstrip().split("\n") if receipt.log)
     if not (body or question):
@@ -128,6 +131,8 @@ def _reason(receipt: Receipt) -> list[Block]:
     title = "What became of it" if run.discarded else title
     if question and question.kind in _HELD_FOR_ITS_CONCERNS:
         title = "Why it is held"
+    elif question and question.commands:
+        title = f"{title}: this needs your approval"
     elif question and question.kind is QuestionKind.CHECKPOINT:
         title = f"Checkpoint: {title}"
     return [gap(), ruled([(title, f"bold {tone}")]), *body]

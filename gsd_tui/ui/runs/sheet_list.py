@@ -56,7 +56,7 @@ class SheetList(Reading, Chooser):
 
     def scrolled(self) -> None:
         """The cursor comes along, so that Enter never changes a row that is out of sight."""
-        in_view = [at for at, _ in self.visible_rows() if at in self._fields]
+        in_view = [at for at, row in self.visible_rows() if at in self._fields and row == 0]
         if in_view and self.cursor not in in_view:
             self.cursor = in_view[0]
             self._chosen = (self.blocks[self.cursor].key, self.cursor)

@@ -10,6 +10,7 @@ from gsd_tui.services.implementers import remember_agent
 from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.runs import sheet
+from gsd_tui.ui.runs.sheet_rows import SWITCHES
 from tests.services.runs.money import FIXED, SUMMARY, money_plan, money_project
 from tests.support import run_cli, wait_until
 from tests.ui.driver import drive, story
@@ -149,3 +150,15 @@ async def test_escape_does_not_close_a_sheet_that_is_starting_its_run(tmp_path, 
         may_start.set()
         await user.until(lambda: "Asked once" not in user.text())
     assert len(read_batches(tmp_path)) == 1
+
+
+@story
+@pytest.mark.parametrize("height", [19, 20, 21])
+async def test_space_reads_on_to_the_last_row(tmp_path, height):
+    use_agent(FIX)
+    config = {"config.json": '{"workflow": {"test_command": "true"}}'}
+    async with drive(money_project(tmp_path, money_plan(test="true"), config), size=(40, height)) as user:
+        await user.press("R")
+        await user.see("Asked once")
+        await user.press(*["space"] * 8)
+        assert " ".join(SWITCHES["review"].split()[:3]) in user.text()
