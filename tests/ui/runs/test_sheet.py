@@ -11,11 +11,12 @@ from gsd_tui.services.run_index import read_run_index
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.runs import sheet
 from gsd_tui.ui.runs.sheet_rows import SWITCHES
+from tests.projects import gsd_project, plan
 from tests.services.runs.money import FIXED, SUMMARY, money_plan, money_project
 from tests.support import run_cli, wait_until
 from tests.ui.driver import drive, story
 from tests.ui.on_a_terminal import app_to_kill
-from tests.ui.projects import use_agent
+from tests.ui.projects import commit, use_agent
 
 FIX = ["write", "money.py", FIXED]
 
@@ -153,11 +154,10 @@ async def test_escape_does_not_close_a_sheet_that_is_starting_its_run(tmp_path, 
 
 
 @story
-@pytest.mark.parametrize("height", [19, 20, 21])
-async def test_space_reads_on_to_the_last_row(tmp_path, height):
+async def test_space_reads_on_to_the_last_row_past_a_row_of_several_lines(tmp_path):
     use_agent(FIX)
-    config = {"config.json": '{"workflow": {"test_command": "true"}}'}
-    async with drive(money_project(tmp_path, money_plan(test="true"), config), size=(40, height)) as user:
+    deep = {f"phases/01-{'long-' * 20}name/01-01-PLAN.md": plan()}
+    async with drive(commit(gsd_project(tmp_path, deep), "Plan"), size=(60, 19)) as user:
         await user.press("R")
         await user.see("Asked once")
         await user.press(*["space"] * 8)
