@@ -383,3 +383,14 @@ def test_a_task_is_committed_by_its_id_however_padded(tmp_path):
     assert subjects(tmp_path)[0] == "feat(01-01): list the tools"
     with pytest.raises(SpecGap, match="01-02 is not done"):
         commit_done(tmp_path, "1-2")
+
+
+@pytest.mark.parametrize("first_to_hold_a_ref", [(2, 34), (99, 0)])
+def test_the_first_commits_of_a_repository_are_made_whether_or_not_git_can_hold_a_branch(
+    tmp_path, monkeypatch, first_to_hold_a_ref
+):
+    monkeypatch.setattr("gsd_tui.runners.git._FIRST_TO_HOLD_A_REF", first_to_hold_a_ref)
+    gsd_project(repository(tmp_path), {"phases/01-catalog/01-01-PLAN.md": plan("List the tools")})
+    finish(tmp_path, "01-01", {"app.py": "new\n"})
+    commit_done(tmp_path)
+    assert (git(tmp_path, "show", "HEAD~:app.py"), subjects(tmp_path)) == ("new\n", ["docs(01-01): record the result"])
