@@ -73,7 +73,7 @@ def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     """The likeliest first. Empty where only an edit of the file, or a dismissal, deals with the item."""
     if project.is_read_only:
         return [own_agent_remedy(item.slash_command)] if item.slash_command else []
-    return [each for each in _remedies(project, item) if _can_run(project, each)]
+    return [each for each in _remedies(project, item) if not _is_refused(project, each)]
 
 
 def own_agent_remedy(slash_command: str) -> Remedy:
@@ -90,9 +90,12 @@ def step_for(project: Project, item: InboxItem) -> NextStep | None:
     return NextStep(StepKind.UAT, item.message, phase.id) if item.kind is InboxKind.UAT else phase_step(project, phase)
 
 
-def _can_run(project: Project, remedy: Remedy) -> bool:
+def _is_refused(project: Project, remedy: Remedy) -> bool:
+    if isinstance(remedy.action, VerifyPhase):
+        phase = project.find_phase(remedy.action.phase)
+        return bool(phase and phase.open_tasks)
     found = project.find_task(remedy.action.task) if isinstance(remedy.action, RunTask) else None
-    return not (found and found[1].lacks_acceptance)
+    return bool(found and found[1].lacks_acceptance)
 
 
 def _remedies(project: Project, item: InboxItem) -> list[Remedy]:

@@ -16,7 +16,7 @@ from gsd_tui.model.phase import PhaseState
 from gsd_tui.model.remedies import remedies
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
-from tests.projects import gsd_project
+from tests.projects import gsd_project, plan, summary, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.support import CORPUS, REPOSITORY, copy_corpus, run_cli, write_files
 
@@ -98,6 +98,15 @@ def test_a_step_that_we_would_refuse_goes_to_the_users_agent(tmp_path, files, co
     found = json.loads(run_cli(gsd_project(tmp_path, files), "status", "--json").stdout)["next"]
     assert (found["command"], found["slash_command"]) == (None, command)
     assert f"To do it in your agent: {command}\n" in run_cli(tmp_path, "status").stdout
+
+
+@pytest.mark.parametrize("verdict", ["gaps_found", "human_needed"])
+def test_a_phase_with_an_open_plan_is_not_offered_a_verification(tmp_path, verdict):
+    files = {"01-01-PLAN.md": plan(), "01-01-SUMMARY.md": summary(), "01-02-PLAN.md": plan()}
+    files["01-VERIFICATION.md"] = verification(verdict)
+    root = gsd_project(tmp_path / "project", {f"phases/01-catalog/{name}": text for name, text in files.items()})
+    assert len(read_status(Workspace(root)).inbox) == 1
+    assert refusals(root, tmp_path / "copy") == []
 
 
 @pytest.mark.skipif(os.name == "nt", reason="a link needs rights that Windows seldom gives")

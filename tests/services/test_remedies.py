@@ -74,7 +74,7 @@ def offered(root, kind):
         (
             {PLAN: plan(), REPORT: verification("gaps_found")},
             "gaps",
-            "do-next-task 01-01, plan-phase 1 --gaps, verify-phase 1",
+            "do-next-task 01-01, plan-phase 1 --gaps",
         ),
         ({PLAN: plan()} | TICKED, "conflict", "settle 1 reopen, settle 1 accept, do-next-task 01-01"),
         ({PLAN: plan(), REPORT: verification()}, "conflict", "record-done 01-01, do-next-task 01-01"),

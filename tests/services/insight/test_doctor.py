@@ -270,3 +270,11 @@ def test_nothing_agrees_and_nothing_is_repaired_during_a_merge(tmp_path):
     files = changed("STATE.md", "Plan: 2 of 2", conflict) | changed("ROADMAP.md", "[x] 02-01", "[ ] 02-01")
     before = read_files(gsd_project(tmp_path, HEALTHY | files))
     assert ("problem", "STATE.md:16") in wrong(tmp_path, "--fix", "--yes") and read_files(tmp_path) == before
+
+
+@pytest.mark.parametrize(("percent", "after"), [(67, 67), (60, 60), (90, 50)])
+def test_a_percentage_falls_only_if_no_way_of_counting_gets_that_far(tmp_path, percent, after):
+    text = STATE.replace("50", str(percent)).replace("completed_phases: 1", "completed_phases: 0")
+    root = gsd_project(tmp_path, HEALTHY | {"STATE.md": text})
+    run(root, "doctor", "--fix", "--yes")
+    assert f"percent: {after}\n" in (root / ".planning/STATE.md").read_text("utf-8")

@@ -128,8 +128,12 @@ class StateCheck:
         found, written = edits.counts(self._project), self._written_counts()
         if found.lacks_plans or any(self._position()):
             return False
-        percent = max(written.pop("percent", 0), self._shown_percent() or 0)
+        percents = (written.pop("percent", 0), self._shown_percent() or 0)
+        percent, furthest = max(percents), max(self._right_counts()["percent"], default=0)
         rises = percent <= found.percent and all(said <= found.by_key[key] for key, said in written.items())
+        # Counted by plans, a project whose phases are not closed is far along, and by phases it has not begun.
+        if any(found.percent < said <= furthest for said in percents):
+            return False
         return rises or (self._has_all_files() and (percent < 100 or found.completed_plans > 0))
 
     def _has_all_files(self) -> bool:
