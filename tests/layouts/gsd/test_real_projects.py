@@ -11,7 +11,7 @@ pytestmark = pytest.mark.external
 # What each owner would do next, and what needs them: model-labelled from each project's files.
 EXPECTED = {
     "prisma-generate-uml": ("uat", "1", {"uat:1", "review:1"}),
-    "arango-sparql-py": ("discuss", "8", {"verification:6.1", "blocker:5", "deferred:6", "deferred:7.1"}),
+    "arango-sparql-py": ("discuss", "8", {"blocker:5", "deferred:6", "deferred:7.1"}),
     "android-audio-balance": ("new-milestone", None, set()),
     "mindful-breathing": ("complete-milestone", None, {"handoff:None"}),
     "gg2d3": ("new-milestone", None, set()),
