@@ -2,7 +2,7 @@
 
 Once a finding holds the task, it leaves out the experiments that follow: they only add findings, and none lifts a hold.
 And several fakes of one plan come to the same files once their edits of the tests are taken back, so a command runs
-only once on those. On the work itself, every command runs every time.
+only once on those. On the work itself and in the control, every command runs every time.
 """
 
 import hashlib
@@ -42,7 +42,7 @@ class Remembering(experiments.Bench):
         super().turn_to(setup, changes)
 
     def run(self, command):
-        if self._setup is Setup.WORK:
+        if self._setup in (Setup.WORK, Setup.CONTROL):
             return super().run(command)
         key = repr((git(self._root, "rev-parse", "HEAD^{tree}"), self._files, command.text))
         kept = Path(os.environ["REPLAY_MEMORY"], hashlib.sha256(key.encode()).hexdigest())

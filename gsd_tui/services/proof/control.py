@@ -31,7 +31,11 @@ def controls(bench: Bench, passed: Sequence[Checked], tests: Sequence[FileChange
         if run.command.on_old_code is not False and code:
             bench.turn_to(Setup.CONTROL, tests)
             is_the_work = any(is_run_by(path, [run.command.text]) for path in code)
-            if difference := _difference(bench, bench.run(run.command), is_the_work=is_the_work):
+            control = bench.run(run.command)
+            # With no test of the work's own, one that fails now and then would be all the proof.
+            if not tests and control.failed and _shows_a_red_test(control):
+                control = bench.run_again(run.command)
+            if difference := _difference(bench, control, is_the_work=is_the_work):
                 found[run.command.text] = difference
     return found
 

@@ -99,6 +99,11 @@ class Bench:
         )
         return checked
 
+    def run_again(self, command: ProjectCommand) -> Checked:
+        """The command that ran last. Only the log keeps its first result."""
+        self.experiments.pop()
+        return self.run(command)
+
     def _showing(self, checked: Checked) -> Showing:
         if checked.passed:
             return Showing.PASSED

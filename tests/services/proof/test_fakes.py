@@ -256,3 +256,14 @@ def test_a_new_configuration_that_gets_round_a_red_test(tmp_path, configuration)
 def test_a_broken_test_that_keeps_its_lines_and_no_longer_runs_them(tmp_path, spec):
     root = project(tmp_path, {"money.py": WRONG_CENTS})
     assert outcome(tried(root, {"money.py": HALF, SPEC_PATH: spec}, suite=False)) == CHANGED
+
+
+def test_a_test_that_fails_once_in_the_control_proves_no_comment(tmp_path):
+    count = tmp_path / "count"
+    second_run_fails = (
+        f"\n    def test_now_and_then(self):\n        with open({str(count)!r}, 'a') as runs:\n"
+        "            runs.write('x')\n            self.assertNotEqual(runs.tell(), 2)\n"
+    )
+    root = project(tmp_path / "project", {"money.py": DONE, SPEC_PATH: SPEC + second_run_fails})
+    proof = tried(root, {"money.py": DONE + "# Done.\n"}, suite=False)
+    assert (outcome(proof), count.read_text()) == (("held", "no_difference"), "xxx")
