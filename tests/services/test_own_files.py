@@ -1,6 +1,7 @@
 import pytest
 
-from gsd_tui.services.own_files import TEST_LOG, log_place, opened_log
+from gsd_tui.model.run_events import TEST_LOG
+from gsd_tui.services.own_files import log_place, opened_log
 from gsd_tui.store.files import ProjectFiles
 from tests.runners.repositories import git, repository
 from tests.support import write_files
