@@ -41,7 +41,17 @@ conflicts = pytest.mark.parametrize("files", CONFLICTS.values(), ids=CONFLICTS)
 
 
 def in_inbox(root):
-    return [item.kind for item in status_of(root).inbox if item.phase == "1"]
+    """Leftovers too."""
+    found = status_of(root)
+    return [item.kind for item in (*found.inbox, *found.leftovers) if item.phase == "1"]
+
+
+@pytest.mark.parametrize(("conflict", "is_leftover"), [("open plans", True), ("gaps", False), ("an issue", False)])
+def test_later_results_make_a_leftover_only_of_missing_summaries(tmp_path, conflict, is_leftover):
+    found = status_of(write_sample(tmp_path, CONFLICTS[conflict]))
+    assert [item.kind for item in (found.leftovers if is_leftover else found.inbox) if item.phase == "1"] == [
+        "conflict"
+    ]
 
 
 @conflicts
@@ -91,7 +101,9 @@ def test_accepting_puts_off_a_gap_that_has_no_test(tmp_path):
 
 @pytest.mark.parametrize(("how", "state"), [("skip", "skipped"), ("done", "done_unverified")])
 def test_a_phase_that_was_passed_over(tmp_path, how, state):
-    assert in_inbox(write_sample(tmp_path, MOVED_ON)) == ["conflict"]
+    assert [(item.kind, item.phase) for item in status_of(write_sample(tmp_path, MOVED_ON)).inbox] == [
+        ("conflict", "1")
+    ]
     do(tmp_path, "settle", "1", how)
     assert status_of(tmp_path).project.phase("1").state == state and not in_inbox(tmp_path)
     assert status_of(tmp_path).project.position.phase == "2"
