@@ -59,7 +59,8 @@ def language_of(path: str) -> str | None:
 
 
 def is_spec(path: str) -> bool:
-    if _SUPPORT.search(path):
+    # Every pattern needs one of these words, and most of a large project's paths have none.
+    if not ("test" in path or "Test" in path or "spec" in path) or _SUPPORT.search(path):
         return False
     by_folder = _SPEC_BY_FOLDER.search(path)
     return bool(_SPEC_NAME.fullmatch(posixpath.basename(path)) or (by_folder and not _HELPER.search(by_folder[0])))

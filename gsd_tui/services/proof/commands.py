@@ -1,6 +1,6 @@
 """All the commands that may judge one task, for the user to approve before any of them runs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from gsd_tui.model.command import ProjectCommand
@@ -60,12 +60,16 @@ def task_commands(
     given: Sequence[str] = (),
     suite: bool = True,
     named_tests: Sequence[str] = (),
+    project_paths: Collection[str] = (),
 ) -> TaskCommands:
-    """`files` hold the work. Before there is any, they are None, and `changed` are the files that the task lists."""
+    """`files` hold the work. Before there is any, they are None, and `changed` are the files that the task lists.
+
+    `project_paths` spare a listing of the project, where the caller has one.
+    """
     project = workspace.files
     own = [_given(text) for text in given] or plan_commands(workspace.root, task, spec)
     needs_nearest = all(command.offer.optional for command in own)
-    nearest = _nearest(workspace, changed, files) if needs_nearest or files is None else []
+    nearest = _nearest(workspace, changed, files, project_paths) if needs_nearest or files is None else []
     if needs_nearest:
         own = [*(PlanCommand(Offer(command)) for command in runner_commands(project, nearest, work=files)), *own]
     # Work by hand is in the project already, where a spec that it deleted looks like one that never was.
@@ -93,9 +97,11 @@ def _given(text: str) -> PlanCommand:
     return PlanCommand(Offer(ProjectCommand(text, GIVEN, note=how_it_is_judged(text))))
 
 
-def _nearest(workspace: Workspace, changed: Sequence[str], files: ProjectFiles | None) -> list[str]:
+def _nearest(
+    workspace: Workspace, changed: Sequence[str], files: ProjectFiles | None, known: Collection[str]
+) -> list[str]:
     gone = {path for path in changed if files and not files.exists(path)}
-    return nearest_specs(changed, sorted({*contents.project_files(workspace.root), *changed} - gone))
+    return nearest_specs(changed, sorted({*(known or contents.project_files(workspace.root)), *changed} - gone))
 
 
 def _suite(workspace: Workspace, settings: WorkSettings, files: ProjectFiles | None) -> list[ProjectCommand]:

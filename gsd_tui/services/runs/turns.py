@@ -161,7 +161,13 @@ def start_afresh(run: Run, work: Work, kept: Work) -> None:
 def _brief(run: Run, fence: Fence) -> str:
     workspace, policy = run.workspace, run.record.policy
     commands = task_commands(
-        workspace, run.task, run.spec, changed=run.context.files, given=policy.test, suite=policy.suite
+        workspace,
+        run.task,
+        run.spec,
+        changed=run.context.files,
+        given=policy.test,
+        suite=policy.suite,
+        project_paths=run.trees.start.files,
     )
     return brief(
         workspace,
