@@ -83,6 +83,7 @@ def test_accepted_gaps_become_overrides_and_a_check_by_hand_stays_open(tmp_path)
     assert [entry["must_have"] for entry in found.entries("overrides")] == ["Old", "Search ignores case"]
     assert found.text("status") == "human_needed" and found.entries("gaps")
     assert in_inbox(tmp_path) == ["verification"]
+    assert "verification" in [item.kind for item in status_of(tmp_path).inbox if item.phase == "1"]
 
 
 def test_an_accepted_issue_is_put_off_and_never_passed(tmp_path):
