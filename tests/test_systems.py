@@ -12,7 +12,6 @@ import threading
 from pathlib import Path
 from types import SimpleNamespace
 
-import psutil
 import pytest
 
 from gsd_tui.model.errors import GsdError
@@ -24,6 +23,7 @@ from gsd_tui.store.settings import settings_file
 from gsd_tui.store.spelling import ignores_case
 from gsd_tui.store.state import write_atomically
 from gsd_tui.store.transaction import commit
+from tests.processes import is_alive
 from tests.projects import gsd_project, plan, uat
 from tests.scripted import acp_agent
 from tests.support import read_files, run_cli, status, wait_until, write_files
@@ -171,4 +171,4 @@ def test_what_a_command_leaves_running_is_ended(tmp_path):
         implementer(tmp_path, code), cwd=tmp_path, on_output=print, cancel=threading.Event(), time_limit=120
     )
     left = int(outcome.tail.split()[-1])
-    wait_until(lambda: not any(p.pid == left and p.status() != psutil.STATUS_ZOMBIE for p in psutil.process_iter()))
+    wait_until(lambda: not is_alive(left))

@@ -1,9 +1,7 @@
 """What the tests of scratch copies, fences and agents share."""
 
-import os
 import shutil
 
-import psutil
 import pytest
 
 from gsd_tui.runners.trees.copy import WorkingCopy
@@ -26,8 +24,3 @@ def offer_bubblewrap(monkeypatch, offered):
     """Whether the machine has one of its own makes no difference."""
     assert not offered or shutil.which(BWRAP), "bubblewrap is not installed; see .ci/run"
     monkeypatch.setattr("gsd_tui.runners.isolation.bubblewrap.find_program", lambda _: str(BWRAP) if offered else None)
-
-
-def running(mark):
-    processes = psutil.process_iter(["cmdline"])
-    return [each for each in processes if each.pid != os.getpid() and str(mark) in (each.info["cmdline"] or ())]

@@ -13,7 +13,8 @@ from gsd_tui.store.ledger import note_commit
 from gsd_tui.store.state import config_folder, state_home
 from gsd_tui.store.transaction import commit
 from gsd_tui.store.undo import undo
-from tests.runners.copies import PROTECTIONS, offer_bubblewrap, running, working_copy
+from tests.processes import running
+from tests.runners.copies import PROTECTIONS, offer_bubblewrap, working_copy
 from tests.runners.repositories import git, repository
 from tests.support import read_files, write_files
 

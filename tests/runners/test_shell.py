@@ -3,13 +3,13 @@ import subprocess
 import sys
 import threading
 
-import psutil
 import pytest
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.runners import shell
 from gsd_tui.runners.programs import windows_bash
 from gsd_tui.runners.shell import Ending
+from tests.processes import is_alive
 from tests.support import wait_until, write_files
 
 # One child stays in the process group, one leaves it, and one ignores the request to end.
@@ -26,15 +26,9 @@ def run(folder, command, **options):
 
 
 def survivors(folder):
-    def lives(process_id):
-        try:
-            return psutil.Process(process_id).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
     children = [int(line) for line in (folder / "pids").read_text().split()]
     assert len(children) == 3
-    return list(filter(lives, children))
+    return list(filter(is_alive, children))
 
 
 def test_output_is_merged_and_the_status_kept(tmp_path):

@@ -6,8 +6,6 @@ import subprocess
 import sys
 import time
 
-import psutil
-
 from gsd_tui.store.settings import settings_file
 from tests.projects import gsd_project, plan, summary
 from tests.scripted import acp_agent
@@ -40,13 +38,6 @@ def commit(root, subject, hours_ago=0):
 def use_agent(*steps):
     """The only agent in the settings, called peer, which takes these steps in each turn."""
     write_files(settings_file().parent, {"config.toml": f"[agents]\npeer = {json.dumps(acp_agent.command(*steps))}\n"})
-
-
-def is_alive(pid_file):
-    try:
-        return psutil.Process(int(pid_file.read_text())).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def use_editor(monkeypatch, folder, writes=None):

@@ -1,9 +1,9 @@
 """An agent's turn, as the user of the app meets it."""
 
-import psutil
 import pytest
 
 from gsd_tui.services.implementers import remembered_agent
+from tests.processes import descendants, is_alive
 from tests.projects import plan
 from tests.support import status
 from tests.ui.driver import drive, story
@@ -20,17 +20,13 @@ async def hand_over(user):
 
 
 async def start_hanging(user):
-    """Gives the agent's processes."""
+    """Gives the ids of the agent's processes."""
     await user.press("a")
     await user.pilot.click(offset=user.place_of("peer"))
     await user.until(lambda: "Thinking" in user.text("agent"))
-    started = [child for child in psutil.Process().children(recursive=True) if "acp_agent" in str(child.cmdline())]
+    started = descendants("acp_agent")
     assert started
     return started
-
-
-def still_running(processes):
-    return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
 
 
 def states(root):
@@ -139,7 +135,7 @@ async def test_a_cancelled_turn_leaves_no_process_and_its_work_is_offered(tmp_pa
         agent = await start_hanging(user)
         await user.until(lambda: "working" in user.selected())
         await user.press("ctrl+c")
-        assert not still_running(agent)
+        assert not any(map(is_alive, agent))
         assert (tmp_path / "app.py").read_text() == "todo\n"
         await user.press("r")
         assert "+half" in user.text()
@@ -153,5 +149,5 @@ async def test_quitting_during_a_turn_ends_the_agent(tmp_path):
         await user.press("q")
         user.hit("y")
         await user.until(lambda: user.app.return_code == 0)
-    assert not still_running(agent)
+    assert not any(map(is_alive, agent))
     assert (tmp_path / "app.py").read_text() == "todo\n"

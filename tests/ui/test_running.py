@@ -5,11 +5,12 @@ import subprocess
 from gsd_tui.commands.table import COMMANDS
 from gsd_tui.services import history
 from gsd_tui.ui.pages.output import MOST_LINES
+from tests.processes import is_alive
 from tests.projects import summary, uat, verification
 from tests.reviews import job_project
 from tests.support import status, write_files
 from tests.ui.driver import drive, story
-from tests.ui.projects import PHASE, commit, is_alive, three_tasks, use_editor
+from tests.ui.projects import PHASE, commit, three_tasks, use_editor
 
 SLEEPS = "sleep 600 & echo $! > ../sleeper; echo asleep; wait"
 
@@ -71,7 +72,7 @@ async def test_a_running_test_is_cancelled_with_its_children(tmp_path):
         user.hit("U")
         await user.see("Wait for do-next-task to end")
         await user.press("ctrl+c")
-        assert not is_alive(tmp_path / "sleeper")
+        assert not is_alive((tmp_path / "sleeper").read_text())
         assert "r continue 01-02" in user.text("footer")
 
 
@@ -83,10 +84,10 @@ async def test_quitting_during_a_run_asks_and_leaves_no_child(tmp_path):
         user.hit("y")
         await user.until(lambda: "asleep" in user.logged())
         await user.press("q")
-        assert is_alive(tmp_path / "sleeper")
+        assert is_alive((tmp_path / "sleeper").read_text())
         user.hit("y")
         await user.until(lambda: user.app.return_code == 0)
-    assert not is_alive(tmp_path / "sleeper")
+    assert not is_alive((tmp_path / "sleeper").read_text())
 
 
 @story
@@ -251,4 +252,4 @@ async def test_another_command_runs_beside_one_that_is_under_way(tmp_path):
         await user.until(lambda: "asleep" in user.logged())
         user.hit(":", *"brief 01-03", "enter")
         await user.see("Lend a tool, with care.")
-        assert is_alive(tmp_path / "sleeper")
+        assert is_alive((tmp_path / "sleeper").read_text())

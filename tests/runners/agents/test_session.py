@@ -19,7 +19,8 @@ from gsd_tui.runners.agents.updates import MAX_SHOWN_CHARACTERS
 from gsd_tui.runners.agents.wire import MAX_LOG_BYTES, MAX_MESSAGE_BYTES
 from gsd_tui.runners.fence import Fence
 from gsd_tui.store.settings import settings_file
-from tests.runners.copies import PROTECTIONS, offer_bubblewrap, running, working_copy
+from tests.processes import running
+from tests.runners.copies import PROTECTIONS, offer_bubblewrap, working_copy
 from tests.scripted import acp_agent
 from tests.support import REPOSITORY, wait_until, write_files
 

@@ -8,6 +8,7 @@ import subprocess
 import psutil
 
 from gsd_tui.store.settings import settings_file
+from tests.processes import running
 from tests.projects import gsd_project, plan
 from tests.runners.repositories import commit, git, repository
 from tests.support import GSD_TUI, run_cli, wait_until, write_files
@@ -102,5 +103,5 @@ class PhaseUnderTest:
         return [each for each in found if (each.info["environ"] or {}).get(MARK) == str(self.control)]
 
     def scheduler(self):
-        (found,) = (each for each in self.processes() if "gsd_tui.services.batches.scheduler" in each.info["cmdline"])
+        (found,) = set(self.processes()) & set(running("gsd_tui.services.batches.scheduler"))
         return found

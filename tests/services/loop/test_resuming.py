@@ -5,11 +5,11 @@ import shutil
 import signal
 import subprocess
 
-import psutil
 import pytest
 
 from gsd_tui.services.demo import demo_project
 from gsd_tui.services.run_index import run_folder, runs_folder
+from tests.processes import is_alive
 from tests.projects import plan, roadmap, summary
 from tests.services.loop.driving import FOLDER, LOCK, PLAN, SUMMARY, project, run, worked
 from tests.services.shell import run_command
@@ -21,12 +21,12 @@ def test_a_run_that_is_ended_leaves_no_child_and_no_lock_in_the_way(tmp_path, en
     worked(tmp_path, plan(test="sleep 600 & echo $! > logs/child.log; wait $!"))
     process = subprocess.Popen([*GSD_TUI, "-C", tmp_path, "do-next-task", "--yes"], stdin=subprocess.DEVNULL)
     note = tmp_path / "logs/child.log"
-    child = psutil.Process(int(wait_until(lambda: note.exists() and note.read_text())))
+    child = wait_until(lambda: note.exists() and note.read_text())
     assert run(tmp_path, "--yes", expect=3)[-1] == "SPEC_GAP: cache locked 01-01"
     process.send_signal(getattr(signal, ending))
     assert process.wait() == exit_status
     assert (tmp_path / LOCK).exists() == (ending == "SIGKILL")
-    wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    wait_until(lambda: not is_alive(child))
     run(tmp_path, "--yes", "--test", "grep -q done app.py", expect=0)
 
 
@@ -66,7 +66,7 @@ def test_the_lock_of_a_killed_run_is_free_before_anyone_has_waited_for_it(tmp_pa
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
         wait_until((tmp_path / LOCK).exists)
         process.kill()
-        wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_ZOMBIE)
+        wait_until(lambda: not is_alive(process.pid))
         run(tmp_path, "--dry-run", expect=0)
 
 
