@@ -5,6 +5,7 @@ gives each of its tools a new session, though, and a Mac hides the environment o
 children of a process count too, and so does one with no environment to show that was started in the command's tree.
 """
 
+import json
 import os
 import secrets
 import subprocess
@@ -25,6 +26,10 @@ from gsd_tui.store.state import copies_home
 RUN_ID_VARIABLE = "GSD_RUN_ID"
 _GRACE_SECONDS = 1.0
 _KILL_SECONDS = 5.0
+_REAP_SECONDS = 2.0
+_EXEC_SECONDS = 0.5
+# The number of a command that was not known yet. Its token still finds it.
+_NO_LEADER = 0
 
 
 class _Origin(NamedTuple):
@@ -43,30 +48,37 @@ def run_token() -> str:
 
 
 @contextmanager
-def supervised(process_id: int, token: str) -> Iterator[threading.Event]:
-    """Calls `end_all` when the block is left, or when this process is killed inside it.
+def supervised(
+    start: Callable[[], subprocess.Popen[bytes]], token: str
+) -> Iterator[tuple[subprocess.Popen[bytes], threading.Event]]:
+    """Starts a command, and calls `end_all` when the block is left, or when this process is killed at any point.
 
     Setting the event that it gives spares the processes when the block is left.
     """
     spared = threading.Event()
     end_job: Callable[[], object] | None = None
-    watcher = None
+    process = None
+    watcher = None if sys.platform == "win32" else _start_watcher(token)
     try:
-        if sys.platform == "win32":
-            end_job = put_in_job(process_id)
+        process = start()
+        if watcher:
+            _note_origin(process.pid, token)
+            _tell_watcher(watcher, process.pid, token)
         else:
-            _note_origin(process_id, token)
-            watcher = _start_watcher(process_id, token)
-        yield spared
+            end_job = put_in_job(process.pid)
+        yield process, spared
     finally:
         if not spared.is_set():
             if end_job is not None:
                 end_job()
-            end_all(process_id, token)
+            end_all(process.pid if process else _NO_LEADER, token)
         _origins.pop(token, None)
         if watcher:
             watcher.kill()
             watcher.communicate()
+        if process:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_REAP_SECONDS)
 
 
 def _note_origin(process_id: int, token: str) -> None:
@@ -77,11 +89,11 @@ def _note_origin(process_id: int, token: str) -> None:
             _origins[token] = _Origin(folder, leader.create_time())
 
 
-def _start_watcher(process_id: int, token: str) -> subprocess.Popen[bytes]:
+def _start_watcher(token: str) -> subprocess.Popen[bytes]:
     """A shell that waits for its stdin to close, which the system does for us however we die."""
-    sweep = [sys.executable, "-P", "-m", __name__, str(process_id), token, *map(str, _origins.get(token, ()))]
+    sweep = [sys.executable, "-P", "-m", __name__, token]
     return subprocess.Popen(
-        ["/bin/sh", "-c", 'read -r line; exec "$@"', "sh", *sweep],
+        ["/bin/sh", "-c", 'read -r leader; read -r end; exec "$@" "$leader"', "sh", *sweep],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -89,6 +101,12 @@ def _start_watcher(process_id: int, token: str) -> subprocess.Popen[bytes]:
         env={name: value for name, value in os.environ.items() if name != RUN_ID_VARIABLE},
         start_new_session=True,
     )
+
+
+def _tell_watcher(watcher: subprocess.Popen[bytes], process_id: int, token: str) -> None:
+    assert watcher.stdin
+    with suppress(OSError):
+        os.write(watcher.stdin.fileno(), json.dumps([process_id, *_origins.get(token, ())]).encode() + b"\n")
 
 
 def end_all(process_id: int, token: str) -> None:
@@ -133,14 +151,22 @@ def _is_in_an_older_session(number: int) -> bool:
 def _is_member(process: psutil.Process, leader: int, token: str) -> bool:
     if sys.platform != "win32" and os.getsid(process.pid) == leader:
         return True
-    environment = {}
-    with suppress(psutil.AccessDenied):
-        environment = process.environ()
+    environment = _environment(process)
     if sys.platform == "win32" or environment or token not in _origins:
         return environment.get(RUN_ID_VARIABLE) == token
     tree, started_at = _origins[token]
     # One with a terminal is the user's, who is looking around in the tree.
     return process.create_time() >= started_at and Path(process.cwd()).is_relative_to(tree) and not process.terminal()
+
+
+def _environment(process: psutil.Process) -> dict[str, str]:
+    """On Linux, a process that is changing to another program shows neither this nor a command line for a moment."""
+    deadline = time.monotonic() + (_EXEC_SECONDS if sys.platform == "linux" else 0)
+    with suppress(psutil.AccessDenied):
+        while not (environment := process.environ()) and time.monotonic() < deadline and not process.cmdline():
+            time.sleep(0.001)
+        return environment or process.environ()
+    return {}
 
 
 def end_these(process_ids: Iterable[int], grace: float = _GRACE_SECONDS) -> None:
@@ -172,6 +198,7 @@ def _is_zombie(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    if origin := sys.argv[3:]:
-        _origins[sys.argv[2]] = _Origin(origin[0], float(origin[1]))
-    end_all(int(sys.argv[1]), sys.argv[2])
+    leader, *origin = json.loads(sys.argv[2]) if sys.argv[2] else [_NO_LEADER]
+    if origin:
+        _origins[sys.argv[1]] = _Origin(*origin)
+    end_all(leader, sys.argv[1])

@@ -76,18 +76,14 @@ def run(
     token = run_token()
     started = time.monotonic()
     environment = {**(os.environ if env is None else env), RUN_ID_VARIABLE: token}
-    process = _start([*wrapper, _bash(), "-c", "--", command], cwd, environment, stdin)
-    try:
-        with supervised(process.pid, token) as spared:
-            assert process.stdout
-            output = _Output(process.stdout, on_output)
-            ending = _watch(process, output, cancel, started + time_limit)
-            seconds = time_limit if ending is Ending.TIMED_OUT else time.monotonic() - started
-            if keep_children and ending is Ending.EXITED:
-                spared.set()
-    finally:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_DRAIN_SECONDS)
+    argv = [*wrapper, _bash(), "-c", "--", command]
+    with supervised(lambda: _start(argv, cwd, environment, stdin), token) as (process, spared):
+        assert process.stdout
+        output = _Output(process.stdout, on_output)
+        ending = _watch(process, output, cancel, started + time_limit)
+        seconds = time_limit if ending is Ending.TIMED_OUT else time.monotonic() - started
+        if keep_children and ending is Ending.EXITED:
+            spared.set()
     return Outcome(process.returncode if ending is Ending.EXITED else None, ending, output.finish(), seconds)
 
 

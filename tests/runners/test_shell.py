@@ -102,6 +102,18 @@ def test_children_end_when_we_are_killed(tmp_path):
     wait_until(lambda: not survivors(tmp_path))
 
 
+def test_children_end_when_we_are_killed_just_as_the_command_starts(tmp_path):
+    script = """
+import os, sys, threading
+from gsd_tui.runners import shell
+start = shell._start
+shell._start = lambda *arguments: (start(*arguments).stdout.readline(), os._exit(9))
+shell.run(sys.argv[1], cwd=".", on_output=print, cancel=threading.Event(), time_limit=60)
+"""
+    assert subprocess.run([sys.executable, "-c", script, CHILDREN + "; wait"], cwd=tmp_path).returncode == 9
+    wait_until(lambda: not survivors(tmp_path))
+
+
 def test_a_flood_is_cut_in_the_middle(tmp_path):
     outcome, seen = run(tmp_path, "echo first; yes | head -c 30000000; echo last")
     assert seen.startswith("first\n") and seen.endswith("last\n") and "characters of output left out" in seen

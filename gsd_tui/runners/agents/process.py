@@ -87,9 +87,8 @@ class AgentProcess:
         with writing(log):
             make_private_folder(log.parent)
             log_file = self._cleanup.enter_context(log.open("wb", buffering=0))
-        self._process = self._spawn([*self._place.wrapper, program, *self._agent.command[1:]])
-        self._cleanup.callback(self._wait_for_exit, _GRACE_SECONDS)
-        self._cleanup.enter_context(supervised(self._process.pid, self._token))
+        argv = [*self._place.wrapper, program, *self._agent.command[1:]]
+        self._process, _ = self._cleanup.enter_context(supervised(lambda: self._spawn(argv), self._token))
 
         async def connect() -> ClientSideConnection:
             self._wire = Wire(self._process, log_file)
