@@ -16,6 +16,8 @@ RUN_FILE, SUMMARY_FILE, OWNER_LOCK = "run.json", "summary.json", "owner.lock"
 SUMMARY_FORMAT = 2
 # Beside the runs. It is written whenever one of them is saved or removed, so that a follower need watch only it.
 CHANGE_SIGNAL = "changed"
+_ASKING_LOCK = ".asking.lock"
+_ASKING_SECONDS = 2
 
 
 class RunIndex(NamedTuple):
@@ -67,6 +69,20 @@ def read_run_index(root: Path) -> RunIndex:
 
 def read_summary(folder: Path) -> RunSummary:
     """A run that says it is at work, and that no process owns, was killed."""
+    summary = _stored_summary(folder)
+    while _needs_process(summary) and not is_owned(folder):
+        # Its owner may have saved it and let go between the two looks, so the file is read once more.
+        earlier, summary = summary, _stored_summary(folder)
+        if summary == earlier:
+            return summary._replace(state=RunState.STOPPED, question=None, reasons=("it was interrupted",), doing="")
+    return summary
+
+
+def _needs_process(summary: RunSummary) -> bool:
+    return summary.question is QuestionKind.PERMISSION or (summary.state.is_active and summary.question is None)
+
+
+def _stored_summary(folder: Path) -> RunSummary:
     try:
         fields = json.loads((folder / SUMMARY_FILE).read_bytes())
     except FileNotFoundError:
@@ -75,11 +91,7 @@ def read_summary(folder: Path) -> RunSummary:
         raise ValueError("another format")
     summary = RunSummary(**fields)
     question = summary.question and QuestionKind(summary.question)
-    summary = summary._replace(state=RunState(summary.state), question=question, reasons=tuple(summary.reasons))
-    needs_process = question is QuestionKind.PERMISSION or (summary.state.is_active and question is None)
-    if needs_process and not is_owned(folder):
-        return summary._replace(state=RunState.STOPPED, question=None, reasons=("it was interrupted",), doing="")
-    return summary
+    return summary._replace(state=RunState(summary.state), question=question, reasons=tuple(summary.reasons))
 
 
 def signal_change(runs: Path) -> None:
@@ -89,11 +101,14 @@ def signal_change(runs: Path) -> None:
 
 
 def is_owned(folder: Path) -> bool:
-    """Whether a live process is advancing the run."""
+    """Whether a live process is advancing the run. To ask is to take its lock, so those who ask take turns."""
     import filelock
 
     try:
-        with filelock.FileLock(folder / OWNER_LOCK, timeout=0):
+        with (
+            filelock.FileLock(folder / _ASKING_LOCK).acquire(_ASKING_SECONDS, poll_interval=0.001),
+            filelock.FileLock(folder / OWNER_LOCK, timeout=0),
+        ):
             return False
     except filelock.Timeout:
         return True
