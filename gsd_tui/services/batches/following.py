@@ -42,12 +42,14 @@ class Follower:
     def follow(self, ids: Collection[str]) -> None:
         """Ends with a summary, and raises unless every task of these batches has landed."""
         root = self._workspace.root
-        busy_at = time.monotonic()
+        idle_since: float | None = None
         looks = self._looks(ids)
         while any(BatchFolder(root, batch_id).has_process for batch_id in ids):
             if not all(map(self._only_waits_for_permission, looks)):
-                busy_at = time.monotonic()
-            elif time.monotonic() - busy_at > _IDLE_SECONDS:
+                idle_since = None
+            elif idle_since is None:
+                idle_since = time.monotonic()
+            elif time.monotonic() - idle_since > _IDLE_SECONDS:
                 break
             if self._dialog.cancel.wait(_POLL_SECONDS):
                 raise Cancelled("it was cancelled")
@@ -83,7 +85,10 @@ class Follower:
         if not (progress.batch.is_running and (waiting := progress.awaiting_permission)):
             return False
         is_answered = any(posted(run_folder(self._workspace.root, run.key)) for run in waiting)
-        return not (is_answered or progress.waits_for_work() or progress.ready())
+        # A task that a process has just taken up is no longer ready, and not yet at work.
+        queued = {run.key for run in progress.own_runs if run.state is RunState.QUEUED}
+        is_starting = any(task.key in queued and progress.may_start(task) for task in progress.batch.tasks)
+        return not (is_answered or is_starting or progress.waits_for_work() or progress.ready())
 
     def _conclude(self, looks: Sequence[BatchProgress]) -> None:
         for progress in looks:
