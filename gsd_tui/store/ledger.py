@@ -1,5 +1,6 @@
 """What gsd-tui itself did to a project, so that none of it is taken for an implementer's doing."""
 
+import time
 from pathlib import Path
 
 from gsd_tui.store.journal import Journal, Step
@@ -7,6 +8,12 @@ from gsd_tui.store.locks import own_lock
 from gsd_tui.store.state import state_folder, write_atomically
 
 _KEPT_COMMITS = 200
+
+
+def now_between_writes(root: Path) -> int:
+    """A time for `steps_since`. A write is dated when it begins, so one that is under way would be missed."""
+    with own_lock(root):
+        return time.time_ns()
 
 
 def steps_since(root: Path, since_ns: int, *, except_group: str = "") -> dict[str, list[Step]]:

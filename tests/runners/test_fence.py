@@ -3,16 +3,22 @@ import shlex
 import sys
 import threading
 import venv
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from gsd_tui.runners import shell
 from gsd_tui.runners.fence import Fence, missing_protection
+from gsd_tui.runners.trees.watching import Watch
+from gsd_tui.store import ledger
 from gsd_tui.store.files import ProjectFiles
+from gsd_tui.store.journal import Journal
 from gsd_tui.store.ledger import note_commit
+from gsd_tui.store.locks import own_lock
 from gsd_tui.store.state import config_folder, state_home
 from gsd_tui.store.transaction import commit
 from gsd_tui.store.undo import undo
+from tests.clocks import ClockAfter
 from tests.processes import running
 from tests.runners.copies import PROTECTIONS, offer_bubblewrap, working_copy
 from tests.runners.repositories import git, repository
@@ -141,8 +147,11 @@ def test_a_relative_path_entry_finds_no_program_of_the_project(root, monkeypatch
         ("echo ready; sleep 600", {"cancel": True}, "cancelled"),
     ],
 )
-def test_a_command_that_does_not_succeed_leaves_its_work_and_no_process(root, ending, options, message, bubblewrap):
+def test_a_command_that_does_not_succeed_leaves_its_work_and_no_process(
+    root, monkeypatch, ending, options, message, bubblewrap
+):
     copy = working_copy(root)
+    monkeypatch.setattr(shell, "time", ClockAfter(copy.path / "b.txt"))
     sleeper = shlex.join([sys.executable, "-c", "import os, time; os.setsid(); time.sleep(600)", str(root)])
     cancel = threading.Event() if options.get("cancel") else None
     with pytest.raises(AssertionError, match=message):
@@ -192,6 +201,22 @@ def test_our_own_writes_and_an_editors_swap_file_are_no_stray_writes(root, monke
         write_files(root, {".a.txt.swp": "", "a.txt~": "", "edited.txt": "theirs"})
 
     assert fenced(working_copy(root), "true", meanwhile=meanwhile)[0].stray_writes == ["edited.txt"]
+
+
+def test_nor_is_a_write_of_ours_that_is_under_way_when_the_turn_begins(root, monkeypatch):
+    begin, watches, has_begun = Journal.begin, [], threading.Event()
+    monkeypatch.setattr(ledger, "own_lock", lambda root: has_begun.set() or own_lock(root))
+
+    def begin_beside_a_turn(journal, write):
+        watches.append(pool.submit(Watch, root, None, ()))
+        watches[0].add_done_callback(lambda _: has_begun.set())
+        has_begun.wait()
+        begin(journal, write)
+
+    monkeypatch.setattr(Journal, "begin", begin_beside_a_turn)
+    with ThreadPoolExecutor() as pool:
+        commit(ProjectFiles(root), "another run", lambda change: change.write("a.txt", "ours"))
+    assert watches[0].result().written() == []
 
 
 def test_a_process_whose_environment_cannot_be_read_is_ended_too(root, bubblewrap):

@@ -4,7 +4,6 @@ A start never changes. When the project moves on, a newer one takes its place, a
 """
 
 import os
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -57,7 +56,7 @@ class Start:
     @classmethod
     def keep(cls, root: Path, folder: Path, also: Iterable[str] = ()) -> "Start":
         """The project as it is now. `also` holds the files and folders that the task names, ignored or not."""
-        root, now = root.resolve(), time.time_ns()
+        root, now = root.resolve(), ledger.now_between_writes(root)
         named = named_paths(root, also)
         paths = sorted(listed_files(root, named))
         with writing(folder):
@@ -164,7 +163,7 @@ class Start:
 
     def caught_up(self, keeping: Iterable[str] = ()) -> "Start":
         """The project as it is now, but for the paths in `keeping`. It becomes the run's newest start."""
-        now, moved, keeping = time.time_ns(), set(self.moved()), set(keeping)
+        now, moved, keeping = ledger.now_between_writes(self.root), set(self.moved()), set(keeping)
         taken = sorted(moved - keeping)
         files = {path: kept for path, kept in self.files.items() if path not in moved or path in keeping}
         steps = ledger.steps_since(self.root, self._kept_ns) if keeping else {}

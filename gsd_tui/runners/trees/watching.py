@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -30,7 +29,7 @@ class Watch:
         self._git_parts = dict.fromkeys(_SHARED_GIT_PARTS, repository.common) if repository else {}
         if repository:
             self._git_parts["HEAD"] = root / git.answer(root, "rev-parse", "--git-dir")
-        self._since_ns = time.time_ns()
+        self._since_ns = ledger.now_between_writes(root)
         self._before = self._stamps()
 
     def written(self) -> list[str]:
@@ -52,8 +51,10 @@ class Watch:
                 found, written = version_in(self._root, path), steps[path][-1].after
                 is_ours = (found.data if found else None) == (written.data if written else None)
             elif path.startswith(".git/refs/heads/"):
-                branch = path.removeprefix(".git/").removesuffix(".lock")
-                is_ours = git.answer(self._root, "rev-parse", "--verify", "--quiet", branch) in commits
+                # While its lock is there, a branch has not moved yet. If it does, its own file shows that.
+                branch = path.removeprefix(".git/")
+                is_lock = branch.endswith(".lock")
+                is_ours = is_lock or git.answer(self._root, "rev-parse", "--verify", "--quiet", branch) in commits
             else:
                 continue
             if is_ours:
