@@ -2,19 +2,20 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
 from gsd_tui.model.errors import GsdError
 from gsd_tui.store import locks
 from gsd_tui.store.locks import LockTimeout, gsd_locks, own_lock, process_is_alive
+from tests.clocks import StillClock
 
 BOTH = pytest.mark.parametrize("name", [".lock", "STATE.md.lock"])
 
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
+    monkeypatch.setattr(locks, "time", StillClock())
     monkeypatch.setattr(locks, "GSD_LOCKS", [lock._replace(wait_seconds=0.3) for lock in locks.GSD_LOCKS])
 
 
@@ -26,7 +27,7 @@ def dead_pid():
 
 def plant(path, pid, age=0):
     path.write_text(json.dumps({"pid": pid}) if path.name == ".lock" else str(pid))
-    os.utime(path, (time.time() - age,) * 2)
+    os.utime(path, (locks.time.time() - age,) * 2)
 
 
 def assert_taken(folder):

@@ -174,7 +174,8 @@ def test_two_hundred_writes_at_once_lose_and_tear_nothing(files, with_gsd):
         if with_gsd and number % 5 == 0:
             gsd(files.root, "state", "add-decision", "--phase", "1", "--summary", f"choice {number};")
         else:
-            print(f"choice {number}", file=writers[number % 2].stdin, flush=True)
+            # In one piece, since several threads write here.
+            os.write(writers[number % 2].stdin.fileno(), f"choice {number}\n".encode())
         assert files.read_text(STATE).endswith("## End\n")
 
     # While one thread waits for GSD's tool, the others keep our writers busy.

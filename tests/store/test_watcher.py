@@ -126,12 +126,23 @@ def test_changes_that_never_pause_are_still_reported(watch, monkeypatch):
     watch().sees(".planning/STATE.md", b"new")
 
 
-def test_stop_ends_the_thread_even_before_start(tmp_path, mirror):
+@pytest.fixture
+def threads_of_earlier_tests():
+    return set(threading.enumerate())
+
+
+def test_stop_ends_the_thread_even_before_start(tmp_path, threads_of_earlier_tests, mirror):
+    def ours():
+        return {
+            thread for thread in threading.enumerate() if thread.name == "gsd-tui watcher"
+        } - threads_of_earlier_tests
+
+    assert ours()
     mirror.watcher.stop()
     early = watcher.Watcher(tmp_path, [".planning"], mirror.reports.append)
     early.stop()
     early.start()
-    wait_until(lambda: all(thread.name != "gsd-tui watcher" for thread in threading.enumerate()))
+    wait_until(lambda: not ours())
     assert mirror.reports == []
 
 

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -19,6 +18,7 @@ from gsd_tui.runners.agents.updates import MAX_SHOWN_CHARACTERS
 from gsd_tui.runners.agents.wire import MAX_LOG_BYTES, MAX_MESSAGE_BYTES
 from gsd_tui.runners.fence import Fence
 from gsd_tui.store.settings import settings_file
+from tests.clocks import ClockAfter, StillClock
 from tests.processes import running
 from tests.runners.copies import PROTECTIONS, offer_bubblewrap, working_copy
 from tests.scripted import acp_agent
@@ -150,8 +150,17 @@ def test_we_write_no_file_for_the_agent(bench):
     assert (bench.root / "a.txt").read_text() == "a"
 
 
-def test_a_user_who_takes_long_to_answer_is_not_the_agents_silence(bench):
-    bench.run(["ask", RUN_LS], decide=lambda: time.sleep(2.5) or True, silence_limit=2)
+def test_a_user_who_takes_long_to_answer_is_not_the_agents_silence(bench, monkeypatch):
+    clock, looks = StillClock(), []
+    monkeypatch.setattr("gsd_tui.runners.agents.client.time", clock)
+    # Each look at the silence begins with a look at this.
+    bench.cancel.is_set = lambda: looks.append(clock.time())
+
+    def decide():
+        clock.sleep(3600)
+        return wait_until(lambda: looks.count(clock.time()) >= 2)
+
+    assert bench.run(["ask", RUN_LS], decide=decide).finished
     assert bench.said == "id-allow_once"
 
 
@@ -187,8 +196,10 @@ def test_a_fault_is_named_and_leaves_the_work_and_no_process(bench, monkeypatch,
 @pytest.mark.parametrize(
     ("on", "message"), [("initialize", "did not start within 1.5 s"), ("session/prompt", "silent")]
 )
-def test_silence_ends_the_turn(bench, on, message):
-    assert message in bench.run(["leave_behind", bench.mark], ["hang"], on=on, silence_limit=1.5).problem
+def test_silence_ends_the_turn(bench, monkeypatch, on, message):
+    monkeypatch.setattr("gsd_tui.runners.agents.client.time", ClockAfter(bench.copy.path / "hangs"))
+    steps = ["leave_behind", bench.mark], ["write", "hangs", ""], ["hang"]
+    assert message in bench.run(*steps, on=on, silence_limit=1.5).problem
 
 
 def test_an_agent_that_crashes_as_it_starts_is_started_once_more(bench):

@@ -13,7 +13,7 @@ def phase(tmp_path):
     phase = PhaseUnderTest(tmp_path)
     yield phase
     try:
-        wait_until(lambda: not phase.processes(), 10)
+        wait_until(lambda: not phase.processes())
     finally:
         for process in phase.processes():
             with suppress(psutil.Error):
