@@ -17,6 +17,7 @@ from gsd_tui.ui.modals.approval import ApprovalPopup
 from gsd_tui.ui.modals.popup import Popup
 from gsd_tui.ui.modals.question import QuestionPopup
 from gsd_tui.ui.modals.report import ReportPopup
+from gsd_tui.ui.worker import call_after
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ class AppDialog:
         with self._changed:
             self._changed.wait_for(lambda: len(self._events) < MOST_WAITING_EVENTS or self.cancel.is_set())
             if not self._events:
-                self._app.call_later(self._app.set_timer, _FRAME_SECONDS, self.flush)
+                self._app.call_later(call_after, _FRAME_SECONDS, self._app, self.flush)
             if isinstance(event, Output) and self._events and isinstance(last := self._events[-1], Output):
                 self._events[-1] = Output((last.text + event.text)[-MOST_WAITING_OUTPUT:])
             else:

@@ -4,11 +4,10 @@ A run's owner writes one signal file when a state changes. That starts a look, a
 something is at work, so an idle app does not wake. Each look also reads what is new in the transcript that is shown.
 """
 
+from asyncio import TimerHandle
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-
-from textual.timer import Timer
 
 from gsd_tui.model.run_summary import OWNER, RunState
 from gsd_tui.model.words import RUN_LOOKS, run_look
@@ -16,7 +15,7 @@ from gsd_tui.services.following import Runs, news, read_runs
 from gsd_tui.ui.base_app import app_of
 from gsd_tui.ui.draw.blocks import Block
 from gsd_tui.ui.selection import Selection
-from gsd_tui.ui.worker import SerialWorker
+from gsd_tui.ui.worker import SerialWorker, call_after
 
 if TYPE_CHECKING:
     from gsd_tui.ui.pages.transcript import RunTranscript
@@ -38,7 +37,7 @@ class RunFollower:
         self._selection = selection
         self._state, self._grid = selection.state, selection.grid
         self._worker = SerialWorker(self._grid, self._state.fail)
-        self._timer: Timer | None = None
+        self._timer: TimerHandle | None = None
         # The run whose transcript is in the agent pane.
         self._key = ""
         # Going back to a run reads only what is new.
@@ -51,7 +50,7 @@ class RunFollower:
 
     def look(self) -> None:
         if self._timer:
-            self._timer.stop()
+            self._timer.cancel()
             self._timer = None
         self._worker.submit(partial(self._read, self._wanted_key()), self._show)
 
@@ -86,7 +85,7 @@ class RunFollower:
         if self._wanted_key() != self._key:
             self.look()
         elif (look.runs.is_moving or self._state.under_way) and not self._timer:
-            self._timer = self._grid.set_timer(_SECONDS_BETWEEN_LOOKS, self.look)
+            self._timer = call_after(_SECONDS_BETWEEN_LOOKS, self._grid, self.look)
 
     def _announce(self, before: Runs, after: Runs) -> None:
         found = news(before, after) if self._has_looked else []

@@ -1,8 +1,7 @@
 """What the user is looking at, and keeping the detail pane on it."""
 
 import time
-
-from textual.timer import Timer
+from asyncio import TimerHandle
 
 from gsd_tui.model.phase import Phase
 from gsd_tui.ui.draw.blocks import Place
@@ -13,6 +12,7 @@ from gsd_tui.ui.panes.grid import PaneGrid
 from gsd_tui.ui.panes.outline import Outline
 from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.state import ProjectState
+from gsd_tui.ui.worker import call_after
 
 _FRAME_SECONDS, _HELD_KEY_SECONDS = 0.02, 0.06
 
@@ -23,7 +23,7 @@ class Selection:
         self.grid = grid
         # A document that is shown in place of the selected row's page.
         self.opened: Node | None = None
-        self._following: Timer | None = None
+        self._following: TimerHandle | None = None
         self._moved_at = 0.0
 
     @property
@@ -76,12 +76,12 @@ class Selection:
             self.grid.activate(self.grid.active)
         is_held, self._moved_at = time.monotonic() - self._moved_at < _HELD_KEY_SECONDS, time.monotonic()
         if self._following:
-            self._following.stop()
-        self._following = self.grid.set_timer(_HELD_KEY_SECONDS if is_held else _FRAME_SECONDS, self.show)
+            self._following.cancel()
+        self._following = call_after(_HELD_KEY_SECONDS if is_held else _FRAME_SECONDS, self.grid, self.show)
 
     def show(self) -> None:
         if self._following:
-            self._following.stop()
+            self._following.cancel()
             self._following = None
         self.grid.detail.look_at(self.state.view, self.node)
         self.state.changed()

@@ -20,7 +20,7 @@ from gsd_tui.services.watching import LiveProject, View
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.ui.draw.lines import Span
 from gsd_tui.ui.faults import as_error
-from gsd_tui.ui.worker import SerialWorker
+from gsd_tui.ui.worker import SerialWorker, call_after
 
 if TYPE_CHECKING:
     from gsd_tui.services.recent import Recent
@@ -108,7 +108,7 @@ class ProjectState:
             return
         if (rest := self._recent_read_at + RECENT_REST_SECONDS - time.monotonic()) > 0:
             self._recent_is_due = True
-            self._pump.set_timer(rest, self._start_recent)
+            call_after(rest, self._pump, self._start_recent)
         else:
             self._start_recent()
 

@@ -52,6 +52,11 @@ class SerialWorker:
             self._start()
 
 
+def call_after(seconds: float, owner: MessagePump, callback: Callable[[], object]) -> asyncio.TimerHandle:
+    """On the owner's turn. Textual's `set_timer` never fires if the process is held up that long while it starts."""
+    return asyncio.get_running_loop().call_later(seconds, owner.call_later, callback)
+
+
 async def caught_up(widget: MessagePump | None) -> None:
     """Returns once the widget has taken the keys that were sent to it, so that Enter sees all of a quick line."""
     done = asyncio.Event()

@@ -17,6 +17,7 @@ from gsd_tui.ui.panes.bar import Bar, Chip, flowed, key_name
 from gsd_tui.ui.panes.canvas import literal
 from gsd_tui.ui.panes.pager import Pager
 from gsd_tui.ui.themes import STYLES
+from gsd_tui.ui.worker import call_after
 
 T = TypeVar("T")
 
@@ -149,4 +150,4 @@ class Guarded(Popup[T]):
     def _wait_for_quiet(self) -> None:
         self._armed_at = key_clock() + self.QUIET_SECONDS
         self.show_keys()
-        self.set_timer(self.QUIET_SECONDS + 0.01, self.show_keys)
+        call_after(self.QUIET_SECONDS + 0.01, self, self.show_keys)
