@@ -52,7 +52,7 @@ class GsdApp(BaseApp):
             signal.signal(signal.SIGHUP, lambda *_: self._hang_up(loop))
 
     def _hang_up(self, loop: asyncio.AbstractEventLoop) -> None:
-        """At once, and not from the loop: a write to the closed terminal would end Textual's writer and hang us."""
+        """At once, and not from the loop, so that nothing more is written to the closed terminal."""
         with open(os.devnull, "wb") as nowhere:
             for descriptor in (1, 2):
                 os.dup2(nowhere.fileno(), descriptor)

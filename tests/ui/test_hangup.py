@@ -30,3 +30,19 @@ def test_the_app_ends_when_its_terminal_is_closed(tmp_path):
     finally:
         app.send_signal(signal.SIGKILL)
         app.wait()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a pseudo-terminal")
+def test_the_app_can_end_though_its_drawing_can_no_longer_be_written(tmp_path):
+    window, terminal = os.openpty()
+    with open("/dev/full", "wb") as full:
+        command = [*GSD_TUI, "-C", gsd_project(tmp_path, {})]
+        app = subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=full)
+    try:
+        os.write(window, b"q")
+        assert app.wait(60) == 0
+    finally:
+        app.kill()
+        app.wait()
+        os.close(window)
+        os.close(terminal)
