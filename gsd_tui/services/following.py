@@ -57,7 +57,9 @@ def is_at_work(run: RunSummary) -> bool:
 
 
 def read_runs(root: Path) -> Runs:
-    return Runs(read_run_index(root).runs, read_batches(root))
+    # Batches first: one that is seen to have ended is no longer asked for news, so its runs must not be older.
+    batches = read_batches(root)
+    return Runs(read_run_index(root).runs, batches)
 
 
 def change_signal(root: Path) -> Path:
