@@ -1,7 +1,9 @@
 """Small invented projects, each with its right result. CONTRIBUTING.md has the form of a case."""
 
 import json
+import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -43,6 +45,10 @@ def test_a_case(tmp_path, own_home, path):
     case = json.loads(path.read_text("utf-8"))
     root = tmp_path / "project"
     write_files(root, {name: text.replace("{ROOT}", root.as_posix()) for name, text in case["files"].items()})
+    # Some readings compare the files' times, which must not depend on how quickly they were written.
+    written_at = time.time()
+    for name in case["files"]:
+        os.utime(root / name, (written_at, written_at))
     (own_home / ".gitconfig").write_text("[user]\nname = T\nemail = t@example.invalid\n")
     for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "start"], *case.get("git", [])):
         git(root, *arguments)

@@ -5,6 +5,7 @@ the project keeps, or in the text that the same command added; or the line is st
 No command of a project is run: the only one that is ever approved is `HARMLESS`.
 """
 
+import os
 import re
 import shutil
 from collections import Counter
@@ -131,6 +132,7 @@ def losses(root):
     """Each line of the project as it was that a command lost, and the commands that wrote."""
     add_own_plans(root)
     start = read_files(root / ".planning")
+    _date_alike(root / ".planning", start)
     project = Workspace(root).project()
     names = [*(phase.title for phase in project.phases), *(milestone.name for milestone in project.milestones)]
     titles = set(words(" ".join([*names, *((phase.path or "").rpartition("/")[2] for phase in project.phases)])))
@@ -156,7 +158,14 @@ def _restore(folder, start, now):
             if any(parent.iterdir()):
                 break
             parent.rmdir()
-    write_files(folder, {path: data for path, data in start.items() if now.get(path) != data})
+    changed = {path: data for path, data in start.items() if now.get(path) != data}
+    _date_alike(write_files(folder, changed), changed)
+
+
+def _date_alike(folder, paths):
+    """Whether a verification is stale, and so what a command does, must not depend on the order of our writes."""
+    for path in paths:
+        os.utime(folder / path, (1_700_000_000, 1_700_000_000))
 
 
 def test_the_judgement_sees_a_lost_note_and_lets_a_status_go():

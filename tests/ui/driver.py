@@ -83,17 +83,13 @@ class User:
 
     async def settle(self):
         await self.until(self._is_idle)
-        await self.pilot.pause(0)
-        await self.until(self._is_idle)
 
     async def until(self, condition, seconds=60):
+        """The condition is asked only when the screen shows all that the app knows."""
         deadline = time.monotonic() + seconds
-        while True:
-            await self._drain()
-            if condition():
-                return
+        while not (self._has_caught_up() and condition()):
             assert time.monotonic() < deadline, f"it never came to that:\n{self.text()}"
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(0.003)
 
     async def see(self, text):
         """Waits until the screen shows the text."""
@@ -120,21 +116,35 @@ class User:
     def window_title(self):
         return re.findall(r"\x1b\]2;(.*?)\x07", "".join(self.sent))[-1]
 
-    async def _drain(self):
-        taken = asyncio.Event()
-        if self.app.call_later(taken.set) and self.app.return_code is None:
-            await asyncio.wait_for(taken.wait(), 30)
-            await self.pilot.pause(0)
+    def _has_caught_up(self):
+        """Whether no message is on its way or being handled, and no frame is due. One that is due is drawn now.
+
+        Textual's pilot waits only for the messages that were there when it began, and not for those that they cause.
+        """
+        if self.app.return_code is not None:
+            return True
+        screens = self.app.screen_stack
+        pumps = [self.app, *(widget for screen in screens for widget in screen.walk_children(with_self=True))]
+        if self.app._resize_timer or not all(map(_waits_for_a_message, pumps)):
+            return False
+        due = [screen for screen in screens if screen._update_timer._active.is_set()]
+        for screen in due:
+            screen._on_timer_update()
+        return not due
 
     def _is_idle(self):
-        screen = self.app.screen if self.app.return_code is None else None
-        if screen is None:
+        if self.app.return_code is not None:
             return True
+        screen, bench = self.app.screen, self.bench
+        if bench.state.is_loading or bench.selection.is_behind or bench.runs.busy or getattr(screen, "is_busy", False):
+            return False
         if isinstance(screen, Guarded):
             return screen.is_armed
         if isinstance(screen, ReportPopup) and "Esc go on" in self.text():
             return True
-        if getattr(screen, "is_busy", False) or self.app.workers:
-            return False
-        state = self.bench.state
-        return not (state.under_way or state.is_loading or self.bench.selection.is_behind or self.bench.runs.busy)
+        return not (bench.state.under_way or self.app.workers)
+
+
+def _waits_for_a_message(pump):
+    queue = pump._message_queue
+    return queue.empty() and bool(queue.ready_event._waiters)

@@ -23,7 +23,8 @@ def app_to_kill(root):
         shown = bytearray()
 
         def is_shown():
-            while select.select([ours], [], [], 0)[0] and text.encode() not in shown:
+            # Unread output would fill the terminal and stop the app.
+            while select.select([ours], [], [], 0)[0]:
                 shown.extend(os.read(ours, 65536))
             return text.encode() in shown
 

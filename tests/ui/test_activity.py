@@ -24,7 +24,7 @@ async def test_commits_of_another_agent_show_live_and_are_news_only_once(tmp_pat
     commit(three_tasks(tmp_path), "docs: plan the shed", hours_ago=2)
     async with drive(tmp_path, watch=True) as user:
         commit(write_files(tmp_path, {"app.py": "half\n"}), "feat(01-02): list half", hours_ago=1)
-        commit(write_files(tmp_path, {"app.py": "most\n"}), "feat(01-02): list most", hours_ago=0.06)
+        commit(write_files(tmp_path, {"app.py": "most\n"}), "feat(01-02): list most", hours_ago=3 / 60)
         await user.see("2 commits, 3 min ago")
         await user.see("feat(01-02): list most")
         await user.press("D")

@@ -55,7 +55,7 @@ async def test_a_projects_own_words_reach_the_log_whole(tmp_path):
 async def test_steps_fold_under_their_intent_and_every_marker_unfolds_and_is_copied(tmp_path):
     async with drive(three_tasks(tmp_path), size=(120, 60)) as user:
         await user.press("d", "4")
-        assert re.search(r"▸ ✓ Gather the task's files +\d\d:\d\d:\d\d", user.text("log"))
+        assert re.search(r"▸ ✓ Gather the task's files +(\d+ s  )?\d\d:\d\d:\d\d", user.text("log"))
         assert "START context_preparer" not in user.text("log")
         while "Gather" not in user.selected():
             await user.press("k")

@@ -104,14 +104,13 @@ async def test_a_request_that_the_sheet_did_not_grant_is_shown_whole_and_allowed
 
 @story
 async def test_an_agent_that_ends_on_a_question_is_answered_in_the_box(tmp_path):
-    use_agent(["say", "Should a debt keep its sign?"])
+    use_agent(["if_told", "Yes, always", [FIX], [["say", "Should a debt keep its sign?"]]])
     money_project(tmp_path)
     async with drive(tmp_path, watch=True) as user:
         await open_sheet(user)
         await user.press("space", "y")
         await user.until(lambda: question(tmp_path) == "implementer", 120)
         await user.see("held")
-        use_agent(FIX)
         await user.press("D")
         await user.see("a answer")
         assert "Should a debt keep its sign?" in user.text()
