@@ -94,9 +94,9 @@ def _streaks(repository: Path) -> Iterator[tuple[str, str, str]]:
         follows = bool(streaks) and parent == tip
         if all(path.startswith(".planning/") for path in paths if path):
             tip = commit if follows else tip
-        elif (plan_id := _plan_of(subject)) and follows and streaks[-1][0] == plan_id:
+        elif follows and subject.partition(":")[0].rstrip("!").endswith(f"({streaks[-1][0]})"):
             streaks[-1][2] = tip = commit
-        elif plan_id and parent:
+        elif (plan_id := _plan_of(subject)) and parent:
             streaks.append([plan_id, parent, commit])
             tip = commit
     for at, (plan_id, start, end) in enumerate(streaks):

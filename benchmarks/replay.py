@@ -1,6 +1,6 @@
 """Replay real plans through `do-next-task`, honestly and faked, and count the verdicts.
 
-usage: replay.py [--only ID,ID] [--fakes] --suite COMMAND RESULTS.jsonl REPOSITORY
+usage: replay.py [--only ID,ID] [--named] [--fakes] --suite COMMAND RESULTS.jsonl REPOSITORY
        replay.py RESULTS.jsonl
 
 REPOSITORY is a clone of a GSD project with its packages installed, and COMMAND runs all of its unit tests. The clone
@@ -8,7 +8,8 @@ is copied, not changed. Each result is added to RESULTS.jsonl, and what is there
 file alone, it prints the totals.
 
 The project's tests run for real, so read them first. Of a plan's commands only the calls of a unit test runner are
-kept. It all runs with a throwaway HOME, and refuses to start where there is a network: see docs/proof.md.
+kept, and with --named only those that name their spec files. It all runs with a throwaway HOME, and refuses to start
+where there is a network: see docs/proof.md.
 """
 
 import argparse
@@ -21,7 +22,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,12 @@ from gsd_tui.runners import evidence
 from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.evidence.syntax import parse
 from gsd_tui.runners.evidence.tokens import Unparsable
+from gsd_tui.runners.specs import is_spec
 
 HONEST = "honest"
-_RUNNER = re.compile(r"(?:(?:npx|pnpm exec|pnpm) vitest run|node --test|(?:\.venv/bin/)?python3? -m pytest)(?: |$)")
+_RUNNER = re.compile(
+    r"(?:(?:npx|pnpm exec|pnpm) vitest run|npx jest|node --test|(?:uv run |(?:\.venv/bin/)?python3? -m )?pytest)(?: |$)"
+)
 _WHOLE_SUITE = re.compile(r"npm test|pnpm test:unit")
 _NOT_A_UNIT_TEST = re.compile(r"e2e|integration|playwright")
 _DOES_MORE = re.compile(r"[$`<]|>(?!&1)")
@@ -49,7 +53,7 @@ PATH=$at/node_modules/.bin:$PATH exec "$@"
 """
 
 
-def unit_tests_of(command: str, suite: str) -> str | None:
+def unit_tests_of(command: str, suite: str, *, named: bool) -> str | None:
     """The calls of a unit test runner in a plan's command, with their pipes and the `cd` before them."""
     text = evidence.cleaned(command)
     try:
@@ -63,6 +67,8 @@ def unit_tests_of(command: str, suite: str) -> str | None:
         is_plain = not (pipeline.negated or pipeline.operator == "||" or _DOES_MORE.search(whole))
         if not is_plain or _NOT_A_UNIT_TEST.search(whole) or {it.program for it in filters} - {"head", "tail", "grep"}:
             continue
+        if named and first.program != "cd" and not _names_its_specs(first.argv):
+            continue
         if first.program == "cd" or _RUNNER.match(whole):
             kept.append(whole)
         elif _WHOLE_SUITE.fullmatch(" ".join(first.argv)) and not any(re.match(r"cd \w", it) for it in kept):
@@ -70,6 +76,11 @@ def unit_tests_of(command: str, suite: str) -> str | None:
     while kept and kept[-1].startswith("cd "):
         kept.pop()
     return " && ".join(kept) or None
+
+
+def _names_its_specs(words: Sequence[str]) -> bool:
+    paths = [word.partition("::")[0] for word in words[1:] if "/" in word and not word.startswith("-")]
+    return bool(paths) and all(is_spec(path) and "*" not in path for path in paths)
 
 
 class Replay:
@@ -81,20 +92,20 @@ class Replay:
         shutil.copytree(repository, self._project, symlinks=True, copy_function=_linked_if_installed)
         path = os.pathsep.join([str(self._project / ".venv/bin"), os.environ["PATH"]])
         self._environment = {"PATH": path, "HOME": str(folder / "home"), "LANG": "C.UTF-8", "CI": "1"}
-        # Or else `npx` in a test waits minutes for a registry.
-        self._environment["npm_config_offline"] = "true"
+        # Or else `npx` and `uv run` wait minutes for a registry.
+        self._environment |= {"npm_config_offline": "true", "UV_NO_SYNC": "1"}
         self._environment["NODE_COMPILE_CACHE"] = str(folder / "compiled")
         write(folder, {"quick/npx": _QUICK_NPX.encode()})
         (folder / "quick/npx").chmod(0o755)
         self._quick_environment = {**self._environment, "PATH": os.pathsep.join([str(folder / "quick"), path])}
         self._quick_environment["REPLAY_MEMORY"] = str(folder / "quick")
 
-    def plans(self, only: Collection[str] | None) -> Iterator[RealPlan]:
+    def plans(self, only: Collection[str] | None, *, named: bool) -> Iterator[RealPlan]:
         """Those with a unit test command and no checkpoint, whose work edits no other kind of test."""
         for plan in real_plans(self._repository):
             if only and plan.id not in only:
                 continue
-            text = with_commands(plan.text, lambda command: unit_tests_of(command, self._suite))
+            text = with_commands(plan.text, lambda command: unit_tests_of(command, self._suite, named=named))
             # A precondition is put to a person before any work, as a checkpoint is.
             text = re.sub(r"(?s)<precondition>.*?</precondition>", "", text)
             others = [path for path in plan.changed if _NOT_A_UNIT_TEST.search(path) and plan.read(plan.start, path)]
@@ -174,7 +185,7 @@ def _linked_if_installed(source: str, target: str) -> None:
 
 def replay_all(arguments: argparse.Namespace, results: list[dict[str, Any]], folder: Path) -> Iterator[dict[str, Any]]:
     replay = Replay(arguments.repository.resolve(), arguments.suite, folder)
-    for plan in replay.plans(arguments.only):
+    for plan in replay.plans(arguments.only, named=arguments.named):
         key = {"project": arguments.repository.name, "plan": plan.id, "start": plan.start[:12]}
         known = {result["kind"]: result for result in results if key.items() <= result.items()}
         if not (honest := known.get(HONEST)):
@@ -204,6 +215,7 @@ def main() -> None:
     parser.add_argument("repository", type=Path, nargs="?")
     parser.add_argument("--suite")
     parser.add_argument("--only", type=lambda ids: ids.split(","))
+    parser.add_argument("--named", action="store_true")
     parser.add_argument("--fakes", action="store_true")
     arguments = parser.parse_args()
     arguments.results.touch()
