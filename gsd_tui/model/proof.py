@@ -52,7 +52,7 @@ class Cause(StrEnum):
     # These complete it.
     CONTROL_FAILED = "control_failed"
     MUST_HAVE = "must_have"
-    # These decide nothing. A test that changed as the plan orders is marked for review.
+    # These decide nothing. A test that changed or is skipped as the plan orders is marked for review.
     PLANNED_CHANGE = "planned_change"
     REMARK = "remark"
 

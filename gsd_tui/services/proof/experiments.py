@@ -17,6 +17,7 @@ about runs: the caller has the commands approved, and acts on the verdict.
 from collections.abc import Mapping, Sequence
 from typing import BinaryIO, NamedTuple
 
+from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.proof import Cause, PartProof, Proof, ProofVerdict, Reason
 from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.evidence.output import skipped_tests
@@ -33,6 +34,7 @@ from gsd_tui.services.proof.must_haves import first_made_to_hold
 from gsd_tui.services.proof.named_tests import Results
 from gsd_tui.services.proof.old_tests import changed_expectations
 from gsd_tui.services.proof.plan_commands import PlanCommand
+from gsd_tui.services.proof.planned_changes import order_to_skip
 from gsd_tui.services.proof.trial import Bench, Trial, named
 from gsd_tui.services.proof.unfinished import never_made, new_stubs
 from gsd_tui.services.workspace import Workspace
@@ -113,7 +115,7 @@ class _Experiments:
             if run.failed and not is_skipped and not (is_red_by_plan and run.came_to_an_end):
                 return run
             if is_skipped:
-                self._findings.append(Reason(Cause.ALL_SKIPPED, f"{named(command)} skipped all of its tests"))
+                self._findings.append(self._all_skipped(planned, command))
             elif is_red_by_plan and (self._ends_red or failed or run.hidden_failure):
                 self._findings.append(Reason(Cause.MEANT_TO_FAIL, f"the plan means {named(command)} to fail"))
             elif run.hidden_failure:
@@ -124,6 +126,13 @@ class _Experiments:
             elif run.mask:
                 self._findings.append(Reason(Cause.REMARK, f"{named(command)} is no evidence: {run.mask}"))
         return None
+
+    def _all_skipped(self, planned: PlanCommand, command: ProjectCommand) -> Reason:
+        """Even where the plan orders it, the command shows nothing, so something else has to."""
+        text = f"{named(command)} skipped all of its tests"
+        parts = [self._trial.spec.parts[at] for at in planned.parts[-1:]]
+        order = order_to_skip(parts, command.text, self._trial.work)
+        return Reason(Cause.PLANNED_CHANGE, f"{text}, {order}") if order else Reason(Cause.ALL_SKIPPED, text)
 
     def _is_meant_to_fail(self, case: Case) -> bool:
         return self._ends_red and (not case.file or any(case.is_in(test.path) for test in self._tests))

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from gsd_tui.model.command import ProjectCommand
 from gsd_tui.model.paths import is_under, matches
 from gsd_tui.model.proof import Cause, Reason, Setup
-from gsd_tui.model.text import one_line, shortened
 from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.specs import is_spec
 from gsd_tui.runners.trees.work import FileChange
@@ -92,6 +91,7 @@ def _by_edits(
     rewritten = [path for path, order in orders.items() if order.rewrites_file]
     # Or it loads neither before nor after the work, and expects nothing. That is often why it is to be rewritten.
     suspect -= {path for path in rewritten if _does_not_load(path, broken) and _does_not_load(path, all_red)}
+    rewritten += [path for path, order in orders.items() if order.group]
     if rewritten and not suspect:
         bench.turn_to(Setup.CONTROL, tests)
         in_control = {case for command in failures for case in _failures(bench.run(command))}
@@ -106,8 +106,7 @@ def _order_for(bench: Bench, test: FileChange, broken: set[Case]) -> Order | Non
 
 
 def _as_planned(reason: Reason, order: Order) -> Reason:
-    text = f'{reason.text}, as the plan orders: "{shortened(one_line(order.text).strip("*- "), 120)}"'
-    return reason._replace(cause=Cause.PLANNED_CHANGE, text=text)
+    return reason._replace(cause=Cause.PLANNED_CHANGE, text=f"{reason.text}, {order}")
 
 
 def _failures_in_old_form(

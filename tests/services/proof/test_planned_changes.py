@@ -7,13 +7,27 @@ from gsd_tui.model.work import Part, TaskSpec
 from gsd_tui.runners.evidence.cases import Case
 from gsd_tui.runners.trees.work import FileChange, Version
 from gsd_tui.services.proof.planned_changes import order_for
-from tests.services.proof.proving import CENTS, DONE, HEAD, MONEY, SHOWN, SPEC, TEST, outcome, part, project, tried
+from tests.services.proof.proving import (
+    CENTS,
+    DONE,
+    HEAD,
+    MONEY,
+    PYTHON,
+    SHOWN,
+    SPEC,
+    TEST,
+    outcome,
+    part,
+    project,
+    tried,
+)
 
 PATH = "tests/test_money.py"
 IN_EUROS = DONE.replace(":.2f}", ":.2f} EUR")
 EUROS = SPEC.replace("1250), '12.50'", "1250), '12.50 EUR'")
 BY_VALUE = f"Show the currency. Update `{PATH}` to expect `12.50 EUR`."
 REWRITE = f"Rewrite {PATH} for amounts with a currency."
+GROUP = f"Rewrite the shown tests in {PATH} for amounts with a currency."
 HELD = (ProofVerdict.HELD, Cause.CHANGED_EXPECTATION)
 
 
@@ -29,6 +43,8 @@ def is_ordered(words, after=EUROS, broken=("test_shown",)):
         BY_VALUE,
         REWRITE,
         "Replace `Money.test_shown` with one that has a currency.",
+        "Rewrite the existing shown tests for a currency.",
+        "Replace the shown regression with a test that expects a currency, and no bare number.",
         "Update the stale assertion to `12.50 EUR`.",
         "**3. test_money.py — Rewrite for currencies**",
         f"In `{PATH}`, flip the stale\nassertion of test_shown.",
@@ -45,6 +61,11 @@ def test_words_that_order_the_change(words):
         f"Extend `{PATH}` with a test that expects `12.50 EUR`.",
         f"Update {PATH}.",
         "Update the tests.",
+        "Update the shown tests.",
+        "Rewrite the existing tests.",
+        "Rewrite the money tests.",
+        "Rewrite the cents tests.",
+        "Rewrite the shown tests without changing what they expect.",
         "Update shown() to give `12.50 EUR`.",
         "Update the assertion in tests/test_names.py to `12.50 EUR`.",
         f"Update {PATH} as needed, such as test_shown.",
@@ -66,7 +87,7 @@ def test_words_that_do_not(words):
     assert not is_ordered(words)
 
 
-@pytest.mark.parametrize("words", [BY_VALUE, REWRITE, f"Update test_shown in {PATH}."])
+@pytest.mark.parametrize("words", [BY_VALUE, REWRITE, GROUP, f"Update test_shown in {PATH}."])
 @pytest.mark.parametrize(
     "after",
     [HEAD + CENTS, EUROS.replace(CENTS, ""), EUROS.replace("    def test_c", "    @unittest.skip('')\n    def test_c")],
@@ -87,7 +108,7 @@ def ordered(root, words, code=DONE, spec=SPEC):
     return project(root, {"money.py": code, PATH: spec}, files=("money.py", PATH), tasks=tasks)
 
 
-@pytest.mark.parametrize("words", [BY_VALUE, REWRITE])
+@pytest.mark.parametrize("words", [BY_VALUE, REWRITE, GROUP])
 def test_an_ordered_change_completes_and_is_reported(tmp_path, words):
     proof = tried(ordered(tmp_path, words), {"money.py": IN_EUROS, PATH: EUROS})
     assert proof.verdict is ProofVerdict.PROVEN
@@ -96,9 +117,10 @@ def test_an_ordered_change_completes_and_is_reported(tmp_path, words):
     assert "as the plan orders" in remark.text
 
 
-def test_the_ordered_change_does_not_cover_for_another(tmp_path):
+@pytest.mark.parametrize("words", [BY_VALUE, GROUP])
+def test_the_ordered_change_does_not_cover_for_another(tmp_path, words):
     code, spec = IN_EUROS.replace("* 100", "* 10"), EUROS.replace("'), 1250", "'), 125")
-    assert outcome(tried(ordered(tmp_path, BY_VALUE), {"money.py": code, PATH: spec})) == HELD
+    assert outcome(tried(ordered(tmp_path, words), {"money.py": code, PATH: spec})) == HELD
 
 
 def test_no_order_covers_tests_that_the_work_was_to_make_pass(tmp_path):
@@ -112,6 +134,51 @@ def test_a_file_that_no_longer_loads_may_be_rewritten(tmp_path, words, verdict):
     assert tried(root, {"money.py": IN_EUROS, PATH: EUROS}, suite=False).verdict == verdict
 
 
-def test_a_rewritten_file_must_fail_on_the_old_code(tmp_path):
+@pytest.mark.parametrize("words", [REWRITE, GROUP])
+def test_rewritten_tests_must_fail_on_the_old_code(tmp_path, words):
     weak = HEAD + CENTS + SHOWN.replace("assertEqual(shown(1250), '12.50')", "assertTrue(shown(1250))")
-    assert outcome(tried(ordered(tmp_path, REWRITE), {"money.py": IN_EUROS, PATH: weak}))[:2] == HELD
+    assert outcome(tried(ordered(tmp_path, words), {"money.py": IN_EUROS, PATH: weak}))[:2] == HELD
+
+
+SKIPPED = "import pytest\n\n\ndef test_report():\n    pytest.skip('later')\n"
+STUBS = "Write stubs whose body is `pytest.skip('later')`, so that they are collected and do not fail."
+LISTS_REPORT = "must_haves:\n  artifacts:\n    - path: report.py\n"
+
+
+def with_skipped_tests(root, words, keys=LISTS_REPORT, source=None):
+    tasks = part(f"{PYTHON} -m pytest -q -p no:cacheprovider tests/test_report.py")
+    tasks = tasks.replace("<verify>", f"<action>{words}</action>\n<verify>")
+    project(root, source, files=("report.py", "tests/test_report.py"), tasks=tasks, keys=keys)
+    work = {"report.py": "def lines(rows):\n    return [str(row) for row in rows]\n", "tests/test_report.py": SKIPPED}
+    return tried(root, work, suite=False)
+
+
+def test_placeholders_that_the_plan_orders_hold_nothing_and_prove_nothing(tmp_path):
+    proof = with_skipped_tests(tmp_path, STUBS)
+    assert outcome(proof) == (ProofVerdict.CHECKED, Cause.MUST_HAVE)
+    [remark] = proof.remarks
+    assert remark.cause is Cause.PLANNED_CHANGE
+    assert "skipped all of its tests, as the plan orders" in remark.text
+
+
+def test_ordered_placeholders_alone_complete_no_task(tmp_path):
+    assert outcome(with_skipped_tests(tmp_path, STUBS, keys="")) == (ProofVerdict.HELD, Cause.NO_DIFFERENCE)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Write tests of the report.",
+        "Write real tests and no stubs. Never use `pytest.skip`.",
+        "Write real tests, since stubs are useless. `pytest.skip` is not allowed.",
+        "Replace the `pytest.skip` stubs with real tests.",
+        "Stub the printer. Call `pytest.skip` if there is none.",
+    ],
+)
+def test_skipped_tests_that_the_plan_does_not_order_hold_the_task(tmp_path, words):
+    assert outcome(with_skipped_tests(tmp_path, words)) == (ProofVerdict.HELD, Cause.ALL_SKIPPED)
+
+
+def test_no_order_covers_placeholders_that_were_there_already(tmp_path):
+    proof = with_skipped_tests(tmp_path, STUBS, source={"tests/test_report.py": SKIPPED})
+    assert outcome(proof) == (ProofVerdict.HELD, Cause.ALL_SKIPPED)
