@@ -1,9 +1,10 @@
 import json
+from datetime import date
 
 import pytest
 
 from gsd_tui.model.errors import SpecGap, UsageError
-from tests.layouts.gsd.sample_project import STATE, TODAY, do, text, write_sample
+from tests.layouts.gsd.sample_project import STATE, do, text, write_sample
 from tests.support import gsd, read_files, run_cli
 
 LISTING = STATE.replace("## Session", "### Pending Todos\n\nNone yet.\n\n## Session")
@@ -16,12 +17,12 @@ def titles(root):
 def test_a_todo_is_added_listed_and_finished_without_quotes(tmp_path):
     write_sample(tmp_path, {"STATE.md": LISTING})
     assert run_cli(tmp_path, "todo", "add", "Oil", "the", "saws:", "all", "3").returncode == 0
-    name = f"{TODAY}-oil-the-saws-all-3.md"
+    name = f"{date.today()}-oil-the-saws-all-3.md"
     assert titles(tmp_path) == ["Oil the saws: all 3"]
     assert f"Oil the saws: all 3 — [todo file](.planning/todos/pending/{name})" in text(tmp_path, "STATE.md")
     assert run_cli(tmp_path, "todo", "done", "the", "SAWS").returncode == 0
     assert titles(tmp_path) == [] and text(tmp_path, "STATE.md") == LISTING
-    assert f"completed: {TODAY}\nstatus: completed\n---" in text(tmp_path, f"todos/completed/{name}")
+    assert f"completed: {date.today()}\nstatus: completed\n---" in text(tmp_path, f"todos/completed/{name}")
     run_cli(tmp_path, "undo")
     assert titles(tmp_path) == ["Oil the saws: all 3"]
 
@@ -30,9 +31,9 @@ def test_the_same_words_twice_overwrite_nothing(tmp_path):
     write_sample(tmp_path)
     for _ in range(2):
         do(tmp_path, "todo", "add", "Sweep")
-    do(tmp_path, "todo", "done", f"{TODAY}-sweep")
+    do(tmp_path, "todo", "done", f"{date.today()}-sweep")
     do(tmp_path, "todo", "add", "Sweep")
-    do(tmp_path, "todo", "done", f"{TODAY}-sweep.md")
+    do(tmp_path, "todo", "done", f"{date.today()}-sweep.md")
     assert len(read_files(tmp_path / ".planning/todos")) == 3 and titles(tmp_path) == ["Sweep"]
 
 

@@ -1,7 +1,5 @@
 """A GSD project with every bookkeeping file filled in, in the middle of its first phase."""
 
-from datetime import date
-
 from gsd_tui.layouts.gsd.completion import complete_plan
 from gsd_tui.model.work import Evidence
 from gsd_tui.services.status import read_status
@@ -10,7 +8,6 @@ from tests.projects import plan, summary, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.support import gsd, write_files
 
-TODAY = date.today().isoformat()
 CATALOG, LOANS = "phases/01-catalog", "phases/02-loans"
 ROADMAP = """\
 # Roadmap: Shed

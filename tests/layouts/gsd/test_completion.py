@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from gsd_tui.layouts.gsd.completion import complete_plan, halt_plan
@@ -11,7 +13,6 @@ from tests.layouts.gsd.sample_project import (
     CATALOG,
     REQUIREMENTS,
     ROADMAP,
-    TODAY,
     complete,
     status_of,
     text,
@@ -35,7 +36,7 @@ def test_a_plan_completes_in_all_four_files(tmp_path):
     )
     state = text(tmp_path, "STATE.md")
     position = "Phase: 1 of 2 (Catalog)\nPlan: 2 of 2\nStatus: Ready to execute\n"
-    assert f"{position}Last activity: {TODAY} — Completed 01-01-PLAN.md\n" in state
+    assert f"{position}Last activity: {date.today()} — Completed 01-01-PLAN.md\n" in state
     assert "current_phase: 1\nstatus: executing # set by hand\n" in state
     assert "  completed_plans: 1\n" in state
     assert "| Phase 1 P01 | - | 1 tasks | 1 files |" in state

@@ -1,4 +1,5 @@
 import os
+from datetime import date
 
 import pytest
 
@@ -12,7 +13,6 @@ from tests.layouts.gsd.sample_project import (
     CATALOG_VERIFIED,
     ROADMAP,
     STATE,
-    TODAY,
     close,
     status_of,
     text,
@@ -35,9 +35,9 @@ def test_a_phase_closes_and_state_moves_on(tmp_path):
     leftovers = {f"{CATALOG}/.continue-here.md": "note", "milestone.lock": '{"phase": "01"}'}
     close(write_sample(tmp_path, CATALOG_VERIFIED | leftovers), "1")
     roadmap, state = text(tmp_path, "ROADMAP.md"), text(tmp_path, "STATE.md")
-    assert f"- [x] **Phase 1: Catalog** - members browse tools (completed {TODAY})" in roadmap
+    assert f"- [x] **Phase 1: Catalog** - members browse tools (completed {date.today()})" in roadmap
     assert "**Plans:** 2/2 plans complete" in roadmap
-    assert f"| 1. Catalog | 2/2 | Complete | {TODAY} |" in roadmap
+    assert f"| 1. Catalog | 2/2 | Complete | {date.today()} |" in roadmap
     assert text(tmp_path, "REQUIREMENTS.md").count("[x]") == 2
     assert "Phase: 2 of 2 (Loans)\nPlan: 1 of 1\nStatus: Ready to execute" in state
     assert "Phase 1 complete, transitioned to Phase 2" in state

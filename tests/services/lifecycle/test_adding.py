@@ -1,10 +1,12 @@
+from datetime import date
+
 import pytest
 
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.markdown.document import Document
 from gsd_tui.model.actions.drafts import DiscussPhase
 from gsd_tui.model.errors import SpecGap, UsageError
-from tests.layouts.gsd.sample_project import ROADMAP, TODAY, do, status_of, text, write_finished_sample, write_sample
+from tests.layouts.gsd.sample_project import ROADMAP, do, status_of, text, write_finished_sample, write_sample
 from tests.support import read_files
 
 
@@ -87,7 +89,7 @@ def test_ideas_gather_under_their_own_heading(tmp_path):
     do(write_sample(tmp_path, {"BACKLOG.md": "# Backlog\n\n## Bugs\n- one"}), "capture", "Photos\n## of tools\n```")
     do(tmp_path, "capture", "A map")
     backlog = text(tmp_path, "BACKLOG.md")
-    assert backlog.endswith(f"- [ ] {TODAY}: Photos\n  \\## of tools\n  \\```\n- [ ] {TODAY}: A map")
+    assert backlog.endswith(f"- [ ] {date.today()}: Photos\n  \\## of tools\n  \\```\n- [ ] {date.today()}: A map")
     assert [heading.title for heading in Document(backlog).headings] == ["Backlog", "Bugs", "Captured"]
     with pytest.raises(UsageError, match="nothing to capture"):
         do(tmp_path, "capture", "\n")

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 
@@ -11,7 +12,6 @@ from tests.layouts.gsd.sample_project import (
     LOANS,
     ROADMAP,
     STATE,
-    TODAY,
     ailments,
     do,
     status_of,
@@ -61,7 +61,7 @@ def test_reopening_makes_the_phase_the_next_work(tmp_path, files):
     found = status_of(tmp_path)
     assert not found.project.phase("1").claimed and found.next.step.phase == "1"
     assert "conflict" not in in_inbox(tmp_path) and "2026-01-02" not in text(tmp_path, "ROADMAP.md")
-    assert f"- [Phase 1]: Reopened by the owner on {TODAY}" in text(tmp_path, "STATE.md")
+    assert f"- [Phase 1]: Reopened by the owner on {date.today()}" in text(tmp_path, "STATE.md")
 
 
 @conflicts

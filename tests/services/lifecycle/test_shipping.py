@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from gsd_tui.model.actions.lifecycle import NewMilestone
@@ -9,7 +11,6 @@ from tests.layouts.gsd.sample_project import (
     REQUIREMENTS,
     ROADMAP,
     STATE,
-    TODAY,
     do,
     status_of,
     text,
@@ -52,12 +53,15 @@ def test_a_milestone_ships_in_one_write_that_can_be_undone(tmp_path):
     assert after[".planning/milestones/v1.0-ROADMAP.md"] == before[".planning/ROADMAP.md"]
     assert after[".planning/milestones/v1.0-REQUIREMENTS.md"].endswith(before[".planning/REQUIREMENTS.md"])
     assert ".planning/REQUIREMENTS.md" not in after
-    entry = f"# Milestones\n\n## v1.0 Lending (Shipped: {TODAY})\n\n**Phases completed:** 2 phases, 3 plans, 3 tasks\n"
+    entry = f"# Milestones\n\n## v1.0 Lending (Shipped: {date.today()})\n\n"
+    entry += "**Phases completed:** 2 phases, 3 plans, 3 tasks\n"
     assert text(tmp_path, "MILESTONES.md").startswith(entry) and "- Built\n\n---\n\n## v0.9" in text(
         tmp_path, "MILESTONES.md"
     )
     roadmap = text(tmp_path, "ROADMAP.md")
-    assert f"<summary>✅ v1.0 Lending (Phases 1-2) — SHIPPED {TODAY}</summary>\n\n- [x] Phase 1: Catalog" in roadmap
+    assert (
+        f"<summary>✅ v1.0 Lending (Phases 1-2) — SHIPPED {date.today()}</summary>\n\n- [x] Phase 1: Catalog" in roadmap
+    )
     assert "### Phase 1" not in roadmap and "### Phase 999.1" in roadmap and "\n\n\n" not in roadmap
     found = status_of(tmp_path)
     assert [(p.id, p.archived, p.state) for p in found.project.phases[:2]] == [(n, True, "complete") for n in "12"]

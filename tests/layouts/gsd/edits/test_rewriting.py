@@ -1,5 +1,7 @@
 """An edit may remove bookkeeping. Whatever else it removes is still in the file afterwards."""
 
+from datetime import date
+
 import pytest
 
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
@@ -10,7 +12,6 @@ from tests.layouts.gsd.sample_project import (
     CATALOG_VERIFIED,
     ROADMAP,
     STATE,
-    TODAY,
     ailments,
     close,
     complete,
@@ -61,7 +62,7 @@ def test_bookkeeping_goes_without_a_trace(tmp_path, old):
 )
 def test_any_other_words_are_quoted_whole(tmp_path, old, line_end):
     quotation = "".join(f"> {line}\n" for line in old.split("\n"))
-    kept = f"# State\n\nStatus: Ready to plan\n\n## Earlier Notes\n\nUntil {TODAY}:\n\n{quotation}"
+    kept = f"# State\n\nStatus: Ready to plan\n\n## Earlier Notes\n\nUntil {date.today()}:\n\n{quotation}"
     assert replaced(tmp_path, old, line_end=line_end) == kept.replace("\n", line_end)
 
 
@@ -96,7 +97,7 @@ def test_a_wrapped_status_in_the_roadmap_is_not_cut_in_half(tmp_path):
         tmp_path, {"ROADMAP.md": ROADMAP.replace("**Goal:** Members borrow", f"{status}**Goal:** Members borrow")}
     )
     do(tmp_path, "settle", "2", "skip")
-    assert f"**Status**: Deferred ({TODAY})\n**Goal:**" in text(tmp_path, "ROADMAP.md")
+    assert f"**Status**: Deferred ({date.today()})\n**Goal:**" in text(tmp_path, "ROADMAP.md")
     assert text(tmp_path, "ROADMAP.md").endswith("> **Status**: On hold until the\n> club has met in March\n")
     assert status_of(tmp_path).project.phase("2").dropped
 
