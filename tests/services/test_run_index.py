@@ -27,13 +27,22 @@ def test_a_run_that_ends_during_a_look_was_not_interrupted(tmp_path, monkeypatch
 
 def test_those_who_look_at_once_do_not_take_each_other_for_the_owner(tmp_path, monkeypatch):
     monkeypatch.setattr(run_index, "_ASKING_SECONDS", 240)
-    together = threading.Barrier(4)
+    acquire, second, is_held_up = filelock.FileLock.acquire, [], threading.Event()
 
-    def look(_):
-        together.wait()
-        return [is_owned(tmp_path) for _ in range(50)]
+    def with_a_second_look(lock, *arguments, **options):
+        is_owners = lock.lock_file.endswith(OWNER_LOCK)
+        if second and not is_owners:
+            is_held_up.set()
+        held = acquire(lock, *arguments, **options)
+        if is_owners and not second:
+            second.append(None)
+            second[0] = pool.submit(is_owned, tmp_path)
+            second[0].add_done_callback(lambda _: is_held_up.set())
+            is_held_up.wait()
+        return held
 
-    with ThreadPoolExecutor(4) as pool:
-        assert not any(map(any, pool.map(look, range(4))))
+    with monkeypatch.context() as patch, ThreadPoolExecutor() as pool:
+        patch.setattr(filelock.FileLock, "acquire", with_a_second_look)
+        assert (is_owned(tmp_path), second[0].result()) == (False, False)
     with filelock.FileLock(tmp_path / OWNER_LOCK):
         assert is_owned(tmp_path)
