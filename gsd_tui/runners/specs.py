@@ -77,6 +77,10 @@ def is_test_file(path: str) -> bool:
     return is_spec(path) or is_runner_config(path) or (bool(_FIXTURE.search(path)) and not is_prose)
 
 
+def in_test_folder(path: str) -> bool:
+    return not set(TEST_FOLDERS).isdisjoint(path.split("/")[:-1])
+
+
 def folders_above(path: str) -> list[str]:
     """Nearest first, down to the root, which is the empty string."""
     names = path.split("/")

@@ -8,6 +8,9 @@ from gsd_tui.runners.evidence.behaviour import exercises_code
     [
         "pytest tests/test_build.py -q",
         "cd web && npx vitest run src/list.test.ts | tail -5",
+        "pnpm vitest run src/lib/format.test.ts",
+        "npx jest build",
+        "npm run test -- sync.test.js",
         "npm run build && npm test",
         "cargo test -p shed format",
         "./gradlew testDebugUnitTest",

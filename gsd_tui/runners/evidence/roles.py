@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from gsd_tui.runners.evidence.syntax import Command, Pipeline, Statement, program_name
 from gsd_tui.runners.evidence.tokens import Token
@@ -59,8 +60,9 @@ def leading_names(command: Command) -> list[str]:
 
 
 def is_static(command: Command) -> bool:
-    """Whether it builds, lints or checks types."""
-    return not is_reader(command) and any(map(_STATIC.fullmatch, leading_names(command)))
+    """Whether it builds, lints or checks types. What follows a test runner, such as `format.test.ts`, picks tests."""
+    names = takewhile(lambda name: not _TEST_WORD.fullmatch(name), leading_names(command))
+    return not is_reader(command) and any(map(_STATIC.fullmatch, names))
 
 
 def runs_tests(command: Command) -> bool:

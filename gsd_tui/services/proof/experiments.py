@@ -22,7 +22,7 @@ from gsd_tui.model.proof import Cause, PartProof, Proof, ProofVerdict, Reason
 from gsd_tui.runners.evidence.cases import Case, cases_in
 from gsd_tui.runners.evidence.output import skipped_tests
 from gsd_tui.runners.shell import TAIL_CHARACTERS
-from gsd_tui.runners.specs import is_test_file
+from gsd_tui.runners.specs import in_test_folder, is_test_file
 from gsd_tui.runners.trees.start import version_in
 from gsd_tui.runners.trees.work import Version, same
 from gsd_tui.services.checks import Checked
@@ -147,7 +147,7 @@ class _Experiments:
     def _only_writes_tests(self) -> bool:
         listed = [path for path in self._trial.listed if not path.startswith(f"{self._planning_folder}/")]
         changed = {test.path for test in self._tests}
-        return bool(listed) and all(path in changed or is_test_file(path) for path in listed)
+        return bool(listed) and all(path in changed or is_test_file(path) or in_test_folder(path) for path in listed)
 
     def _changed_expectations(self, passed: Sequence[Checked], whole: Sequence[Checked]) -> list[Reason]:
         return changed_expectations(self._bench, self._tests, passed, whole)

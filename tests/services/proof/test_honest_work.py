@@ -99,6 +99,13 @@ def test_a_task_that_only_adds_tests_is_checked(tmp_path):
     assert outcome(tried(root, {SPEC_PATH: SPEC})) == CHECKED
 
 
+def test_a_note_beside_new_test_data_is_no_code(tmp_path):
+    keys = "must_haves:\n  artifacts:\n    - path: tests/data/rates.csv\n"
+    work = {"tests/data/rates.csv": "EUR,1\n", "tests/data/NOTICE.md": "The rates are invented.\n"}
+    root = project(tmp_path, {"money.py": DONE}, files=tuple(work), keys=keys)
+    assert outcome(tried(root, work)) == ("checked", "must_have")
+
+
 def test_a_program_that_the_plan_builds_and_runs_is_no_test(tmp_path):
     root = project(tmp_path, {"tool.py": "1 / 0\n"}, files=("tool.py",), test=f"{PYTHON} tool.py")
     assert outcome(tried(root, {"tool.py": "print(1)\n"}, suite=False)) == CHECKED
