@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar
 
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.next_step import NextStep
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -71,6 +72,10 @@ class Layout(ABC):
     @abstractmethod
     def slash_command(self, step: NextStep) -> str | None:
         """What does the step in a coding agent that has this layout's own prompts."""
+
+    def slash_command_for(self, item: InboxItem) -> str | None:
+        """The same for an inbox item that no step deals with."""
+        return None
 
     def requirement_texts(self, phase: Phase) -> dict[str, str]:
         """What each of the phase's requirements says, by id. One that is not found is left out."""

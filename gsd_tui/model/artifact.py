@@ -18,6 +18,10 @@ class Attention(Enum):
 class Finding(NamedTuple):
     text: str
     line: int = 1
+    # The file in which it reports an error or a failing test, as it spells it.
+    broken_file: str = ""
+    # A fix has changed that file since.
+    looks_fixed: bool = False
 
 
 class Artifact(NamedTuple):

@@ -173,7 +173,8 @@ def _artifact_items(artifacts: Iterable[Artifact]) -> Iterator[InboxItem]:
         if artifact.findings and artifact.attention is not Attention.NONE:
             place = (artifact.phase, artifact.path, artifact.findings[0].line)
             can_wait = artifact.attention is Attention.QUIET
-            yield InboxItem(InboxKind.ARTIFACT, *place, artifact.message, can_wait=can_wait, artifact=artifact)
+            item = InboxItem(InboxKind.ARTIFACT, *place, artifact.message, can_wait=can_wait, artifact=artifact)
+            yield item._replace(leftover=all(finding.looks_fixed for finding in artifact.findings))
 
 
 def _is_outlived(project: Project, item: InboxItem) -> bool:
@@ -181,24 +182,33 @@ def _is_outlived(project: Project, item: InboxItem) -> bool:
     written_at = item.artifact.written_at if item.artifact else None
     # MILESTONES.md need not give a date, and shipping rewrites STATE.
     shipped_at = project.shipped_at or (project.position.updated_at if project.has_shipped else None)
-    if is_newer(shipped_at, written_at):
+    if item.leftover or is_newer(shipped_at, written_at):
         return True
     name = item.path.rpartition("/")[2].lower()
     is_anothers = (
         name[1:2].isdigit() and project.milestone is not None and not name.startswith(f"{project.milestone}-".lower())
     )
     is_answered = any(is_newer(phase.worked_at, written_at) for phase in project.current_phases)
-    return item.name == "audit" and (project.is_between_milestones or is_anothers or is_answered)
+    is_early = item.artifact is not None and _lists_work_to_come(project, item.artifact)
+    return item.name == "audit" and (project.is_between_milestones or is_anothers or is_answered or is_early)
+
+
+def _lists_work_to_come(project: Project, audit: Artifact) -> bool:
+    """Made halfway, an audit finds the requirements of the phases that are not built yet."""
+    unbuilt = (phase for phase in project.current_phases if not (phase.is_built or phase.claimed))
+    owed = {requirement for phase in unbuilt for requirement in phase.requirements}
+    return 2 * sum(finding.text.partition(":")[0] in owed for finding in audit.findings) >= len(audit.findings)
 
 
 def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
     """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
     yield from (_unreadable_item(problem, phase.id) for problem in phase.unreadable)
-    if waiting := [(session.path, test) for session in phase.uat for test in session.tests if test.is_open]:
+    sessions = [session for session in phase.uat if not (is_closed and session.superseded)] or phase.uat
+    if waiting := [(session.path, test) for session in sessions for test in session.tests if test.is_open]:
         retests = sum(test.wants_retest for _, test in waiting)
         message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
         # GSD marks a gap resolved and leaves its test as it was. An owner who then went on is content.
-        is_settled = is_closed and retests == len(waiting)
+        is_settled = is_closed and (retests == len(waiting) or phase.looks_approved)
         yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
     if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
         is_mended = phase.looks_fixed or not phase.needs_fixes
@@ -211,7 +221,7 @@ def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
         message = f"{counted(count, 'thing')} to check by hand" if count else "Its verification needs a check by hand"
         first = next(iter(report.human_checks or report.unverified_truths), "")
         item = InboxItem(InboxKind.VERIFICATION, phase.id, report.path, 1, message + (f": {first}" if first else ""))
-        yield item._replace(leftover=is_closed and report.was_approved)
+        yield item._replace(leftover=is_closed and (report.was_approved or phase.looks_approved))
 
 
 def _gaps_item(phase: Phase) -> InboxItem:
@@ -311,7 +321,7 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
         is_owed = bool(phase.open_tasks) or (
             would_ship and not is_unlisted and phase.milestone in (project.milestone, None)
         )
-        built = ", though git shows that their files were written" if phase.looks_built else ""
+        built = ", though git suggests that they were built" if phase.looks_built else ""
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}{built}")
         yield item._replace(can_wait=True, leftover=not is_owed or phase.looks_built)
 

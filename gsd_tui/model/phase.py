@@ -101,10 +101,12 @@ class Phase:
     unreadable: tuple[Problem, ...] = ()
     # Every gap-closure plan is done, and came after the UAT issues that are still unresolved.
     uat_fixes_landed: bool = False
-    # Work has gone past its open plans, and git shows that their files were written.
+    # Work has gone past its open plans, and git shows that their files, or those of phases like it, were written.
     looks_built: bool = False
     # Work has gone past its gaps, and git shows a fix in this phase since they were found.
     looks_fixed: bool = False
+    # Work has gone past its checks by hand, and a commit since they were asked for says that a person passed them.
+    looks_approved: bool = False
     artifacts: tuple[Artifact, ...] = ()
     # The newest date in its summaries and its verification.
     worked_at: datetime | None = None

@@ -51,6 +51,7 @@ class Position(NamedTuple):
     # The phase that `last_activity` names.
     active_in: str | None = None
     at_checkpoint: bool = False
+    awaits_execution: bool = False
     awaits_verification: bool = False
     resume_file: str = ""
     updated_at: datetime | None = None
@@ -75,7 +76,7 @@ class Handoff(NamedTuple):
     phase: str | None
     next_action: str = ""
     written_at: datetime | None = None
-    # The phases that have had commits since.
+    # The phases that have had commits since. Where it names none itself, "" stands for work in no phase.
     committed_since: frozenset[str] = frozenset()
     # Its next action is to discuss, plan or execute its phase.
     before_building: bool = False
@@ -148,6 +149,15 @@ class Project:
 
     def has_results_beyond(self, phase: Phase) -> bool:
         return self.frontier is not None and order(self.frontier.id) > order(phase.id)
+
+    def has_gone_past(self, phase: Phase) -> bool:
+        """By any record's word: the roadmap, a later phase or STATE."""
+        position = self.position
+        if phase.id == position.phase and not phase.claimed:
+            # "Completed" may speak of one plan, where its owner keeps summaries at all.
+            return (position.phase_complete or position.milestone_complete) and not phase.has_results
+        is_before_state = position.phase is not None and order(position.phase) > order(phase.id)
+        return phase.claimed or self.has_results_beyond(phase) or is_before_state
 
     @cached_property
     def verifies_phases(self) -> bool:

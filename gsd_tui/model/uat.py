@@ -48,6 +48,8 @@ class UatTest(NamedTuple):
 class UatSession(NamedTuple):
     path: str
     tests: tuple[UatTest, ...]
+    # Its status says that another file has taken its place.
+    superseded: bool = False
 
     @property
     def has_passed(self) -> bool:

@@ -97,8 +97,10 @@ def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
 
 
 def _with_slash_command(workspace: Workspace, project: Project, item: InboxItem) -> InboxItem:
-    step = step_for(project, item)
-    return item._replace(slash_command=workspace.layout.slash_command(step)) if step else item
+    """A leftover may be of a shipped phase, whose id a command would take for a live one's."""
+    if step := step_for(project, item):
+        return item._replace(slash_command=workspace.layout.slash_command(step))
+    return item if item.leftover else item._replace(slash_command=workspace.layout.slash_command_for(item))
 
 
 def _lies_in(path: str, places: Collection[str]) -> bool:

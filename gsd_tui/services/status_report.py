@@ -73,7 +73,7 @@ def _task_json(task: Task) -> dict[str, object]:
 
 def _artifact_json(artifact: Artifact) -> dict[str, object]:
     named = {"kind": artifact.kind, "path": artifact.path, "title": artifact.title, "status": artifact.status or None}
-    return {**named, "open": [finding._asdict() for finding in artifact.findings]}
+    return {**named, "open": [{"text": finding.text, "line": finding.line} for finding in artifact.findings]}
 
 
 def _position(status: Status, phases: list[Phase], everything: bool) -> Iterator[Line]:

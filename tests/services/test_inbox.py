@@ -40,6 +40,8 @@ def items(found):
         ("Mail needs access to the club's DNS", "inbox"),
         ("The leak is NOT FIXED", "inbox"),
         ("The key for the payment service is pending from the club, and until then a mock stands in for it", "inbox"),
+        ("The scanner must be tested on real phones, since the emulator has no camera to point at a label", "inbox"),
+        ("The club's logo must replace the stand-in, in the header and on each label, before launch", "inbox"),
         ("Do not add new screens in this milestone", "leftovers"),
         ("The barcode library may be dropped by its author", "leftovers"),
         ("Slow imports are a known limitation, and are blocked on nobody", "leftovers"),
@@ -339,6 +341,23 @@ def test_in_a_project_that_is_only_read_an_item_goes_to_the_users_agent(tmp_path
     ]
 
 
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        (REVIEWED, "/gsd-code-review 1 --fix"),
+        ({"debug/slow-start.md": "---\nstatus: awaiting_human_verify\n---\n"}, "/gsd-debug"),
+        ({f"{ONE}/01-01-PLAN.md": plan(keys="user_setup:\n  - service: mail\n")}, "/gsd-execute-phase 1"),
+        (BUILT | {f"{ONE}/01-01-SUMMARY.md": summary("blocked")}, "/gsd-execute-phase 1"),
+        ({"STATE.md": state(more="### Blockers\n\n- The scale is missing\n")}, "/gsd-progress"),
+    ],
+)
+def test_there_an_item_that_no_step_deals_with_has_a_command_too(tmp_path, files, command):
+    found = read(tmp_path, files | {"config.json": '{"phase_naming": "custom"}'})
+    assert [remedy.action.slash_command for item in found.inbox for remedy in remedies(found.project, item)] == [
+        command
+    ]
+
+
 TWO = {"phases/02-loans/02-01-PLAN.md": plan(), "phases/02-loans/02-01-SUMMARY.md": summary()}
 GONE_ON = TWO | {"phases/02-loans/02-VERIFICATION.md": verification(), "STATE.md": state(2)}
 
@@ -462,8 +481,148 @@ def test_the_issue_of_a_closed_phase_is_a_leftover_once_a_fix_is_committed(tmp_p
     gsd_project(tmp_path, BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
     tested = (1, "test(01): one issue", {f".planning/{ONE}/01-UAT.md": uat("issue")})
     for on, said, files in sorted([tested, (day, subject, {"app.py": ""})]):
-        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2026-03-1{on}T10:00:00Z")
-        commit_all(write_files(tmp_path, files), said)
+        commit_on(on, monkeypatch, tmp_path, said, files)
     for _ in ("asks git", "remembers"):
         found = read_status(Workspace(tmp_path))
         assert (len(found.inbox), found.project.phase("1").state) == (count, "conflict")
+
+
+def commit_on(day, monkeypatch, root, subject, files):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"2026-03-1{day}T10:00:00Z")
+    commit_all(write_files(root, files), subject)
+
+
+@pytest.mark.parametrize(
+    ("subject", "ticked", "count"),
+    [
+        ("docs(01): close UAT, all checks by hand passed", [1], 0),
+        ("docs(phase-01): signed off", [1], 0),
+        ("docs(01): signed off", [], 1),
+        ("docs(01): verification passed", [1], 1),
+        ("test(01): UAT 3 passed, 1 blocked", [1], 1),
+        ("docs(01): human checks not approved", [1], 1),
+        ("docs(01-01): human checkpoint approved", [1], 1),
+        ("docs(02): signed off", [1], 1),
+    ],
+)
+def test_open_tests_are_leftovers_once_a_commit_says_that_a_person_passed_them(
+    tmp_path, monkeypatch, subject, ticked, count
+):
+    gsd_project(tmp_path, BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=ticked)})
+    commit_on(1, monkeypatch, tmp_path, "test(01): list", {f".planning/{ONE}/01-UAT.md": uat("[pending]")})
+    commit_on(2, monkeypatch, tmp_path, subject, {"app.py": ""})
+    found = read_status(Workspace(tmp_path))
+    assert (len(found.inbox), found.project.phase("1").has_open_uat) == (count, True)
+
+
+def test_an_approval_does_not_hide_an_issue(tmp_path, monkeypatch):
+    gsd_project(tmp_path, BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
+    commit_on(1, monkeypatch, tmp_path, "docs(01): signed off", {f".planning/{ONE}/01-UAT.md": uat("issue")})
+    assert items(read_status(Workspace(tmp_path))) == [
+        ("conflict", "The roadmap calls it done, but a UAT issue is unresolved")
+    ]
+
+
+BROKEN_LIST = "## Type error\n\n`src/list.py` does not compile.\n\n"
+BROKEN_PAGE = "## A test fails\n\nIn `page.py`.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("entries", "subject", "day", "first"),
+    [
+        (BROKEN_LIST, "fix: give the list its type", 2, None),
+        (BROKEN_LIST, "fix: give the list its type", 0, "Type error"),
+        (BROKEN_LIST, "feat: sort the list", 2, "Type error"),
+        (BROKEN_LIST + BROKEN_PAGE, "fix: give the list its type", 2, "A test fails"),
+        ("## Too long\n\n`src/list.py` wants splitting.\n", "fix: give the list its type", 2, "Too long"),
+    ],
+)
+def test_a_deferred_fault_is_a_leftover_once_a_fix_changes_its_file(
+    tmp_path, monkeypatch, entries, subject, day, first
+):
+    deferred = {f".planning/{name}": text for name, text in (BUILT | {f"{ONE}/deferred-items.md": entries}).items()}
+    gsd_project(tmp_path)
+    for on, said, files in sorted([(1, "docs(01): defer", deferred), (day, subject, {"src/list.py": ""})]):
+        commit_on(on, monkeypatch, tmp_path, said, files)
+    for _ in ("asks git", "remembers"):
+        found = read_status(Workspace(tmp_path))
+        assert [item.artifact.findings[0].text for item in found.inbox] == ([first] if first else [])
+
+
+@pytest.mark.parametrize(("gap", "count"), [("LOAN-01", 0), ("CAT-01", 1)])
+def test_an_audit_that_finds_the_phases_to_come_is_a_leftover(tmp_path, gap, count):
+    files = {
+        "ROADMAP.md": roadmap("Catalog", "Loans") + "**Requirements**: LOAN-01\n",
+        "v1.0-MILESTONE-AUDIT.md": f"---\nstatus: gaps_found\ngaps:\n  requirements:\n    - id: {gap}\n---\n",
+    }
+    assert len(read(tmp_path, BUILT | files).inbox) == count
+
+
+@pytest.mark.parametrize(("ticked", "count"), [([1], 0), ([], 1)])
+def test_the_open_tests_of_a_superseded_uat_file_count_until_the_phase_is_closed(tmp_path, ticked, count):
+    files = {
+        "ROADMAP.md": roadmap("Catalog", "Loans", ticked=ticked),
+        f"{ONE}/01-UAT.md": uat("[pending]").replace("testing", "superseded"),
+        f"{ONE}/01-HUMAN-UAT.md": uat("pass"),
+    }
+    assert len(read(tmp_path, BUILT | files).inbox) == count
+
+
+@pytest.mark.parametrize(("subject", "is_paused"), [("feat: sort the list", False), ("docs: add a guide", True)])
+def test_a_pause_in_no_phase_ends_with_work_on_a_later_day(tmp_path, monkeypatch, subject, is_paused):
+    gsd_project(tmp_path, {"HANDOFF.json": '{"timestamp": "2026-03-10T09:00:00Z", "next_action": "Sort"}'})
+    commit_on(5, monkeypatch, tmp_path, subject, {"app.py": ""})
+    assert (read_status(Workspace(tmp_path)).next.step.kind == "resume") == is_paused
+
+
+TICKED_PLAN = {
+    "ROADMAP.md": roadmap("Catalog", "Loans").replace("### Phase 2", "- [x] 01-01-PLAN.md\n\n### Phase 2"),
+    f"{ONE}/01-01-PLAN.md": plan(),
+}
+
+
+@pytest.mark.parametrize(
+    ("said", "in_git", "before", "after", "is_offered"),
+    [
+        ("Ready to execute", True, {}, {}, True),
+        ("Ready to execute", True, {"app.py": ""}, {}, True),
+        ("Ready to execute", False, {}, {}, True),
+        ("Busy", True, {}, {}, True),
+        # One sign is too few.
+        ("Busy", False, {}, {}, False),
+        ("Busy", True, {"app.py": ""}, {}, False),
+        ("Ready to execute", False, {"app.py": ""}, {}, False),
+        # STATE may be stale.
+        ("Ready to execute", True, {}, {"app.py": "done"}, False),
+    ],
+)
+def test_a_plan_that_was_ticked_when_it_was_written_is_still_to_run(tmp_path, said, in_git, before, after, is_offered):
+    for planning, source in (({}, before), (TICKED_PLAN | {"STATE.md": state(1, said)}, {})):
+        gsd_project(tmp_path, planning, source)
+        if in_git:
+            commit_all(tmp_path)
+    if after:
+        commit_all(write_files(tmp_path, after))
+    found = read_status(Workspace(tmp_path))
+    assert (found.next.step.task == "01-01", found.inbox == []) == (is_offered, is_offered)
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "task"),
+    [
+        (None, ["app.py", "loans.py"], "03-01"),
+        (None, ["app.py"], "01-01"),
+        (state(3, "Milestone complete"), ["loans.py"], None),
+        (state(3, "Milestone complete"), [], "03-01"),
+    ],
+)
+def test_without_any_summary_git_and_state_say_how_far_the_work_is(tmp_path, said, written, task):
+    plans = {
+        f"{ONE}/01-01-PLAN.md": plan(),
+        "phases/02-loans/02-01-PLAN.md": plan(files=["loans.py"]),
+        "phases/03-fines/03-01-PLAN.md": plan(files=["fines.py"]),
+    }
+    commit_all(write_files(tmp_path, {"README.md": ""}))
+    commit_all(gsd_project(tmp_path, plans | {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines"), "STATE.md": said}))
+    commit_all(write_files(tmp_path, dict.fromkeys([*written, "notes.txt"], "")))
+    assert read_status(Workspace(tmp_path)).next.step.task == task

@@ -100,6 +100,12 @@ def test_a_step_that_we_would_refuse_goes_to_the_users_agent(tmp_path, files, co
     assert f"To do it in your agent: {command}\n" in run_cli(tmp_path, "status").stdout
 
 
+def test_a_report_that_asks_for_a_person_and_names_no_check_can_be_tested(tmp_path):
+    root = gsd_project(tmp_path / "project", {"phases/01-catalog/01-VERIFICATION.md": verification("human_needed")})
+    assert read_status(Workspace(root)).next.step.kind is StepKind.UAT
+    assert refusals(root, tmp_path / "copy") == []
+
+
 @pytest.mark.parametrize("verdict", ["gaps_found", "human_needed"])
 def test_a_phase_with_an_open_plan_is_not_offered_a_verification(tmp_path, verdict):
     files = {"01-01-PLAN.md": plan(), "01-01-SUMMARY.md": summary(), "01-02-PLAN.md": plan()}

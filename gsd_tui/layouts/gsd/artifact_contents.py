@@ -30,6 +30,11 @@ _MARKED_OVER = deferred(
 _CRITICAL = deferred(r"\W*(?:CR|BL)-\d+")
 _WHOLE_FILE_OVER = deferred(r"\W{0,4}status\W{1,6}(?:all )?(?:resolved|closed|fixed)\b", re.I)
 _PROVENANCE = deferred(r"(?:[\W\d]|from|found|discovered|during|in|phase|plan|task|execution){1,80}(?:\(.*)?", re.I)
+_TELLS_OF_A_FAULT = deferred(r"error|fail|\bTS\d{4}", re.IGNORECASE)
+_SOURCE_FILE = deferred(
+    r"(?<![\w.-])[\w.-]{1,100}\.(?:[cm]?[jt]sx?|py|rs|go|rb|php|cs|java|kt|swift|dart|vue|svelte)\b"
+)
+_FEW_FILES = 3
 _WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
 
 
@@ -204,7 +209,14 @@ def _deferred_entry(document: Document, heading: Heading) -> Finding:
     if _PROVENANCE.fullmatch(title):
         opening = _first_line(document, heading)
         title = f"{title}: {plain(opening).lstrip('-*+ ')}"
-    return Finding(title, heading.line + 1)
+    return Finding(title, heading.line + 1, _broken_file(f"{title}\n{document.body(heading)}"))
+
+
+def _broken_file(entry: str) -> str:
+    """The first that it names. No one file stands for an entry that names many, or numbers several faults."""
+    names = list(dict.fromkeys(_SOURCE_FILE.findall(entry)))
+    is_one_fault = 0 < len(names) <= _FEW_FILES and "\n2. " not in entry
+    return names[0] if is_one_fault and _TELLS_OF_A_FAULT.search(entry) else ""
 
 
 def _is_open(document: Document, heading: Heading) -> bool:
@@ -218,7 +230,7 @@ def _open_entries(document: Document, start: int, end: int) -> Iterator[Finding]
     for item in lists.items(document, start, end):
         text = lists.whole_text(document, item)
         if item.indent < 2 and not (item.ticked or _MARKED_OVER.search(text) or re.match(r"\W*none\b", text, re.I)):
-            yield Finding(plain(text), item.line + 1)
+            yield Finding(plain(text), item.line + 1, _broken_file(text))
     for table in tables(document, start, end):
         for row in table.rows:
             if not any(_MARKED_OVER.search(cell) for cell in row.cells):

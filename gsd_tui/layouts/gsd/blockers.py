@@ -39,7 +39,15 @@ _HARMLESS = deferred(
     re.IGNORECASE,
 )
 # Work can go around such a wait for any length of time.
-_AWAITS_OTHERS = deferred(r"\bawait(?:s|ing)\b|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|^\W*outstanding\b", re.I)
+_AWAITS_OTHERS = deferred(
+    r"\bawait(?:s|ing)\b|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|^\W*outstanding\b|\bblocked on (?!nobody)"
+    r"|\b(?:offen|ausstehend|pendi?ente|en attente)\b|待定|블로커"
+    # No agent does these, and no phase has to wait for them.
+    r"|\b(?:needs?|requires?|owner) manual\b|\b(?:run|done|set|created) manually\b"
+    r"|\b(?:tested on (?:\w+ )?(?:physical|real|device)|needs (?:\w+ )?device)"
+    r"|\bbefore (?:\w+ ){0,2}(?:launch|go-live|going live|submission)\b(?! \w)",
+    re.IGNORECASE,
+)
 # Something is held up, or a person has something to decide or to do.
 _WAITS = deferred(
     r"\bblock(?:ed|er|ing)\b|\bundecided|\bunresolved|\bstill open|(?:chosen|decided) yet"

@@ -11,6 +11,7 @@ from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planni
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import SpecGap, UnreadableFile
+from gsd_tui.model.inbox import InboxItem
 from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -39,6 +40,14 @@ _SLASH_COMMANDS = {
     StepKind.PLAN: "/gsd-plan-phase {}",
     StepKind.COMPLETE_MILESTONE: "/gsd-complete-milestone",
     StepKind.NEW_MILESTONE: "/gsd-new-milestone",
+}
+_ARTIFACT_COMMANDS = {
+    "review": "/gsd-code-review {} --fix",
+    "security": "/gsd-secure-phase {}",
+    "audit": "/gsd-audit-milestone",
+    "debug": "/gsd-debug",
+    "deferred": "/gsd-quick",
+    "windows": "/gsd-quick",
 }
 
 
@@ -115,7 +124,14 @@ class GsdLayout(Layout):
         return [found.line for found in located_decisions(text)] if path.upper().endswith("CONTEXT.MD") else None
 
     def slash_command(self, step: NextStep) -> str | None:
-        command = _SLASH_COMMANDS[step.kind].format(step.phase or "").strip()
+        return self._spelt(_SLASH_COMMANDS[step.kind], step.phase)
+
+    def slash_command_for(self, item: InboxItem) -> str | None:
+        otherwise = _SLASH_COMMANDS[StepKind.RUN] if item.task else "/gsd-progress"
+        return self._spelt(_ARTIFACT_COMMANDS.get(item.name, otherwise), item.phase)
+
+    def _spelt(self, template: str, phase: str | None) -> str:
+        command = template.format(phase or "").strip()
         with suppress(UnreadableFile):
             command = "$" + command[1:] if read_config(self.files, self.root).runtime == "codex" else command
         return f"{command} --ws {self.workstream}" if self.workstream else command

@@ -19,6 +19,7 @@ from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
 
 _BUILDS = deferred(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
+_BUILDS_ANY = deferred(r"(?:feat|fix)\b", re.IGNORECASE)
 # Where GSD leaves the note of work that belongs to no phase.
 _SIDE_WORK = ("spikes", "sketches", "deliberations")
 
@@ -110,7 +111,12 @@ def _with_commits(reading: Reading, handoff: Handoff) -> Handoff:
         from gsd_tui.runners.git_log import recent
 
         commits = recent(reading.files.root, since, limit=200)
-        return [commit.phase for commit in commits if commit.phase and commit.kind not in ("docs", "wip", "chore")]
+        work = (commit for commit in commits if commit.kind not in ("docs", "wip", "chore"))
+        return [
+            commit.phase or ""
+            for commit in work
+            if commit.phase or (_BUILDS_ANY.match(commit.subject) and not handoff.phase)
+        ]
 
-    built = from_history(reading.files, f"phases built since {handoff.path}", since, ask)
+    built = from_history(reading.files, f"work since {handoff.path}", (since, handoff.phase), ask)
     return handoff._replace(committed_since=frozenset(built or ()))

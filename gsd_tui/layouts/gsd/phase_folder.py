@@ -280,7 +280,7 @@ class PhaseFolder:
         tests, status, self._tested_at[path], fault = self._read(path, _uat_contents) or ((), "", None, None)
         self._diagnosed |= {path} if status == "diagnosed" else set()
         self._note(path, fault)
-        return UatSession(path, tests) if tests else None
+        return UatSession(path, tests, status == "superseded") if tests else None
 
     def _verification(self, name: str | None) -> Verification:
         if name is None:

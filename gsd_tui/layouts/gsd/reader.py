@@ -7,6 +7,7 @@ from dataclasses import replace
 from gsd_tui.layouts.gsd.artifacts import project_artifacts
 from gsd_tui.layouts.gsd.blockers import blockers, with_outlived
 from gsd_tui.layouts.gsd.config import read_config
+from gsd_tui.layouts.gsd.later_commits import with_later_commits
 from gsd_tui.layouts.gsd.milestone_records import MilestoneRecords
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.pause_finder import with_handoff
@@ -18,7 +19,7 @@ from gsd_tui.layouts.gsd.plan_head import text_fault
 from gsd_tui.layouts.gsd.review_fixes import without_committed
 from gsd_tui.layouts.gsd.roadmap import Roadmap
 from gsd_tui.layouts.gsd.state import State
-from gsd_tui.layouts.gsd.unrecorded_work import with_unrecorded_work
+from gsd_tui.layouts.gsd.unrecorded_work import with_unrecorded_work, without_early_ticks
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document
@@ -91,8 +92,9 @@ def _skimmed(slots: Sequence[Slot]) -> dict[str, Depth]:
 
 
 def with_commits(files: ProjectFiles, root: str, project: Project) -> Project:
-    """What git adds: plans that are under way or were built unrecorded, and blockers that a phase has outlived."""
-    project = with_unrecorded_work(files, with_outlived(files, project))
+    """What git adds: which open plans are under way or were built, and which records later work has answered."""
+    for amend in (with_outlived, with_later_commits, with_unrecorded_work, without_early_ticks):
+        project = amend(files, project)
     found = plan_commits(files, root, [task for phase in project.current_phases for task in phase.open_tasks])
 
     def committed(phase: Phase) -> Phase:

@@ -43,10 +43,12 @@ _AWAITS_CHECK = deferred(
     r"|(?<!no )(?<!no human )(?:verification|UAT) (?:is )?(?:required|needed|pending)",
     re.I,
 )
+_AWAITS_EXECUTION = deferred(r"ready (?:to|for) execut|\bplanned\b|planning complete", re.I)
 _GOES_ON = deferred(r"ready (?:to|for) (?:\w+ )?phase \d", re.I)
 _PHASE_DONE = deferred(
     r"\W*(?:phase (?:\S+ )?)?(?:completed?|shipped|done)\b(?!\W*(?:ready for|awaiting|pending))", re.I
 )
+_PHASE_LINE_DONE = deferred(r"(?i:[—–(:-] ?(?:completed?|done)\W*$|^(\d+) ?(?:of|/) ?\1 complete)|\bCOMPLETED?\b")
 
 
 class State:
@@ -86,10 +88,7 @@ class State:
         dated = (self.frontmatter.text("last_updated"), self.field("last session"), self.field("last activity"))
         return Position(
             phase=phase_id(named[1]) if named else None,
-            phase_complete=bool(
-                _PHASE_DONE.match(status)
-                or re.search(r"(?i:[—–(:-] ?(?:completed?|done)\W*$)|\bCOMPLETED?\b", phase_line)
-            ),
+            phase_complete=bool(_PHASE_DONE.match(status) or _PHASE_LINE_DONE.search(phase_line)),
             milestone_complete=any(_MILESTONE_DONE.search(text) and not _GOES_ON.search(text) for text in said),
             last_activity=activity,
             active_in=next(iter(_named_in(activity) or ()), None),
@@ -97,6 +96,7 @@ class State:
             stopped_phase=stopped_phase or (phase_id(named[1]) if named else None),
             stopped_task=stopped_task,
             at_checkpoint=bool(_AT_CHECKPOINT.search(stopped_at) and not _PAST_CHECKPOINT.search(stopped_at)),
+            awaits_execution=bool(_AWAITS_EXECUTION.search(status)),
             awaits_verification=bool(_AWAITS_CHECK.search(status)),
             resume_file=resume_file,
             updated_at=newest(map(moment_in, dated)),

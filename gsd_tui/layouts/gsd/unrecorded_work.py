@@ -1,10 +1,14 @@
-"""Git as evidence of work that was done without its record, in phases that their owner has gone past.
+"""Whether open plans were built, by the files that they name.
 
 Squashed merges and work without GSD's executor leave code and no summary. Later phases change shared files too, so it
-takes most of the files that the plans name, and one of them must be new since the plans were written. Likewise a small
-gap gets a commit and no plan, and nobody updates the report. Neither closes a task or a phase.
+takes most of the files that the plans name, and one of them must be new since the plans were written. That closes no
+task and no phase.
+
+The other way round, some planners tick a plan in the roadmap when they have written it. Offering finished work again
+is the worse mistake, so a tick stands unless two things speak against it and nothing for it.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,72 +16,89 @@ from pathlib import Path
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.plan_files import listed_files
 from gsd_tui.layouts.gsd.plan_head import plan_head
-from gsd_tui.layouts.gsd.verification import changed_at
 from gsd_tui.layouts.reading import Reading
-from gsd_tui.model.commits import Commit
 from gsd_tui.model.ids import order
+from gsd_tui.model.moments import CHECKOUT_SECONDS
 from gsd_tui.model.paths import is_planning, is_under, normalised
-from gsd_tui.model.patterns import deferred
-from gsd_tui.model.phase import Phase, Verdict
-from gsd_tui.model.project import Project
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Position, Project
+from gsd_tui.model.task import Task
 from gsd_tui.store.files import ProjectFiles
 
-_SAYS_FIXED = deferred(r"(?<!not )\b(?:fixed|resolved)\b")
 _MOST = 2 / 3
 # Each phase costs a process or two after every commit, and each path a place on a command line.
 _MAX_PHASES, _MAX_PATHS = 12, 100
 
 
 def with_unrecorded_work(files: ProjectFiles, project: Project) -> Project:
-    unfinished = (phase for phase in project.current_phases if phase.open_tasks or phase.has_gaps)
-    behind = [phase for phase in unfinished if _is_behind(project, phase)][-_MAX_PHASES:]
-    built = _with_files_written(files, behind)
-    fixed = {phase.key for phase in behind if phase.has_gaps and _has_fix_commit(files, phase)}
-
-    def marked(phase: Phase) -> Phase:
-        is_built, is_fixed = phase.key in built, phase.key in fixed
-        return replace(phase, looks_built=is_built, looks_fixed=is_fixed) if is_built or is_fixed else phase
-
-    return replace(project, phases=tuple(map(marked, project.phases))) if built or fixed else project
-
-
-def _is_behind(project: Project, phase: Phase) -> bool:
+    unfinished = [phase for phase in project.current_phases if phase.open_tasks]
+    behind = [phase for phase in unfinished if project.has_gone_past(phase)][-_MAX_PHASES:]
+    # With no summary at all, STATE may never have been kept either. One phase alone may be under way.
+    is_unkept = project.frontier is None and not behind and len(unfinished) > 1
+    built = _with_files_written(files, unfinished[:_MAX_PHASES] if is_unkept else behind)
+    if len(built) <= is_unkept:
+        return project
     position = project.position
-    if phase.id == position.phase and not phase.claimed:
-        # "Completed" may speak of one plan, where its owner keeps summaries at all.
-        return (position.phase_complete or position.milestone_complete) and not phase.has_results
-    is_before_state = position.phase is not None and order(position.phase) > order(phase.id)
-    return phase.claimed or project.has_results_beyond(phase) or is_before_state
+    if position.milestone_complete:
+        # Its owner builds without summaries, so STATE's word is all the record that there will be.
+        unsummarised = (phase for phase in behind if not (phase.has_results or project.has_results_beyond(phase)))
+        built |= {phase.key for phase in unsummarised if position.phase and order(phase.id) <= order(position.phase)}
+    phases = (replace(phase, looks_built=True) if phase.key in built else phase for phase in project.phases)
+    return replace(project, phases=tuple(phases))
 
 
-def _has_fix_commit(files: ProjectFiles, phase: Phase) -> bool:
-    """One such as `fix(03): sort by name`, since the last change of each record that has its gaps."""
-    found = from_history(files, "fix commits", "", lambda: _fix_commits(files.root)) or ()
-    times = [commit.at for commit in (Commit(*fields) for fields in found) if commit.phase == phase.id]
-    records = [session.path for session in phase.uat if any(test.is_unresolved_issue for test in session.tests)]
-    if phase.verification.path and phase.verification.written is Verdict.GAPS_FOUND:
-        records.append(phase.verification.path)
-    return bool(times) and max(times) >= max(changed_at(files, records).values())
+def without_early_ticks(files: ProjectFiles, project: Project) -> Project:
+    """A tick that only says that the plan was written is no claim that it was built."""
+    ahead = [phase for phase in project.current_phases if not (project.has_gone_past(phase) or phase.is_verified)]
+    ticked = (task for phase in ahead[:_MAX_PHASES] for task in phase.open_tasks if task.ticked)
+    named = {task: paths for task in ticked if not task.summary_path and (paths := _paths_of(files, [task]))}
+    if not named:
+        return project
+    asked = {task.path: paths for task, paths in named.items()}
+    changed = from_history(files, "changed since planned", asked, lambda: _any_changed(files.root, asked)) or {}
+    early = {t for t, paths in named.items() if _is_unbuilt(files, project.position, t, paths, changed.get(t.path))}
+
+    def unticked(phase: Phase) -> Phase:
+        tasks = tuple(replace(task, ticked=False) if task in early else task for task in phase.tasks)
+        return phase if early.isdisjoint(phase.open_tasks) else replace(phase, tasks=tasks)
+
+    return replace(project, phases=tuple(map(unticked, project.phases))) if early else project
 
 
-def _fix_commits(root: Path) -> list[Commit]:
-    from gsd_tui.runners.git_log import recent
+def _is_unbuilt(files: ProjectFiles, position: Position, task: Task, paths: list[str], committed: bool | None) -> bool:
+    """`committed` says whether a commit has changed one of its files since it was planned, if git holds the plan."""
+    times = [os.path.getmtime(files.root / path) for path in paths if os.path.exists(files.root / path)]
+    if committed or max(times, default=0) > (files.modified_at(task.path) or 0) + CHECKOUT_SECONDS:
+        return False
+    if position.stopped_task and position.stopped_phase == task.phase:
+        is_to_come = order(position.stopped_task) < order(task.id)
+    else:
+        is_to_come = position.phase == task.phase and position.awaits_execution
+    are_missing = len(times) <= len(paths) / 2
+    return sum((committed is False, is_to_come, are_missing)) >= 2
 
-    return [one for one in recent(root) if one.phase and (one.kind == "fix" or _SAYS_FIXED.search(one.subject))]
+
+def _any_changed(root: Path, paths_by_plan: dict[str, list[str]]) -> dict[str, bool]:
+    from gsd_tui.runners.git_log import additions, log
+
+    planned_in = additions(root, "--", *paths_by_plan)
+    return {
+        plan: bool(log(root, "--max-count=1", "HEAD", "--not", f"{commit.hash}^@", "--", *paths_by_plan[plan]))
+        for plan, commit in planned_in.items()
+    }
 
 
 def _with_files_written(files: ProjectFiles, phases: Sequence[Phase]) -> set[str]:
     """The keys of those whose open plans look built."""
-    asked = {phase.open_tasks[0].path: paths for phase in phases if (paths := _named_paths(files, phase))}
+    # A summary that stopped short speaks for itself, and a fix changes files that its phase has changed already.
+    silent = (phase for phase in phases if not any(task.summary_path or task.closes_gaps for task in phase.open_tasks))
+    asked = {phase.open_tasks[0].path: paths for phase in silent if (paths := _paths_of(files, phase.open_tasks))}
     built = from_history(files, "written files", asked, lambda: _built(files.root, asked)) if asked else None
     return {phase.key for phase in phases if any(task.path in (built or ()) for task in phase.open_tasks)}
 
 
-def _named_paths(files: ProjectFiles, phase: Phase) -> list[str]:
-    # A summary that stopped short speaks for itself, and a fix changes files that its phase has changed already.
-    if any(task.summary_path or task.closes_gaps for task in phase.open_tasks):
-        return []
-    heads = filter(None, (Reading(files).parsed(task.path, plan_head) for task in phase.open_tasks))
+def _paths_of(files: ProjectFiles, tasks: Sequence[Task]) -> list[str]:
+    heads = filter(None, (Reading(files).parsed(task.path, plan_head) for task in tasks))
     paths = filter(None, (normalised(name) for head in heads for name in listed_files(head.file_keys)))
     return [path for path in dict.fromkeys(paths) if not is_planning(path)][:_MAX_PATHS]
 

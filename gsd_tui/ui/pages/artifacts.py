@@ -48,8 +48,8 @@ def review_blocks(artifacts: Sequence[Artifact]) -> Iterator[Block]:
     for artifact in artifacts:
         status = artifact.status.replace("_", " ") or f"{len(artifact.findings)} open"
         yield row([(_capital(artifact.noun), "link")], [(status, _tone(artifact))]).at(Place(artifact.path))
-        for text, line in artifact.findings[:_MOST_FINDINGS]:
-            yield prose(text, first=[("  • ", _tone(artifact))]).at(Place(artifact.path, line))
+        for finding in artifact.findings[:_MOST_FINDINGS]:
+            yield prose(finding.text, first=[("  • ", _tone(artifact))]).at(Place(artifact.path, finding.line))
         if more := len(artifact.findings[_MOST_FINDINGS:]):
             yield paragraph((f"    and {counted(more, 'other')}", "muted"))
 

@@ -14,7 +14,7 @@ from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.frontmatter import flattened, frontmatter
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.tables import tables
-from gsd_tui.model.phase import Phase
+from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.text import one_line, shortened, words
 from gsd_tui.store.change import Change
 
@@ -55,6 +55,9 @@ def proposals(change: Change, phase: Phase) -> list[Proposal]:
     if kept and all(proposal.automated for proposal in kept):
         expected = "Automated tests cover all that this phase delivers. Try it once as a user would: it works."
         kept.insert(0, Proposal("The phase works as a whole", expected, kept[0].source))
+    elif not kept and path and phase.verification.written is Verdict.HUMAN_NEEDED:
+        expected = "Its verification asks for a person, and names no check. Try it once as a user would: it works."
+        kept.append(Proposal("The phase works as a whole", expected, path))
     return kept
 
 
