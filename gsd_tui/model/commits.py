@@ -7,7 +7,7 @@ from gsd_tui.model.ids import phase_id
 from gsd_tui.model.patterns import deferred
 
 _SUBJECT = deferred(r"([a-z]+)\(([^()\s]{1,80})\)!?:", re.IGNORECASE)
-_SCOPE = deferred(r"(?:phase-)?((?:v[\d.]+-)?\d[\w.]*)(?:-(\d[\w.]*)(?:-.*)?)?", re.IGNORECASE)
+_SCOPE = deferred(r"(?:phase-)?((?:v[\d.]+-)?\d[\w.]*)(?:-(\d[\w.]*))?(?:-.*)?", re.IGNORECASE)
 _QUICK = "quick-"
 
 
@@ -38,6 +38,11 @@ class Commit(NamedTuple):
     def phase(self) -> str | None:
         match = _SCOPE.fullmatch(self.scope)
         return phase_id(match[1]) if match else None
+
+    @property
+    def names_a_plan(self) -> bool:
+        match = _SCOPE.fullmatch(self.scope)
+        return bool(match and match[2])
 
 
 class CommitPolicy(NamedTuple):

@@ -118,7 +118,9 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
 
 
 def _predates_roadmap(project: Project, phase: Phase) -> bool:
-    return project.first_listed is not None and order(phase.id) < order(project.first_listed.id)
+    """Or, where the roadmap still lists an older milestone, the part of it that is under way."""
+    first = next((other for other in project.phases_of(project.milestone) if other.roadmap_line), project.first_listed)
+    return first is not None and phase.roadmap_line is None and order(phase.id) < order(first.id)
 
 
 def _is_quick(run: RunSummary) -> bool:
@@ -203,12 +205,13 @@ def _lists_work_to_come(project: Project, audit: Artifact) -> bool:
 def _review_items(phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
     """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
     yield from (_unreadable_item(problem, phase.id) for problem in phase.unreadable)
-    sessions = [session for session in phase.uat if not (is_closed and session.superseded)] or phase.uat
-    if waiting := [(session.path, test) for session in sessions for test in session.tests if test.is_open]:
+    unfinished = [session for session in phase.uat if any(test.is_open for test in session.tests)]
+    standing = [session for session in unfinished if not session.withdrawn]
+    if waiting := [(each.path, test) for each in standing or unfinished for test in each.tests if test.is_open]:
         retests = sum(test.wants_retest for _, test in waiting)
         message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
-        # GSD marks a gap resolved and leaves its test as it was. An owner who then went on is content.
-        is_settled = is_closed and (retests == len(waiting) or phase.looks_approved)
+        # An owner who then went on is content.
+        is_settled = is_closed and (not standing or phase.looks_approved or all(t.only_lags_behind for _, t in waiting))
         yield InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
     if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
         is_mended = phase.looks_fixed or not phase.needs_fixes
@@ -248,7 +251,10 @@ def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
         message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
         item = InboxItem(InboxKind.CONFLICT, phase.id, doubted[0].path, doubted[0].line, message, doubted[0].id)
-        yield item._replace(leftover=doubted == phase.open_tasks and project.has_results_beyond(phase))
+        is_followed = project.has_results_beyond(phase) or any(
+            other.summary_path and order(other.id) > order(phase.id) for other in project.current_phases
+        )
+        yield item._replace(leftover=doubted == phase.open_tasks and is_followed)
 
 
 def _only_lags_behind(project: Project, phase: Phase) -> bool:
@@ -287,7 +293,7 @@ def _task_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxI
                 *place,
                 message,
                 task.id,
-                was_checked and phase.awaits_a_person and not task.closes_gaps,
+                was_checked and (phase.awaits_a_person or (phase.claimed and bool(phase.uat))) and not task.closes_gaps,
             )
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")

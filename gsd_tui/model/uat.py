@@ -37,6 +37,11 @@ class UatTest(NamedTuple):
         return self.outcome is Outcome.ISSUE and self.gap_resolved
 
     @property
+    def only_lags_behind(self) -> bool:
+        """GSD marks a gap resolved and leaves its test as it was, and agents write down the owner's "approved"."""
+        return self.wants_retest or self.result.lower() == "approved"
+
+    @property
     def is_unresolved_issue(self) -> bool:
         return self.outcome is Outcome.ISSUE and not self.gap_resolved
 
@@ -48,8 +53,8 @@ class UatTest(NamedTuple):
 class UatSession(NamedTuple):
     path: str
     tests: tuple[UatTest, ...]
-    # Its status says that another file has taken its place.
-    superseded: bool = False
+    # Its status says that it is superseded or given up.
+    withdrawn: bool = False
 
     @property
     def has_passed(self) -> bool:

@@ -472,6 +472,7 @@ def test_an_owner_who_keeps_no_summaries_is_not_sent_back_to_what_they_built(tmp
     ("subject", "day", "count"),
     [
         ("fix(01): sort by name", 2, 0),
+        ("fix(01-catalog): sort by name", 2, 0),
         ("fix(01): sort by name", 0, 1),
         ("fix(02): round up", 2, 1),
         ("feat(01): a", 2, 1),
@@ -626,3 +627,23 @@ def test_without_any_summary_git_and_state_say_how_far_the_work_is(tmp_path, sai
     commit_all(gsd_project(tmp_path, plans | {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines"), "STATE.md": said}))
     commit_all(write_files(tmp_path, dict.fromkeys([*written, "notes.txt"], "")))
     assert read_status(Workspace(tmp_path)).next.step.task == task
+
+
+CLOSED = BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])}
+PAUSED = {f"{ONE}/01-01-SUMMARY.md": summary("checkpoint")}
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        (CLOSED | {f"{ONE}/01-UAT.md": uat("approved")}, 0),
+        (CLOSED | {f"{ONE}/01-UAT.md": uat("approved on Chrome, FAIL on Safari")}, 1),
+        (BUILT | {f"{ONE}/01-UAT.md": uat("approved")}, 1),
+        (CLOSED | PAUSED | {f"{ONE}/01-UAT.md": uat("pass")}, 0),
+        (CLOSED | PAUSED, 1),
+        ({"STATE.md": state(more="### Blockers\n\nDeferred to research:\n\n- Scales\n\nOpen:\n\n- No scale\n")}, 1),
+        ({".continue-here.md": "---\nstatus: shipped\nlast_updated: 2026-03-01\n---\n"}, 0),
+    ],
+)
+def test_what_its_owner_has_answered_in_other_words_is_no_item(tmp_path, files, count):
+    assert sum(item.kind != "conflict" for item in read(tmp_path, files).inbox) == count

@@ -45,7 +45,8 @@ _AWAITS_OTHERS = deferred(
     # No agent does these, and no phase has to wait for them.
     r"|\b(?:needs?|requires?|owner) manual\b|\b(?:run|done|set|created) manually\b"
     r"|\b(?:tested on (?:\w+ )?(?:physical|real|device)|needs (?:\w+ )?device)"
-    r"|\bbefore (?:\w+ ){0,2}(?:launch|go-live|going live|submission)\b(?! \w)",
+    r"|\bbefore (?:\w+ ){0,2}(?:launch|go-live|going live|submission)\b(?! \w)"
+    r"|\b(?:needed|required|must be \w+) for production\b",
     re.IGNORECASE,
 )
 # Something is held up, or a person has something to decide or to do.
@@ -107,7 +108,7 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
     bullets = {item.line: item for item in lists.items(document, section.line, section.end) if item.indent < 2}
     # A line above a list, such as "Carried from v1.0:", speaks for the items that name no phase themselves.
     lead: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
-    settled = all_clear = False
+    settled = all_clear = is_put_off = False
     # Under "Blockers" alone, its writer has sorted out the concerns already.
     is_mixed = not re.fullmatch(r"\W*(?:\w+ )?blockers?\W*", section.title, re.IGNORECASE)
     for at in range(section.line + 1, section.end):
@@ -118,11 +119,12 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
                 words = plain(text)
                 phases, versions = _subjects(words)
                 is_advice = all_clear or _reads_as_advice(words, is_mixed)
-                is_note = bool(_HARMLESS.search(words)) or (is_advice and not _names_a_wait(words))
+                is_note = is_put_off or bool(_HARMLESS.search(words)) or (is_advice and not _names_a_wait(words))
                 is_for_planning = is_advice and not _AWAITS_OTHERS.search(words)
                 yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note, is_for_planning)
         elif line[:1].strip():
             settled = bool(_SETTLED_LEAD.match(line))
+            is_put_off = line.rstrip("*_ ").endswith(":") and bool(_HARMLESS.search(line))
             # What follows "None blocking." is for information.
             all_clear = all_clear or bool(_NOTHING.match(line) and plain(line).strip("-"))
             lead = subjects if any(subjects := _subjects(plain(line))) else lead

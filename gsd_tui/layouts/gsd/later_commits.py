@@ -14,14 +14,16 @@ from gsd_tui.layouts.gsd.artifacts import with_findings
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.verification import changed_at
 from gsd_tui.model.artifact import Artifact
-from gsd_tui.model.commits import Commit, scope_key
+from gsd_tui.model.commits import Commit
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Project
 from gsd_tui.store.files import ProjectFiles
 
 _SAYS_FIXED = deferred(r"(?<!not )\b(?:fixed|resolved)\b")
-_SAYS_APPROVED = deferred(r"\b(?:UAT|human|manual|user)\b.{0,40}\b(?:approved|passed)\b|\bsigned.off\b", re.I)
+_SAYS_APPROVED = deferred(
+    r"\b(?:UAT|human|manual|user)\b.{0,40}\b(?:approved|passed)\b|\bsigned.off\b|\bverified and approved\b", re.I
+)
 _RESERVED = deferred(
     r"\b(?:pending|await|need|issue|block|fail|partial|persist|defer|skip|remain|auto\w*.approv|(?:not|test \d+)\b)",
     re.I,
@@ -61,7 +63,7 @@ def _is_fix(commit: Commit) -> bool:
 def _is_approval(commit: Commit) -> bool:
     """Of the whole phase, and without a reservation."""
     is_said = _SAYS_APPROVED.search(commit.subject) and not _RESERVED.search(commit.subject)
-    return bool(is_said) and scope_key(commit.scope.removeprefix("phase-")) == commit.phase
+    return bool(is_said) and not commit.names_a_plan
 
 
 def _has_commit_since(

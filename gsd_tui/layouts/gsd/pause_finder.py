@@ -76,7 +76,7 @@ def _note(reading: Reading, project: Project, path: str) -> Handoff | None:
 
 def _note_head(text: str) -> Handoff | None:
     keys, _ = head_of(text)
-    if re.match("complete|done|resumed|resolved|superseded", keys.text("status"), re.IGNORECASE):
+    if re.match("complete|done|resumed|resolved|superseded|shipped|closed", keys.text("status"), re.IGNORECASE):
         return None
     written_at = moment_in(keys.text("last_updated") or keys.text("paused_at") or keys.text("timestamp"))
     return Handoff("", keys.text("phase"), " ".join(tag_text(text, "next_action").split()), written_at)

@@ -43,6 +43,8 @@ from gsd_tui.store.files import Entry, ProjectFiles
 
 T = TypeVar("T")
 
+_WITHDRAWN = ("superseded", "retired", "abandoned", "obsolete")
+
 
 class Depth(IntEnum):
     """How much of a folder is opened. Only the app's first moments use less than all."""
@@ -223,10 +225,12 @@ class PhaseFolder:
         state, reason, outcome = self._recorded(head, summary)
         depends_on = []
         for token in head.depends_on if head else ():
-            if other := resolver.resolve(token):
+            # `01-backend` in the first plan of a later phase is a phase's folder, and not that very plan.
+            if (other := resolver.resolve(token)) and other != identifier:
                 depends_on.append(other)
-            elif other is None and state is TaskState.PENDING:
-                self.problems.append(Problem(path, 1, f'depends_on "{token}" names no plan, so it is ignored'))
+            elif other != "" and state is TaskState.PENDING:
+                which = "other plan" if other else "plan"
+                self.problems.append(Problem(path, 1, f'depends_on "{token}" names no {which}, so it is ignored'))
         for named in listed_files(head.file_keys) if head and state is TaskState.PENDING else ():
             if refusal := in_project(self._files.root, named)[1]:
                 self.problems.append(Problem(path, 1, f"{named} {refusal}, so a run leaves it out"))
@@ -280,7 +284,7 @@ class PhaseFolder:
         tests, status, self._tested_at[path], fault = self._read(path, _uat_contents) or ((), "", None, None)
         self._diagnosed |= {path} if status == "diagnosed" else set()
         self._note(path, fault)
-        return UatSession(path, tests, status == "superseded") if tests else None
+        return UatSession(path, tests, status in _WITHDRAWN) if tests else None
 
     def _verification(self, name: str | None) -> Verification:
         if name is None:

@@ -65,6 +65,10 @@ class PhaseIndex:
             if entry.shipped and entry.milestone and entry.milestone == self._records.open:
                 entry = replace(entry, shipped=False, ticked=True)
             elif (restarted and self._is_renumbered(entry)) or self._was_appended(entry):
+                twin = self._roadmap.phase(entry.id)
+                # It is only the section of a phase that the roadmap lists as open.
+                if twin and not twin.shipped and same_title(twin.title, entry.title):
+                    continue
                 entry = replace(entry, milestone=None, shipped=False)
             found.append(entry)
         return found

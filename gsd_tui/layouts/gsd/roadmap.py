@@ -116,6 +116,10 @@ class Roadmap:
         scope = self.scopes.at(mention.line)
         if named := VERSION.search(mention.version):
             scope = Scope(named[0].lower())
+        elif mention.heading and self.scopes.ends_before(scope.version, mention.id):
+            # GSD adds a heading at the end of the file, whichever milestone's section that is.
+            ranged = self.scopes.version_by_range(mention.id)
+            scope = Scope(ranged) if ranged and not self.scopes.is_shipped(ranged) else scope
         return scope._replace(closed=scope.closed or self.scopes.is_shipped(scope.version))
 
     def _add(self, mention: Mention) -> None:

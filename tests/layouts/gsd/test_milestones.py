@@ -46,6 +46,15 @@ def test_a_phase_added_after_its_milestone_shipped_does_not_reopen_it(tmp_path):
     assert (project.is_between_milestones, project.milestones[0].shipped) == (True, True)
 
 
+def test_a_heading_that_was_appended_to_a_shipped_section_goes_by_its_range(tmp_path):
+    text = (
+        "## Milestones\n\n- ✅ **v1.0 Lending** - Phases 1-2 (shipped 2026-01-02)\n- 🚧 **v1.1 Fines** - Phases 3-4\n\n"
+        "## Phases\n\n- [x] **Phase 3: Fines**\n- [ ] **Phase 4: Reminders**\n\n"
+        "## v1.0 Lending - SHIPPED\n\n### Phase 2: Loans\n\n### Phase 3: Fines\n\n### Phase 4: Reminders\n"
+    )
+    assert members(read(tmp_path, SHIPPED | {"ROADMAP.md": text})) == ("v1.1", ["3", "4"])
+
+
 def test_roadmaps_set_below_each_other_keep_their_own_phases(tmp_path):
     text = (
         "## Active Milestone: v1.0 Lending\n## Phases\n- [ ] Phase 5: Loans\n"

@@ -433,6 +433,12 @@ def test_a_halt_blocks_everything_behind_it_and_a_superseded_plan_nothing(tmp_pa
     ]
 
 
+def test_a_plan_does_not_wait_for_itself(tmp_path):
+    found = read(tmp_path, {"phases/02-loans/02-01-PLAN.md": plan(depends_on=["01-catalog"])})
+    assert found.project.phase("2").tasks[0].is_ready
+    assert "names no other plan" in found.problems[0].message
+
+
 def test_a_cycle_blocks_its_plans(tmp_path):
     found = read(
         tmp_path, {f"{ONE}/01-01-PLAN.md": plan(depends_on=["02"]), f"{ONE}/01-02-PLAN.md": plan(depends_on=["01"])}
