@@ -91,6 +91,7 @@ def test_in_an_invented_project(tmp_path, name):
     ("files", "command"),
     [
         ({"config.json": '{"phase_naming": "custom"}'}, "/gsd-discuss-phase 1"),
+        ({"config.json": '{"mode": "yolo" "depth": 1}'}, "/gsd-discuss-phase 1"),
         ({"phases/01-catalog/01-01-PLAN.md": "<objective>List the tools</objective>\n"}, "/gsd-execute-phase 1"),
     ],
 )

@@ -69,7 +69,7 @@ def read_project(
         layout="gsd",
         name=_name(reading, root, roadmap),
         roadmap_path=roadmap_path,
-        is_read_only=_is_read_only(reading.files, root),
+        is_read_only=_is_read_only(reading, root),
         phases=without_committed(reading, phases),
         milestone=records.current,
         milestones=index.milestones,
@@ -132,14 +132,17 @@ def _report_core_files(reading: Reading, roadmap: Roadmap, roadmap_path: str, st
         reading.report(state_path, state.frontmatter.error_line, state.frontmatter.error)
 
 
-def _is_read_only(files: ProjectFiles, root: str) -> bool:
+def _is_read_only(reading: Reading, root: str) -> bool:
     """Nothing is written through a link, and nearly every step writes one of these two files."""
+    files = reading.files
     if any((files.root / root / name).is_symlink() for name in ("ROADMAP.md", "STATE.md")):
         return True
     try:
         return read_config(files, root).has_own_id_scheme
-    except UnreadableFile:
-        return False
+    except UnreadableFile as error:
+        # It may set an id scheme, so every write is refused until it is repaired.
+        reading.report(error.path, 1, f"cannot be read, so nothing is written: {error.reason}")
+        return True
 
 
 def _is_at_work(state: State, slot: Slot) -> bool:
