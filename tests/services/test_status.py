@@ -68,7 +68,7 @@ def read(root, planning):
         (CLAIMED | DONE | report("gaps_found"), "conflict", ("discuss", "2"), ["conflict"]),
         (OPEN | report("passed"), "complete", ("discuss", "2"), ["conflict"]),
         (
-            OPEN | {"ROADMAP.md": roadmap("Catalog", "Loans") + "- [x] 01-01-PLAN.md\n"},
+            OPEN | {"ROADMAP.md": roadmap("Catalog", "Loans") + "- [x] 01-01-PLAN.md\n", "STATE.md": state(1, "Busy")},
             "planned",
             ("discuss", "2"),
             ["conflict"],

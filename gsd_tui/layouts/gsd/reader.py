@@ -141,7 +141,8 @@ def _is_read_only(reading: Reading, root: str) -> bool:
         return read_config(files, root).has_own_id_scheme
     except UnreadableFile as error:
         # It may set an id scheme, so every write is refused until it is repaired.
-        reading.report(error.path, 1, f"cannot be read, so nothing is written: {error.reason}")
+        if all(problem.path != error.path for problem in reading.problems):
+            reading.report(error.path, 1, f"cannot be read, so nothing is written: {error.reason}")
         return True
 
 
