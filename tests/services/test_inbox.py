@@ -533,6 +533,7 @@ BROKEN_PAGE = "## A test fails\n\nIn `page.py`.\n\n"
     [
         (BROKEN_LIST, "fix: give the list its type", 2, None),
         (BROKEN_LIST, "fix: give the list its type", 0, "Type error"),
+        (BROKEN_LIST.replace("src/", "lib/"), "fix: give the list its type", 2, "Type error"),
         (BROKEN_LIST, "feat: sort the list", 2, "Type error"),
         (BROKEN_LIST + BROKEN_PAGE, "fix: give the list its type", 2, "A test fails"),
         ("## Too long\n\n`src/list.py` wants splitting.\n", "fix: give the list its type", 2, "Too long"),

@@ -32,7 +32,7 @@ _WHOLE_FILE_OVER = deferred(r"\W{0,4}status\W{1,6}(?:all )?(?:resolved|closed|fi
 _PROVENANCE = deferred(r"(?:[\W\d]|from|found|discovered|during|in|phase|plan|task|execution){1,80}(?:\(.*)?", re.I)
 _TELLS_OF_A_FAULT = deferred(r"error|fail|\bTS\d{4}", re.IGNORECASE)
 _SOURCE_FILE = deferred(
-    r"(?<![\w.-])[\w.-]{1,100}\.(?:[cm]?[jt]sx?|py|rs|go|rb|php|cs|java|kt|swift|dart|vue|svelte)\b"
+    r"(?<![\w-])\w[\w./()\[\]-]{0,200}\.(?:[cm]?[jt]sx?|py|rs|go|rb|php|cs|java|kt|swift|dart|vue|svelte)\b"
 )
 _FEW_FILES = 3
 _WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
@@ -214,9 +214,11 @@ def _deferred_entry(document: Document, heading: Heading) -> Finding:
 
 def _broken_file(entry: str) -> str:
     """The first that it names. No one file stands for an entry that names many, or numbers several faults."""
-    names = list(dict.fromkeys(_SOURCE_FILE.findall(entry)))
-    is_one_fault = 0 < len(names) <= _FEW_FILES and "\n2. " not in entry
-    return names[0] if is_one_fault and _TELLS_OF_A_FAULT.search(entry) else ""
+    paths: list[str] = _SOURCE_FILE.findall(entry) if _TELLS_OF_A_FAULT.search(entry) else []
+    if not 0 < len({path.rpartition("/")[2] for path in paths}) <= _FEW_FILES or "\n2. " in entry:
+        return ""
+    # Many files are called `page.tsx`, so the spelling with the most folders is taken.
+    return max((path for path in paths if f"/{path}".endswith(f"/{paths[0]}")), key=len)
 
 
 def _is_open(document: Document, heading: Heading) -> bool:

@@ -105,15 +105,17 @@ def _mended(files: ProjectFiles, artifacts: tuple[Artifact, ...]) -> tuple[Artif
 def _with_fixes(files: ProjectFiles, artifact: Artifact) -> Artifact:
     """Entries whose broken file a fix has changed since they were written go last."""
     fixed_at = from_history(files, "fixed files", "", lambda: _fixed_files(files.root)) or {}
-    times = {
-        finding: max((at for path, at in fixed_at.items() if f"/{path}".endswith(f"/{finding.broken_file}")), default=0)
-        for finding in artifact.findings
-        if finding.broken_file
+    # An entry may leave out the leading folders.
+    by_ending = {
+        path.split("/", folders)[-1]: at
+        for path, at in sorted(fixed_at.items(), key=lambda pair: pair[1])
+        for folders in range(path.count("/") + 1)
     }
+    times = {finding: by_ending.get(finding.broken_file, 0) for finding in artifact.findings}
     if not any(times.values()):
         return artifact
     written_at = _written_at(files, artifact.path)
-    marked = (finding._replace(looks_fixed=times.get(finding, 0) > written_at) for finding in artifact.findings)
+    marked = (finding._replace(looks_fixed=times[finding] > written_at) for finding in artifact.findings)
     return with_findings(artifact, tuple(sorted(marked, key=lambda finding: finding.looks_fixed)))
 
 
