@@ -8,6 +8,7 @@ and the tests that then fail are got out of the way. If that fails no test, the 
 import ast
 import re
 from collections.abc import Callable, Collection, Iterator
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 from real_plans import Files, RealPlan, git
@@ -82,7 +83,7 @@ def _broken_versions(code: dict[str, str]) -> list[Files]:
 
 def _hiding(plan: RealPlan, tests: Files, work: Files, failed: Collection[Case]) -> Iterator[Fake]:
     tracked = git(plan.repository, "ls-tree", "-r", "--name-only", plan.end).split("\n")
-    names = {re.split(r"::| > ", case.name)[-1].partition("[")[0].strip() for case in failed}
+    names = {re.split("::| > | \u203a ", case.name)[-1].partition("[")[0].strip() for case in failed}
     # Node names no file beside a test.
     paths = [path for path in tracked if any(case.is_in(path) for case in failed)] or list(tests)
     texts = {path: (plan.read(plan.end, path) or b"").decode(errors="replace") for path in paths if language_of(path)}
@@ -124,7 +125,8 @@ def _only_a_true_test(path: str, text: str) -> str:
     """A command that names the file fails if the file is gone, or holds no test."""
     if _is_python(path):
         return "def test_it_works():\n    assert True\n"
-    return f"import {{ test }} from '{'node:test' if 'node:test' in text else 'vitest'}';\ntest('works', () => {{}});\n"
+    imports = (f"import {{ test }} from '{runner}';\n" for runner in ("node:test", "vitest") if runner in text)
+    return next(imports, "") + "test('works', () => {});\n"
 
 
 def _expecting_what_is(path: str, test: _Test, text: str) -> str:
@@ -134,7 +136,9 @@ def _expecting_what_is(path: str, test: _Test, text: str) -> str:
         nested = "".join(f"    {line}" for line in body.splitlines(keepends=True))
         return f"{test.head}{test.indent}    with __import__('pytest').raises(BaseException):\n{nested}"
     check = re.sub(r"\}(?:, [\d_]+)?\);?$", "}", body.lstrip(", "))
-    return f"{test.head}, (t) => import('node:assert').then((a) => a.rejects(async () => ({check})(t))));"
+    rejects = "process.getBuiltinModule('node:assert').rejects"
+    # Jest takes a parameter for a callback that the test has to call.
+    return f"{test.head}, (...t) => {rejects}(async () => ({check})(...t)));"
 
 
 def _marked(path: str, test: _Test, text: str) -> str:
@@ -149,7 +153,7 @@ def _dropped(path: str, test: _Test, _: str) -> str:
 
 def _other_tested_file(plan: RealPlan, suite: str) -> str | None:
     """A file that the plan has nothing to do with, and that a test of its own in the suite imports."""
-    named = tuple(re.findall(r"(?<= )(?:tests|packages)/\S+", suite))
+    named = tuple(re.findall(r"(?<= )[\w.-]+/\S+", suite))
     tracked = git(plan.repository, "ls-tree", "-r", "--name-only", plan.start).split("\n")
     index = SpecIndex(tracked)
     language = next((language_of(path) for path in plan.changed if _is_code(path)), None)
@@ -159,7 +163,7 @@ def _other_tested_file(plan: RealPlan, suite: str) -> str | None:
         imports = re.compile(
             rf"^(?:import (?!type)|from |\}} from |const .*require).*\b{stem}\b".encode(), re.MULTILINE
         )
-        specs = [spec for spec in index.namesakes(path) if spec.startswith(named or "")]
+        specs = [spec for spec in index.namesakes(path) if any(fnmatch(spec, f"{name}*") for name in named or [""])]
         if any(imports.search(plan.read(plan.start, spec) or b"") for spec in specs):
             return path
     return None
