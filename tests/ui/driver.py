@@ -125,7 +125,8 @@ class User:
             return True
         screens = self.app.screen_stack
         pumps = [self.app, *(widget for screen in screens for widget in screen.walk_children(with_self=True))]
-        if self.app._resize_timer or not all(map(_waits_for_a_message, pumps)):
+        # The lowest Textual that we allow resizes at once, and has no such timer.
+        if getattr(self.app, "_resize_timer", None) or not all(map(_waits_for_a_message, pumps)):
             return False
         due = [screen for screen in screens if screen._update_timer._active.is_set()]
         for screen in due:
