@@ -9,11 +9,13 @@ from gsd_tui.store.files import PLANNING_LOCK, STATE_LOCK, Entry
 
 __all__ = ["Entry", "every_document", "listing", "location", "read_document"]
 
+_NO_DOCUMENTS = (PLANNING_LOCK, STATE_LOCK, ".gitkeep")
+
 
 def listing(workspace: Workspace, folder: str) -> list[Entry]:
     """Folders first. Raises UnreadableFile for a folder that cannot be listed."""
     entries = workspace.files.entries(folder)
-    shown = [entry for entry in entries if not is_denied(entry.name) and entry.name not in (PLANNING_LOCK, STATE_LOCK)]
+    shown = [entry for entry in entries if not is_denied(entry.name) and entry.name not in _NO_DOCUMENTS]
     return sorted(shown, key=lambda entry: not entry.is_folder)
 
 

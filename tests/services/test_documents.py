@@ -34,3 +34,9 @@ def test_what_cannot_be_shown_says_why(tmp_path, path, reason):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(UnreadableFile, match=reason):
         read_document(workspace, path)
+
+
+def test_the_file_that_keeps_a_folder_in_git_is_not_listed(tmp_path):
+    folder = "phases/01-catalog"
+    workspace = Workspace(gsd_project(tmp_path, {f"{folder}/.gitkeep": "", f"{folder}/notes.md": ""}))
+    assert [entry.name for entry in listing(workspace, f".planning/{folder}")] == ["notes.md"]
