@@ -38,7 +38,9 @@ COMMANDS = (
         wire(ShowStatus, _show_status),
         (
             JSON,
-            Param("archived", "--all", "Add archived phases, and the leftovers that need nobody now", ParamKind.FLAG),
+            Param(
+                "archived", "--all", "Add archived phases, and the inbox's older items and leftovers", ParamKind.FLAG
+            ),
         ),
         asks_about_link=False,
         in_palette=False,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar
 
 from gsd_tui.model.errors import SpecGap
-from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.next_step import NextStep
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project

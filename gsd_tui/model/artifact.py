@@ -18,10 +18,9 @@ class Attention(Enum):
 class Finding(NamedTuple):
     text: str
     line: int = 1
-    # The file in which it reports an error or a failing test, as it spells it.
-    broken_file: str = ""
-    # A fix has changed that file since.
-    looks_fixed: bool = False
+    # The source file and the phase that it is about, where its record says.
+    file: str = ""
+    phase: str | None = None
 
 
 class Artifact(NamedTuple):
@@ -41,3 +40,5 @@ class Artifact(NamedTuple):
     fixable: bool = False
     phase: str | None = None
     written_at: datetime | None = None
+    # Whether the files of all its findings have changed since it was written. None where that is not known.
+    files_changed: bool | None = None

@@ -44,6 +44,10 @@ class Commit(NamedTuple):
         match = _SCOPE.fullmatch(self.scope)
         return bool(match and match[2])
 
+    @property
+    def names_a_quick_task(self) -> bool:
+        return self.scope.startswith(_QUICK)
+
 
 class CommitPolicy(NamedTuple):
     """How a project wants one task, or a planning write, to be committed."""

@@ -3,7 +3,7 @@
 `phase_step` is the rule for one phase, `Focus` says which phase, and `route` puts what interrupts ahead of both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class StepKind(StrEnum):
     RECONCILE = "reconcile"
     REVIEW = "review"
     RUN = "run"
+    RECORD = "record"
     VERIFY = "verify"
     UAT = "uat"
     FIX_GAPS = "fix-gaps"
@@ -71,10 +72,21 @@ def next_task(project: Project) -> Task | None:
     if project.has(Feature.ACTIVE_PHASE):
         active = project.find_phase(project.position.phase)
         return next(iter(ready_tasks([active] if active else [])), None)
+    return _task_of(project, with_record=False) or first_task(project)
+
+
+def task_meant(project: Project, found: Sequence[tuple[Phase, Task]]) -> tuple[Phase, Task] | None:
+    """Of the tasks that have one id. Plans named `01-PLAN.md` have the same id in every phase."""
+    chosen = (_task_of(project, with_record=True) or next_task(project)) if len(found) > 1 else None
+    return min(found, key=lambda pair: (pair[1] is not chosen, pair[0].shipped, not pair[1].is_open), default=None)
+
+
+def _task_of(project: Project, *, with_record: bool) -> Task | None:
     step = _through_the_phases(project).step
-    phase = project.find_phase(step.phase) if step and step.task else None
-    named = phase.find_task(step.task) if step and phase else None
-    return named or first_task(project)
+    if step is None or (step.kind is StepKind.RECORD and not with_record):
+        return None
+    phase = project.find_phase(step.phase)
+    return phase.find_task(step.task) if phase else None
 
 
 def current_phase(project: Project) -> Phase | None:
@@ -138,11 +150,23 @@ def _task_step(project: Project, phase: Phase) -> NextStep | None:
     if stopped := next((t for t in free if position.at_checkpoint and t.id == position.stopped_task), None):
         return _run_step(stopped, f"Work stopped at a checkpoint of {stopped.id}.")
     if not free:
-        return None
+        return _record_step(phase)
     task = min(free, key=lambda task: (task.state is not TaskState.IN_PROGRESS, task.path != position.resume_file))
     stage = "is under way" if task.state is TaskState.IN_PROGRESS else "is ready"
     stage += ", but does not say when it is done" if task.lacks_acceptance else ""
     return _run_step(task, f"{task.id} {stage}: {task.short_title}")
+
+
+def _record_step(phase: Phase) -> NextStep | None:
+    """A plan that is only said to be done holds up those that depend on it, until it has its summary."""
+    if phase.claimed or not any(task.awaits and not task.unrecorded for task in phase.open_tasks):
+        return None
+    awaited = {other for task in phase.open_tasks for other in task.awaits}
+    task = next((task for task in phase.open_tasks if task.unrecorded and task.is_ready and task.id in awaited), None)
+    if task is None:
+        return None
+    reason = f"{task.id} has no summary, but {phase.doubt_about(task)}. Other plans wait for it."
+    return NextStep(StepKind.RECORD, reason, phase.id, task.id)
 
 
 def _run_step(task: Task, reason: str) -> NextStep:
@@ -227,7 +251,8 @@ def _second_reading(
     if project.position.milestone_complete and project.frontier and step.kind in (StepKind.DISCUSS, StepKind.PLAN):
         return _closing_step(project, focus)._replace(reason="STATE says that the milestone is complete.")
     steps = (phase_step(project, phase) for phase in rivals if phase and phase.id != step.phase)
-    return next(filter(None, steps), None)
+    # Recording takes the plan by its id, which may mean another one unless it is the next step.
+    return next((other for other in steps if other and other.kind is not StepKind.RECORD), None)
 
 
 def _is_built(project: Project, step: NextStep) -> bool:

@@ -58,7 +58,7 @@ class Verification(NamedTuple):
     unverified_truths: tuple[str, ...] = ()
     # A gap-closure plan was completed after the report found its gaps.
     fixes_landed: bool = False
-    # It asks for a person, and tells itself that one approved the work at a checkpoint.
+    # It asks for a person, though it or a summary tells that one approved the work at a checkpoint.
     was_approved: bool = False
 
     @property
@@ -103,10 +103,10 @@ class Phase:
     uat_fixes_landed: bool = False
     # Work has gone past its open plans, and git shows that their files, or those of phases like it, were written.
     looks_built: bool = False
-    # Work has gone past its gaps, and git shows a fix in this phase since they were found.
-    looks_fixed: bool = False
-    # Work has gone past its checks by hand, and a commit since they were asked for says that a person passed them.
+    # A commit since its checks by hand were asked for says that a person passed them.
     looks_approved: bool = False
+    # Nothing has checked it, and the summary of its last plan says, below its status, that a person has yet to.
+    ends_at_checkpoint: bool = False
     artifacts: tuple[Artifact, ...] = ()
     # The newest date in its summaries and its verification.
     worked_at: datetime | None = None
@@ -189,6 +189,19 @@ class Phase:
     @property
     def has_gaps(self) -> bool:
         return self.verification.written is Verdict.GAPS_FOUND or self.has_uat_gaps
+
+    @property
+    def records_of_gaps(self) -> list[str]:
+        paths = [session.path for session in self.uat if any(test.is_unresolved_issue for test in session.tests)]
+        report = self.verification
+        return [*paths, report.path] if report.path and report.written is Verdict.GAPS_FOUND else paths
+
+    @property
+    def records_of_checks(self) -> list[str]:
+        """The files that ask a person to try the work."""
+        paths = [session.path for session in self.uat if any(test.is_open for test in session.tests)]
+        report = self.verification
+        return [*paths, report.path] if report.path and report.written is Verdict.HUMAN_NEEDED else paths
 
     @property
     def needs_fixes(self) -> bool:

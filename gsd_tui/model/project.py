@@ -1,6 +1,7 @@
 """Everything that one reading of a planning folder found."""
 
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
@@ -55,6 +56,8 @@ class Position(NamedTuple):
     awaits_verification: bool = False
     resume_file: str = ""
     updated_at: datetime | None = None
+    # The file that says so.
+    path: str = ""
 
 
 class Blocker(NamedTuple):
@@ -67,6 +70,8 @@ class Blocker(NamedTuple):
     is_note: bool = False
     # It reads as advice that names something to settle, which is for whoever plans its phase.
     is_for_planning: bool = False
+    # It has stood there through much work outside the plan.
+    is_old: bool = False
 
 
 class Handoff(NamedTuple):
@@ -115,6 +120,8 @@ class Project:
     problems: tuple[Problem, ...] = ()
     # Those of the problems that leave the roadmap or STATE itself in doubt.
     unreadable: tuple[Problem, ...] = ()
+    # For a file that leaves something open: how many commits outside the plan have followed its last change.
+    commits_since: Mapping[str, int] = field(default_factory=dict)
 
     def has(self, feature: Feature) -> bool:
         return feature in self.features
@@ -137,11 +144,15 @@ class Project:
         return [phase for phase in phases if phase.id[:1].isdigit() or phase.has_begun]
 
     @cached_property
-    def frontier(self) -> Phase | None:
-        """The last phase in which work was finished. A folder that the roadmap lacks is not later work."""
+    def phases_with_results(self) -> list[Phase]:
+        """The current ones in which work was finished. A folder that the roadmap lacks is not later work."""
         phases = self.current_phases
         listed = [phase for phase in phases if phase.roadmap_line is not None]
-        return next((phase for phase in reversed(listed or phases) if phase.has_results), None)
+        return [phase for phase in listed or phases if phase.has_results]
+
+    @property
+    def frontier(self) -> Phase | None:
+        return self.phases_with_results[-1] if self.phases_with_results else None
 
     @cached_property
     def first_listed(self) -> Phase | None:

@@ -20,9 +20,9 @@ from gsd_tui.model.actions.reviews import (
     VerifyJob,
 )
 from gsd_tui.model.artifact import Artifact, Finding
-from gsd_tui.model.inbox import InboxItem, InboxKind
+from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.jobs import Job, JobStatus
-from gsd_tui.model.next_step import NextStep, StepKind, phase_step
+from gsd_tui.model.next_step import NextStep, StepKind, phase_step, task_meant
 from gsd_tui.model.pauses import handoff_is_live
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Feature, Project
@@ -46,6 +46,10 @@ def step_remedy(project: Project, step: NextStep) -> Remedy:
             return Remedy(f"review {task}", ReviewRuns(task), "v")
         case StepKind.RUN:
             return Remedy(f"run {task}", RunTask(task), "r")
+        case StepKind.RECORD if _can_be_tested(project.phase(phase).find_task(task)):
+            return Remedy(f"test and record {task}", RunTask(task, prior_work=True), "b")
+        case StepKind.RECORD:
+            return Remedy(f"record {task} as done", RecordDone(task), "d")
         case StepKind.UAT if project.phase(phase).uat:
             return Remedy(f"test phase {phase}", OpenUat(phase), "u")
         case StepKind.UAT:
@@ -84,10 +88,14 @@ def step_for(project: Project, item: InboxItem) -> NextStep | None:
     """The step that deals with an item, where one does."""
     if item.kind is InboxKind.HANDOFF:
         return NextStep(StepKind.RESUME, item.message) if handoff_is_live(project) else None
-    phase = _phase_of(project, item)
+    phase = phase_of(project, item)
     if phase is None or phase.shipped or item.artifact or item.kind in (InboxKind.SETUP, InboxKind.BLOCKER):
         return None
     return NextStep(StepKind.UAT, item.message, phase.id) if item.kind is InboxKind.UAT else phase_step(project, phase)
+
+
+def _can_be_tested(task: Task | None) -> bool:
+    return bool(task and task.commits and not task.lacks_acceptance)
 
 
 def _is_refused(project: Project, remedy: Remedy) -> bool:
@@ -110,7 +118,7 @@ def _remedies(project: Project, item: InboxItem) -> list[Remedy]:
         return [Remedy("review it", ReviewRuns(item.task), "v")]
     if item.kind is InboxKind.JOB:
         return [remedy for job in project.jobs if job.path == item.path for remedy in job_remedies(job)]
-    phase = _phase_of(project, item)
+    phase = phase_of(project, item)
     if phase is None:
         return []
     if item.kind is InboxKind.UAT:
@@ -144,7 +152,7 @@ def job_remedies(job: Job) -> list[Remedy]:
     return [Remedy(f"resume job {plan}", ResumeJob(plan), "r"), *leave, *resubmit]
 
 
-def _phase_of(project: Project, item: InboxItem) -> Phase | None:
+def phase_of(project: Project, item: InboxItem) -> Phase | None:
     """An id may recur in another milestone, so the item's file decides where it lies in a phase's folder."""
     holders = (phase for phase in project.phases if phase.id == item.phase and item.path.startswith(f"{phase.path}/"))
     return next(holders, None) or project.find_phase(item.phase)
@@ -181,6 +189,10 @@ def _for_task(project: Project, kind: InboxKind, task: Task) -> list[Remedy]:
     if kind is InboxKind.SETUP:
         return []
     if kind is InboxKind.CONFLICT:
+        namesakes = [(phase, other) for phase in project.live_phases if (other := phase.find_task(task.id))]
+        # The commands take an id, and must not close the plan of another phase.
+        if (meant := task_meant(project, namesakes)) and meant[1].key != task.key:
+            return []
         return [Remedy("record it as done", RecordDone(task.id), "d"), _run("run it", task)]
     if task.retryable:
         return [_run("try again", task)]

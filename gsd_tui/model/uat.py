@@ -53,8 +53,17 @@ class UatTest(NamedTuple):
 class UatSession(NamedTuple):
     path: str
     tests: tuple[UatTest, ...]
-    # Its status says that it is superseded or given up.
-    withdrawn: bool = False
+    status: str = ""
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.status in ("superseded", "retired", "abandoned", "obsolete")
+
+    @property
+    def is_given_as_done(self) -> bool:
+        """Its tests stay open all the same. GSD's `complete` is also said of a session with tests put off."""
+        is_answered = all(test.outcome not in (Outcome.PENDING, Outcome.BLOCKED) for test in self.tests)
+        return self.status in ("passed", "resolved") or (self.status == "complete" and is_answered)
 
     @property
     def has_passed(self) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gsd_tui.model.errors import UnreadableFile
-from gsd_tui.model.inbox import InboxItem, InboxKind
+from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.files import encode
 from gsd_tui.store.state import make_private_folder, state_folder, writing

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.detect import LAYOUTS, holds
 from gsd_tui.model.errors import GsdError
-from gsd_tui.model.inbox import InboxKind
+from gsd_tui.model.inbox_item import InboxKind
 from gsd_tui.model.next_step import StepKind
 from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.services.status import Next, Status, read_status
@@ -57,10 +57,11 @@ def find_projects(folder: Path, *, with_recent: bool = True) -> list[Path]:
     return list(dict.fromkeys([*recent, *(root.resolve() for root in _projects_below(folder))]))
 
 
-def summarise(root: Path) -> ProjectRow:
+def summarise(root: Path, *, skim: bool = False) -> ProjectRow:
+    """A skim is quick, but asks git nothing, so its step and its count may differ from those of `status`."""
     try:
         workspace = Workspace(root)
-        workspace.layout.skims = True
+        workspace.layout.skims = skim
         return _row(root, read_status(workspace))
     except GsdError as error:
         return ProjectRow(root, root.name, error=error.message)

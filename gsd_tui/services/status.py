@@ -6,7 +6,8 @@ from typing import NamedTuple
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.errors import GsdError
-from gsd_tui.model.inbox import InboxItem, inbox
+from gsd_tui.model.inbox import inbox, older_items
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.next_step import NextStep, StepKind, route
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.remedies import own_agent_remedy, step_for, step_remedy
@@ -37,6 +38,7 @@ class Status(NamedTuple):
     next: Next | None
     idle_reason: str
     inbox: list[InboxItem]
+    older: list[InboxItem]
     leftovers: list[InboxItem]
     dismissed: list[InboxItem]
     problems: list[Problem]
@@ -77,7 +79,8 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         project=project,
         next=next_for(workspace, project, found.step) if found.step else None,
         idle_reason=found.idle_reason,
-        inbox=[item for item in items if not item.leftover],
+        inbox=[item for item in items if not (item.leftover or item.older)],
+        older=older_items(items),
         leftovers=[item for item in items if item.leftover],
         dismissed=dismissed,
         problems=problems,
@@ -112,4 +115,4 @@ def _behind_a_link(workspace: Workspace, link: PlanningLink) -> Status:
     message = f"is a link to {link.target}, which is not followed yet"
     step = NextStep(StepKind.FOLLOW_LINK, f"{link.name} {message}.")
     upcoming = Next(step, step_remedy(project, step), None)
-    return Status(project, upcoming, "", [], [], [], [Problem(link.name, 1, message)], interrupted=False)
+    return Status(project, upcoming, "", [], [], [], [], [Problem(link.name, 1, message)], interrupted=False)

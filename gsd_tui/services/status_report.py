@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gsd_tui.model.actions import Remedy, Retry
 from gsd_tui.model.artifact import Artifact
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, shortened
@@ -12,6 +13,8 @@ from gsd_tui.model.words import PHASE_LOOKS, task_look, task_progress
 from gsd_tui.services.dialog import Data, Dialog, Line, Report
 from gsd_tui.services.status import Next, Status, read_status
 from gsd_tui.services.workspace import Workspace
+
+_MOST_OLDER = 5
 
 
 def show_status(workspace: Workspace, dialog: Dialog, *, as_json: bool, archived: bool) -> None:
@@ -37,12 +40,14 @@ def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, o
         "last_activity": project.position.last_activity or None,
         "stopped_at": project.position.stopped_at or None,
         "artifacts": [_artifact_json(artifact) for artifact in project.artifacts],
-        "inbox": [
-            {"kind": item.name, "phase": item.phase, "path": item.path, "line": item.line, "message": item.message}
-            for item in status.inbox + (status.leftovers if archived else [])
-        ],
+        "inbox": [_item_json(item) for item in status.inbox + (status.older + status.leftovers if archived else [])],
+        "older": [_item_json(item) for item in status.older],
         "problems": [problem._asdict() for problem in (*status.problems, *status.old_problems)],
     }
+
+
+def _item_json(item: InboxItem) -> dict[str, object]:
+    return {"kind": item.name, "phase": item.phase, "path": item.path, "line": item.line, "message": item.message}
 
 
 def _step_json(upcoming: Next) -> dict[str, object]:
@@ -104,18 +109,27 @@ def _position(status: Status, phases: list[Phase], everything: bool) -> Iterator
 
 
 def _needs(status: Status, everything: bool) -> Iterator[Line]:
-    items = status.inbox + (status.leftovers if everything else [])
     yield Line("")
-    yield Line(f"Inbox: {len(items) or 'nothing needs you'}", tone="title")
-    for item in items:
-        where = f"phase {item.phase}: " if item.phase else ""
-        yield Line(f"  {item.name:<12} {where}{shortened(item.message, 100)}", item.path, item.line)
-    if status.leftovers and not everything:
-        list_all = Remedy("list them", Retry(archived=True))
-        yield Line(f"  and {counted(len(status.leftovers), 'leftover')}", remedies=[list_all])
+    yield Line(f"Inbox: {len(status.inbox) or ('nothing new' if status.older else 'nothing needs you')}", tone="title")
+    yield from map(_item_line, status.inbox)
+    older = status.older if everything else status.older[:_MOST_OLDER]
+    if older:
+        yield from (Line(""), Line(f"Older, and perhaps settled: {len(status.older)}", tone="title"))
+        yield from map(_item_line, older)
+    if everything and status.leftovers:
+        yield from (Line(""), Line(f"Leftovers: {len(status.leftovers)}", tone="title"))
+        yield from map(_item_line, status.leftovers)
+    more, leftovers = len(status.older) - len(older), 0 if everything else len(status.leftovers)
+    if unlisted := [*([f"{more} more"] if more else []), *([counted(leftovers, "leftover")] if leftovers else [])]:
+        yield Line(f"  and {', and '.join(unlisted)}", remedies=[Remedy("list them", Retry(archived=True))])
     problems = [*status.problems, *(status.old_problems if everything else ())]
     if problems:
         yield Line("")
         yield Line(f"Problems: {len(problems)}", tone="title")
     for problem in problems:
         yield Line(f"  {problem.path}:{problem.line}: {problem.message}", problem.path, problem.line)
+
+
+def _item_line(item: InboxItem) -> Line:
+    where = f"phase {item.phase}: " if item.phase else ""
+    return Line(f"  {item.name:<12} {where}{shortened(item.message, 100)}", item.path, item.line)

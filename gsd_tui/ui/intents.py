@@ -16,7 +16,7 @@ from gsd_tui.model.actions.record import CommitPlanning, CommitTask
 from gsd_tui.model.actions.reviews import OpenUat, StartUat
 from gsd_tui.model.actions.status import Recover, Undo
 from gsd_tui.model.actions.unattended import OpenRunSheet
-from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.next_step import StepKind, current_phase, next_task
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase, PhaseState
@@ -28,7 +28,7 @@ from gsd_tui.model.text import counted
 from gsd_tui.services.details import is_addressable, next_in_phase
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
-from gsd_tui.ui.pages.inbox import DISMISSED_KEY, LEFTOVERS_KEY
+from gsd_tui.ui.pages.inbox import GROUP_KEYS
 from gsd_tui.ui.pages.node import Node, NodeKind
 
 
@@ -294,7 +294,7 @@ def back(now: Situation) -> Intent:
 def selected_items(now: Situation) -> list[InboxItem]:
     """The selected item of the inbox, or all those in its selected group."""
     node = now.node
-    rows = [] if node is None else node.children if node.key in (LEFTOVERS_KEY, DISMISSED_KEY) else [node]
+    rows = [] if node is None else node.children if node.key in GROUP_KEYS else [node]
     return [row.item for row in rows if row.item]
 
 

@@ -71,8 +71,9 @@ class ProjectsScreen(Screen[Path | None]):
         return key != "ctrl+q"
 
     def _read(self) -> None:
-        for root in self._rows:
-            self._reader.submit(partial(summarise, root), partial(self._fill, root))
+        for skim in (True, False):
+            for root in self._rows:
+                self._reader.submit(partial(summarise, root, skim=skim), partial(self._fill, root))
 
     def _fill(self, root: Path, row: ProjectRow) -> None:
         self._rows[root] = row

@@ -49,6 +49,7 @@ def test_status_json_has_the_public_shape(tmp_path):
         "stopped_at": None,
         "artifacts": [],
         "inbox": [],
+        "older": [],
         "problems": [],
     }
 

@@ -48,6 +48,9 @@ def items(found):
         ("[Phase 3]: The fine per day is undecided", "leftovers"),
         ("✓ **Supplier**: the village shop", None),
         ("Store: resolved as SQLite", None),
+        ("Tables 4 to 6: run ✓ — now live", None),
+        ("Test key ✓, the real key is still missing", "inbox"),
+        ("[Phase 2]: The loan period is undecided", "leftovers"),
         ("Import speed — fixed on Monday", None),
     ],
 )
@@ -57,7 +60,14 @@ def test_where_an_entry_under_blockers_goes(tmp_path, entry, where):
     assert [name for name in ("inbox", "leftovers") if getattr(found, name)] == ([where] if where else [])
 
 
-@pytest.mark.parametrize(("entry", "count"), [("The scale is missing", 1), ("LoanSheet.swift is dead code", 0)])
+@pytest.mark.parametrize(
+    ("entry", "count"),
+    [
+        ("The scale is missing", 1),
+        ("The import crashes on start", 1),
+        ("LoanSheet.swift is dead code", 0),
+    ],
+)
 def test_among_concerns_a_remark_on_the_code_is_no_blocker(tmp_path, entry, count):
     assert len(read(tmp_path, {"STATE.md": state(more=f"### Blockers/Concerns\n\n- {entry}\n")}).inbox) == count
 
@@ -65,7 +75,7 @@ def test_among_concerns_a_remark_on_the_code_is_no_blocker(tmp_path, entry, coun
 def test_of_a_long_list_of_blockers_the_last_count(tmp_path):
     entries = "".join(f"- Part {number} is missing\n" for number in range(8))
     found = read(tmp_path, {"STATE.md": state(more=f"### Blockers\n\n{entries}")})
-    assert ([item.message[5] for item in found.inbox], len(found.leftovers)) == (list("34567"), 3)
+    assert ([item.message[5] for item in found.inbox], len(found.older)) == (list("34567"), 3)
 
 
 def commit_all(root, subject="work"):
@@ -226,6 +236,58 @@ def test_setup_is_asked_for_once_and_only_while_its_plan_is_open(tmp_path):
     needs = plan(keys="user_setup:\n  - service: mail\n    env_vars:\n      - name: MAIL_KEY\n")
     files = {f"{ONE}/01-0{number}-PLAN.md": needs for number in (1, 2, 3)} | {f"{ONE}/01-01-SUMMARY.md": summary()}
     assert items(read(tmp_path, files)) == [("setup", "01-02 needs you to set up mail: set MAIL_KEY")]
+
+
+def test_the_setup_of_a_phase_is_one_item(tmp_path):
+    needs = "user_setup:\n  - service: {}\n    why: Reminders\n    env_vars:\n      - name: {}\n"
+    files = {
+        f"{ONE}/01-01-PLAN.md": plan(keys=needs.format("mail", "MAIL_KEY")),
+        f"{ONE}/01-02-PLAN.md": plan(keys=needs.format("post", "None (set in its console)")),
+    }
+    assert items(read(tmp_path, files)) == [("setup", "2 plans need you to set up mail: set MAIL_KEY; post: Reminders")]
+
+
+@pytest.mark.parametrize(("files", "count"), [({f"{ONE}/01-02-PLAN.md": plan()}, 0), ({}, 1)])
+def test_deferred_items_wait_for_the_end_of_their_phase(tmp_path, files, count):
+    found = read(tmp_path, BUILT | files | {f"{ONE}/deferred-items.md": "- The import is slow\n"})
+    assert (len(found.inbox), len(found.leftovers)) == (count, 1 - count)
+
+
+WITH_CHECKPOINT = {f"{ONE}/01-01-PLAN.md": plan().replace("</tasks>", '<task type="checkpoint:human-verify"/></tasks>')}
+
+
+@pytest.mark.parametrize(
+    ("said", "files", "count"),
+    [
+        ("Task 2 (human-verify checkpoint) is pending.", {}, 1),
+        ("| 2 | Try it | awaiting user verification |", {}, 1),
+        ("Task 2 was awaiting human verification.\nThe user approved the checkpoint.", {}, 0),
+        ("The pending users are listed first.", {}, 0),
+        ("Task 2 (human-verify checkpoint) is pending.", {f"{ONE}/01-VERIFICATION.md": verification()}, 0),
+    ],
+)
+def test_a_last_summary_that_leaves_its_checkpoint_open_is_an_item(tmp_path, said, files, count):
+    found = read(tmp_path, WITH_CHECKPOINT | files | {f"{ONE}/01-01-SUMMARY.md": f"{summary()}\n{said}\n"})
+    assert [(item.name, item.task) for item in found.inbox] == [("checkpoint", "01-01")] * count
+
+
+def test_a_summary_that_is_partial_and_paused_closes_nothing(tmp_path):
+    found = read(tmp_path, BUILT | {f"{ONE}/01-01-SUMMARY.md": summary("partial — paused at task 3")})
+    assert (found.project.phase("1").tasks[0].state, found.inbox[0].kind) == ("blocked", "checkpoint")
+
+
+@pytest.mark.parametrize(
+    ("said", "count"),
+    [("The user approved the checkpoint.", 0), ("The checkpoint was auto-approved.", 1), ("All tests passed.", 1)],
+)
+def test_a_summary_may_tell_that_a_person_has_tried_a_closed_phase(tmp_path, said, count):
+    files = {
+        f"{ONE}/01-01-SUMMARY.md": f"{summary()}\n{said}\n",
+        f"{ONE}/01-VERIFICATION.md": verification("human_needed"),
+    }
+    assert len(read(tmp_path, WITH_CHECKPOINT | files).inbox) == 1
+    found = read(tmp_path, WITH_CHECKPOINT | files | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
+    assert (len(found.inbox), len(found.older)) == (count, 1 - count)
 
 
 def test_a_critical_finding_is_an_item_that_becomes_a_quick_task(tmp_path):
@@ -437,10 +499,11 @@ def test_a_summary_that_waits_for_a_person_and_the_uat_that_asks_them_are_one_it
         ("The checkpoint was auto-approved.", 1),
         ("The checkpoint has not been approved.", 1),
         ("The checkpoint was approved, but without a real key.", 1),
+        ("Human verification required; all tests passed.", 1),
         ("A loan is approved by its lender. No checkpoint ran.", 1),
     ],
 )
-def test_checks_by_hand_are_leftovers_in_a_closed_phase_whose_report_tells_of_their_approval(tmp_path, said, count):
+def test_checks_by_hand_are_not_counted_in_a_closed_phase_whose_report_tells_of_their_approval(tmp_path, said, count):
     files = BUILT | {f"{ONE}/01-VERIFICATION.md": verification("human_needed") + said}
     assert len(read(tmp_path, files).inbox) == 1
     assert len(read(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])}).inbox) == count
@@ -468,26 +531,6 @@ def test_an_owner_who_keeps_no_summaries_is_not_sent_back_to_what_they_built(tmp
     assert (found.next.step.kind, found.inbox) == (step, [])
 
 
-@pytest.mark.parametrize(
-    ("subject", "day", "count"),
-    [
-        ("fix(01): sort by name", 2, 0),
-        ("fix(01-catalog): sort by name", 2, 0),
-        ("fix(01): sort by name", 0, 1),
-        ("fix(02): round up", 2, 1),
-        ("feat(01): a", 2, 1),
-    ],
-)
-def test_the_issue_of_a_closed_phase_is_a_leftover_once_a_fix_is_committed(tmp_path, monkeypatch, subject, day, count):
-    gsd_project(tmp_path, BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
-    tested = (1, "test(01): one issue", {f".planning/{ONE}/01-UAT.md": uat("issue")})
-    for on, said, files in sorted([tested, (day, subject, {"app.py": ""})]):
-        commit_on(on, monkeypatch, tmp_path, said, files)
-    for _ in ("asks git", "remembers"):
-        found = read_status(Workspace(tmp_path))
-        assert (len(found.inbox), found.project.phase("1").state) == (count, "conflict")
-
-
 def commit_on(day, monkeypatch, root, subject, files):
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"2026-03-1{day}T10:00:00Z")
     commit_all(write_files(root, files), subject)
@@ -506,7 +549,7 @@ def commit_on(day, monkeypatch, root, subject, files):
         ("docs(02): signed off", [1], 1),
     ],
 )
-def test_open_tests_are_leftovers_once_a_commit_says_that_a_person_passed_them(
+def test_open_tests_are_not_counted_once_a_commit_says_that_a_person_passed_them(
     tmp_path, monkeypatch, subject, ticked, count
 ):
     gsd_project(tmp_path, BUILT | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=ticked)})
@@ -522,33 +565,6 @@ def test_an_approval_does_not_hide_an_issue(tmp_path, monkeypatch):
     assert items(read_status(Workspace(tmp_path))) == [
         ("conflict", "The roadmap calls it done, but a UAT issue is unresolved")
     ]
-
-
-BROKEN_LIST = "## Type error\n\n`src/list.py` does not compile.\n\n"
-BROKEN_PAGE = "## A test fails\n\nIn `page.py`.\n\n"
-
-
-@pytest.mark.parametrize(
-    ("entries", "subject", "day", "first"),
-    [
-        (BROKEN_LIST, "fix: give the list its type", 2, None),
-        (BROKEN_LIST, "fix: give the list its type", 0, "Type error"),
-        (BROKEN_LIST.replace("src/", "lib/"), "fix: give the list its type", 2, "Type error"),
-        (BROKEN_LIST, "feat: sort the list", 2, "Type error"),
-        (BROKEN_LIST + BROKEN_PAGE, "fix: give the list its type", 2, "A test fails"),
-        ("## Too long\n\n`src/list.py` wants splitting.\n", "fix: give the list its type", 2, "Too long"),
-    ],
-)
-def test_a_deferred_fault_is_a_leftover_once_a_fix_changes_its_file(
-    tmp_path, monkeypatch, entries, subject, day, first
-):
-    deferred = {f".planning/{name}": text for name, text in (BUILT | {f"{ONE}/deferred-items.md": entries}).items()}
-    gsd_project(tmp_path)
-    for on, said, files in sorted([(1, "docs(01): defer", deferred), (day, subject, {"src/list.py": ""})]):
-        commit_on(on, monkeypatch, tmp_path, said, files)
-    for _ in ("asks git", "remembers"):
-        found = read_status(Workspace(tmp_path))
-        assert [item.artifact.findings[0].text for item in found.inbox] == ([first] if first else [])
 
 
 @pytest.mark.parametrize(("gap", "count"), [("LOAN-01", 0), ("CAT-01", 1)])

@@ -11,12 +11,12 @@ from gsd_tui.model.actions import Retry
 from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.errors import CheckFailed, GsdError, Waiting
-from gsd_tui.model.next_step import StepKind
+from gsd_tui.model.next_step import StepKind, next_task
 from gsd_tui.model.phase import PhaseState
 from gsd_tui.model.remedies import remedies
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
-from tests.projects import gsd_project, plan, summary, verification
+from tests.projects import gsd_project, plan, roadmap, summary, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.support import CORPUS, REPOSITORY, copy_corpus, run_cli, write_files
 
@@ -51,7 +51,7 @@ def refusal(root, action, scratch):
 def refusals(root, scratch):
     status = read_status(Workspace(root))
     steps = [upcoming.remedy for upcoming in (status.next, status.second) if upcoming]
-    items = [item for item in status.inbox if not item.artifact]
+    items = [item for item in status.inbox + status.older if not item.artifact]
     for_items = [remedy for item in items for remedy in remedies(status.project, item)]
     actions = dict.fromkeys(remedy.action for remedy in (*steps, *for_items))
     return [found for action in actions if (found := refusal(root, action, scratch))]
@@ -62,7 +62,7 @@ def contradictions(root):
     project, step = status.project, status.next.step if status.next else None
     kind, phase = step.kind if step else None, project.find_phase(step.phase) if step else None
     shipped = {milestone.version for milestone in project.milestones if milestone.shipped}
-    explained = {item.phase for item in status.inbox + status.leftovers}
+    explained = {item.phase for item in status.inbox + status.older + status.leftovers}
     under_way = (PhaseState.IN_PROGRESS, PhaseState.PLANNED)
     claims = {
         "neither a step nor a reason": step is None and not status.idle_reason,
@@ -72,7 +72,7 @@ def contradictions(root):
         "nothing is left, but a phase is under way and the inbox is silent": kind is StepKind.COMPLETE_MILESTONE
         and any(phase.state in under_way and phase.id not in explained for phase in project.current_phases),
         "resumes a handoff that it calls old": kind is StepKind.RESUME
-        and any(item.kind == "handoff" and item.can_wait for item in status.inbox),
+        and any(item.kind == "handoff" and item.can_wait for item in status.inbox + status.older),
         "runs a task that it calls done": kind is StepKind.RUN
         and not any(task.id == step.task and task.is_ready and not task.unrecorded for task in phase.tasks),
         "offers one step twice": status.second is not None and status.second.step == step,
@@ -114,6 +114,32 @@ def test_a_phase_with_an_open_plan_is_not_offered_a_verification(tmp_path, verdi
     root = gsd_project(tmp_path / "project", {f"phases/01-catalog/{name}": text for name, text in files.items()})
     assert len(read_status(Workspace(root)).inbox) == 1
     assert refusals(root, tmp_path / "copy") == []
+
+
+def test_a_ticked_plan_that_others_wait_for_is_recorded_before_the_next_phase_is_begun(tmp_path):
+    files = {
+        "ROADMAP.md": roadmap("Catalog", "Loans").replace("### Phase 2", "- [x] 01-01-PLAN.md\n\n### Phase 2"),
+        "phases/01-catalog/01-01-PLAN.md": plan(),
+        "phases/01-catalog/01-02-PLAN.md": plan(keys="depends_on: [01-01]\n"),
+    }
+    root = gsd_project(tmp_path / "project", files, {"app.py": ""})
+    found = json.loads(run_cli(root, "status", "--json").stdout)["next"]
+    assert (found["action"], found["command"]) == ("record", "gsd-tui record-done 01-01")
+    assert (contradictions(root), refusals(root, tmp_path / "copy")) == ([], [])
+    assert next_task(read_status(Workspace(root)).project) is None
+
+
+def test_where_ids_repeat_the_plan_that_is_recorded_is_the_one_that_was_offered(tmp_path):
+    files = {
+        "ROADMAP.md": roadmap("Catalog", "Loans").replace("### Phase 2", "- [x] 01-PLAN.md\n\n### Phase 2"),
+        "phases/01-catalog/01-PLAN.md": plan(),
+        "phases/01-catalog/02-PLAN.md": plan(keys="depends_on: [01]\n"),
+        "phases/02-loans/01-PLAN.md": plan(),
+    }
+    found = json.loads(run_cli(gsd_project(tmp_path, files, {"app.py": ""}), "status", "--json").stdout)["next"]
+    assert (found["phase"], found["command"]) == ("1", "gsd-tui record-done 01")
+    run_cli(tmp_path, "record-done", "01", "--attest", "I tried it")
+    assert [path.parent.name for path in tmp_path.glob(".planning/phases/*/*SUMMARY.md")] == ["01-catalog"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="a link needs rights that Windows seldom gives")

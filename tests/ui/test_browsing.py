@@ -8,7 +8,8 @@ from gsd_tui.store.locks import own_lock
 from gsd_tui.ui import keymap
 from gsd_tui.ui.draw.span_styles import SpanStyles
 from gsd_tui.ui.reference import key_page
-from tests.projects import plan, roadmap, state, uat, verification
+from tests.history import History
+from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
 from tests.reviews import job_project
 from tests.support import REPOSITORY, read_files, write_files
 from tests.ui.driver import drive, story
@@ -310,3 +311,20 @@ async def test_each_handler_has_its_shortcut_and_each_shortcut_does_something(tm
         handled = set(user.bench._controls.handlers)
     assert handled <= {shortcut.name for shortcut in shortcuts}
     assert {shortcut.name for shortcut in shortcuts if not shortcut.intent} - handled == {"pane"}
+
+
+@story
+async def test_older_items_are_in_sight_below_the_others_and_are_dismissed_together(tmp_path):
+    files = {"01-01-PLAN.md": plan(), "01-01-SUMMARY.md": summary(), "01-UAT.md": uat("[pending]")}
+    files |= {"01-VERIFICATION.md": verification("gaps_found"), "deferred-items.md": "- The import is slow\n"}
+    history = History(gsd_project(tmp_path, {f"phases/01-catalog/{name}": text for name, text in files.items()}))
+    history.commit("docs(01): verify")
+    history.commit("Tidy the list", times=3)
+    async with drive(tmp_path) as user:
+        assert "1 needs you" in user.text("header")
+        await user.press("3")
+        assert "1 UAT test open" in user.text("detail")
+        await user.press("j", "j")
+        assert "Later work may have settled it." in user.text("detail")
+        await user.press("k", "x")
+        assert "Older" not in user.text("inbox") and "Dismissed" in user.text("inbox")

@@ -30,11 +30,7 @@ _MARKED_OVER = deferred(
 _CRITICAL = deferred(r"\W*(?:CR|BL)-\d+")
 _WHOLE_FILE_OVER = deferred(r"\W{0,4}status\W{1,6}(?:all )?(?:resolved|closed|fixed)\b", re.I)
 _PROVENANCE = deferred(r"(?:[\W\d]|from|found|discovered|during|in|phase|plan|task|execution){1,80}(?:\(.*)?", re.I)
-_TELLS_OF_A_FAULT = deferred(r"error|fail|\bTS\d{4}", re.IGNORECASE)
-_SOURCE_FILE = deferred(
-    r"(?<![\w-])\w[\w./()\[\]-]{0,200}\.(?:[cm]?[jt]sx?|py|rs|go|rb|php|cs|java|kt|swift|dart|vue|svelte)\b"
-)
-_FEW_FILES = 3
+_PATH = deferred(r"[\w@./()\[\]+-]{1,300}\.\w+")
 _WAITS_FOR_A_PERSON = deferred(r"awaiting|human|needs[_ -]|checkpoint", re.IGNORECASE)
 
 
@@ -65,7 +61,8 @@ def code_review(text: str) -> Contents:
         headings = document.subheadings(section)
     if not headings and critical.isdecimal():
         return Contents(status, findings=(Finding(f"{critical} in its own count"),))
-    return Contents(status, findings=tuple(_finding(heading) for heading in headings if _is_open(document, heading)))
+    still_open = (heading for heading in headings if _is_open(document, heading))
+    return Contents(status, findings=tuple(_finding(document, heading) for heading in still_open))
 
 
 def security_review(text: str) -> Contents:
@@ -138,7 +135,7 @@ def open_questions(text: str) -> Contents:
 def broken_windows(text: str) -> Contents:
     return Contents(
         findings=tuple(
-            Finding(plain(row.cell(table.column("description"))), row.line + 1)
+            Finding(plain(row.cell(table.column("description"))), row.line + 1, phase=row.cell(table.column("phase")))
             for table in tables(Document(text))
             for row in table.rows
             if row.cell(table.column("status")).lower() == "open"
@@ -195,8 +192,10 @@ def _worded(gap: Frontmatter) -> str:
     return ": ".join(filter(None, (gap.text("id"), said))) or flattened(gap.data)
 
 
-def _finding(heading: Heading) -> Finding:
-    return Finding(plain(heading.title), heading.line + 1)
+def _finding(document: Document, heading: Heading) -> Finding:
+    said = field(document, "files?", heading.line, heading.end)
+    path = _PATH.search(said.value) if said else None
+    return Finding(plain(heading.title), heading.line + 1, path[0] if path else "")
 
 
 def _first_line(document: Document, heading: Heading) -> str:
@@ -209,16 +208,7 @@ def _deferred_entry(document: Document, heading: Heading) -> Finding:
     if _PROVENANCE.fullmatch(title):
         opening = _first_line(document, heading)
         title = f"{title}: {plain(opening).lstrip('-*+ ')}"
-    return Finding(title, heading.line + 1, _broken_file(f"{title}\n{document.body(heading)}"))
-
-
-def _broken_file(entry: str) -> str:
-    """The first that it names. No one file stands for an entry that names many, or numbers several faults."""
-    paths: list[str] = _SOURCE_FILE.findall(entry) if _TELLS_OF_A_FAULT.search(entry) else []
-    if not 0 < len({path.rpartition("/")[2] for path in paths}) <= _FEW_FILES or "\n2. " in entry:
-        return ""
-    # Many files are called `page.tsx`, so the spelling with the most folders is taken.
-    return max((path for path in paths if f"/{path}".endswith(f"/{paths[0]}")), key=len)
+    return Finding(title, heading.line + 1)
 
 
 def _is_open(document: Document, heading: Heading) -> bool:
@@ -232,7 +222,7 @@ def _open_entries(document: Document, start: int, end: int) -> Iterator[Finding]
     for item in lists.items(document, start, end):
         text = lists.whole_text(document, item)
         if item.indent < 2 and not (item.ticked or _MARKED_OVER.search(text) or re.match(r"\W*none\b", text, re.I)):
-            yield Finding(plain(text), item.line + 1, _broken_file(text))
+            yield Finding(plain(text), item.line + 1)
     for table in tables(document, start, end):
         for row in table.rows:
             if not any(_MARKED_OVER.search(cell) for cell in row.cells):

@@ -26,7 +26,7 @@ _NOTHING = deferred(
     re.I,
 )
 _SETTLED = deferred(
-    r"^\W{0,2}(?:~~|[✓✔])|✅"
+    r"^\W{0,2}(?:~~|[✓✔])|✅|[✓✔](?:$| [—–-])"
     r"|\b(?<!(?i:not) )(?<!(?i:yet) )(?<!(?i:ally) )(?:RESOLVED|FIXED|CLOSED|CLEARED|DONE|EXECUTED)\b"
     r"|(?i:^\W*resolved\b|[(\[—–] ?(?:resolved|fixed)\b"
     r"|(?<!be )(?<!not )(?<!yet )\b(?:resolved|fixed) (?:as|by|in|via)\b"
@@ -90,18 +90,23 @@ def with_outlived(files: ProjectFiles, project: Project) -> Project:
     if not (unbounded and built):
         return project
     path, plan = unbounded[0].path, built[-1].tasks[0].path
-    old = set(from_history(files, "old-blockers", plan, lambda: _entries_before(files, path, plan)) or ())
+    old = set(from_history(files, "old-blockers", plan, lambda: _entries_when_planned(files, path, plan)) or ())
     lines = {one.line for one in unbounded if one.text in old}
     marked = (one._replace(is_note=True) if one.line in lines else one for one in project.blockers)
     return replace(project, blockers=tuple(marked))
 
 
-def _entries_before(files: ProjectFiles, path: str, plan: str) -> list[str]:
-    from gsd_tui.runners.git_log import log, text_at
+def entries_before(files: ProjectFiles, path: str, commit: str) -> list[str]:
+    from gsd_tui.runners.git_log import text_at
+
+    return [blocker.text for blocker in blockers(Document(text_at(files.root, f"{commit}^", path)), path)]
+
+
+def _entries_when_planned(files: ProjectFiles, path: str, plan: str) -> list[str]:
+    from gsd_tui.runners.git_log import log
 
     planning = log(files.root, "--max-count=1", "--diff-filter=A", "--", plan)
-    earlier = text_at(files.root, f"{planning[0].hash}^", path) if planning else ""
-    return [blocker.text for blocker in blockers(Document(earlier), path)]
+    return entries_before(files, path, planning[0].hash) if planning else []
 
 
 def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Blocker]:

@@ -1,126 +1,137 @@
-"""What commits say of records that nobody brought up to date.
+"""How much work outside the plan has followed each open record. `model/record_age.py` says what that means."""
 
-A small gap gets a commit and no plan, a person tries the work and says so, and a broken test is mended in passing. The
-report, the UAT file and the list of deferred items stay as they were. Such a commit closes nothing: it only makes the
-record a leftover in the inbox.
-"""
-
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.artifacts import with_findings
+from gsd_tui.layouts.gsd.blockers import entries_before
+from gsd_tui.layouts.gsd.checkpoint_words import tells_of_approval
 from gsd_tui.layouts.gsd.history_answers import from_history
+from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.verification import changed_at
-from gsd_tui.model.artifact import Artifact
+from gsd_tui.model.artifact import Artifact, Attention
 from gsd_tui.model.commits import Commit
-from gsd_tui.model.patterns import deferred
-from gsd_tui.model.phase import Phase, Verdict
-from gsd_tui.model.project import Project
+from gsd_tui.model.paths import in_project
+from gsd_tui.model.phase import Phase
+from gsd_tui.model.project import Blocker, Project
+from gsd_tui.model.record_age import LONGEST, REQUEST
 from gsd_tui.store.files import ProjectFiles
 
-_SAYS_FIXED = deferred(r"(?<!not )\b(?:fixed|resolved)\b")
-_SAYS_APPROVED = deferred(
-    r"\b(?:UAT|human|manual|user)\b.{0,40}\b(?:approved|passed)\b|\bsigned.off\b|\bverified and approved\b", re.I
-)
-_RESERVED = deferred(
-    r"\b(?:pending|await|need|issue|block|fail|partial|persist|defer|skip|remain|auto\w*.approv|(?:not|test \d+)\b)",
-    re.I,
-)
-_RECENT_FIXES = 300
+# Each takes a place on a command line.
+_MAX_FILES = 50
+
+
+class _Work(NamedTuple):
+    """Newest first, and no more than a record can outlive."""
+
+    everything: list[Commit]
+    # What no plan or quick task stands for.
+    unplanned: list[Commit]
+    # Each says that a person has passed a whole phase.
+    approvals: list[Commit]
 
 
 def with_later_commits(files: ProjectFiles, project: Project) -> Project:
-    current = {phase.key for phase in project.current_phases}
-    phases = tuple(_answered(files, project, phase) if phase.key in current else phase for phase in project.phases)
-    return replace(project, phases=phases, artifacts=_mended(files, project.artifacts))
-
-
-def _answered(files: ProjectFiles, project: Project, phase: Phase) -> Phase:
-    if (artifacts := _mended(files, phase.artifacts)) != phase.artifacts:
-        phase = replace(phase, artifacts=artifacts)
-    if not ((phase.has_gaps or phase.awaits_a_person) and project.has_gone_past(phase)):
-        return phase
-    report = phase.verification
-    with_gaps = [session.path for session in phase.uat if any(test.is_unresolved_issue for test in session.tests)]
-    with_checks = [session.path for session in phase.uat if any(test.is_open for test in session.tests)]
-    if report.path and report.written is Verdict.GAPS_FOUND:
-        with_gaps.append(report.path)
-    elif report.path and report.written is Verdict.HUMAN_NEEDED:
-        with_checks.append(report.path)
+    in_no_phase = [*_open_artifacts(project.artifacts), *([project.handoff.path] if project.handoff else [])]
+    records = list(dict.fromkeys((*in_no_phase, *_open_records(project))))
+    if not records and all(blocker.is_note for blocker in project.blockers):
+        return project
+    found = from_history(files, "later work", "", lambda: _recent_work(files.root))
+    if found is None:
+        return project
+    work = _Work(*([Commit(*fields) for fields in commits] for commits in found))
+    sources = _files_of_findings(files, project)
+    times = _written_at(files, [*records, *sources.values()]) if records else {}
+    times |= {spelling: times.get(path, 0) for spelling, path in sources.items()}
+    later = dict.fromkeys(records, work.unplanned) | dict.fromkeys(in_no_phase, work.everything)
+    phases = (_with_approval(_with_changed_files(phase, times), work.approvals, times) for phase in project.phases)
     return replace(
-        phase,
-        looks_fixed=_has_commit_since(files, phase, with_gaps, _is_fix),
-        looks_approved=_has_commit_since(files, phase, with_checks, _is_approval),
+        project,
+        phases=tuple(phases),
+        blockers=_with_old_entries(files, project.blockers, work.unplanned),
+        commits_since={path: sum(commit.at > times[path] for commit in commits) for path, commits in later.items()},
     )
 
 
-def _is_fix(commit: Commit) -> bool:
-    return commit.kind == "fix" or bool(_SAYS_FIXED.search(commit.subject))
+def _open_records(project: Project) -> Iterator[str]:
+    """Those of the current phases."""
+    if project.position.at_checkpoint or any(_has_loose_ends(project, phase) for phase in project.current_phases):
+        yield project.position.path
+    for phase in project.current_phases:
+        yield from (*_open_artifacts(phase.artifacts), *phase.records_of_gaps, *phase.records_of_checks)
+        if phase.ends_at_checkpoint:
+            yield phase.tasks[-1].summary_path or ""
+        for task in phase.open_tasks:
+            if task.summary_path or task.user_setup or phase.claimed or phase.doubt_about(task):
+                yield task.summary_path or task.path
 
 
-def _is_approval(commit: Commit) -> bool:
-    """Of the whole phase, and without a reservation."""
-    is_said = _SAYS_APPROVED.search(commit.subject) and not _RESERVED.search(commit.subject)
-    return bool(is_said) and not commit.names_a_plan
+def _has_loose_ends(project: Project, phase: Phase) -> bool:
+    """Those that no file records, and that are as old as STATE."""
+    return not phase.claimed and (project.has_gone_past(phase) or any(task.user_setup for task in phase.open_tasks))
 
 
-def _has_commit_since(
-    files: ProjectFiles, phase: Phase, records: Sequence[str], fits: Callable[[Commit], bool]
-) -> bool:
-    """One of this phase, with the last change of each record or after it."""
-    found = from_history(files, "answers", "", lambda: _answers(files.root)) if records else None
-    commits = (Commit(*fields) for fields in found or ())
-    times = [commit.at for commit in commits if commit.phase == phase.id and fits(commit)]
-    return bool(times) and max(times) >= max(_written_at(files, path) for path in records)
+def _open_artifacts(artifacts: tuple[Artifact, ...]) -> Iterator[str]:
+    return (artifact.path for artifact in artifacts if artifact.findings and artifact.attention is not Attention.NONE)
 
 
-def _written_at(files: ProjectFiles, path: str) -> float:
-    """By its own commit: the merge that brought it in is later than all that answered it on its branch."""
-
-    def ask() -> list[float]:
-        from gsd_tui.runners.git_log import log
-
-        return [commit.at for commit in log(files.root, "--max-count=1", "--", path)]
-
-    at = changed_at(files, [path])[path]
-    is_uncommitted = at == files.modified_at(path)
-    return at if is_uncommitted else max(from_history(files, f"commit of {path}", "", ask) or [at])
+def _files_of_findings(files: ProjectFiles, project: Project) -> dict[str, str]:
+    """By the review's spelling."""
+    findings = (finding for phase in project.current_phases for one in phase.artifacts for finding in one.findings)
+    named = dict.fromkeys(finding.file for finding in findings if finding.file)
+    inside = ((spelling, *in_project(files.root, spelling)) for spelling in list(named)[:_MAX_FILES])
+    return {spelling: path for spelling, path, refusal in inside if not refusal}
 
 
-def _answers(root: Path) -> list[Commit]:
-    from gsd_tui.runners.git_log import recent
+def _recent_work(root: Path) -> _Work:
+    from gsd_tui.runners.git_log import log, recent
 
-    return [commit for commit in recent(root) if commit.phase and (_is_fix(commit) or _is_approval(commit))]
-
-
-def _mended(files: ProjectFiles, artifacts: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
-    return tuple(
-        _with_fixes(files, artifact) if any(finding.broken_file for finding in artifact.findings) else artifact
-        for artifact in artifacts
-    )
+    # Below the top of a repository, the commits of other folders are no work on this project.
+    commits = recent(root) if (root / ".git").exists() else log(root, "--no-merges", "--max-count=1000", "--", ".")
+    work = [commit for commit in commits if not commit.subject.lower().startswith(("docs", "wip"))]
+    unplanned = [commit for commit in work if not (commit.names_a_plan or commit.names_a_quick_task)]
+    of_phases = (commit for commit in commits if commit.phase and not commit.names_a_plan)
+    return _Work(work[:LONGEST], unplanned[:LONGEST], [one for one in of_phases if tells_of_approval(one.subject)])
 
 
-def _with_fixes(files: ProjectFiles, artifact: Artifact) -> Artifact:
-    """Entries whose broken file a fix has changed since they were written go last."""
-    fixed_at = from_history(files, "fixed files", "", lambda: _fixed_files(files.root)) or {}
-    # An entry may leave out the leading folders.
-    by_ending = {
-        path.split("/", folders)[-1]: at
-        for path, at in sorted(fixed_at.items(), key=lambda pair: pair[1])
-        for folders in range(path.count("/") + 1)
-    }
-    times = {finding: by_ending.get(finding.broken_file, 0) for finding in artifact.findings}
-    if not any(times.values()):
-        return artifact
-    written_at = _written_at(files, artifact.path)
-    marked = (finding._replace(looks_fixed=times[finding] > written_at) for finding in artifact.findings)
-    return with_findings(artifact, tuple(sorted(marked, key=lambda finding: finding.looks_fixed)))
+def _written_at(files: ProjectFiles, paths: list[str]) -> dict[str, float]:
+    """By each file's own commit: the merge that brought it in is later than all that followed it on its branch."""
+
+    def ask() -> dict[str, float]:
+        from gsd_tui.runners.git import recent_history
+        from gsd_tui.runners.git_log import last_changes
+
+        wanted = paths if len(paths) <= 2 * _MAX_FILES else [FOLDER]
+        return {path: commit.at for path, commit in last_changes(files.root, *recent_history(), "--", *wanted).items()}
+
+    own = from_history(files, "own commits", paths, ask) or {}
+    times = changed_at(files, paths)
+    return {path: at if at == files.modified_at(path) else own.get(path, at) for path, at in times.items()}
 
 
-def _fixed_files(root: Path) -> dict[str, float]:
-    from gsd_tui.runners.git_log import last_changes, recent
+def _with_changed_files(phase: Phase, times: Mapping[str, float]) -> Phase:
+    def marked(artifact: Artifact) -> Artifact:
+        known = [times[finding.file] for finding in artifact.findings if times.get(finding.file)]
+        # One commit of both does not say which came first.
+        if not known or times.get(artifact.path, min(known)) == min(known):
+            return artifact
+        return artifact._replace(files_changed=min(known) > times[artifact.path])
 
-    fixes = [commit.hash for commit in recent(root) if commit.subject.lower().startswith("fix")][:_RECENT_FIXES]
-    return {path: commit.at for path, commit in last_changes(root, "--no-walk", *fixes).items()} if fixes else {}
+    artifacts = tuple(map(marked, phase.artifacts))
+    return phase if artifacts == phase.artifacts else replace(phase, artifacts=artifacts)
+
+
+def _with_approval(phase: Phase, approvals: list[Commit], times: Mapping[str, float]) -> Phase:
+    asked = [times[path] for path in phase.records_of_checks if path in times]
+    is_approved = bool(asked) and any(one.phase == phase.id and one.at >= max(asked) for one in approvals)
+    return replace(phase, looks_approved=True) if is_approved else phase
+
+
+def _with_old_entries(files: ProjectFiles, blockers: tuple[Blocker, ...], work: list[Commit]) -> tuple[Blocker, ...]:
+    """STATE is rewritten all day, so an entry is dated by whether it was there already."""
+    if len(work) < REQUEST.commits or all(blocker.is_note for blocker in blockers):
+        return blockers
+    path, commit = blockers[0].path, work[REQUEST.commits - 1].hash
+    old = set(from_history(files, "earlier blockers", path, lambda: entries_before(files, path, commit)) or ())
+    return tuple(blocker._replace(is_old=blocker.text in old) for blocker in blockers)

@@ -11,7 +11,7 @@ from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planni
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import SpecGap, UnreadableFile
-from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
@@ -32,6 +32,7 @@ _SLASH_COMMANDS = {
     StepKind.RECONCILE: "/gsd-execute-phase {}",
     StepKind.REVIEW: "/gsd-execute-phase {}",
     StepKind.RUN: "/gsd-execute-phase {}",
+    StepKind.RECORD: "/gsd-execute-phase {}",
     StepKind.VERIFY: "/gsd-execute-phase {}",
     StepKind.UAT: "/gsd-verify-work {}",
     StepKind.FIX_GAPS: "/gsd-plan-phase {} --gaps",

@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
+from gsd_tui.layouts.gsd.checkpoint_words import tells_of_a_wait, tells_of_approval
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
 from gsd_tui.layouts.gsd.names import (
     ArtifactName,
@@ -42,8 +43,6 @@ from gsd_tui.model.uat import UatSession, UatTest
 from gsd_tui.store.files import Entry, ProjectFiles
 
 T = TypeVar("T")
-
-_WITHDRAWN = ("superseded", "retired", "abandoned", "obsolete")
 
 
 class Depth(IntEnum):
@@ -93,6 +92,8 @@ class PhaseFolder:
         self.report: verification.Report | None = None
         self.verification = self._verification(verification.choose_report(names, phase))
         self.worked_at = newest(self._dates.values())
+        is_unchecked = bool(self.tasks) and not (self.verification.path or self.uat)
+        self.ends_at_checkpoint = is_unchecked and self._tells(self.tasks[-1], tells_of_a_wait)
 
     def with_freshness(self, files: ProjectFiles) -> Verification:
         """Worked out on request, since it reads source files or asks git."""
@@ -284,7 +285,7 @@ class PhaseFolder:
         tests, status, self._tested_at[path], fault = self._read(path, _uat_contents) or ((), "", None, None)
         self._diagnosed |= {path} if status == "diagnosed" else set()
         self._note(path, fault)
-        return UatSession(path, tests, status in _WITHDRAWN) if tests else None
+        return UatSession(path, tests, status) if tests else None
 
     def _verification(self, name: str | None) -> Verification:
         if name is None:
@@ -296,7 +297,14 @@ class PhaseFolder:
         self._note(path, self.report.fault)
         self._dates[path] = self.report.verified_at
         found = self.report.verification._replace(path=path)
+        if found.written is Verdict.HUMAN_NEEDED and not found.was_approved:
+            found = found._replace(was_approved=any(self._tells(task, tells_of_approval) for task in self.tasks))
         return found._replace(fixes_landed=found.written is Verdict.GAPS_FOUND and self._has_fixes_since(self.report))
+
+    def _tells(self, task: Task, says: Callable[[str], bool]) -> bool:
+        """What the summary of a finished plan says of its checkpoint."""
+        is_told = task.needs_a_person and task.state is TaskState.COMPLETED
+        return bool(is_told and task.summary_path and self._read(task.summary_path, says))
 
     def _has_fixes_since(self, report: verification.Report) -> bool:
         """By what the files say. `with_freshness` knows better, from their times."""

@@ -17,7 +17,7 @@ _UNDECODED = deferred("[\udc80-\udcff]")
 _OBJECTIVE = deferred(r"<objective>\s*(.{1,2000}?)(?:\n\s*\n|</objective>|\nPurpose:|$)", re.DOTALL)
 _PLAN_KEYS = {"plan", "wave", "depends_on", "files_modified", "must_haves", "gap_closure", "autonomous"}
 _PAUSED = deferred(
-    r"\W*(?:paused|awaiting|waiting|pending|needs?[-_ ]|human[-_ ]|in[-_ ]progress|incomplete|failed"
+    r"\W*(?:partial\W+)?(?:paused|awaiting|waiting|pending|needs?[-_ ]|human[-_ ]|in[-_ ]progress|incomplete|failed"
     r"|(?:at[-_ ]|stopped[-_ ]at[-_ ])?checkpoint(?![-_ ](?:approved|passed|resolved|cleared|complete)))",
     re.IGNORECASE,
 )

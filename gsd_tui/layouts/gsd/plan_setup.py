@@ -3,6 +3,9 @@
 from typing import Any
 
 from gsd_tui.markdown.frontmatter import Frontmatter, flattened
+from gsd_tui.model.patterns import deferred
+
+_NOTHING = deferred(r"(?i)(?:none|n/a)(?:$| )")
 
 
 def user_setup(keys: Frontmatter) -> list[str]:
@@ -15,7 +18,7 @@ def _sentence(entry: Any) -> str:
         text = flattened(entry)
         return "" if text.lower() in ("none", "false", "n/a") else text
     keys = Frontmatter(entry)
-    steps = [f"set {name}" for name in keys.texts("env_vars", "name")]
+    steps = [f"set {name}" for name in keys.texts("env_vars", "name") if not _NOTHING.match(name)]
     steps += keys.texts("account_setup", "task", "url") + keys.texts("dashboard_config", "task")
     steps += keys.texts("local_dev")
     what = "; ".join(steps) or keys.text("why")

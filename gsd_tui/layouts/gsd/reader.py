@@ -74,7 +74,7 @@ def read_project(
         milestone=records.current,
         milestones=index.milestones,
         shipped_at=records.shipped_at,
-        position=state.position,
+        position=state.position._replace(path=state_path),
         jobs=jobs,
         blockers=tuple(blockers(state.document, state_path)),
         artifacts=tuple(project_artifacts(reading, root)),
@@ -92,7 +92,7 @@ def _skimmed(slots: Sequence[Slot]) -> dict[str, Depth]:
 
 
 def with_commits(files: ProjectFiles, root: str, project: Project) -> Project:
-    """What git adds: which open plans are under way or were built, and which records later work has answered."""
+    """What git adds: which open plans are under way or were built, and how old the open records are."""
     for amend in (with_outlived, with_later_commits, with_unrecorded_work, without_early_ticks):
         project = amend(files, project)
     found = plan_commits(files, root, [task for phase in project.current_phases for task in phase.open_tasks])

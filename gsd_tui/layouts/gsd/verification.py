@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from gsd_tui.layouts.gsd.checkpoint_words import tells_of_approval
 from gsd_tui.layouts.gsd.gap_status import open_texts
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.plan_head import Fault, head_of
@@ -13,7 +14,6 @@ from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import phase_id, without_project_code
 from gsd_tui.model.moments import moment_in
 from gsd_tui.model.paths import normalised
-from gsd_tui.model.patterns import deferred
 from gsd_tui.model.phase import Verdict, Verification
 from gsd_tui.store.files import ProjectFiles, encode
 from gsd_tui.store.stamps import NO_STAMP, stamp_of
@@ -21,10 +21,6 @@ from gsd_tui.store.stamps import NO_STAMP, stamp_of
 # Only a report that we wrote has this key.
 REPORT_DIGEST = "report_digest"
 _WRITTEN = (Verdict.PASSED, Verdict.GAPS_FOUND, Verdict.HUMAN_NEEDED)
-_SENTENCE_END = deferred(r"\.\s|[\n|]")
-_APPROVED = deferred(r"\bapproved\b", re.IGNORECASE)
-_BY_A_PERSON = deferred(r"\bcheckpoint|\bhuman[- ](?:verif|test)", re.IGNORECASE)
-_RESERVED = deferred(r"\b(?:auto\w*.approved|(?:not|never|be) (?:\w+ )?approved|once|until|if|type|but)\b", re.I)
 
 
 class Report(NamedTuple):
@@ -70,7 +66,7 @@ def report(text: str) -> Report:
         gaps=open_texts(keys, "gaps", "truth"),
         unverified_truths=open_texts(keys, "behavior_unverified_items", "truth"),
         human_checks=open_texts(keys, "human_verification", "test"),
-        was_approved=written is Verdict.HUMAN_NEEDED and _tells_of_approval(text),
+        was_approved=written is Verdict.HUMAN_NEEDED and tells_of_approval(text),
         behavior_unverified=int(unverified[:9])
         if unverified.isdecimal()
         else len(keys.entries("behavior_unverified_items")),
@@ -84,11 +80,6 @@ def report(text: str) -> Report:
         bool(keys.nested("re_verification").data) or keys.text("re_verification").lower().startswith(("true", "yes")),
         fault,
     )
-
-
-def _tells_of_approval(text: str) -> bool:
-    sentences = _SENTENCE_END.split(text) if "approved" in text.lower() else ()
-    return any(_APPROVED.search(one) and _BY_A_PERSON.search(one) and not _RESERVED.search(one) for one in sentences)
 
 
 def covered_digest(files: ProjectFiles, paths: Iterable[str]) -> str | None:

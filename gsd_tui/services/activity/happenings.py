@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gsd_tui.model.commits import Commit, quick_scope, scope_key
-from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.paths import is_under
 from gsd_tui.model.phase import Phase, Verdict
 from gsd_tui.model.project import Project

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.model.errors import GsdError
-from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.runners import git, git_log
 from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.state import state_folder, write_atomically

@@ -9,7 +9,7 @@ from gsd_tui.model.actions.loop import RecordDone, RunTask
 from gsd_tui.model.actions.status import ShowStatus
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import known_id
-from gsd_tui.model.next_step import next_task
+from gsd_tui.model.next_step import next_task, task_meant
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
 from gsd_tui.model.run_events import Selected
@@ -116,14 +116,13 @@ def _active_phase(project: Project, wanted: str | None, within: Phase | None) ->
 
 
 def locate(project: Project, wanted: str | None, within: Phase | None = None) -> tuple[Phase, Task] | None:
-    """The named task, or the one that a run would choose. Plans named `01-PLAN.md` have the same id in every phase."""
+    """The named task, or the one that a run would choose."""
     phases = [phase for phase in project.live_phases if within is None or phase.path == within.path]
-    meant = known_id(wanted, (task.id for phase in phases for task in phase.tasks)) if wanted else None
-    found = [(phase, task) for phase in phases if (task := phase.find_task(meant))]
-    chosen = next_task(project) if len(found) != 1 else None
     if not wanted:
+        chosen = next_task(project)
         return next(((phase, task) for phase in phases for task in phase.tasks if task is chosen), None)
-    return min(found, key=lambda pair: (pair[1] is not chosen, pair[0].shipped, not pair[1].is_open), default=None)
+    meant = known_id(wanted, (task.id for phase in phases for task in phase.tasks))
+    return task_meant(project, [(phase, task) for phase in phases if (task := phase.find_task(meant))])
 
 
 def _first_task(project: Project, phase: Phase) -> Task:

@@ -3,29 +3,32 @@
 from collections.abc import Sequence
 from functools import partial
 
-from gsd_tui.model.inbox import InboxItem, InboxKind
-from gsd_tui.model.remedies import remedies
+from gsd_tui.model.inbox_item import InboxItem, InboxKind
+from gsd_tui.model.remedies import phase_of, remedies
 from gsd_tui.services.status import Status
 from gsd_tui.ui.draw.blocks import Place, keycap, with_code
 from gsd_tui.ui.draw.lines import Span
 from gsd_tui.ui.pages.node import Node, NodeKind
 from gsd_tui.ui.remedy_keys import with_keys
 
-LEFTOVERS_KEY, DISMISSED_KEY = "leftovers", "dismissed"
+GROUP_KEYS = OLDER_KEY, LEFTOVERS_KEY, DISMISSED_KEY = "older", "leftovers", "dismissed"
+_ABOUT_OLDER = "Their files leave these open, but later work may have settled them. They are not counted."
 
 
 def inbox_nodes(status: Status) -> list[Node]:
     nodes = _items(status, status.inbox)
     folded = (
+        (OLDER_KEY, "Older", status.older, _ABOUT_OLDER),
         (LEFTOVERS_KEY, "Leftovers", status.leftovers, "What needs nobody now. These are not counted."),
         (DISMISSED_KEY, "Dismissed", status.dismissed, "Each of these comes back when its source changes."),
     )
     for key, title, items, about in folded:
         if items:
             aside = [(str(len(items)), "muted")]
-            nodes.append(
-                Node(key, NodeKind.GROUP, [(title, "muted")], aside, about, expand=partial(_items, status, items))
-            )
+            rows = partial(_items, status, items)
+            # Many older items are real, so they stay in sight.
+            is_open = key == OLDER_KEY
+            nodes.append(Node(key, NodeKind.GROUP, [(title, "muted")], aside, about, expand=rows, starts_open=is_open))
     return nodes
 
 
@@ -33,9 +36,9 @@ def item_label(item: InboxItem) -> list[Span]:
     look = item.look
     phase = [(f"Phase {item.phase}: ", "bold")] if item.phase else []
     return [
-        (f"{look.glyph} ", look.tone or "muted"),
+        (f"{look.glyph} ", "muted" if item.older else look.tone or "muted"),
         *phase,
-        *with_code(item.message, "muted" if item.can_wait else ""),
+        *with_code(item.message, "muted" if item.can_wait or item.older else ""),
     ]
 
 
@@ -45,10 +48,7 @@ def _items(status: Status, items: Sequence[InboxItem]) -> list[Node]:
 
 def _item(status: Status, item: InboxItem) -> Node:
     keyed = with_keys(remedies(status.project, item))
-    phase = status.project.find_phase(item.phase) if item.phase else None
-    if phase and item.leftover and not phase.shipped and item.kind is not InboxKind.BLOCKER:
-        # The item is of a shipped phase, whose id a live one has taken since.
-        phase = None
+    phase = phase_of(status.project, item)
     task = phase.find_task(item.task) if phase else None
     # A count in the message may change while the item stays the same one; a blocker has nothing but its words.
     key = f"{item.kind} {item.phase} {item.path} {item.message if item.kind is InboxKind.BLOCKER else item.task}"

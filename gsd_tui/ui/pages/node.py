@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.artifact import Artifact
-from gsd_tui.model.inbox import InboxItem
+from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import Task
 from gsd_tui.ui.draw.blocks import Place

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.task import TaskState
+from gsd_tui.model.text import counted
 from gsd_tui.model.words import PHASE_LOOKS, task_progress
 from gsd_tui.services.status import Status
 from gsd_tui.services.watching import View
@@ -27,6 +28,8 @@ def overview_page(view: View, status: Status, *, with_activity: bool) -> Page:
     needs = [row(item_label(item)).at(Place(item.path, item.line)) for item in status.inbox[:_MOST_ITEMS]]
     if more := len(status.inbox[_MOST_ITEMS:]):
         needs.append(paragraph((f"and {more} more in the inbox", "muted")))
+    if status.older:
+        needs.append(paragraph((f"{counted(len(status.older), 'older item')} in the inbox, perhaps settled", "muted")))
     here = recent if with_activity else None
     # What the top of the page has no room for is at its end.
     rest = [*here.new[_MOST_HAPPENINGS:], *here.earlier] if here else []

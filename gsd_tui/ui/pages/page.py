@@ -83,7 +83,8 @@ def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:
     keys = [(remedy.key, remedy.label) for remedy in node.remedies]
     keys += [("e", "edit"), ("x", "restore" if is_dismissed else "dismiss")]
     about = f"phase {node.phase.id} {node.phase.title}" if node.phase else ""
-    return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), gap(), key_row(keys)]
+    doubt = [paragraph(("Later work may have settled it.", "muted"))] if node.item.older else []
+    return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), *doubt, gap(), key_row(keys)]
 
 
 def _source_rule(place: Place) -> Block:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from gsd_tui.model.inbox import InboxKind
+from gsd_tui.model.inbox_item import InboxKind
 from gsd_tui.model.text import counted
 from gsd_tui.services.dialog import Progress
 from gsd_tui.services.following import Runs
@@ -69,7 +69,8 @@ def _counts(status: Status, runs: Runs, brevity: int) -> list[Chip]:
     if needs := len(status.inbox):
         chips.append(Chip([(f" {needs} {'needs' if needs == 1 else 'need'} you ", "bold warn")], "3"))
     elif brevity < 2:
-        chips.append(Chip([(" ✓ nothing needs you ", "muted")], "3"))
+        said = f"{len(status.older)} older" if status.older else "✓ nothing needs you"
+        chips.append(Chip([(f" {said} ", "muted")], "3"))
     return chips
 
 

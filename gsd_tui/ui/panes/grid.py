@@ -50,6 +50,7 @@ class PaneGrid(Widget):
         self.watching = False
         self._shown_root = ""
         self._lacks_project = False
+        self._inbox_was_used = False
         self.activity.name_pane("6 Activity")
         self.activity.placeholder = "Reading what has happened…"
 
@@ -90,7 +91,8 @@ class PaneGrid(Widget):
             self.detail.forget()
         else:
             self.roadmap.update(roadmap_nodes(view, status))
-            self.inbox.update(inbox_nodes(status))
+            # The first reading asks git nothing, and its first item may end far down among the older ones.
+            (self.inbox.update if self._inbox_was_used else self.inbox.show_tree)(inbox_nodes(status))
         self.lay_out()
         return is_new
 
@@ -113,6 +115,7 @@ class PaneGrid(Widget):
 
     def activate(self, pane: Pager) -> None:
         self.active, self.watching = pane, False
+        self._inbox_was_used |= pane is self.inbox
         if isinstance(pane, Outline):
             self.source = pane
         self.lay_out()

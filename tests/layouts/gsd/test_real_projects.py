@@ -11,22 +11,26 @@ pytestmark = pytest.mark.external
 # What each owner would do next, and what needs them: model-labelled from each project's files.
 EXPECTED = {
     "prisma-generate-uml": ("uat", "1", {"uat:1", "review:1"}),
-    "arango-sparql-py": ("discuss", "8", {"blocker:5", "deferred:6", "deferred:7.1"}),
+    "arango-sparql-py": ("discuss", "8", {"blocker:5"}),
     "android-audio-balance": ("new-milestone", None, set()),
     "mindful-breathing": ("complete-milestone", None, {"handoff:None"}),
     "gg2d3": ("new-milestone", None, set()),
     "rssh": ("new-milestone", None, set()),
-    "foglet-bbs": (
-        "uat",
-        "47",
-        {"uat:44", "uat:45", "verification:46", "verification:47", "deferred:44", "deferred:46"},
-    ),
+    "foglet-bbs": ("uat", "47", {"uat:44", "uat:45", "verification:46", "verification:47"}),
     "devflow": ("discuss", "43", {"conflict:42"}),
-    "nemoclaw-governance": ("verify", "9", {"verification:6"}),
-    "memoChron": ("complete-milestone", None, {"verification:6", "review:8"}),
+    "nemoclaw-governance": ("verify", "9", {"checkpoint:9"}),
+    "memoChron": ("complete-milestone", None, {"review:8"}),
     "backmail": ("new-milestone", None, set()),
-    "DnD_Tracker_Pro": ("run", "12", {"windows:None"}),
+    "DnD_Tracker_Pro": ("run", "12", set()),
     "claude-code-tray": ("run", "11", {"handoff:None"}),
+}
+# What a file leaves open, though it was dealt with, asks for nothing or has shipped. Model-labelled with the history.
+OLDER = {
+    "arango-sparql-py": {"deferred:6", "deferred:7.1"},
+    "foglet-bbs": {"deferred:44", "deferred:46"},
+    "nemoclaw-governance": {"verification:6"},
+    "memoChron": {"verification:6"},
+    "DnD_Tracker_Pro": {"windows:None"},
 }
 
 
@@ -38,7 +42,8 @@ def test_the_corpus_is_here():
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_next_step_and_the_inbox_are_the_owners(tmp_path, name):
     found = status(copy_corpus(name, tmp_path))
-    inbox = {f"{item['kind']}:{item['phase']}" for item in found["inbox"]}
+    inbox, older = ({f"{item['kind']}:{item['phase']}" for item in found[key]} for key in ("inbox", "older"))
+    assert older == OLDER.get(name, set())
     assert (found["next"]["action"], found["next"]["phase"], inbox) == EXPECTED[name]
 
 

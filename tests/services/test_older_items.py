@@ -1,0 +1,195 @@
+"""Items that later work may have settled: they stay in sight, and are not counted."""
+
+import json
+
+import pytest
+
+from gsd_tui.services.status import read_status
+from gsd_tui.services.workspace import Workspace
+from tests.history import History
+from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
+from tests.support import run_cli, status, write_files
+
+ONE = "phases/01-catalog"
+BUILT = {f"{ONE}/01-01-PLAN.md": plan(), f"{ONE}/01-01-SUMMARY.md": summary()}
+TITLES = ("Catalog", "Loans", "Fines", "Reports")
+CLOSED = {"ROADMAP.md": roadmap(*TITLES, ticked=[1])}
+TESTS = {f"{ONE}/01-UAT.md": uat("[pending]")}
+CHECKS = {f"{ONE}/01-VERIFICATION.md": verification("human_needed")}
+GAPS = {f"{ONE}/01-VERIFICATION.md": verification("gaps_found")}
+DEFERRED = {f"{ONE}/deferred-items.md": "- The import is slow\n"}
+DEBUG = {"debug/slow.md": "---\nstatus: awaiting_human_verify\n---\n"}
+REVIEW = {f"{ONE}/01-REVIEW.md": "## Critical Issues\n\n### CR-01: The key is logged\n\n**File:** `app.py:12`\n"}
+
+
+def committed(root, planning, source=None):
+    history = History(root)
+    history.commit("feat(01-01): list the tools", source or {"README.md": ""})
+    gsd_project(root, BUILT | {"ROADMAP.md": roadmap(*TITLES)} | planning)
+    history.commit("docs(01): write it down")
+    return history
+
+
+def counts(root):
+    """The second reading takes git's answers from the state folder."""
+    first, second = (read_status(Workspace(root)) for _ in range(2))
+    assert (first.inbox, first.older) == (second.inbox, second.older)
+    return len(first.inbox), len(first.older)
+
+
+@pytest.mark.parametrize(
+    ("planning", "lifetime"),
+    [
+        (GAPS | CLOSED, 1),
+        (GAPS, 3),
+        (DEFERRED, 3),
+        (DEBUG, 3),
+        ({"HANDOFF.json": '{"phase": "9"}'}, 3),
+        (CHECKS, 10),
+        ({"STATE.md": state(more="Stopped at: 01-01 Task 3 (checkpoint)\n")}, 10),
+        ({"STATE.md": state(more="### Blockers\n\n- The scale is missing\n")}, 10),
+        (TESTS, 20),
+    ],
+)
+def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp_path, planning, lifetime):
+    history = committed(tmp_path, planning)
+    history.commit("Tidy the list", times=lifetime - 1)
+    assert counts(tmp_path) == (1, 0)
+    history.commit("Tidy the list")
+    assert counts(tmp_path) == (0, 1)
+
+
+@pytest.mark.parametrize("subject", ["feat(02-01): lend", "fix(quick-260301-abc): round up", "docs: add a guide"])
+def test_work_that_has_its_own_record_ages_nothing_in_a_phase(tmp_path, subject):
+    history = committed(tmp_path, GAPS | DEFERRED)
+    history.commit(subject, times=3)
+    assert counts(tmp_path) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    "planning", [{f"{ONE}/01-01-SUMMARY.md": ""}, {"HANDOFF.json": '{"next_action": "Sort the list"}'}]
+)
+def test_what_stops_work_never_ages(tmp_path, planning):
+    committed(tmp_path, planning).commit("Tidy the list", times=20)
+    assert counts(tmp_path) == (1, 0)
+
+
+def test_a_new_plans_setup_counts_though_state_is_old(tmp_path):
+    history = committed(tmp_path, {})
+    history.commit("Tidy the list", times=10)
+    needs = plan(keys="user_setup:\n  - service: mail\n")
+    history.commit("docs(01): plan", {f".planning/{ONE}/01-02-PLAN.md": needs})
+    assert counts(tmp_path) == (1, 0)
+    history.commit("Tidy the list", times=10)
+    assert counts(tmp_path) == (0, 1)
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("barn", (1, 0)), ("shed", (0, 1))])
+def test_only_the_commits_of_a_projects_own_folder_age_its_items(tmp_path, folder, expected):
+    history = History(tmp_path)
+    gsd_project(tmp_path / "shed", BUILT | GAPS)
+    history.commit("docs(01): verify")
+    for number in range(3):
+        history.commit("Tidy", {f"{folder}/app.py": str(number)})
+    assert counts(tmp_path / "shed") == expected
+
+
+def test_it_ages_what_lies_in_no_phase(tmp_path):
+    history = committed(tmp_path, DEBUG)
+    history.commit("feat(02-01): lend", times=3)
+    assert counts(tmp_path) == (0, 1)
+
+
+def test_an_edit_makes_an_item_count_again_before_it_is_committed(tmp_path):
+    history = committed(tmp_path, DEFERRED)
+    history.commit("Tidy the list", times=3)
+    write_files(tmp_path, {f".planning/{ONE}/deferred-items.md": "- The import is slow\n- So is the export\n"})
+    assert counts(tmp_path) == (1, 0)
+
+
+def test_a_new_blocker_counts_beside_an_old_one(tmp_path):
+    old = "### Blockers\n\n- The scale is missing\n"
+    history = committed(tmp_path, {"STATE.md": state(more=old)})
+    history.commit("Tidy the list", times=10)
+    history.commit("docs: note a blocker", {".planning/STATE.md": state(more=old + "- The key is lost\n")})
+    found = read_status(Workspace(tmp_path))
+    assert [item.message for item in found.inbox + found.older] == ["The key is lost", "The scale is missing"]
+    assert counts(tmp_path) == (1, 1)
+
+
+def test_a_merge_does_not_make_the_records_of_its_branch_new(tmp_path):
+    history = committed(tmp_path, {})
+    history.git("checkout", "-qb", "catalog")
+    history.commit("docs(01): defer", {f".planning/{name}": text for name, text in DEFERRED.items()})
+    history.commit("Speed up the import", times=3)
+    history.git("checkout", "-q", "main")
+    history.git("merge", "-q", "--no-ff", "-m", "Merge", "catalog")
+    assert counts(tmp_path) == (0, 1)
+
+
+@pytest.mark.parametrize(("changed", "expected"), [("other.py", (1, 0)), ("app.py", (0, 1))])
+@pytest.mark.parametrize("spelling", ["app.py", "./app.py"])
+def test_a_critical_finding_counts_for_as_long_as_its_file_is_unchanged(tmp_path, spelling, changed, expected):
+    review = {path: text.replace("app.py", spelling) for path, text in REVIEW.items()}
+    history = committed(tmp_path, review, {"app.py": "log(key)"})
+    history.commit("Tidy the list", {changed: "tidy"}, times=20)
+    assert counts(tmp_path) == expected
+
+
+@pytest.mark.parametrize(("planning", "lifetime"), [(DEFERRED, 1), (CHECKS, 2), (TESTS, None), (REVIEW, None)])
+def test_later_phases_age_an_item_without_git_too(tmp_path, planning, lifetime):
+    gsd_project(tmp_path, BUILT | CLOSED | planning)
+    for built, folder in enumerate(("02-loans/02", "03-fines/03"), 1):
+        later = {f"{folder}-01-PLAN.md": plan(), f"{folder}-01-SUMMARY.md": summary()}
+        write_files(tmp_path / ".planning/phases", later)
+        older = [item.phase for item in read_status(Workspace(tmp_path)).older]
+        assert older == (["1"] if lifetime and built >= lifetime else [])
+
+
+def test_a_broken_window_is_as_old_as_its_phase(tmp_path):
+    table = "| id | phase | description | status |\n|-|-|-|-|\n| 1 | {} | A skipped test | open |\n"
+    later = {"phases/02-loans/02-01-PLAN.md": plan(), "phases/02-loans/02-01-SUMMARY.md": summary()}
+    for phase, older in (("1", ["windows"]), ("2", [])):
+        found = status(gsd_project(tmp_path, BUILT | CLOSED | later | {"WINDOWS.md": table.format(phase)}))
+        assert [item["kind"] for item in found["older"]] == older
+
+
+@pytest.mark.parametrize(
+    ("said", "result", "is_older"),
+    [("passed", "blocked", True), ("complete", "fine by me", True), ("complete", "blocked", False)],
+)
+def test_the_open_tests_of_a_closed_phase_whose_file_says_that_it_is_done(tmp_path, said, result, is_older):
+    files = {f"{ONE}/01-UAT.md": uat(result).replace("status: testing", f"status: {said}")}
+    assert status(gsd_project(tmp_path, BUILT | files))["older"] == []
+    assert len(status(gsd_project(tmp_path, BUILT | CLOSED | files))["older"]) == is_older
+
+
+def test_an_older_item_closes_nothing_and_stays_in_sight(tmp_path):
+    committed(tmp_path, GAPS).commit("Tidy the list", times=3)
+    found = status(tmp_path)
+    assert (found["phases"][0]["state"], found["next"]["action"], found["inbox"]) == ("gaps", "fix-gaps", [])
+    assert [item["kind"] for item in found["older"]] == ["gaps"]
+    assert status(tmp_path, "--all")["inbox"] == found["older"]
+    said = run_cli(tmp_path, "status").stdout
+    assert "Inbox: nothing new\n\nOlder, and perhaps settled: 1\n  gaps " in said
+
+
+def test_the_list_of_projects_counts_as_status_does(tmp_path):
+    (root := tmp_path / "shed").mkdir()
+    committed(root, GAPS | TESTS).commit("Tidy the list", times=3)
+    listed = json.loads(run_cli(root, "projects", str(tmp_path), "--json").stdout)["projects"]
+    assert [row["inbox"] for row in listed] == [len(status(root)["inbox"])] == [1]
+
+
+def test_a_ticked_plan_with_commits_that_others_wait_for_counts_and_is_tested(tmp_path):
+    files = {
+        "ROADMAP.md": roadmap(*TITLES).replace("### Phase 2", "- [x] 01-01-PLAN.md\n\n### Phase 2"),
+        f"{ONE}/01-01-PLAN.md": plan(),
+        f"{ONE}/01-02-PLAN.md": plan(keys="depends_on: [01-01]\n"),
+    }
+    history = History(gsd_project(tmp_path, files))
+    history.commit("docs(01): plan")
+    history.commit("feat(01-01): list the tools", {"app.py": "done"})
+    found = status(tmp_path)
+    assert found["next"]["command"] == "gsd-tui do-next-task 01-01 --prior-work"
+    assert ([item["kind"] for item in found["inbox"]], found["older"]) == (["conflict"], [])
