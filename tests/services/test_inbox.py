@@ -238,6 +238,11 @@ def test_setup_is_asked_for_once_and_only_while_its_plan_is_open(tmp_path):
     assert items(read(tmp_path, files)) == [("setup", "01-02 needs you to set up mail: set MAIL_KEY")]
 
 
+def test_a_review_whose_findings_are_hidden_by_colour_codes_is_a_problem(tmp_path):
+    found = read(tmp_path, BUILT | {f"{ONE}/01-REVIEW.md": REVIEW.replace("### CR-01", "\x1b[31m### CR-01")})
+    assert [(problem.line, problem.message) for problem in found.problems] == [(10, "has terminal colour codes")]
+
+
 def test_the_setup_of_a_phase_is_one_item(tmp_path):
     needs = "user_setup:\n  - service: {}\n    why: Reminders\n    env_vars:\n      - name: {}\n"
     files = {

@@ -9,7 +9,7 @@ from gsd_tui.layouts.gsd.phase_index import Slot
 from gsd_tui.layouts.gsd.review_fixes import without_fixed
 from gsd_tui.layouts.gsd.roadmap import PlanRow, Roadmap
 from gsd_tui.layouts.reading import Reading
-from gsd_tui.markdown.damage import conflict_line
+from gsd_tui.markdown.damage import damage
 from gsd_tui.model.phase import Phase, Problem, Verdict, Verification
 from gsd_tui.model.task import Task, TaskState
 
@@ -102,8 +102,8 @@ def _with_documents(reading: Reading, phase: Phase, folder: PhaseFolder) -> Phas
     """With what lies beside its plans. A merge can leave its markers in any of those files."""
     known = {*folder.plans, *folder.summaries, *(problem.path for problem in folder.problems)}
     for path in (f"{folder.path}/{name}" for name in folder.names if name.endswith(".md")):
-        if path not in known and (line := reading.parsed(path, conflict_line)):
-            reading.report(path, line, "has merge-conflict markers")
+        if path not in known and (found := reading.parsed(path, damage)):
+            reading.report(path, found.line, found.message)
     artifacts = tuple(phase_artifacts(reading, folder.path, folder.names, phase.id))
     return without_fixed(reading, replace(phase, artifacts=artifacts), folder.names)
 
