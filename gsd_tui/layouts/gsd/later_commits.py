@@ -41,16 +41,19 @@ def with_later_commits(files: ProjectFiles, project: Project) -> Project:
     if found is None:
         return project
     work = _Work(*([Commit(*fields) for fields in commits] for commits in found))
-    sources = _files_of_findings(files, project)
+    later = dict.fromkeys(records, work.unplanned) | dict.fromkeys(in_no_phase, work.everything)
+    # Dating a file may read the whole history, so it is done only where the date can decide something.
+    reviewed = [phase for phase in project.current_phases if work.unplanned or project.has_results_beyond(phase)]
+    sources = _files_of_findings(files, reviewed)
+    records = [path for path in records if later[path] or work.approvals or sources]
     times = _written_at(files, [*records, *sources.values()]) if records else {}
     times |= {spelling: times.get(path, 0) for spelling, path in sources.items()}
-    later = dict.fromkeys(records, work.unplanned) | dict.fromkeys(in_no_phase, work.everything)
     phases = (_with_approval(_with_changed_files(phase, times), work.approvals, times) for phase in project.phases)
     return replace(
         project,
         phases=tuple(phases),
         blockers=_with_old_entries(files, project.blockers, work.unplanned),
-        commits_since={path: sum(commit.at > times[path] for commit in commits) for path, commits in later.items()},
+        commits_since={path: sum(commit.at > times[path] for commit in later[path]) for path in records},
     )
 
 
@@ -76,9 +79,9 @@ def _open_artifacts(artifacts: tuple[Artifact, ...]) -> Iterator[str]:
     return (artifact.path for artifact in artifacts if artifact.findings and artifact.attention is not Attention.NONE)
 
 
-def _files_of_findings(files: ProjectFiles, project: Project) -> dict[str, str]:
+def _files_of_findings(files: ProjectFiles, phases: list[Phase]) -> dict[str, str]:
     """By the review's spelling."""
-    findings = (finding for phase in project.current_phases for one in phase.artifacts for finding in one.findings)
+    findings = (finding for phase in phases for one in phase.artifacts for finding in one.findings)
     named = dict.fromkeys(finding.file for finding in findings if finding.file)
     inside = ((spelling, *in_project(files.root, spelling)) for spelling in list(named)[:_MAX_FILES])
     return {spelling: path for spelling, path, refusal in inside if not refusal}
