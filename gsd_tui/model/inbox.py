@@ -29,7 +29,7 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
     ]
     passed_over = {phase.key for phase in route.passed_over}
     for phase in project.phases:
-        if phase.counts and not phase.second_folder:
+        if phase.adds_to_progress:
             items += phase_items(project, route, phase, is_passed_over=phase.key in passed_over)
     if route.step and route.step.kind is StepKind.RECORD:
         awaited = route.step.phase, route.step.task

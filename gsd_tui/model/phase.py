@@ -126,6 +126,10 @@ class Phase:
         return not (self.backlog or self.dropped)
 
     @property
+    def adds_to_progress(self) -> bool:
+        return self.counts and not self.second_folder
+
+    @property
     def is_done(self) -> bool:
         return self.state in (PhaseState.COMPLETE, PhaseState.DONE_UNVERIFIED)
 

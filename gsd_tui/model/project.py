@@ -133,7 +133,7 @@ class Project:
     @cached_property
     def current_phases(self) -> list[Phase]:
         """The work of the milestones that have not shipped."""
-        return [phase for phase in self.phases if phase.counts and not (phase.shipped or phase.second_folder)]
+        return [phase for phase in self.phases if phase.adds_to_progress and not phase.shipped]
 
     @property
     def intended_phases(self) -> list[Phase]:

@@ -328,3 +328,11 @@ async def test_older_items_are_in_sight_below_the_others_and_are_dismissed_toget
         assert "Later work may have settled it." in user.text("detail")
         await user.press("k", "x")
         assert "Older" not in user.text("inbox") and "Dismissed" in user.text("inbox")
+
+
+@story
+async def test_the_header_and_the_milestone_count_the_same_phases(tmp_path):
+    files = {"phases/01-catalog/01-01-PLAN.md": plan(), "phases/01-abandoned/01-01-PLAN.md": plan()}
+    async with drive(gsd_project(tmp_path, files | {"ROADMAP.md": roadmap("Catalog", "Loans")})) as user:
+        assert "0/2 phases" in user.text("header")
+        assert "0/2" in user.text("roadmap") and "0/3" not in user.text("roadmap")

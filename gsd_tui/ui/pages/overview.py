@@ -68,7 +68,7 @@ def milestone_page(status: Status, title: str, phases: Sequence[Phase], finished
     audits = [artifact for artifact in status.project.artifacts if artifact.kind == "audit" and is_current]
     blocks = [
         paragraph((title, "title")),
-        *section("Progress", _progress([phase for phase in phases if phase.counts], finished)),
+        *section("Progress", _progress([phase for phase in phases if phase.adds_to_progress], finished)),
         *section("Phases", _phases(status, phases)),
         *section("Audit", review_blocks(audits)),
     ]

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from gsd_tui.model.errors import UnreadableFile
+from gsd_tui.model.text import shortened
 from gsd_tui.services.details import phase_details, run_receipt, times_done
 from gsd_tui.services.documents import read_document
 from gsd_tui.services.status import Status
@@ -82,7 +83,7 @@ def _item_head(status: Status, node: Node) -> tuple[str, list[Block]]:
     is_dismissed = node.item in status.dismissed
     keys = [(remedy.key, remedy.label) for remedy in node.remedies]
     keys += [("e", "edit"), ("x", "restore" if is_dismissed else "dismiss")]
-    about = f"phase {node.phase.id} {node.phase.title}" if node.phase else ""
+    about = f"phase {node.phase.id} {shortened(node.phase.title, 60)}" if node.phase else ""
     doubt = [paragraph(("Later work may have settled it.", "muted"))] if node.item.older else []
     return look.word, [prose(node.item.message, "bold"), facts(badge(look), [about]), *doubt, gap(), key_row(keys)]
 

@@ -105,7 +105,7 @@ class _Phases:
 
     def _milestone(self, version: str, phases: list[Phase]) -> Node:
         name = next((milestone.name for milestone in self._project.milestones if milestone.version == version), "")
-        shipped, work = phases[0].shipped, [phase for phase in phases if phase.counts]
+        shipped, work = phases[0].shipped, [phase for phase in phases if phase.adds_to_progress]
         return Node(
             f"milestone {version} {shipped}",
             NodeKind.MILESTONE,
