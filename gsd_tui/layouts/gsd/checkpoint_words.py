@@ -21,7 +21,7 @@ _WAITS = deferred(
 
 def tells_of_approval(text: str) -> bool:
     """In one sentence, and without a reservation."""
-    sentences = _SENTENCE_END.split(text)
+    sentences = _SENTENCE_END.split(text) if _APPROVED.search(text) else ()
     return any(_APPROVED.search(one) and _BY_A_PERSON.search(one) and not _RESERVED.search(one) for one in sentences)
 
 

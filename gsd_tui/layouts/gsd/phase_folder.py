@@ -82,10 +82,9 @@ class PhaseFolder:
         self.phase_summary: str | None = None
         self.loose_summaries: tuple[str, ...] = ()
         self.heads: dict[str, PlanHead | None] = {}
-        self._diagnosed: set[str] = set()
         uat_files = [f"{path}/{name}" for name in names if is_uat(name)] if depth > Depth.VERDICT else []
         self.uat = tuple(filter(None, map(self._session, uat_files)))
-        with_issues = [found.path for found in self.uat if any(test.is_unresolved_issue for test in found.tests)]
+        with_issues = [found for found in self.uat if any(test.is_unresolved_issue for test in found.tests)]
         self.depth = Depth.ALL if with_issues else depth
         self.tasks = self._tasks()
         self.uat_fixes_landed = bool(with_issues) and all(map(self._is_fixed, with_issues))
@@ -106,19 +105,19 @@ class PhaseFolder:
             return found._replace(fixes_landed=bool(verification.newer_than(files, path, fixes)))
         return found._replace(stale=verification.is_stale(files, path, self.report, [*self.plans], [*self.summaries]))
 
-    def _is_fixed(self, session: str) -> bool:
+    def _is_fixed(self, session: UatSession) -> bool:
         """Whether every gap-closure plan is done, and the last came after the UAT file was written."""
         fixes = [task for task in self.tasks if task.closes_gaps and task.state is not TaskState.SKIPPED]
         if not fixes or any(task.is_open for task in fixes):
             return False
         summaries = [task.summary_path or "" for task in fixes]
-        times = verification.changed_at(self._files, [session, *summaries])
-        lead = max(times[summary] for summary in summaries) - times[session]
+        times = verification.changed_at(self._files, [session.path, *summaries])
+        lead = max(times[summary] for summary in summaries) - times[session.path]
         if abs(lead) > CHECKOUT_SECONDS:
             return lead > 0
         # A copy or a squashed commit gives all files one time. Diagnosis is the step before the fixes are planned.
         fixed_at = newest(map(self._dates.get, summaries))
-        return session in self._diagnosed or is_newer(fixed_at, self._tested_at[session])
+        return session.status == "diagnosed" or is_newer(fixed_at, self._tested_at[session.path])
 
     def _entries(self, folder: str) -> list[Entry]:
         try:
@@ -283,7 +282,6 @@ class PhaseFolder:
 
     def _session(self, path: str) -> UatSession | None:
         tests, status, self._tested_at[path], fault = self._read(path, _uat_contents) or ((), "", None, None)
-        self._diagnosed |= {path} if status == "diagnosed" else set()
         self._note(path, fault)
         return UatSession(path, tests, status) if tests else None
 
