@@ -7,9 +7,9 @@ from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.moments import is_newer
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.record_age import CHECKLIST, FAULT, GRAVE_FAULT, REQUEST, is_old
+from gsd_tui.model.record_age import CHECKLIST, FAULT, FORM, NOTE, REQUEST, is_old
 
-_LIFETIMES = {"review": GRAVE_FAULT, "security": CHECKLIST, "setup": REQUEST}
+_LIFETIMES = {"review": FAULT, "security": CHECKLIST, "setup": REQUEST}
 
 
 def artifact_items(project: Project, phase: Phase | None) -> Iterator[InboxItem]:
@@ -29,11 +29,11 @@ def artifact_items(project: Project, phase: Phase | None) -> Iterator[InboxItem]
 
 
 def _is_old_artifact(project: Project, phase: Phase | None, artifact: Artifact) -> bool:
-    if artifact.files_changed is False:
-        return False
+    if artifact.files_changed is not None:
+        return artifact.files_changed or is_old(project, phase, artifact.path, FORM)
     if any(is_newer(other.worked_at, artifact.written_at) for other in project.current_phases):
         return True
-    lifetime = FAULT if artifact.files_changed else _LIFETIMES.get(artifact.kind, FAULT)
+    lifetime = _LIFETIMES.get(artifact.kind, NOTE)
     homes = (phase or project.find_phase(finding.phase) for finding in artifact.findings)
     return all((home and home.shipped) or is_old(project, home, artifact.path, lifetime) for home in homes)
 

@@ -6,12 +6,12 @@ from gsd_tui.model.artifact_items import artifact_items
 from gsd_tui.model.ids import order
 from gsd_tui.model.inbox_item import InboxItem, InboxKind, run_item, unreadable_item
 from gsd_tui.model.jobs import Job, JobStatus
-from gsd_tui.model.next_step import Route, StepKind
+from gsd_tui.model.next_step import Route
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.phase import PhaseState
 from gsd_tui.model.phase_items import phase_items
 from gsd_tui.model.project import Blocker, Project
-from gsd_tui.model.record_age import FAULT, is_old
+from gsd_tui.model.record_age import NOTE, is_old
 from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.model.selection import open_jobs
 
@@ -31,9 +31,6 @@ def inbox(project: Project, route: Route, runs: Iterable[RunSummary] = ()) -> li
     for phase in project.phases:
         if phase.adds_to_progress:
             items += phase_items(project, route, phase, is_passed_over=phase.key in passed_over)
-    if route.step and route.step.kind is StepKind.RECORD:
-        awaited = route.step.phase, route.step.task
-        items = [item._replace(older=False) if (item.phase, item.task) == awaited else item for item in items]
     kinds = list(InboxKind)
     # Of what can wait, the lists of small things come after the loose ends of the plan.
     return sorted(
@@ -67,10 +64,11 @@ def _handoff_items(project: Project) -> Iterator[InboxItem]:
     if why := why_old(project, handoff):
         leftover = project.has_shipped or bool(phase and phase.shipped)
         item = item._replace(message=f"An old handoff can be discarded: {why}", leftover=leftover, can_wait=True)
-        yield item._replace(older=is_old(project, None, handoff.path, FAULT))
+        yield item._replace(older=not handoff.unreadable)
     else:
         where = f"Paused in phase {phase.id}" if phase else "Paused"
-        yield item._replace(message=where + (f": {handoff.next_action}" if handoff.next_action else ""))
+        item = item._replace(message=where + (f": {handoff.next_action}" if handoff.next_action else ""))
+        yield item._replace(older=is_old(project, None, handoff.path, NOTE))
 
 
 def _job_item(project: Project, job: Job) -> InboxItem:
@@ -109,4 +107,5 @@ def _blocker_item(project: Project, route: Route, blocker: Blocker) -> InboxItem
     is_planned_for = blocker.is_for_planning and bool(named) and all(phase.tasks for phase in unfinished)
     leftover = leftover or blocker.is_note or is_planned_for
     item = InboxItem(InboxKind.BLOCKER, phase_id, blocker.path, blocker.line, blocker.text)
-    return item._replace(leftover=leftover, older=blocker.is_old)
+    # Work can go around a wait for other people, but a release cannot.
+    return item._replace(leftover=leftover, older=blocker.is_old and not (blocker.awaits_others and route.would_ship))

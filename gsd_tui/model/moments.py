@@ -7,7 +7,7 @@ from gsd_tui.model.patterns import deferred
 
 _MOMENT = deferred(r"(\d{4})[-/.](\d\d)[-/.](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(Z|[+-]\d\d:?\d\d)?)?")
 # One command writes several files, and a model takes its time between them.
-_ONE_SITTING = timedelta(hours=1)
+ONE_SITTING = timedelta(hours=1)
 # A checkout writes its files within this many seconds of each other, so nearer mtimes tell nothing.
 CHECKOUT_SECONDS = 2
 
@@ -32,4 +32,4 @@ def is_newer(record: datetime | None, than: datetime | None) -> bool:
     """Only where both have dates, and beyond doubt: midnight stands for any time of its day."""
     if record is None or than is None:
         return False
-    return record - than >= (timedelta(days=1) if than.time() == time() else _ONE_SITTING)
+    return record - than >= (timedelta(days=1) if than.time() == time() else ONE_SITTING)

@@ -55,6 +55,10 @@ class Route(NamedTuple):
     # Another reading of the files that is nearly as likely.
     second: NextStep | None = None
 
+    @property
+    def would_ship(self) -> bool:
+        return self.step is not None and self.step.kind is StepKind.COMPLETE_MILESTONE
+
 
 def route(project: Project) -> Route:
     if project.lacks_roadmap:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.task import Task, TaskState
-from gsd_tui.model.uat import UatSession, UatTest
+from gsd_tui.model.uat import Outcome, UatSession, UatTest
 
 
 class Problem(NamedTuple):
@@ -58,7 +58,7 @@ class Verification(NamedTuple):
     unverified_truths: tuple[str, ...] = ()
     # A gap-closure plan was completed after the report found its gaps.
     fixes_landed: bool = False
-    # It asks for a person, though it or a summary tells that one approved the work at a checkpoint.
+    # It asks for a person, though it tells that one approved the work.
     was_approved: bool = False
 
     @property
@@ -103,8 +103,8 @@ class Phase:
     uat_fixes_landed: bool = False
     # Work has gone past its open plans, and git shows that their files, or those of phases like it, were written.
     looks_built: bool = False
-    # A commit since its checks by hand were asked for says that a person passed them.
-    looks_approved: bool = False
+    # One of its finished plans has a checkpoint, and no agent passed that by itself.
+    was_attended: bool = False
     # Nothing has checked it, and the summary of its last plan says, below its status, that a person has yet to.
     ends_at_checkpoint: bool = False
     artifacts: tuple[Artifact, ...] = ()
@@ -185,6 +185,10 @@ class Phase:
     @cached_property
     def has_open_uat(self) -> bool:
         return any(test.is_open for test in self.uat_tests)
+
+    @property
+    def has_passed_a_test(self) -> bool:
+        return any(test.outcome is Outcome.PASS for test in self.uat_tests)
 
     @cached_property
     def has_uat_gaps(self) -> bool:

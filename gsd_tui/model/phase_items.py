@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from gsd_tui.model.artifact_items import artifact_items
+from gsd_tui.model.check_items import check_items, has_old_gaps
 from gsd_tui.model.ids import order
 from gsd_tui.model.inbox_item import InboxItem, InboxKind, run_item, unreadable_item
 from gsd_tui.model.next_step import Route, StepKind
-from gsd_tui.model.phase import Phase, PhaseState, Verdict
+from gsd_tui.model.phase import Phase, PhaseState
 from gsd_tui.model.project import Feature, Project
-from gsd_tui.model.record_age import CHECKLIST, CLOSED_GAP, GRAVE_FAULT, LOOSE_END, REQUEST, is_old
+from gsd_tui.model.record_age import LOOSE_END, REQUEST, is_old
 from gsd_tui.model.run_summary import QuestionKind
 from gsd_tui.model.task import Task, TaskState
 from gsd_tui.model.text import counted
@@ -16,8 +17,9 @@ from gsd_tui.model.text import counted
 
 def phase_items(project: Project, route: Route, phase: Phase, *, is_passed_over: bool) -> list[InboxItem]:
     found = [
-        *_review_items(project, phase, is_closed=phase.claimed or is_passed_over),
-        *_claim_items(project, phase),
+        *(unreadable_item(problem, phase.id) for problem in phase.unreadable),
+        *check_items(project, phase, is_closed=phase.claimed or is_passed_over),
+        *_claim_items(project, route, phase),
         *_task_items(project, phase),
         *_setup_items(project, route, phase),
     ]
@@ -34,61 +36,14 @@ def _predates_roadmap(project: Project, phase: Phase) -> bool:
     return first is not None and phase.roadmap_line is None and order(phase.id) < order(first.id)
 
 
-def _review_items(project: Project, phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
-    """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
-    yield from (unreadable_item(problem, phase.id) for problem in phase.unreadable)
-    unfinished = [session for session in phase.uat if any(test.is_open for test in session.tests)]
-    standing = [session for session in unfinished if not session.withdrawn]
-    if waiting := [(each.path, test) for each in standing or unfinished for test in each.tests if test.is_open]:
-        retests = sum(test.wants_retest for _, test in waiting)
-        message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
-        # An owner who then went on is content.
-        is_settled = is_closed and (not standing or all(test.only_lags_behind for _, test in waiting))
-        item = InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message, leftover=is_settled)
-        is_overtaken = all(is_old(project, phase, session.path, CHECKLIST) for session in unfinished)
-        is_answered = phase.looks_approved or all(session.is_given_as_done for session in unfinished)
-        yield item._replace(older=is_overtaken or (is_closed and is_answered))
-    if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
-        is_settled = phase.claimed or (is_closed and not phase.needs_fixes)
-        yield _gaps_item(phase)._replace(leftover=is_settled, older=_has_old_gaps(project, phase))
-    report = phase.verification
-    # Where the owner has tried every test and gone on, only the report's status lags behind.
-    is_covered = phase.has_open_uat or phase.has_gaps or (is_closed and bool(phase.uat))
-    if report.path and report.verdict is Verdict.HUMAN_NEEDED and not is_covered:
-        count = len(report.human_checks) or report.behavior_unverified
-        message = f"{counted(count, 'thing')} to check by hand" if count else "Its verification needs a check by hand"
-        first = next(iter(report.human_checks or report.unverified_truths), "")
-        item = InboxItem(InboxKind.VERIFICATION, phase.id, report.path, 1, message + (f": {first}" if first else ""))
-        is_approved = is_closed and (report.was_approved or phase.looks_approved)
-        yield item._replace(older=is_approved or is_old(project, phase, report.path, REQUEST))
-
-
-def _has_old_gaps(project: Project, phase: Phase) -> bool:
-    lifetime = CLOSED_GAP if phase.claimed else GRAVE_FAULT
-    return all(is_old(project, phase, path, lifetime) for path in phase.records_of_gaps)
-
-
-def _gaps_item(phase: Phase) -> InboxItem:
-    being_fixed = bool(phase.open_tasks) and not phase.claimed
-    for session in phase.uat:
-        if issues := [test for test in session.tests if test.is_unresolved_issue]:
-            stage = "to retest after the fixes" if phase.uat_fixes_landed else "unresolved"
-            message = f"{counted(len(issues), 'UAT issue')} {stage}: {issues[0].name}"
-            return InboxItem(InboxKind.GAPS, phase.id, session.path, issues[0].line, message, can_wait=being_fixed)
-    report = phase.verification
-    # A gap is written as the promise that failed, which by itself reads as good news.
-    message = (
-        f"Verification found {counted(len(report.gaps), 'gap')}. Not true yet: {report.gaps[0]}" if report.gaps else ""
-    )
-    message = message or "Verification found gaps"
-    return InboxItem(InboxKind.GAPS, phase.id, report.path or "", 1, message, can_wait=being_fixed)
-
-
-def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
+def _claim_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
+    next_here = route.step.kind if route.step and route.step.phase == phase.id else None
     if phase.conflict and not phase.unreadable:
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
-        older = _has_old_gaps(project, phase) if phase.has_gaps else _are_old(project, phase, phase.open_tasks)
-        yield item._replace(leftover=_only_lags_behind(project, phase), older=older)
+        older = has_old_gaps(project, phase) if phase.has_gaps else _are_old(project, phase, phase.open_tasks)
+        # Such a tick comes true by the next steps.
+        is_early = next_here is StepKind.RUN and not phase.has_gaps
+        yield item._replace(leftover=is_early or _only_lags_behind(project, phase), older=older)
     elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
         message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
@@ -96,8 +51,11 @@ def _claim_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
         is_followed = project.has_results_beyond(phase) or any(
             other.summary_path and order(other.id) > order(phase.id) for other in project.current_phases
         )
-        older = _are_old(project, phase, doubted)
-        yield item._replace(leftover=doubted == phase.open_tasks and is_followed, older=older)
+        # A tick is only a claim, where a report or a phase's summary is evidence.
+        older = bool(phase.is_verified or phase.summary_path) or _are_old(project, phase, doubted)
+        yield item._replace(
+            leftover=next_here is StepKind.RECORD or (doubted == phase.open_tasks and is_followed), older=older
+        )
 
 
 def _are_old(project: Project, phase: Phase, tasks: Iterable[Task]) -> bool:
@@ -126,31 +84,43 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     # A verification or a UAT since then has had the person's answer, or asks for it itself.
     was_checked = bool(phase.verification.path or phase.uat) and all(task.paused for task in phase.open_tasks)
     stopped_here = stopped_here and not (phase.shipped or was_checked)
+    # The text of a summary is the weakest sign, so it speaks only where no other does.
+    has_other_sign = stopped_here or any(task.paused for task in phase.open_tasks)
+    ends_at_checkpoint = phase.ends_at_checkpoint and not (has_other_sign or project.has_results_beyond(phase))
     for task in phase.tasks:
         if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
             yield run_item(task.run, phase.id, task.path, task.line)
         elif stopped_here and position.stopped_task == task.id and not (task.run or task.paused):
             message = f"Work stopped at a checkpoint: {position.stopped_at}"
-            older = is_old(project, phase, position.path, REQUEST)
+            older = _was_passed(project, phase, position.path)
             yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.path, task.line, message, task.id, older=older)
-        elif phase.ends_at_checkpoint and task is phase.tasks[-1] and not project.has_results_beyond(phase):
+        elif task is phase.tasks[-1] and ends_at_checkpoint:
             message = f"{task.id} has a summary, which says that its checkpoint still waits for you"
             item = InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
-            yield item._replace(older=is_old(project, phase, item.path, REQUEST))
+            yield item._replace(older=_was_passed(project, phase, item.path))
         elif not task.is_open:
             continue
         elif task.paused:
             message = f"{task.id} stopped for a person; its summary says what for"
             item = InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
             is_answered = was_checked and (phase.awaits_a_person or (phase.claimed and bool(phase.uat)))
-            older = is_old(project, phase, item.path, REQUEST)
+            older = _was_passed(project, phase, item.path)
             yield item._replace(leftover=is_answered and not task.closes_gaps, older=older)
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
             item = InboxItem(InboxKind.BLOCKER, phase.id, task.summary_path or task.path, task.line, message, task.id)
-            # No later work mends a file, or a cycle of dependencies.
-            is_said = task.halted or task.retryable
-            yield item._replace(older=is_said and is_old(project, phase, item.path, REQUEST))
+            if task.halted or task.retryable:
+                yield item._replace(older=is_old(project, phase, item.path, REQUEST))
+            else:
+                # No later work mends a file or a cycle, but a plan that work has overtaken is in nobody's way.
+                is_built = not task.summary_path and bool(task.commits or project.has_gone_past(phase))
+                yield item._replace(older=is_built)
+
+
+def _was_passed(project: Project, phase: Phase, path: str) -> bool:
+    """Of a checkpoint. No executor closes a phase before it has its answer."""
+    later = project.work_since(path)
+    return later.is_approved or later.is_closed or is_old(project, phase, path, REQUEST)
 
 
 def _setup_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
@@ -163,8 +133,7 @@ def _setup_items(project: Project, route: Route, phase: Phase) -> Iterator[Inbox
     subject = f"{first.id} needs" if len(steps) == len(first.user_setup) else f"{len(tasks)} plans need"
     is_at_hand = not project.has_results_beyond(phase) and (route.step is None or route.step.phase == phase.id)
     message = f"{subject} you to set up {'; '.join(steps)}"
-    records = (first.path, project.position.path)
-    older = bool(first.commits) or all(is_old(project, phase, path, REQUEST) for path in records)
+    older = bool(first.commits) or is_old(project, phase, first.path, LOOSE_END)
     yield InboxItem(InboxKind.SETUP, phase.id, first.path, first.line, message, first.id, not is_at_hand, older)
 
 
@@ -178,22 +147,21 @@ def _only_wants_closing(project: Project, phase: Phase) -> bool:
 def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
     """A tick that lags behind the work needs nobody. Nor does a phase with no plans, until it is time to ship."""
     is_unlisted = phase.roadmap_line is None
-    older = is_old(project, phase, project.position.path, LOOSE_END)
     if _only_wants_closing(project, phase):
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, "It is finished, but the roadmap has not closed it")
         yield from () if is_unlisted else [item._replace(can_wait=True, leftover=True)]
     elif phase.state is PhaseState.EXECUTED:
         item = _roadmap_item(project, phase, InboxKind.VERIFICATION, "Its tasks are done; verification is still to do")
-        # Whoever has built a later phase has chosen to go without.
-        yield item._replace(leftover=is_unlisted or project.has_results_beyond(phase), older=older)
+        # Whoever has gone on may have checked it without a report. With a later phase built, that is their choice.
+        yield item._replace(leftover=is_unlisted or project.has_results_beyond(phase), older=True)
     else:
         left = f"with {counted(len(phase.open_tasks), 'task')} open" if phase.tasks else "before it was started"
-        would_ship = route.step is not None and route.step.kind is StepKind.COMPLETE_MILESTONE
         is_owed = bool(phase.open_tasks) or (
-            would_ship and not is_unlisted and phase.milestone in (project.milestone, None)
+            route.would_ship and not is_unlisted and phase.milestone in (project.milestone, None)
         )
         built = ", though git suggests that they were built" if phase.looks_built else ""
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}{built}")
+        older = project.has_results_beyond(phase) and not project.has(Feature.TASK_STATUS)
         yield item._replace(can_wait=True, leftover=not is_owed or phase.looks_built, older=older)
 
 

@@ -70,7 +70,9 @@ class Blocker(NamedTuple):
     is_note: bool = False
     # It reads as advice that names something to settle, which is for whoever plans its phase.
     is_for_planning: bool = False
-    # It has stood there through much work outside the plan.
+    # It waits for other people, or for what no agent can do. Work can go around that for any length of time.
+    awaits_others: bool = False
+    # Work has gone on in spite of it.
     is_old: bool = False
 
 
@@ -90,6 +92,19 @@ class Handoff(NamedTuple):
     @property
     def is_note(self) -> bool:
         return self.path.endswith(".md")
+
+
+class LaterWork(NamedTuple):
+    """What git shows since a record's last change. `unplanned` are the commits that name no plan or quick task."""
+
+    commits: int = 0
+    unplanned: int = 0
+    # A commit says that a person passed the work of its phase.
+    is_approved: bool = False
+    # A commit closes its phase.
+    is_closed: bool = False
+    # Its milestone has a tag.
+    is_released: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,11 +135,14 @@ class Project:
     problems: tuple[Problem, ...] = ()
     # Those of the problems that leave the roadmap or STATE itself in doubt.
     unreadable: tuple[Problem, ...] = ()
-    # For a file that leaves something open: how many commits outside the plan have followed its last change.
-    commits_since: Mapping[str, int] = field(default_factory=dict)
+    # For each file that leaves something open.
+    later_work: Mapping[str, LaterWork] = field(default_factory=dict)
 
     def has(self, feature: Feature) -> bool:
         return feature in self.features
+
+    def work_since(self, path: str) -> LaterWork:
+        return self.later_work.get(path, LaterWork())
 
     @property
     def live_phases(self) -> list[Phase]:
@@ -153,6 +171,12 @@ class Project:
     @property
     def frontier(self) -> Phase | None:
         return self.phases_with_results[-1] if self.phases_with_results else None
+
+    @cached_property
+    def last_tried(self) -> Phase | None:
+        """The latest of those that a person has seen at work."""
+        tried = (phase for phase in reversed(self.phases_with_results) if phase.was_attended or phase.has_passed_a_test)
+        return next(tried, None)
 
     @cached_property
     def first_listed(self) -> Phase | None:

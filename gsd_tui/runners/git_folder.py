@@ -30,6 +30,11 @@ class GitFolder(NamedTuple):
         packed = self.common / "packed-refs"
         return " ".join(_stamp(path) if path == packed else _text(path) for path in references)
 
+    @property
+    def tags_stamp(self) -> str:
+        """Beside `head_stamp`, it differs whenever a tag is made."""
+        return _stamp(self.common / "refs/tags")
+
 
 def git_folder(root: Path) -> GitFolder | None:
     """That of the nearest repository at or above `root`."""

@@ -8,6 +8,8 @@ from gsd_tui.runners import git
 
 # No relative path starts with a slash, so that marks a commit among file names.
 _FORMAT = "--format=/%H %ct %s"
+# As an argument of `log`, it dates commits by when they were first made. A rebase gives them all one commit time.
+AS_AUTHORED = "--format=/%H %at %s"
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-notes", "--encoding=UTF-8")
 
 

@@ -50,6 +50,8 @@ class Status(NamedTuple):
     runs: tuple[RunSummary, ...] = ()
     # Those of files that have shipped. They are not counted.
     old_problems: tuple[Problem, ...] = ()
+    # Of a quick reading, in which some items of the inbox may yet turn out to be older.
+    is_skimmed: bool = False
 
 
 def read_status(workspace: Workspace, *, archived: bool = False, changed: Collection[str] | None = None) -> Status:
@@ -88,6 +90,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
         second=next_for(workspace, project, found.second) if found.second else None,
         runs=runs,
         old_problems=old,
+        is_skimmed=workspace.layout.skims,
     )
 
 

@@ -102,11 +102,11 @@ def test_a_debug_note_from_before_the_last_shipping_is_a_leftover(tmp_path, upda
 
 
 @pytest.mark.parametrize(("titles", "count"), [(("Catalog", "Loans", "Fines"), 0), (("Catalog", "Loans"), 1)])
-def test_a_phase_that_was_never_planned_needs_a_decision_only_before_shipping(tmp_path, titles, count):
+def test_a_phase_that_was_never_planned_is_listed_only_before_shipping(tmp_path, titles, count):
     later = {"02-01-PLAN.md": plan(), "02-01-SUMMARY.md": summary(), "02-VERIFICATION.md": verification()}
     files = {f"phases/02-loans/{name}": text for name, text in later.items()}
     found = read(tmp_path, files | {"ROADMAP.md": roadmap(*titles, ticked=[2]), "STATE.md": state(2)})
-    assert (len(found.inbox), len(found.leftovers)) == (count, 1 - count)
+    assert (len(found.older), len(found.leftovers)) == (count, 1 - count)
 
 
 @pytest.mark.parametrize(("ticked", "count"), [([1], 1), ([1, 2], 0)])
@@ -281,20 +281,6 @@ def test_a_summary_that_is_partial_and_paused_closes_nothing(tmp_path):
     assert (found.project.phase("1").tasks[0].state, found.inbox[0].kind) == ("blocked", "checkpoint")
 
 
-@pytest.mark.parametrize(
-    ("said", "count"),
-    [("The user approved the checkpoint.", 0), ("The checkpoint was auto-approved.", 1), ("All tests passed.", 1)],
-)
-def test_a_summary_may_tell_that_a_person_has_tried_a_closed_phase(tmp_path, said, count):
-    files = {
-        f"{ONE}/01-01-SUMMARY.md": f"{summary()}\n{said}\n",
-        f"{ONE}/01-VERIFICATION.md": verification("human_needed"),
-    }
-    assert len(read(tmp_path, WITH_CHECKPOINT | files).inbox) == 1
-    found = read(tmp_path, WITH_CHECKPOINT | files | {"ROADMAP.md": roadmap("Catalog", "Loans", ticked=[1])})
-    assert (len(found.inbox), len(found.older)) == (count, 1 - count)
-
-
 def test_a_critical_finding_is_an_item_that_becomes_a_quick_task(tmp_path):
     found = read(tmp_path, REVIEWED)
     assert items(found) == [("review", "Code review: 2 critical findings open. CR-01: Names are not escaped")]
@@ -444,13 +430,13 @@ def test_a_plan_that_work_went_past_is_a_leftover_if_git_shows_that_it_was_built
     commit_all(gsd_project(tmp_path, GONE_ON | {"ROADMAP.md": roadmap("Catalog", "Loans", "Fines", ticked=[2])}, after))
     for _ in ("asks git", "remembers"):
         found = read_status(Workspace(tmp_path))
-        assert (len(found.inbox), len(found.leftovers)) == (not is_built, is_built)
+        assert (len(found.older), len(found.leftovers)) == (not is_built, is_built)
 
 
 def test_a_repositorys_first_commit_shows_nothing_of_what_was_built(tmp_path):
     files = GONE_ON | {f"{ONE}/01-01-PLAN.md": plan(), "ROADMAP.md": roadmap("Catalog", "Loans", "Fines", ticked=[2])}
     commit_all(gsd_project(tmp_path, files, {"app.py": ""}))
-    assert items(read_status(Workspace(tmp_path))) == [("conflict", "Work moved past it with 1 task open")]
+    assert [item.message for item in read_status(Workspace(tmp_path)).older] == ["Work moved past it with 1 task open"]
 
 
 @pytest.mark.parametrize(
@@ -550,7 +536,7 @@ def commit_on(day, monkeypatch, root, subject, files):
         ("docs(01): verification passed", [1], 1),
         ("test(01): UAT 3 passed, 1 blocked", [1], 1),
         ("docs(01): human checks not approved", [1], 1),
-        ("docs(01-01): human checkpoint approved", [1], 1),
+        ("docs(01-01): human checkpoint approved", [1], 0),
         ("docs(02): signed off", [1], 1),
     ],
 )

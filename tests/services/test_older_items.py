@@ -20,6 +20,19 @@ GAPS = {f"{ONE}/01-VERIFICATION.md": verification("gaps_found")}
 DEFERRED = {f"{ONE}/deferred-items.md": "- The import is slow\n"}
 DEBUG = {"debug/slow.md": "---\nstatus: awaiting_human_verify\n---\n"}
 REVIEW = {f"{ONE}/01-REVIEW.md": "## Critical Issues\n\n### CR-01: The key is logged\n\n**File:** `app.py:12`\n"}
+PAUSE = {"HANDOFF.json": '{"next_action": "Sort the list"}'}
+SETUP = {f"{ONE}/01-02-PLAN.md": plan(keys="user_setup:\n  - service: mail\n")}
+STOPPED = {"STATE.md": state(more="Stopped at: 01-01 Task 3 (checkpoint)\n")}
+CHECKPOINT = '<task type="checkpoint:human-verify">\n<name>Try it</name>\n<done>Approved</done>\n</task>\n'
+TWO = "phases/02-loans"
+
+
+def blocked(entry):
+    return {"STATE.md": state(more=f"### Blockers\n\n- {entry}\n")}
+
+
+def with_checkpoint(plan_id, said=""):
+    return {f"{plan_id}-PLAN.md": plan(tasks=CHECKPOINT), f"{plan_id}-SUMMARY.md": summary() + said}
 
 
 def committed(root, planning, source=None):
@@ -42,13 +55,14 @@ def counts(root):
     [
         (GAPS | CLOSED, 1),
         (GAPS, 3),
-        (DEFERRED, 3),
-        (DEBUG, 3),
-        ({"HANDOFF.json": '{"phase": "9"}'}, 3),
-        (CHECKS, 10),
-        ({"STATE.md": state(more="Stopped at: 01-01 Task 3 (checkpoint)\n")}, 10),
-        ({"STATE.md": state(more="### Blockers\n\n- The scale is missing\n")}, 10),
-        (TESTS, 20),
+        (DEFERRED, 1),
+        (DEBUG, 1),
+        (PAUSE, 1),
+        (SETUP, 3),
+        (CHECKS, 20),
+        (STOPPED, 10),
+        (blocked("The scale is missing"), 3),
+        ({f"{ONE}/01-UAT.md": uat("fine, apart from the font")}, 20),
     ],
 )
 def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp_path, planning, lifetime):
@@ -60,28 +74,122 @@ def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp
 
 
 @pytest.mark.parametrize("subject", ["feat(02-01): lend", "fix(quick-260301-abc): round up", "docs: add a guide"])
-def test_work_that_has_its_own_record_ages_nothing_in_a_phase(tmp_path, subject):
-    history = committed(tmp_path, GAPS | DEFERRED)
-    history.commit(subject, times=3)
-    assert counts(tmp_path) == (2, 0)
+def test_work_that_has_its_own_record_ages_no_gap(tmp_path, subject):
+    committed(tmp_path, GAPS).commit(subject, times=3)
+    assert counts(tmp_path) == (1, 0)
+
+
+@pytest.mark.parametrize("planning", [DEFERRED, DEBUG])
+def test_any_work_ages_a_note(tmp_path, planning):
+    history = committed(tmp_path, planning)
+    history.commit("docs: add a guide", times=3)
+    assert counts(tmp_path) == (1, 0)
+    history.commit("feat(02-01): lend")
+    assert counts(tmp_path) == (0, 1)
+
+
+@pytest.mark.parametrize("planning", [{f"{ONE}/01-01-SUMMARY.md": ""}, {"HANDOFF.json": "{"}, TESTS])
+def test_commits_neither_mend_a_file_nor_try_the_work(tmp_path, planning):
+    committed(tmp_path, planning).commit("Tidy the list", times=21)
+    assert counts(tmp_path) == (1, 0)
+
+
+@pytest.mark.parametrize("asked", [TESTS, CHECKS])
+@pytest.mark.parametrize(
+    ("since", "is_tried"),
+    [
+        (with_checkpoint(f"{ONE}/01-01"), True),
+        (with_checkpoint(f"{ONE}/01-01", "The checkpoint was auto-approved.\n"), False),
+        (with_checkpoint(f"{TWO}/02-01"), True),
+        (with_checkpoint(f"{TWO}/02-01", "Auto-approved: the list shows.\n"), False),
+        ({f"{TWO}/02-01-PLAN.md": plan(tasks=CHECKPOINT)}, False),
+        ({f"{TWO}/02-01-PLAN.md": plan(), f"{TWO}/02-01-SUMMARY.md": summary()}, False),
+        ({f"{TWO}/02-01-PLAN.md": plan(), f"{TWO}/02-01-SUMMARY.md": summary(), f"{TWO}/02-UAT.md": uat("pass")}, True),
+    ],
+)
+def test_checks_by_hand_count_until_a_person_has_tried_the_work(tmp_path, asked, since, is_tried):
+    assert counts(gsd_project(tmp_path, BUILT | CLOSED | asked | since)) == (not is_tried, is_tried)
+
+
+def test_a_person_who_tried_an_earlier_phase_has_not_seen_this_one(tmp_path):
+    later = {f"{TWO}/02-01-PLAN.md": plan(), f"{TWO}/02-01-SUMMARY.md": summary()}
+    later[f"{TWO}/02-VERIFICATION.md"] = verification("human_needed")
+    assert counts(gsd_project(tmp_path, with_checkpoint(f"{ONE}/01-01") | CLOSED | later)) == (1, 0)
+
+
+@pytest.mark.parametrize("planning", [TESTS, CLOSED | {f"{ONE}/01-UAT.md": uat("pass on Chrome, FAIL on Safari")}])
+def test_a_checkpoint_answers_neither_the_uat_at_hand_nor_a_failure(tmp_path, planning):
+    assert counts(gsd_project(tmp_path, with_checkpoint(f"{ONE}/01-01") | planning)) == (1, 0)
+
+
+@pytest.mark.parametrize("planning", [STOPPED, GAPS])
+@pytest.mark.parametrize(
+    ("subject", "expected"),
+    [
+        ("docs(phase-01): complete phase execution", (0, 1)),
+        ("docs(01): mark phase 1 complete", (0, 1)),
+        ("docs(phase-02): complete phase execution", (1, 0)),
+        ("docs(01): complete phase research", (1, 0)),
+        ("docs(01): phase not complete yet", (1, 0)),
+        ("docs(01-01): complete the catalog plan", (1, 0)),
+    ],
+)
+def test_closing_a_phase_answers_what_had_stopped_it(tmp_path, planning, subject, expected):
+    committed(tmp_path, planning).commit(subject)
+    assert counts(tmp_path) == expected
+
+
+def test_a_closing_commit_does_not_answer_the_gaps_that_it_records(tmp_path):
+    history = committed(tmp_path, {})
+    history.commit("docs(phase-01): complete phase execution", {f".planning/{k}": v for k, v in GAPS.items()})
+    assert counts(tmp_path) == (1, 0)
 
 
 @pytest.mark.parametrize(
-    "planning", [{f"{ONE}/01-01-SUMMARY.md": ""}, {"HANDOFF.json": '{"next_action": "Sort the list"}'}]
+    ("tag", "at", "expected"),
+    [("v1.0", "HEAD", (0, 1)), ("1.0.0", "HEAD", (0, 1)), ("v1.0", "HEAD^", (1, 0)), ("v0.9", "HEAD", (1, 0))],
 )
-def test_what_stops_work_never_ages(tmp_path, planning):
-    committed(tmp_path, planning).commit("Tidy the list", times=20)
+def test_what_was_open_when_its_milestone_was_tagged_is_older(tmp_path, tag, at, expected):
+    only = (
+        "# Roadmap: Shed\n\n## Milestones\n\n- 🚧 **v1.0 Trial** - Phase 1\n\n## Phases\n\n- [x] **Phase 1: Catalog**\n"
+    )
+    history = committed(tmp_path, TESTS | {"ROADMAP.md": only})
     assert counts(tmp_path) == (1, 0)
+    history.git("tag", "-a", "-m", "Release", tag, at)
+    assert counts(tmp_path) == expected
+
+
+@pytest.mark.parametrize(("entry", "count"), [("The mail key is pending from the club", 1), ("The scale is lost", 0)])
+def test_an_old_wait_for_other_people_counts_again_when_it_is_time_to_ship(tmp_path, entry, count):
+    history = committed(tmp_path, blocked(entry))
+    history.commit("docs: add a guide", times=3)
+    assert counts(tmp_path) == (0, 1)
+    done = {"ROADMAP.md": roadmap("Catalog", ticked=[1]), f"{ONE}/01-VERIFICATION.md": verification()}
+    write_files(tmp_path / ".planning", done)
+    assert counts(tmp_path) == (count, 1 - count)
+
+
+def test_a_rebase_does_not_make_records_new(tmp_path):
+    history = committed(tmp_path, GAPS)
+    history.commit("Tidy the list", times=3)
+    history.git("rebase", "-q", "--force-rebase", "--root")
+    assert counts(tmp_path) == (0, 1)
+
+
+@pytest.mark.parametrize("stamp", ["", ', "timestamp": "2023-11-15T00:00:00Z"'])
+def test_a_pause_ends_with_work_on_its_phase_on_the_same_day(tmp_path, stamp):
+    history = committed(tmp_path, {f"{ONE}/01-02-PLAN.md": plan(), "HANDOFF.json": f'{{"phase": "1"{stamp}}}'})
+    history.commit("docs: add a guide")
+    assert status(tmp_path)["next"]["action"] == "resume"
+    history.commit("feat(01-02): sort the list")
+    assert status(tmp_path)["next"]["action"] == "run"
 
 
 def test_a_new_plans_setup_counts_though_state_is_old(tmp_path):
     history = committed(tmp_path, {})
-    history.commit("Tidy the list", times=10)
-    needs = plan(keys="user_setup:\n  - service: mail\n")
-    history.commit("docs(01): plan", {f".planning/{ONE}/01-02-PLAN.md": needs})
+    history.commit("Tidy the list", times=3)
+    history.commit("docs(01): plan", {f".planning/{name}": text for name, text in SETUP.items()})
     assert counts(tmp_path) == (1, 0)
-    history.commit("Tidy the list", times=10)
-    assert counts(tmp_path) == (0, 1)
 
 
 @pytest.mark.parametrize(("folder", "expected"), [("barn", (1, 0)), ("shed", (0, 1))])
@@ -92,12 +200,6 @@ def test_only_the_commits_of_a_projects_own_folder_age_its_items(tmp_path, folde
     for number in range(3):
         history.commit("Tidy", {f"{folder}/app.py": str(number)})
     assert counts(tmp_path / "shed") == expected
-
-
-def test_it_ages_what_lies_in_no_phase(tmp_path):
-    history = committed(tmp_path, DEBUG)
-    history.commit("feat(02-01): lend", times=3)
-    assert counts(tmp_path) == (0, 1)
 
 
 def test_an_edit_makes_an_item_count_again_before_it_is_committed(tmp_path):
@@ -136,7 +238,7 @@ def test_a_critical_finding_counts_for_as_long_as_its_file_is_unchanged(tmp_path
     assert counts(tmp_path) == expected
 
 
-@pytest.mark.parametrize(("planning", "lifetime"), [(DEFERRED, 1), (CHECKS, 2), (TESTS, None), (REVIEW, None)])
+@pytest.mark.parametrize(("planning", "lifetime"), [(DEFERRED, 1), (CHECKS, None), (TESTS, None), (REVIEW, None)])
 def test_later_phases_age_an_item_without_git_too(tmp_path, planning, lifetime):
     gsd_project(tmp_path, BUILT | CLOSED | planning)
     for built, folder in enumerate(("02-loans/02", "03-fines/03"), 1):
@@ -181,7 +283,7 @@ def test_the_list_of_projects_counts_as_status_does(tmp_path):
     assert [row["inbox"] for row in listed] == [len(status(root)["inbox"])] == [1]
 
 
-def test_a_ticked_plan_with_commits_that_others_wait_for_counts_and_is_tested(tmp_path):
+def test_a_ticked_plan_with_commits_that_others_wait_for_is_the_next_step_and_no_item(tmp_path):
     files = {
         "ROADMAP.md": roadmap(*TITLES).replace("### Phase 2", "- [x] 01-01-PLAN.md\n\n### Phase 2"),
         f"{ONE}/01-01-PLAN.md": plan(),
@@ -192,4 +294,10 @@ def test_a_ticked_plan_with_commits_that_others_wait_for_counts_and_is_tested(tm
     history.commit("feat(01-01): list the tools", {"app.py": "done"})
     found = status(tmp_path)
     assert found["next"]["command"] == "gsd-tui do-next-task 01-01 --prior-work"
-    assert ([item["kind"] for item in found["inbox"]], found["older"]) == (["conflict"], [])
+    assert (found["inbox"], found["older"]) == ([], [])
+
+
+def test_an_early_tick_is_no_item_while_its_phase_is_being_run(tmp_path):
+    files = BUILT | CLOSED | {f"{ONE}/01-02-PLAN.md": plan(), "STATE.md": state(1, "Executing")}
+    found = status(gsd_project(tmp_path, files))
+    assert (found["phases"][0]["state"], found["next"]["action"], found["inbox"]) == ("conflict", "run", [])

@@ -48,7 +48,9 @@ def spelled(action):
 def offered(root, kind):
     workspace = Workspace(root)
     status = read_status(workspace)
-    return checked(workspace, status, next(item for item in status.inbox + status.leftovers if item.kind == kind))
+    return checked(
+        workspace, status, next(item for item in status.inbox + status.older + status.leftovers if item.kind == kind)
+    )
 
 
 @pytest.mark.parametrize(

@@ -66,20 +66,20 @@ def read(root, planning):
         (CLAIMED | OPEN, "conflict", ("discuss", "2"), ["conflict"]),
         (CLAIMED | OPEN | report("passed"), "complete", ("discuss", "2"), []),
         (CLAIMED | DONE | report("gaps_found"), "conflict", ("discuss", "2"), ["conflict"]),
-        (OPEN | report("passed"), "complete", ("discuss", "2"), ["conflict"]),
+        (OPEN | report("passed"), "complete", ("discuss", "2"), ["older conflict"]),
         (
             OPEN | {"ROADMAP.md": roadmap("Catalog", "Loans") + "- [x] 01-01-PLAN.md\n", "STATE.md": state(1, "Busy")},
             "planned",
             ("discuss", "2"),
             ["conflict"],
         ),
-        (OPEN | LATER_DONE | {"STATE.md": state(2)}, "planned", ("verify", "2"), ["conflict"]),
+        (OPEN | LATER_DONE | {"STATE.md": state(2)}, "planned", ("verify", "2"), ["older conflict"]),
         (OPEN | LATER_DONE, "planned", ("run", "1"), []),
         (ALL_CLAIMED | DONE, "done_unverified", ("verify", "1"), []),
         (ALL_CLAIMED | DONE | report("passed"), "complete", ("complete-milestone", None), []),
         (SHIPPED | OPEN | report("gaps_found"), "done_unverified", ("new-milestone", None), []),
         (OPEN | {"HANDOFF.json": '{"phase": "01"}'}, "planned", ("resume", "1"), ["handoff"]),
-        (CLAIMED | DONE | {"HANDOFF.json": '{"phase": 1}'}, "done_unverified", ("discuss", "2"), ["handoff"]),
+        (CLAIMED | DONE | {"HANDOFF.json": '{"phase": 1}'}, "done_unverified", ("discuss", "2"), ["older handoff"]),
         (OPEN | {"HANDOFF.json": "{"}, "planned", ("run", "1"), ["handoff"]),
         (OPEN | job("failed"), "in_progress", ("reconcile", "1"), ["job"]),
         (OPEN | job("running"), "in_progress", ("discuss", "2"), ["job"]),
@@ -98,7 +98,7 @@ def test_state_next_step_and_inbox(tmp_path, planning, phase_state, step, inbox)
     found = read(tmp_path, planning)
     assert found.project.phases[0].state == phase_state
     assert (found.next and (found.next.step.kind, found.next.step.phase)) == step
-    assert [item.kind for item in found.inbox] == inbox
+    assert [item.kind for item in found.inbox] + [f"older {item.kind}" for item in found.older] == inbox
     assert bool(found.idle_reason) == (step is None)
 
 

@@ -17,8 +17,8 @@ from gsd_tui.model.moments import moment_in
 from gsd_tui.model.patterns import deferred
 
 _OVER = deferred(
-    r"\W*(?:all[_ ])?(?:(?:re)?solved|fixed|closed|completed?|done|clean|passed|acknowledged|waived|wontfix|addressed)"
-    r"(?![a-z])",
+    r"\W*(?:all[_ ])?(?:(?:re)?solved|fixed|closed|completed?|done|clean|pass(?:ed)?"
+    r"|acknowledged|waived|wontfix|addressed)(?![a-z])",
     re.I,
 )
 # A title or an entry that says so of itself.

@@ -43,7 +43,8 @@ _AWAITS_OTHERS = deferred(
     r"\bawait(?:s|ing)\b|\bwait(?:s|ing) (?:for|on)\b|\bpending\b|^\W*outstanding\b|\bblocked on (?!nobody)"
     r"|\b(?:offen|ausstehend|pendi?ente|en attente)\b|待定|블로커"
     # No agent does these, and no phase has to wait for them.
-    r"|\b(?:needs?|requires?|owner) manual\b|\b(?:run|done|set|created) manually\b"
+    r"|\b(?:needs?|requires?) manual\b|\b(?:user|owner|operator|human) (?:must|needs|action|manual)"
+    r"|\b(?:run|done|set|created) manually\b"
     r"|\b(?:tested on (?:\w+ )?(?:physical|real|device)|needs (?:\w+ )?device)"
     r"|\bbefore (?:\w+ ){0,2}(?:launch|go-live|going live|submission)\b(?! \w)"
     r"|\b(?:needed|required|must be \w+) for production\b",
@@ -54,7 +55,7 @@ _WAITS = deferred(
     r"\bblock(?:ed|er|ing)\b|\bundecided|\bunresolved|\bstill open|(?:chosen|decided) yet"
     r"|not yet (?:decided|designed|specified|run|tested|verified|configured|provided|executed)"
     r"|needs? (?:a |an |the )?(?:\w+ )?(?:decision|resolution|approval|sign-off|key|account|credentials)|\blive bug"
-    r"|\b(?:user|owner|operator|human) (?:must|needs|action|manual)|\bfails? today|\bis (?:broken|failing|down)"
+    r"|\bfails? today|\bis (?:broken|failing|down)"
     r"|\b(?:requires?|needs?) (?:\w+ ){0,3}(?:access|credentials?|api key|manual \w+ against)"
     r"|must be (?:decided|resolved)|^\W*owed\b",
     re.IGNORECASE,
@@ -85,7 +86,7 @@ def with_outlived(files: ProjectFiles, project: Project) -> Project:
 
     If it was there before the last built phase was planned, it has held nothing up.
     """
-    unbounded = [one for one in project.blockers if not (one.phases or one.is_note or _AWAITS_OTHERS.search(one.text))]
+    unbounded = [one for one in project.blockers if not (one.phases or one.is_note or one.awaits_others)]
     built = [phase for phase in project.current_phases if phase.is_built and phase.tasks]
     if not (unbounded and built):
         return project
@@ -125,8 +126,9 @@ def _blockers_in(document: Document, section: Heading, path: str) -> Iterator[Bl
                 phases, versions = _subjects(words)
                 is_advice = all_clear or _reads_as_advice(words, is_mixed)
                 is_note = is_put_off or bool(_HARMLESS.search(words)) or (is_advice and not _names_a_wait(words))
-                is_for_planning = is_advice and not _AWAITS_OTHERS.search(words)
-                yield Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note, is_for_planning)
+                awaits = bool(_AWAITS_OTHERS.search(words))
+                found = Blocker(path, at + 1, words, phases or lead[0], versions or lead[1], is_note)
+                yield found._replace(is_for_planning=is_advice and not awaits, awaits_others=awaits)
         elif line[:1].strip():
             settled = bool(_SETTLED_LEAD.match(line))
             is_put_off = line.rstrip("*_ ").endswith(":") and bool(_HARMLESS.search(line))

@@ -17,6 +17,10 @@ _WAITS = deferred(
     r"|\b(?:checkpoint|human.verif\w{1,9})\W{1,20}(?:\w{1,20}\W{1,20}){0,2}(?:pending|awaiting)",
     re.IGNORECASE,
 )
+_AUTO_APPROVED = deferred(r"[Aa]uto.?approv|AUTO.APPROV")
+_CLOSES = deferred(
+    r"\bcomplete phase(?: [\d.]{1,9})?(?: execution| [—–-]|$)|\bphase (?:[\d.]{1,9} )?(?:as )?complete\b", re.IGNORECASE
+)
 
 
 def tells_of_approval(text: str) -> bool:
@@ -28,3 +32,12 @@ def tells_of_approval(text: str) -> bool:
 def tells_of_a_wait(text: str) -> bool:
     """An executor writes its summary when it reaches the checkpoint, and adds the answer later, if at all."""
     return bool(_WAITS.search(text)) and not tells_of_approval(text)
+
+
+def tells_of_auto_approval(text: str) -> bool:
+    """With `auto_advance`, GSD's executor passes checkpoints by itself and says so in the summary."""
+    return bool(_AUTO_APPROVED.search(text))
+
+
+def closes_a_phase(subject: str) -> bool:
+    return bool(_CLOSES.search(subject))

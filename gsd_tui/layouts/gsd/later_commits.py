@@ -1,4 +1,4 @@
-"""How much work outside the plan has followed each open record. `model/record_age.py` says what that means."""
+"""What git shows of the work that has followed each open record. `model/record_age.py` says what that means."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.blockers import entries_before
-from gsd_tui.layouts.gsd.checkpoint_words import tells_of_approval
+from gsd_tui.layouts.gsd.checkpoint_words import closes_a_phase, tells_of_approval
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.gsd.verification import changed_at
@@ -14,8 +14,9 @@ from gsd_tui.model.artifact import Artifact, Attention
 from gsd_tui.model.commits import Commit
 from gsd_tui.model.paths import in_project
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Blocker, Project
-from gsd_tui.model.record_age import LONGEST, REQUEST
+from gsd_tui.model.project import Blocker, LaterWork, Project
+from gsd_tui.model.record_age import BLOCKER_COMMITS, LONGEST
+from gsd_tui.runners.git_folder import git_folder
 from gsd_tui.store.files import ProjectFiles
 
 # Each takes a place on a command line.
@@ -25,54 +26,59 @@ _MAX_FILES = 50
 class _Work(NamedTuple):
     """Newest first, and no more than a record can outlive."""
 
+    latest: list[Commit]
+    # Without those that only write things down.
     everything: list[Commit]
-    # What no plan or quick task stands for.
     unplanned: list[Commit]
-    # Each says that a person has passed a whole phase.
-    approvals: list[Commit]
+    # Each closes a phase, or says that a person has passed its work.
+    answers: list[Commit]
 
 
 def with_later_commits(files: ProjectFiles, project: Project) -> Project:
-    in_no_phase = [*_open_artifacts(project.artifacts), *([project.handoff.path] if project.handoff else [])]
-    records = list(dict.fromkeys((*in_no_phase, *_open_records(project))))
-    if not records and all(blocker.is_note for blocker in project.blockers):
+    homes: dict[str, Phase | None] = dict.fromkeys(_open_artifacts(project.artifacts))
+    homes |= {path: phase for phase in project.current_phases for path in _open_records(project, phase)}
+    homes |= {project.handoff.path: None} if project.handoff else {}
+    if not homes and all(blocker.is_note for blocker in project.blockers):
         return project
-    found = from_history(files, "later work", "", lambda: _recent_work(files.root))
+    found = from_history(files, "recent work", "", lambda: _recent_work(files.root))
     if found is None:
         return project
     work = _Work(*([Commit(*fields) for fields in commits] for commits in found))
-    later = dict.fromkeys(records, work.unplanned) | dict.fromkeys(in_no_phase, work.everything)
-    # Dating a file may read the whole history, so it is done only where the date can decide something.
-    reviewed = [phase for phase in project.current_phases if work.unplanned or project.has_results_beyond(phase)]
-    sources = _files_of_findings(files, reviewed)
-    records = [path for path in records if later[path] or work.approvals or sources]
-    times = _written_at(files, [*records, *sources.values()]) if records else {}
+    sources = _files_of_findings(files, project.current_phases)
+    times = _written_at(files, [*homes, *sources.values()]) if homes else {}
     times |= {spelling: times.get(path, 0) for spelling, path in sources.items()}
-    phases = (_with_approval(_with_changed_files(phase, times), work.approvals, times) for phase in project.phases)
+    releases = _releases(files, project, {phase.milestone for phase in homes.values() if phase and phase.milestone})
     return replace(
         project,
-        phases=tuple(phases),
-        blockers=_with_old_entries(files, project.blockers, work.unplanned),
-        commits_since={path: sum(commit.at > times[path] for commit in later[path]) for path in records},
+        phases=tuple(_with_changed_files(phase, times) for phase in project.phases),
+        blockers=_with_old_entries(files, project.blockers, work.latest),
+        later_work={path: _since(times[path], phase, work, releases) for path, phase in homes.items()},
     )
 
 
-def _open_records(project: Project) -> Iterator[str]:
-    """Those of the current phases."""
-    if project.position.at_checkpoint or any(_has_loose_ends(project, phase) for phase in project.current_phases):
-        yield project.position.path
-    for phase in project.current_phases:
-        yield from (*_open_artifacts(phase.artifacts), *phase.records_of_gaps, *phase.records_of_checks)
-        if phase.ends_at_checkpoint:
-            yield phase.tasks[-1].summary_path or ""
-        for task in phase.open_tasks:
-            if task.summary_path or task.user_setup or phase.claimed or phase.doubt_about(task):
-                yield task.summary_path or task.path
+def _since(written_at: float, phase: Phase | None, work: _Work, releases: Mapping[str, float]) -> LaterWork:
+    answers = [one for one in work.answers if phase and one.phase == phase.id and one.at >= written_at]
+    return LaterWork(
+        commits=sum(commit.at > written_at for commit in work.everything),
+        unplanned=sum(commit.at > written_at for commit in work.unplanned),
+        is_approved=any(tells_of_approval(one.subject) for one in answers),
+        # GSD's closing commit holds the report, whatever that says.
+        is_closed=any(closes_a_phase(one.subject) and one.at > written_at for one in answers),
+        is_released=phase is not None and releases.get(phase.milestone or "", -1) >= written_at,
+    )
 
 
-def _has_loose_ends(project: Project, phase: Phase) -> bool:
-    """Those that no file records, and that are as old as STATE."""
-    return not phase.claimed and (project.has_gone_past(phase) or any(task.user_setup for task in phase.open_tasks))
+def _open_records(project: Project, phase: Phase) -> Iterator[str]:
+    yield from (*_open_artifacts(phase.artifacts), *phase.records_of_gaps, *phase.records_of_checks)
+    position = project.position
+    is_stopped = position.at_checkpoint and position.stopped_phase == phase.id
+    if is_stopped:
+        yield position.path
+    if phase.ends_at_checkpoint:
+        yield phase.tasks[-1].summary_path or ""
+    for task in phase.open_tasks:
+        if task.summary_path or task.user_setup or phase.claimed or phase.doubt_about(task):
+            yield task.summary_path or task.path
 
 
 def _open_artifacts(artifacts: tuple[Artifact, ...]) -> Iterator[str]:
@@ -88,14 +94,34 @@ def _files_of_findings(files: ProjectFiles, phases: list[Phase]) -> dict[str, st
 
 
 def _recent_work(root: Path) -> _Work:
-    from gsd_tui.runners.git_log import log, recent
+    from gsd_tui.runners.git_log import AS_AUTHORED, log
 
     # Below the top of a repository, the commits of other folders are no work on this project.
-    commits = recent(root) if (root / ".git").exists() else log(root, "--no-merges", "--max-count=1000", "--", ".")
+    own_folder = () if (root / ".git").exists() else ("--", ".")
+    commits = log(root, AS_AUTHORED, "--no-merges", "--max-count=1000", *own_folder)
     work = [commit for commit in commits if not commit.subject.lower().startswith(("docs", "wip"))]
     unplanned = [commit for commit in work if not (commit.names_a_plan or commit.names_a_quick_task)]
-    of_phases = (commit for commit in commits if commit.phase and not commit.names_a_plan)
-    return _Work(work[:LONGEST], unplanned[:LONGEST], [one for one in of_phases if tells_of_approval(one.subject)])
+    answers = [one for one in commits if one.phase and (tells_of_approval(one.subject) or closes_a_phase(one.subject))]
+    return _Work(commits[:BLOCKER_COMMITS], work[:LONGEST], unplanned[:LONGEST], answers)
+
+
+def _releases(files: ProjectFiles, project: Project, milestones: set[str]) -> dict[str, float]:
+    """When each was tagged. Owners often release a milestone and never archive it."""
+    built = sorted(name for name in milestones if all(one.claimed or one.is_built for one in project.phases_of(name)))
+
+    def ask() -> dict[str, float]:
+        from gsd_tui.runners.git_log import AS_AUTHORED, log
+
+        found: dict[str, float] = {}
+        for name in built:
+            number = name.removeprefix("v")
+            tags = (f"refs/tags/{lead}{number}{patch}" for lead in ("v", "") for patch in ("", ".0"))
+            tagged = log(files.root, AS_AUTHORED, "--no-walk", "--ignore-missing", *tags, "--")
+            found |= {name: tagged[0].at} if tagged else {}
+        return found
+
+    repository = git_folder(files.root)
+    return (built and repository and from_history(files, "releases", (built, repository.tags_stamp), ask)) or {}
 
 
 def _written_at(files: ProjectFiles, paths: list[str]) -> dict[str, float]:
@@ -103,12 +129,13 @@ def _written_at(files: ProjectFiles, paths: list[str]) -> dict[str, float]:
 
     def ask() -> dict[str, float]:
         from gsd_tui.runners.git import recent_history
-        from gsd_tui.runners.git_log import last_changes
+        from gsd_tui.runners.git_log import AS_AUTHORED, last_changes
 
         wanted = paths if len(paths) <= 2 * _MAX_FILES else [FOLDER]
-        return {path: commit.at for path, commit in last_changes(files.root, *recent_history(), "--", *wanted).items()}
+        changes = last_changes(files.root, AS_AUTHORED, *recent_history(), "--", *wanted)
+        return {path: commit.at for path, commit in changes.items()}
 
-    own = from_history(files, "own commits", paths, ask) or {}
+    own = from_history(files, "own commits as authored", paths, ask) or {}
     times = changed_at(files, paths)
     return {path: at if at == files.modified_at(path) else own.get(path, at) for path, at in times.items()}
 
@@ -125,16 +152,10 @@ def _with_changed_files(phase: Phase, times: Mapping[str, float]) -> Phase:
     return phase if artifacts == phase.artifacts else replace(phase, artifacts=artifacts)
 
 
-def _with_approval(phase: Phase, approvals: list[Commit], times: Mapping[str, float]) -> Phase:
-    asked = [times[path] for path in phase.records_of_checks if path in times]
-    is_approved = bool(asked) and any(one.phase == phase.id and one.at >= max(asked) for one in approvals)
-    return replace(phase, looks_approved=True) if is_approved else phase
-
-
-def _with_old_entries(files: ProjectFiles, blockers: tuple[Blocker, ...], work: list[Commit]) -> tuple[Blocker, ...]:
+def _with_old_entries(files: ProjectFiles, blockers: tuple[Blocker, ...], latest: list[Commit]) -> tuple[Blocker, ...]:
     """STATE is rewritten all day, so an entry is dated by whether it was there already."""
-    if len(work) < REQUEST.commits or all(blocker.is_note for blocker in blockers):
+    if len(latest) < BLOCKER_COMMITS or all(blocker.is_note for blocker in blockers):
         return blockers
-    path, commit = blockers[0].path, work[REQUEST.commits - 1].hash
-    old = set(from_history(files, "earlier blockers", path, lambda: entries_before(files, path, commit)) or ())
+    path, commit = blockers[0].path, latest[-1].hash
+    old = set(from_history(files, "standing blockers", path, lambda: entries_before(files, path, commit)) or ())
     return tuple(blocker._replace(is_old=blocker.text in old) for blocker in blockers)

@@ -9,14 +9,16 @@ from gsd_tui.layouts.gsd.handoff_file import read_handoff
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.names import FOLDER, PAUSE_NOTE, folder_name, is_pause_note
 from gsd_tui.layouts.gsd.plan_head import head_of
+from gsd_tui.layouts.gsd.verification import changed_at
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.tags import tag_text
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import PHASE_ID, phase_id
-from gsd_tui.model.moments import CHECKOUT_SECONDS, moment_in
+from gsd_tui.model.moments import CHECKOUT_SECONDS, ONE_SITTING, moment_in
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
+from gsd_tui.runners.git_folder import git_folder
 
 _BUILDS = deferred(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
 _BUILDS_ANY = deferred(r"(?:feat|fix)\b", re.IGNORECASE)
@@ -102,10 +104,13 @@ def _was_resumed(reading: Reading, root: str, project: Project, note: Handoff) -
 
 
 def _with_commits(reading: Reading, handoff: Handoff) -> Handoff:
-    if handoff.written_at is None:
+    if git_folder(reading.files.root) is None:
         return handoff
-    # A model's timestamp may be in local time or give only the day, and the pause has a commit of its own.
-    since = (handoff.written_at + timedelta(days=1)).timestamp()
+    # What was left unsaved is often committed just after the pause.
+    since = changed_at(reading.files, [handoff.path])[handoff.path] + ONE_SITTING.total_seconds()
+    if handoff.written_at:
+        # A copy is newer than the pause. A model's timestamp may be in local time, or give only the day.
+        since = min(since, (handoff.written_at + timedelta(days=1)).timestamp())
 
     def ask() -> list[str]:
         from gsd_tui.runners.git_log import recent

@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
-from gsd_tui.layouts.gsd.checkpoint_words import tells_of_a_wait, tells_of_approval
+from gsd_tui.layouts.gsd.checkpoint_words import tells_of_a_wait, tells_of_auto_approval
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
 from gsd_tui.layouts.gsd.names import (
     ArtifactName,
@@ -93,6 +93,8 @@ class PhaseFolder:
         self.worked_at = newest(self._dates.values())
         is_unchecked = bool(self.tasks) and not (self.verification.path or self.uat)
         self.ends_at_checkpoint = is_unchecked and self._tells(self.tasks[-1], tells_of_a_wait)
+        with_checkpoints = (task for task in self.tasks if task.needs_a_person and task.state is TaskState.COMPLETED)
+        self.was_attended = any(not self._tells(task, tells_of_auto_approval) for task in with_checkpoints)
 
     def with_freshness(self, files: ProjectFiles) -> Verification:
         """Worked out on request, since it reads source files or asks git."""
@@ -295,8 +297,6 @@ class PhaseFolder:
         self._note(path, self.report.fault)
         self._dates[path] = self.report.verified_at
         found = self.report.verification._replace(path=path)
-        if found.written is Verdict.HUMAN_NEEDED and not found.was_approved:
-            found = found._replace(was_approved=any(self._tells(task, tells_of_approval) for task in self.tasks))
         return found._replace(fixes_landed=found.written is Verdict.GAPS_FOUND and self._has_fixes_since(self.report))
 
     def _tells(self, task: Task, says: Callable[[str], bool]) -> bool:

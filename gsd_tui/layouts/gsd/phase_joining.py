@@ -67,6 +67,7 @@ def joined(reading: Reading, sources: Sources, folder: PhaseFolder, earlier: Kno
         loose_summaries=folder.loose_summaries,
         unreadable=tuple(folder.unreadable),
         uat_fixes_landed=folder.uat_fixes_landed,
+        was_attended=folder.was_attended,
         ends_at_checkpoint=folder.ends_at_checkpoint,
         worked_at=folder.worked_at,
     )

@@ -29,7 +29,9 @@ def without_fixed(reading: Reading, phase: Phase, names: Sequence[str]) -> Phase
     fixed: set[str] = set()
     for name in names:
         if "REVIEW-FIX" in name.upper():
-            fixed.update(reading.parsed(f"{phase.path}/{name}", _in_fix_report) or ())
+            named = reading.parsed(f"{phase.path}/{name}", _in_fix_report) or ()
+            # A review that only counts its findings gives nothing to match.
+            fixed.update(named, (name for name in _open_names(phase) if named and not _FINDING.search(name)))
         elif name.upper().endswith(("SUMMARY.MD", "VERIFICATION.MD", "UAT.MD", "SECURITY.MD")):
             fixed.update(reading.parsed(f"{phase.path}/{name}", _said_fixed) or ())
     # A gap-closure plan comes after the review, so a finding that it names is its work.
@@ -58,9 +60,11 @@ def _fixed_by(commits: Sequence[Commit], phase: Phase) -> set[str]:
     own = [commit for commit in commits if commit.phase == phase.id]
     named = {name for commit in own for name in _named_in(commit.subject)}
     is_sweep = not named and any(commit.kind == "fix" and _ALL_OF_THEM.search(commit.subject) for commit in own)
-    return (
-        {_name(finding.text) for review in _open_reviews(phase) for finding in review.findings} if is_sweep else named
-    )
+    return _open_names(phase) if is_sweep else named
+
+
+def _open_names(phase: Phase) -> set[str]:
+    return {_name(finding.text) for review in _open_reviews(phase) for finding in review.findings}
 
 
 def _open_reviews(phase: Phase) -> list[Artifact]:

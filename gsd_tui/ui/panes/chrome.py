@@ -66,6 +66,8 @@ def _counts(status: Status, runs: Runs, brevity: int) -> list[Chip]:
     chips = [Chip([(f" ◐ {at_work}{' running' * (brevity < 2)} ", "active")])] if at_work else []
     if problems := len(status.problems):
         chips.append(Chip([(f" ! {counted(problems, 'problem') if brevity < 2 else problems} ", "warn")], "!"))
+    if status.is_skimmed:
+        return chips
     if needs := len(status.inbox):
         chips.append(Chip([(f" {needs} {'needs' if needs == 1 else 'need'} you ", "bold warn")], "3"))
     elif brevity < 2:

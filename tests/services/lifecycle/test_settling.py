@@ -41,9 +41,9 @@ conflicts = pytest.mark.parametrize("files", CONFLICTS.values(), ids=CONFLICTS)
 
 
 def in_inbox(root):
-    """Leftovers too."""
+    """Older items and leftovers too."""
     found = status_of(root)
-    return [item.kind for item in (*found.inbox, *found.leftovers) if item.phase == "1"]
+    return [item.kind for item in (*found.inbox, *found.older, *found.leftovers) if item.phase == "1"]
 
 
 @pytest.mark.parametrize(("conflict", "is_leftover"), [("open plans", True), ("gaps", False), ("an issue", False)])
@@ -102,7 +102,7 @@ def test_accepting_puts_off_a_gap_that_has_no_test(tmp_path):
 
 @pytest.mark.parametrize(("how", "state"), [("skip", "skipped"), ("done", "done_unverified")])
 def test_a_phase_that_was_passed_over(tmp_path, how, state):
-    assert [(item.kind, item.phase) for item in status_of(write_sample(tmp_path, MOVED_ON)).inbox] == [
+    assert [(item.kind, item.phase) for item in status_of(write_sample(tmp_path, MOVED_ON)).older] == [
         ("conflict", "1")
     ]
     do(tmp_path, "settle", "1", how)
