@@ -7,9 +7,9 @@ from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.moments import is_newer
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.record_age import CHECKLIST, FAULT, FORM, NOTE, REQUEST, is_old
+from gsd_tui.model.record_age import CHECKLIST, FINDING, FORM, NOTE, REQUEST, is_old
 
-_LIFETIMES = {"review": FAULT, "security": CHECKLIST, "setup": REQUEST}
+_LIFETIMES = {"review": FINDING, "security": CHECKLIST, "setup": REQUEST}
 
 
 def artifact_items(project: Project, phase: Phase | None) -> Iterator[InboxItem]:

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Project
-from gsd_tui.model.record_age import CHECKLIST, CLOSED_GAP, FAULT, FORM, has_been_tried, is_old
+from gsd_tui.model.record_age import CHECKLIST, CLOSED_GAP, FORM, GAP, has_been_tried, is_old
 from gsd_tui.model.text import counted
-from gsd_tui.model.uat import Outcome
+from gsd_tui.model.uat import Outcome, UatTest
 
 
 def check_items(project: Project, phase: Phase, *, is_closed: bool) -> Iterator[InboxItem]:
     """A phase's UAT and its verification ask for the same look at the same work, so the UAT speaks for both."""
-    if phase.has_open_uat:
-        yield _uat_item(project, phase, is_closed)
-    if phase.has_gaps and phase.state is not PhaseState.CONFLICT:
+    has_gaps = phase.has_gaps and phase.state is not PhaseState.CONFLICT
+    # Once their fixes have landed, issues ask for nothing but another test.
+    wants_retests = has_gaps and phase.uat_fixes_landed
+    if phase.has_open_uat or wants_retests:
+        yield _uat_item(project, phase, is_closed, wants_retests)
+    if has_gaps and (phase.verification.written is Verdict.GAPS_FOUND or not wants_retests):
         is_settled = phase.claimed or (is_closed and not phase.needs_fixes)
         yield _gaps_item(phase)._replace(leftover=is_settled, older=has_old_gaps(project, phase))
     # Where the owner has tried every test and gone on, only the report's status lags behind.
@@ -24,24 +27,27 @@ def check_items(project: Project, phase: Phase, *, is_closed: bool) -> Iterator[
 
 
 def has_old_gaps(project: Project, phase: Phase) -> bool:
-    lifetime, paths = CLOSED_GAP if phase.claimed else FAULT, phase.records_of_gaps
+    lifetime, paths = CLOSED_GAP if phase.claimed else GAP, phase.records_of_gaps
     return all(project.work_since(path).is_closed or is_old(project, phase, path, lifetime) for path in paths)
 
 
-def _uat_item(project: Project, phase: Phase, is_closed: bool) -> InboxItem:
-    unfinished = [session for session in phase.uat if any(test.is_open for test in session.tests)]
+def _uat_item(project: Project, phase: Phase, is_closed: bool, with_issues: bool) -> InboxItem:
+    def waits(test: UatTest) -> bool:
+        return test.is_open or (with_issues and test.is_unresolved_issue)
+
+    unfinished = [session for session in phase.uat if any(map(waits, session.tests))]
     standing = [session for session in unfinished if not session.withdrawn]
-    waiting = [(session.path, test) for session in standing or unfinished for test in session.tests if test.is_open]
-    retests = sum(test.wants_retest for _, test in waiting)
+    waiting = [(session.path, test) for session in standing or unfinished for test in session.tests if waits(test)]
+    retests = sum(test.outcome is Outcome.ISSUE for _, test in waiting)
     message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
     # An owner who then went on is content.
     is_settled = is_closed and (not standing or all(test.only_lags_behind for _, test in waiting))
-    # An answer in other words may tell of a fault, which trying the work does not mend.
+    # An answer in other words may tell of a fault, so it ages like a gap.
     has_words = any(test.outcome is Outcome.UNKNOWN for _, test in waiting)
     is_answered = (has_been_tried(project, phase) and not has_words) or all(
         session.is_given_as_done or project.work_since(session.path).is_approved for session in unfinished
     )
-    is_overtaken = all(is_old(project, phase, one.path, CHECKLIST if has_words else FORM) for one in unfinished)
+    is_overtaken = all(is_old(project, phase, one.path, GAP if has_words else FORM) for one in unfinished)
     item = InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message)
     return item._replace(leftover=is_settled, older=is_overtaken or (is_closed and is_answered))
 
@@ -59,10 +65,9 @@ def _by_hand_item(project: Project, phase: Phase, is_closed: bool) -> InboxItem:
 
 def _gaps_item(phase: Phase) -> InboxItem:
     being_fixed = bool(phase.open_tasks) and not phase.claimed
-    for session in phase.uat:
+    for session in () if phase.uat_fixes_landed else phase.uat:
         if issues := [test for test in session.tests if test.is_unresolved_issue]:
-            stage = "to retest after the fixes" if phase.uat_fixes_landed else "unresolved"
-            message = f"{counted(len(issues), 'UAT issue')} {stage}: {issues[0].name}"
+            message = f"{counted(len(issues), 'UAT issue')} unresolved: {issues[0].name}"
             return InboxItem(InboxKind.GAPS, phase.id, session.path, issues[0].line, message, can_wait=being_fixed)
     report = phase.verification
     # A gap is written as the promise that failed, which by itself reads as good news.

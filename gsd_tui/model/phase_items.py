@@ -161,7 +161,7 @@ def _passed_over_items(project: Project, route: Route, phase: Phase) -> Iterator
         )
         built = ", though git suggests that they were built" if phase.looks_built else ""
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"Work moved past it {left}{built}")
-        older = project.has_results_beyond(phase) and not project.has(Feature.TASK_STATUS)
+        older = (bool(phase.tasks) or project.has_results_beyond(phase)) and not project.has(Feature.TASK_STATUS)
         yield item._replace(can_wait=True, leftover=not is_owed or phase.looks_built, older=older)
 
 

@@ -25,10 +25,12 @@ class Lifetime(NamedTuple):
 
 # Whoever notes down a small fault, or where they paused, is likely to go on from there with the next commit.
 NOTE = Lifetime(1, 1, by_any_work=True)
-# Gaps and critical findings, which no later phase is planned to mend.
-FAULT = Lifetime(3)
-# Whoever ticks a phase over its gaps has mostly just mended them.
-CLOSED_GAP = Lifetime(1, 2)
+# Whoever reads of a gap mends it before other work. No later phase is planned to.
+GAP = Lifetime(1, by_any_work=True)
+# Whoever ticks a phase over its gaps and builds on has mostly mended them.
+CLOSED_GAP = GAP._replace(phases=2)
+# A critical finding whose file is not known.
+FINDING = Lifetime(3)
 # Work that may have been done without a summary.
 LOOSE_END = Lifetime(3, 2)
 # What only a person can do is put off for longer.

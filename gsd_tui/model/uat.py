@@ -39,7 +39,7 @@ class UatTest(NamedTuple):
     @property
     def only_lags_behind(self) -> bool:
         """GSD marks a gap resolved and leaves its test as it was, and agents write down the owner's "approved"."""
-        return self.wants_retest or self.result.lower() == "approved"
+        return self.outcome is Outcome.ISSUE or self.result.lower() == "approved"
 
     @property
     def is_unresolved_issue(self) -> bool:

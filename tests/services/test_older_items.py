@@ -54,7 +54,7 @@ def counts(root):
     ("planning", "lifetime"),
     [
         (GAPS | CLOSED, 1),
-        (GAPS, 3),
+        (GAPS, 1),
         (DEFERRED, 1),
         (DEBUG, 1),
         (PAUSE, 1),
@@ -62,7 +62,7 @@ def counts(root):
         (CHECKS, 20),
         (STOPPED, 10),
         (blocked("The scale is missing"), 3),
-        ({f"{ONE}/01-UAT.md": uat("fine, apart from the font")}, 20),
+        ({f"{ONE}/01-UAT.md": uat("fine, apart from the font")}, 1),
     ],
 )
 def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp_path, planning, lifetime):
@@ -74,13 +74,13 @@ def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp
 
 
 @pytest.mark.parametrize("subject", ["feat(02-01): lend", "fix(quick-260301-abc): round up", "docs: add a guide"])
-def test_work_that_has_its_own_record_ages_no_gap(tmp_path, subject):
-    committed(tmp_path, GAPS).commit(subject, times=3)
+def test_work_that_has_its_own_record_ages_no_checkpoint(tmp_path, subject):
+    committed(tmp_path, STOPPED).commit(subject, times=10)
     assert counts(tmp_path) == (1, 0)
 
 
-@pytest.mark.parametrize("planning", [DEFERRED, DEBUG])
-def test_any_work_ages_a_note(tmp_path, planning):
+@pytest.mark.parametrize("planning", [DEFERRED, DEBUG, GAPS])
+def test_any_work_ages_the_record_of_a_fault(tmp_path, planning):
     history = committed(tmp_path, planning)
     history.commit("docs: add a guide", times=3)
     assert counts(tmp_path) == (1, 0)
