@@ -11,8 +11,8 @@ class History:
         self.root, self._hours = root, 0
         self.git("init", "-qb", "main")
 
-    def git(self, *arguments):
-        self._hours += 1
+    def git(self, *arguments, hours=1):
+        self._hours += hours
         date = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{1_700_000_000 + 3600 * self._hours} +0000")
         author = ["-c", "user.name=T", "-c", "user.email=t@example.invalid"]
         subprocess.run(["git", *author, *arguments], cwd=self.root, check=True, env=os.environ | date)

@@ -39,15 +39,16 @@ def _uat_item(project: Project, phase: Phase, is_closed: bool, with_issues: bool
     standing = [session for session in unfinished if not session.withdrawn]
     waiting = [(session.path, test) for session in standing or unfinished for test in session.tests if waits(test)]
     retests = sum(test.outcome is Outcome.ISSUE for _, test in waiting)
-    message = f"{counted(len(waiting), 'UAT test')} open" + (f", {retests} to retest" if retests else "")
+    left = "to retest" if retests == len(waiting) else f"open, {retests} to retest" if retests else "open"
+    message = f"{counted(len(waiting), 'UAT test')} {left}"
     # An owner who then went on is content.
     is_settled = is_closed and (not standing or all(test.only_lags_behind for _, test in waiting))
     # An answer in other words may tell of a fault, so it ages like a gap.
-    has_words = any(test.outcome is Outcome.UNKNOWN for _, test in waiting)
-    is_answered = (has_been_tried(project, phase) and not has_words) or all(
+    in_words = [test.outcome is Outcome.UNKNOWN for _, test in waiting]
+    is_answered = (has_been_tried(project, phase) and not any(in_words)) or all(
         session.is_given_as_done or project.work_since(session.path).is_approved for session in unfinished
     )
-    is_overtaken = all(is_old(project, phase, one.path, GAP if has_words else FORM) for one in unfinished)
+    is_overtaken = all(is_old(project, phase, one.path, GAP if all(in_words) else FORM) for one in unfinished)
     item = InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message)
     return item._replace(leftover=is_settled, older=is_overtaken or (is_closed and is_answered))
 

@@ -8,6 +8,7 @@ from gsd_tui.model.patterns import deferred
 
 _SUBJECT = deferred(r"([a-z]+)\(([^()\s]{1,80})\)!?:", re.IGNORECASE)
 _SCOPE = deferred(r"(?:phase-)?((?:v[\d.]+-)?\d[\w.]*)(?:-(\d[\w.]*))?(?:-.*)?", re.IGNORECASE)
+_BOOKKEEPING = deferred(r"(?i:wip|chore)\b|(?:test|docs)\b.{0,200}\bUAT\b")
 _QUICK = "quick-"
 
 
@@ -47,6 +48,15 @@ class Commit(NamedTuple):
     @property
     def names_a_quick_task(self) -> bool:
         return self.scope.startswith(_QUICK)
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """A pause, a chore that no plan asks for, or the answers of a UAT, which GSD commits as `test(03): …`."""
+        return not self.names_a_plan and bool(_BOOKKEEPING.match(self.subject))
+
+    @property
+    def is_work(self) -> bool:
+        return not (self.is_bookkeeping or self.subject.lower().startswith(("docs", "wip")))
 
 
 class CommitPolicy(NamedTuple):

@@ -103,7 +103,7 @@ class Phase:
     uat_fixes_landed: bool = False
     # Work has gone past its open plans, and git shows that their files, or those of phases like it, were written.
     looks_built: bool = False
-    # One of its finished plans has a checkpoint, and no agent passed that by itself.
+    # One of its finished plans showed its work at a checkpoint, and no agent passed that by itself.
     was_attended: bool = False
     # Nothing has checked it, and the summary of its last plan says, below its status, that a person has yet to.
     ends_at_checkpoint: bool = False

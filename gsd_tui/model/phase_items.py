@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from gsd_tui.model.artifact_items import artifact_items
 from gsd_tui.model.check_items import check_items, has_old_gaps
+from gsd_tui.model.commits import scope_key
 from gsd_tui.model.ids import order
 from gsd_tui.model.inbox_item import InboxItem, InboxKind, run_item, unreadable_item
 from gsd_tui.model.next_step import Route, StepKind
@@ -37,13 +38,10 @@ def _predates_roadmap(project: Project, phase: Phase) -> bool:
 
 
 def _claim_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
-    next_here = route.step.kind if route.step and route.step.phase == phase.id else None
     if phase.conflict and not phase.unreadable:
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
         older = has_old_gaps(project, phase) if phase.has_gaps else _are_old(project, phase, phase.open_tasks)
-        # Such a tick comes true by the next steps.
-        is_early = next_here is StepKind.RUN and not phase.has_gaps
-        yield item._replace(leftover=is_early or _only_lags_behind(project, phase), older=older)
+        yield item._replace(leftover=_only_lags_behind(project, phase), older=older)
     elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"
         message = f"{subject} no summary, but {phase.doubt_about(doubted[0])}"
@@ -53,9 +51,8 @@ def _claim_items(project: Project, route: Route, phase: Phase) -> Iterator[Inbox
         )
         # A tick is only a claim, where a report or a phase's summary is evidence.
         older = bool(phase.is_verified or phase.summary_path) or _are_old(project, phase, doubted)
-        yield item._replace(
-            leftover=next_here is StepKind.RECORD or (doubted == phase.open_tasks and is_followed), older=older
-        )
+        is_next = route.step is not None and (route.step.kind, route.step.phase) == (StepKind.RECORD, phase.id)
+        yield item._replace(leftover=is_next or (doubted == phase.open_tasks and is_followed), older=older)
 
 
 def _are_old(project: Project, phase: Phase, tasks: Iterable[Task]) -> bool:
@@ -85,26 +82,26 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     was_checked = bool(phase.verification.path or phase.uat) and all(task.paused for task in phase.open_tasks)
     stopped_here = stopped_here and not (phase.shipped or was_checked)
     # The text of a summary is the weakest sign, so it speaks only where no other does.
-    has_other_sign = stopped_here or any(task.paused for task in phase.open_tasks)
+    has_other_sign = any(task.paused or (stopped_here and position.stopped_task == task.id) for task in phase.tasks)
     ends_at_checkpoint = phase.ends_at_checkpoint and not (has_other_sign or project.has_results_beyond(phase))
     for task in phase.tasks:
         if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
             yield run_item(task.run, phase.id, task.path, task.line)
         elif stopped_here and position.stopped_task == task.id and not (task.run or task.paused):
             message = f"Work stopped at a checkpoint: {position.stopped_at}"
-            older = _was_passed(project, phase, position.path)
+            older = _was_passed(project, phase, task, position.path)
             yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.path, task.line, message, task.id, older=older)
         elif task is phase.tasks[-1] and ends_at_checkpoint:
             message = f"{task.id} has a summary, which says that its checkpoint still waits for you"
             item = InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
-            yield item._replace(older=_was_passed(project, phase, item.path))
+            yield item._replace(older=_was_passed(project, phase, task, item.path))
         elif not task.is_open:
             continue
         elif task.paused:
             message = f"{task.id} stopped for a person; its summary says what for"
             item = InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
             is_answered = was_checked and (phase.awaits_a_person or (phase.claimed and bool(phase.uat)))
-            older = _was_passed(project, phase, item.path)
+            older = _was_passed(project, phase, task, item.path)
             yield item._replace(leftover=is_answered and not task.closes_gaps, older=older)
         elif task.state is TaskState.BLOCKED and not task.awaits and not phase.claimed:
             message = f"{task.id} is blocked" + (f": {task.reason}" if task.reason else "")
@@ -114,13 +111,14 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
             else:
                 # No later work mends a file or a cycle, but a plan that work has overtaken is in nobody's way.
                 is_built = not task.summary_path and bool(task.commits or project.has_gone_past(phase))
-                yield item._replace(older=is_built)
+                yield item._replace(older=is_built and not project.has(Feature.TASK_STATUS))
 
 
-def _was_passed(project: Project, phase: Phase, path: str) -> bool:
+def _was_passed(project: Project, phase: Phase, task: Task, path: str) -> bool:
     """Of a checkpoint. No executor closes a phase before it has its answer."""
     later = project.work_since(path)
-    return later.is_approved or later.is_closed or is_old(project, phase, path, REQUEST)
+    is_approved = later.is_approved or scope_key(task.id) in later.approved_plans
+    return is_approved or later.is_closed or is_old(project, phase, path, REQUEST)
 
 
 def _setup_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:

@@ -101,6 +101,8 @@ class LaterWork(NamedTuple):
     unplanned: int = 0
     # A commit says that a person passed the work of its phase.
     is_approved: bool = False
+    # Or that of these plans, by their `scope_key`.
+    approved_plans: frozenset[str] = frozenset()
     # A commit closes its phase.
     is_closed: bool = False
     # Its milestone has a tag.

@@ -39,8 +39,8 @@ REQUEST = Lifetime(10, 2)
 CHECKLIST = Lifetime(20)
 # A UAT file has a place for each answer, and whoever runs its tests fills it in.
 FORM = Lifetime(None)
-LONGEST = 20
-# What is in the way stops planning too, so for an entry under Blockers every commit counts.
+LONGEST = CHECKLIST.commits
+# What is in the way stops planning too, so for an entry under Blockers its commits count as well.
 BLOCKER_COMMITS = 3
 
 

@@ -18,8 +18,8 @@ def log(root: Path, *arguments: str, stdin: str = "") -> list[Commit]:
     return list(_read(root, *arguments, stdin=stdin))
 
 
-def recent(root: Path, since: float = 0, limit: int = 1000) -> list[Commit]:
-    return log(root, "--no-merges", f"--max-count={limit}", f"--max-age={int(since)}")
+def recent(root: Path, limit: int) -> list[Commit]:
+    return log(root, "--no-merges", f"--max-count={limit}")
 
 
 def changed_paths(root: Path, commits: Iterable[Commit]) -> dict[Commit, list[str]]:

@@ -452,6 +452,37 @@ def test_a_phase_that_work_went_past_is_an_item_only_for_what_a_record_leaves_op
     assert len(read(tmp_path, BUILT | GONE_ON | files).inbox) == count
 
 
+@pytest.mark.parametrize(
+    ("results", "message"),
+    [(["issue"], "1 UAT test to retest"), (["issue", "blocked"], "2 UAT tests open, 1 to retest")],
+)
+def test_issues_whose_fixes_have_landed_are_one_item_with_the_open_tests(tmp_path, results, message):
+    fix = {f"{ONE}/01-01-PLAN.md": plan(keys="gap_closure: true\n")}
+    session = {f"{ONE}/01-UAT.md": uat(*results).replace("testing", "diagnosed")}
+    commit_all(gsd_project(tmp_path, BUILT | fix | session))
+    assert items(read_status(Workspace(tmp_path))) == [("uat", message)]
+
+
+@pytest.mark.parametrize(
+    ("review", "count"),
+    [
+        (REVIEW.replace("issues_found", "pass"), 0),
+        (REVIEW.replace("Text.", "**Resolution:** Pass the name as a bound parameter."), 1),
+    ],
+)
+def test_pass_closes_a_finding_as_a_verdict_and_not_as_a_verb(tmp_path, review, count):
+    assert len(read(tmp_path, BUILT | {f"{ONE}/01-REVIEW.md": review}).inbox) == count
+
+
+@pytest.mark.parametrize(("second", "count"), [("Fixed", 0), ("Skipped", 1)])
+def test_a_review_that_only_counts_its_findings_is_closed_by_as_many_fixes(tmp_path, second, count):
+    files = {
+        f"{ONE}/01-REVIEW.md": "---\nfindings:\n  critical: 2\n---\n",
+        f"{ONE}/01-REVIEW-FIX.md": f"## Fixed Issues\n\n### CR-01: Names\n\n## {second} Issues\n\n### CR-02: Key\n",
+    }
+    assert len(read(tmp_path, BUILT | files).inbox) == count
+
+
 def test_issues_that_were_fixed_before_work_went_on_are_leftovers(tmp_path):
     fixed = {
         f"{ONE}/01-01-PLAN.md": plan(keys="gap_closure: true\n"),
@@ -460,7 +491,7 @@ def test_issues_that_were_fixed_before_work_went_on_are_leftovers(tmp_path):
     root = gsd_project(tmp_path, BUILT | GONE_ON | fixed)
     commit_all(root)
     found = read_status(Workspace(root))
-    assert (found.inbox, [item.kind for item in found.leftovers]) == ([], ["gaps"])
+    assert (found.inbox, [item.kind for item in found.leftovers]) == ([], ["uat"])
 
 
 @pytest.mark.parametrize(
@@ -536,7 +567,7 @@ def commit_on(day, monkeypatch, root, subject, files):
         ("docs(01): verification passed", [1], 1),
         ("test(01): UAT 3 passed, 1 blocked", [1], 1),
         ("docs(01): human checks not approved", [1], 1),
-        ("docs(01-01): human checkpoint approved", [1], 0),
+        ("docs(01-01): human checkpoint approved", [1], 1),
         ("docs(02): signed off", [1], 1),
     ],
 )

@@ -31,8 +31,9 @@ def blocked(entry):
     return {"STATE.md": state(more=f"### Blockers\n\n- {entry}\n")}
 
 
-def with_checkpoint(plan_id, said=""):
-    return {f"{plan_id}-PLAN.md": plan(tasks=CHECKPOINT), f"{plan_id}-SUMMARY.md": summary() + said}
+def with_checkpoint(plan_id, said="", kind="human-verify"):
+    tasks = CHECKPOINT.replace("human-verify", kind)
+    return {f"{plan_id}-PLAN.md": plan(tasks=tasks), f"{plan_id}-SUMMARY.md": summary() + said}
 
 
 def committed(root, planning, source=None):
@@ -57,7 +58,6 @@ def counts(root):
         (GAPS, 1),
         (DEFERRED, 1),
         (DEBUG, 1),
-        (PAUSE, 1),
         (SETUP, 3),
         (CHECKS, 20),
         (STOPPED, 10),
@@ -82,7 +82,8 @@ def test_work_that_has_its_own_record_ages_no_checkpoint(tmp_path, subject):
 @pytest.mark.parametrize("planning", [DEFERRED, DEBUG, GAPS])
 def test_any_work_ages_the_record_of_a_fault(tmp_path, planning):
     history = committed(tmp_path, planning)
-    history.commit("docs: add a guide", times=3)
+    for subject in ("docs: add a guide", "chore: ignore the logs", "test(01): complete UAT - 1 passed", "wip: pause"):
+        history.commit(subject)
     assert counts(tmp_path) == (1, 0)
     history.commit("feat(02-01): lend")
     assert counts(tmp_path) == (0, 1)
@@ -103,6 +104,7 @@ def test_commits_neither_mend_a_file_nor_try_the_work(tmp_path, planning):
         (with_checkpoint(f"{TWO}/02-01"), True),
         (with_checkpoint(f"{TWO}/02-01", "Auto-approved: the list shows.\n"), False),
         ({f"{TWO}/02-01-PLAN.md": plan(tasks=CHECKPOINT)}, False),
+        (with_checkpoint(f"{ONE}/01-01", kind="decision"), False),
         ({f"{TWO}/02-01-PLAN.md": plan(), f"{TWO}/02-01-SUMMARY.md": summary()}, False),
         ({f"{TWO}/02-01-PLAN.md": plan(), f"{TWO}/02-01-SUMMARY.md": summary(), f"{TWO}/02-UAT.md": uat("pass")}, True),
     ],
@@ -130,7 +132,7 @@ def test_a_checkpoint_answers_neither_the_uat_at_hand_nor_a_failure(tmp_path, pl
         ("docs(01): mark phase 1 complete", (0, 1)),
         ("docs(phase-02): complete phase execution", (1, 0)),
         ("docs(01): complete phase research", (1, 0)),
-        ("docs(01): phase not complete yet", (1, 0)),
+        ("docs(01): do not mark phase complete, gaps remain", (1, 0)),
         ("docs(01-01): complete the catalog plan", (1, 0)),
     ],
 )
@@ -183,6 +185,52 @@ def test_a_pause_ends_with_work_on_its_phase_on_the_same_day(tmp_path, stamp):
     assert status(tmp_path)["next"]["action"] == "resume"
     history.commit("feat(01-02): sort the list")
     assert status(tmp_path)["next"]["action"] == "run"
+
+
+def test_a_pause_outlives_its_first_hour_and_work_in_other_folders(tmp_path):
+    history, root = History(tmp_path), tmp_path / "shed"
+    gsd_project(root, BUILT | PAUSE)
+    history.commit("wip: pause")
+    write_files(root, {"app.py": "unsaved"})
+    history.git("add", "-A", hours=0)
+    history.git("commit", "-qm", "feat: save what was left")
+    history.commit("fix: mend the barn", {"barn/app.py": "mended"})
+    assert (status(root)["next"]["action"], counts(root)) == ("resume", (1, 0))
+
+
+def test_a_rebase_ends_no_pause(tmp_path):
+    history = committed(tmp_path, {})
+    write_files(tmp_path, {".planning/HANDOFF.json": '{"timestamp": "2023-11-16T12:00:00Z"}'})
+    history.git("rebase", "-q", "--force-rebase", "--root", hours=100)
+    assert status(tmp_path)["next"]["action"] == "resume"
+
+
+def test_a_pause_that_other_work_has_followed_is_still_offered(tmp_path):
+    committed(tmp_path, PAUSE).commit("Tidy the list")
+    assert (status(tmp_path)["next"]["action"], counts(tmp_path)) == ("resume", (0, 1))
+
+
+@pytest.mark.parametrize(("scope", "expected"), [("01", (0, 1)), ("1-1", (0, 1)), ("01-02", (1, 0))])
+def test_a_plans_approval_answers_only_its_own_checkpoint(tmp_path, scope, expected):
+    committed(tmp_path, STOPPED).commit(f"docs({scope}): checkpoint approved")
+    assert counts(tmp_path) == expected
+
+
+@pytest.mark.parametrize("stopped_at", ["Phase 2 checkpoint", "02-01 Task 3 (checkpoint)"])
+def test_a_checkpoint_that_still_waits_is_one_item_and_answers_nothing(tmp_path, stopped_at):
+    waits = with_checkpoint(f"{TWO}/02-01", "Awaiting human verification.\n")
+    files = BUILT | CLOSED | TESTS | waits | {"STATE.md": state(2, more=f"Stopped at: {stopped_at}\n")}
+    assert [item["kind"] for item in status(gsd_project(tmp_path, files))["inbox"]] == ["checkpoint", "uat"]
+
+
+def test_the_answers_of_a_uat_age_no_blocker(tmp_path):
+    committed(tmp_path, blocked("The scale is missing")).commit("docs(01): pass for UAT test 1 of phase 1", times=3)
+    assert counts(tmp_path) == (1, 0)
+
+
+def test_an_answer_in_other_words_does_not_age_the_pending_tests_beside_it(tmp_path):
+    committed(tmp_path, {f"{ONE}/01-UAT.md": uat("partial", "[pending]")}).commit("Tidy the list")
+    assert counts(tmp_path) == (1, 0)
 
 
 def test_a_new_plans_setup_counts_though_state_is_old(tmp_path):
@@ -297,7 +345,12 @@ def test_a_ticked_plan_with_commits_that_others_wait_for_is_the_next_step_and_no
     assert (found["inbox"], found["older"]) == ([], [])
 
 
-def test_an_early_tick_is_no_item_while_its_phase_is_being_run(tmp_path):
-    files = BUILT | CLOSED | {f"{ONE}/01-02-PLAN.md": plan(), "STATE.md": state(1, "Executing")}
-    found = status(gsd_project(tmp_path, files))
-    assert (found["phases"][0]["state"], found["next"]["action"], found["inbox"]) == ("conflict", "run", [])
+def test_a_dalton_task_that_was_set_to_blocked_counts_in_a_later_phase_too(tmp_path):
+    table = "## Active Tasks\n\n| ID | Task | Status | Notes / Acceptance Criteria |\n|---|---|---|---|\n"
+    files = {
+        "roadmap.md": "### Phase 1 — One\n\n### Phase 2 — Two\n",
+        "phases/phase_1.md": f"# Phase 1 – One\n\n{table}| p1-1 | Build | blocked | Works |\n",
+        "phases/phase_2.md": f"# Phase 2 – Two\n\n{table}| p2-1 | Lend | completed | Works |\n",
+    }
+    write_files(tmp_path / "planning", files)
+    assert [item["kind"] for item in status(tmp_path)["inbox"]] == ["blocker"]

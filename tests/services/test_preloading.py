@@ -14,7 +14,7 @@ if sys.argv[3:]:
     preloading.read_status = lambda *_, **__: 1 / 0
 reading = getattr(preloading, sys.argv[2])(project)
 if first := reading.next_status():
-    print(first == status.read_status(project))
+    print(first == status.read_status(project)._replace(is_skimmed=True))
     for name in ("Barn", "Hut"):
         (project.root / ".planning/PROJECT.md").write_text(f"# {name}")
         while reading.next_status().project.name != name:

@@ -17,7 +17,7 @@ from gsd_tui.model.moments import moment_in
 from gsd_tui.model.patterns import deferred
 
 _OVER = deferred(
-    r"\W*(?:all[_ ])?(?:(?:re)?solved|fixed|closed|completed?|done|clean|pass(?:ed)?"
+    r"\W*(?:all[_ ])?(?:(?:re)?solved|fixed|closed|completed?|done|clean|pass(?:ed|\W*$)"
     r"|acknowledged|waived|wontfix|addressed)(?![a-z])",
     re.I,
 )

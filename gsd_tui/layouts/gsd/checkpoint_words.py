@@ -40,4 +40,10 @@ def tells_of_auto_approval(text: str) -> bool:
 
 
 def closes_a_phase(subject: str) -> bool:
-    return bool(_CLOSES.search(subject))
+    found = _CLOSES.search(subject)
+    return found is not None and not _RESERVED.search(subject, 0, found.end())
+
+
+def has_more_than_decisions(plan: str) -> bool:
+    """At a decision, a person sees nothing of the work."""
+    return plan.count('<task type="checkpoint') > plan.count('<task type="checkpoint:decision')

@@ -2,36 +2,25 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.blockers import entries_before
 from gsd_tui.layouts.gsd.checkpoint_words import closes_a_phase, tells_of_approval
 from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.names import FOLDER
+from gsd_tui.layouts.gsd.recent_work import RecentWork, recent_work
 from gsd_tui.layouts.gsd.verification import changed_at
 from gsd_tui.model.artifact import Artifact, Attention
-from gsd_tui.model.commits import Commit
+from gsd_tui.model.commits import Commit, scope_key
+from gsd_tui.model.moments import ONE_SITTING
 from gsd_tui.model.paths import in_project
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Blocker, LaterWork, Project
-from gsd_tui.model.record_age import BLOCKER_COMMITS, LONGEST
+from gsd_tui.model.record_age import BLOCKER_COMMITS
 from gsd_tui.runners.git_folder import git_folder
 from gsd_tui.store.files import ProjectFiles
 
 # Each takes a place on a command line.
 _MAX_FILES = 50
-
-
-class _Work(NamedTuple):
-    """Newest first, and no more than a record can outlive."""
-
-    latest: list[Commit]
-    # Without those that only write things down.
-    everything: list[Commit]
-    unplanned: list[Commit]
-    # Each closes a phase, or says that a person has passed its work.
-    answers: list[Commit]
 
 
 def with_later_commits(files: ProjectFiles, project: Project) -> Project:
@@ -40,28 +29,31 @@ def with_later_commits(files: ProjectFiles, project: Project) -> Project:
     homes |= {project.handoff.path: None} if project.handoff else {}
     if not homes and all(blocker.is_note for blocker in project.blockers):
         return project
-    found = from_history(files, "recent work", "", lambda: _recent_work(files.root))
-    if found is None:
+    recent = recent_work(files)
+    if recent is None:
         return project
-    work = _Work(*([Commit(*fields) for fields in commits] for commits in found))
     sources = _files_of_findings(files, project.current_phases)
     times = _written_at(files, [*homes, *sources.values()]) if homes else {}
     times |= {spelling: times.get(path, 0) for spelling, path in sources.items()}
+    if project.handoff:
+        times[project.handoff.path] += ONE_SITTING.total_seconds()
     releases = _releases(files, project, {phase.milestone for phase in homes.values() if phase and phase.milestone})
     return replace(
         project,
         phases=tuple(_with_changed_files(phase, times) for phase in project.phases),
-        blockers=_with_old_entries(files, project.blockers, work.latest),
-        later_work={path: _since(times[path], phase, work, releases) for path, phase in homes.items()},
+        blockers=_with_old_entries(files, project.blockers, recent.steps),
+        later_work={path: _since(times[path], phase, recent, releases) for path, phase in homes.items()},
     )
 
 
-def _since(written_at: float, phase: Phase | None, work: _Work, releases: Mapping[str, float]) -> LaterWork:
-    answers = [one for one in work.answers if phase and one.phase == phase.id and one.at >= written_at]
+def _since(written_at: float, phase: Phase | None, recent: RecentWork, releases: Mapping[str, float]) -> LaterWork:
+    answers = [one for one in recent.answers if phase and one.phase == phase.id and one.at >= written_at]
+    approvals = [one for one in answers if tells_of_approval(one.subject)]
     return LaterWork(
-        commits=sum(commit.at > written_at for commit in work.everything),
-        unplanned=sum(commit.at > written_at for commit in work.unplanned),
-        is_approved=any(tells_of_approval(one.subject) for one in answers),
+        commits=sum(commit.at > written_at for commit in recent.work),
+        unplanned=sum(commit.at > written_at for commit in recent.unplanned),
+        is_approved=any(not one.names_a_plan for one in approvals),
+        approved_plans=frozenset(scope_key(one.scope) for one in approvals if one.names_a_plan),
         # GSD's closing commit holds the report, whatever that says.
         is_closed=any(closes_a_phase(one.subject) and one.at > written_at for one in answers),
         is_released=phase is not None and releases.get(phase.milestone or "", -1) >= written_at,
@@ -91,18 +83,6 @@ def _files_of_findings(files: ProjectFiles, phases: list[Phase]) -> dict[str, st
     named = dict.fromkeys(finding.file for finding in findings if finding.file)
     inside = ((spelling, *in_project(files.root, spelling)) for spelling in list(named)[:_MAX_FILES])
     return {spelling: path for spelling, path, refusal in inside if not refusal}
-
-
-def _recent_work(root: Path) -> _Work:
-    from gsd_tui.runners.git_log import AS_AUTHORED, log
-
-    # Below the top of a repository, the commits of other folders are no work on this project.
-    own_folder = () if (root / ".git").exists() else ("--", ".")
-    commits = log(root, AS_AUTHORED, "--no-merges", "--max-count=1000", *own_folder)
-    work = [commit for commit in commits if not commit.subject.lower().startswith(("docs", "wip"))]
-    unplanned = [commit for commit in work if not (commit.names_a_plan or commit.names_a_quick_task)]
-    answers = [one for one in commits if one.phase and (tells_of_approval(one.subject) or closes_a_phase(one.subject))]
-    return _Work(commits[:BLOCKER_COMMITS], work[:LONGEST], unplanned[:LONGEST], answers)
 
 
 def _releases(files: ProjectFiles, project: Project, milestones: set[str]) -> dict[str, float]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import timedelta
 
 from gsd_tui.layouts.gsd.handoff_file import read_handoff
-from gsd_tui.layouts.gsd.history_answers import from_history
 from gsd_tui.layouts.gsd.names import FOLDER, PAUSE_NOTE, folder_name, is_pause_note
 from gsd_tui.layouts.gsd.plan_head import head_of
+from gsd_tui.layouts.gsd.recent_work import recent_work
 from gsd_tui.layouts.gsd.verification import changed_at
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.tags import tag_text
@@ -18,10 +18,8 @@ from gsd_tui.model.moments import CHECKOUT_SECONDS, ONE_SITTING, moment_in
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
-from gsd_tui.runners.git_folder import git_folder
 
 _BUILDS = deferred(rf"^(?:(?!verif|UAT).){{0,80}}?(?:discuss|plan|execute)-phase ({PHASE_ID})\b(?! --gaps)", re.I)
-_BUILDS_ANY = deferred(r"(?:feat|fix)\b", re.IGNORECASE)
 # Where GSD leaves the note of work that belongs to no phase.
 _SIDE_WORK = ("spikes", "sketches", "deliberations")
 
@@ -104,24 +102,13 @@ def _was_resumed(reading: Reading, root: str, project: Project, note: Handoff) -
 
 
 def _with_commits(reading: Reading, handoff: Handoff) -> Handoff:
-    if git_folder(reading.files.root) is None:
+    recent = recent_work(reading.files)
+    if recent is None:
         return handoff
     # What was left unsaved is often committed just after the pause.
     since = changed_at(reading.files, [handoff.path])[handoff.path] + ONE_SITTING.total_seconds()
     if handoff.written_at:
         # A copy is newer than the pause. A model's timestamp may be in local time, or give only the day.
         since = min(since, (handoff.written_at + timedelta(days=1)).timestamp())
-
-    def ask() -> list[str]:
-        from gsd_tui.runners.git_log import recent
-
-        commits = recent(reading.files.root, since, limit=200)
-        work = (commit for commit in commits if commit.kind not in ("docs", "wip", "chore"))
-        return [
-            commit.phase or ""
-            for commit in work
-            if commit.phase or (_BUILDS_ANY.match(commit.subject) and not handoff.phase)
-        ]
-
-    built = from_history(reading.files, f"work since {handoff.path}", (since, handoff.phase), ask)
-    return handoff._replace(committed_since=frozenset(built or ()))
+    built = (commit for commit in recent.last_of_phases if commit.at > since and (commit.phase or not handoff.phase))
+    return handoff._replace(committed_since=frozenset(commit.phase or "" for commit in built))

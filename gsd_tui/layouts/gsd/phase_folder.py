@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
-from gsd_tui.layouts.gsd.checkpoint_words import tells_of_a_wait, tells_of_auto_approval
+from gsd_tui.layouts.gsd.checkpoint_words import has_more_than_decisions, tells_of_a_wait, tells_of_auto_approval
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
 from gsd_tui.layouts.gsd.names import (
     ArtifactName,
@@ -93,8 +93,8 @@ class PhaseFolder:
         self.worked_at = newest(self._dates.values())
         is_unchecked = bool(self.tasks) and not (self.verification.path or self.uat)
         self.ends_at_checkpoint = is_unchecked and self._tells(self.tasks[-1], tells_of_a_wait)
-        with_checkpoints = (task for task in self.tasks if task.needs_a_person and task.state is TaskState.COMPLETED)
-        self.was_attended = any(not self._tells(task, tells_of_auto_approval) for task in with_checkpoints)
+        answered = self.tasks[:-1] if self.ends_at_checkpoint else self.tasks
+        self.was_attended = any(map(self._was_attended, answered))
 
     def with_freshness(self, files: ProjectFiles) -> Verification:
         """Worked out on request, since it reads source files or asks git."""
@@ -303,6 +303,12 @@ class PhaseFolder:
         """What the summary of a finished plan says of its checkpoint."""
         is_told = task.needs_a_person and task.state is TaskState.COMPLETED
         return bool(is_told and task.summary_path and self._read(task.summary_path, says))
+
+    def _was_attended(self, task: Task) -> bool:
+        is_past = task.needs_a_person and task.state is TaskState.COMPLETED
+        return bool(is_past and self._read(task.path, has_more_than_decisions)) and not self._tells(
+            task, tells_of_auto_approval
+        )
 
     def _has_fixes_since(self, report: verification.Report) -> bool:
         """By what the files say. `with_freshness` knows better, from their times."""

@@ -19,6 +19,8 @@ _DEALT_WITH = deferred(r"(?<!not )(?<!not yet )\b(?:fixed|fix present|resolved|c
 _ALL_OF_THEM = deferred(
     r"\bcode.review\b|\b(?:review|critical) (?:finding|issue|fix|feedback|blocker|warning)", re.IGNORECASE
 )
+# The one finding of a review that gives nothing but their number.
+_ONLY_COUNTED = deferred(r"(\d{1,9}) in its own count")
 _RECENT_COMMITS = 400
 
 
@@ -30,8 +32,8 @@ def without_fixed(reading: Reading, phase: Phase, names: Sequence[str]) -> Phase
     for name in names:
         if "REVIEW-FIX" in name.upper():
             named = reading.parsed(f"{phase.path}/{name}", _in_fix_report) or ()
-            # A review that only counts its findings gives nothing to match.
-            fixed.update(named, (name for name in _open_names(phase) if named and not _FINDING.search(name)))
+            counts = ((name, _ONLY_COUNTED.match(name)) for name in _open_names(phase))
+            fixed.update(named, (name for name, count in counts if count and int(count[1]) <= len(set(named))))
         elif name.upper().endswith(("SUMMARY.MD", "VERIFICATION.MD", "UAT.MD", "SECURITY.MD")):
             fixed.update(reading.parsed(f"{phase.path}/{name}", _said_fixed) or ())
     # A gap-closure plan comes after the review, so a finding that it names is its work.
