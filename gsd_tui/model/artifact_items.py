@@ -7,9 +7,9 @@ from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.moments import is_newer
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
-from gsd_tui.model.record_age import CHECKLIST, FINDING, FORM, NOTE, REQUEST, is_old
+from gsd_tui.model.record_age import CHECKLIST, FAULT, NOTE, REQUEST, STANDING, is_old
 
-_LIFETIMES = {"review": FINDING, "security": CHECKLIST, "setup": REQUEST}
+_LIFETIMES = {"review": FAULT, "security": CHECKLIST, "setup": REQUEST}
 
 
 def artifact_items(project: Project, phase: Phase | None) -> Iterator[InboxItem]:
@@ -30,7 +30,7 @@ def artifact_items(project: Project, phase: Phase | None) -> Iterator[InboxItem]
 
 def _is_old_artifact(project: Project, phase: Phase | None, artifact: Artifact) -> bool:
     if artifact.files_changed is not None:
-        return artifact.files_changed or is_old(project, phase, artifact.path, FORM)
+        return artifact.files_changed or is_old(project, phase, artifact.path, STANDING)
     if any(is_newer(other.worked_at, artifact.written_at) for other in project.current_phases):
         return True
     lifetime = _LIFETIMES.get(artifact.kind, NOTE)

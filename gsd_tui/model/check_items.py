@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.phase import Phase, PhaseState, Verdict
 from gsd_tui.model.project import Project
-from gsd_tui.model.record_age import CHECKLIST, CLOSED_GAP, FORM, GAP, has_been_tried, is_old
+from gsd_tui.model.record_age import CHECKLIST, CLOSED_GAP, FAULT, STANDING, has_been_tried, is_old
 from gsd_tui.model.text import counted
 from gsd_tui.model.uat import Outcome, UatTest
 
@@ -27,7 +27,7 @@ def check_items(project: Project, phase: Phase, *, is_closed: bool) -> Iterator[
 
 
 def has_old_gaps(project: Project, phase: Phase) -> bool:
-    lifetime, paths = CLOSED_GAP if phase.claimed else GAP, phase.records_of_gaps
+    lifetime, paths = CLOSED_GAP if phase.claimed else FAULT, phase.records_of_gaps
     return all(project.work_since(path).is_closed or is_old(project, phase, path, lifetime) for path in paths)
 
 
@@ -43,12 +43,12 @@ def _uat_item(project: Project, phase: Phase, is_closed: bool, with_issues: bool
     message = f"{counted(len(waiting), 'UAT test')} {left}"
     # An owner who then went on is content.
     is_settled = is_closed and (not standing or all(test.only_lags_behind for _, test in waiting))
-    # An answer in other words may tell of a fault, so it ages like a gap.
-    in_words = [test.outcome is Outcome.UNKNOWN for _, test in waiting]
-    is_answered = (has_been_tried(project, phase) and not any(in_words)) or all(
-        session.is_given_as_done or project.work_since(session.path).is_approved for session in unfinished
-    )
-    is_overtaken = all(is_old(project, phase, one.path, GAP if all(in_words) else FORM) for one in unfinished)
+    is_answered = all(one.is_given_as_done or project.work_since(one.path).is_approved for one in unfinished)
+    # Whoever runs the tests fills in the file, so only a person who has tried the work otherwise can have outdated it.
+    lifetime = CHECKLIST if has_been_tried(project, phase) else STANDING
+    # An answer in other words may tell of a fault.
+    lifetime = FAULT if all(test.outcome is Outcome.UNKNOWN for _, test in waiting) else lifetime
+    is_overtaken = all(is_old(project, phase, session.path, lifetime) for session in unfinished)
     item = InboxItem(InboxKind.UAT, phase.id, waiting[0][0], waiting[0][1].line, message)
     return item._replace(leftover=is_settled, older=is_overtaken or (is_closed and is_answered))
 

@@ -40,7 +40,9 @@ def _predates_roadmap(project: Project, phase: Phase) -> bool:
 def _claim_items(project: Project, route: Route, phase: Phase) -> Iterator[InboxItem]:
     if phase.conflict and not phase.unreadable:
         item = _roadmap_item(project, phase, InboxKind.CONFLICT, f"The roadmap calls it done, but {phase.conflict}")
-        older = has_old_gaps(project, phase) if phase.has_gaps else _are_old(project, phase, phase.open_tasks)
+        is_habit = project.goes_without_summaries and not any(task.summary_path or task.run for task in phase.tasks)
+        are_old = is_habit or _are_old(project, phase, phase.open_tasks)
+        older = has_old_gaps(project, phase) if phase.has_gaps else are_old
         yield item._replace(leftover=_only_lags_behind(project, phase), older=older)
     elif not phase.claimed and (doubted := [task for task in phase.open_tasks if phase.doubt_about(task)]):
         subject = f"{doubted[0].id} has" if len(doubted) == 1 else f"{len(doubted)} plans have"

@@ -207,6 +207,11 @@ class Project:
         is_closing = len(built) > 1 and built[0].claimed
         return is_closing and not any(phase.verification.path for phase in built)
 
+    @cached_property
+    def goes_without_summaries(self) -> bool:
+        """Whether its owner has ticked three phases or more in which no plan has one."""
+        return sum(bool(phase.claimed and phase.tasks and not phase.has_results) for phase in self.current_phases) > 2
+
     @property
     def shipped_versions(self) -> set[str]:
         return {milestone.version for milestone in self.milestones if milestone.shipped}

@@ -25,20 +25,18 @@ class Lifetime(NamedTuple):
 
 # Whoever notes down a small fault, or where they paused, is likely to go on from there with the next commit.
 NOTE = Lifetime(1, 1, by_any_work=True)
-# Whoever reads of a gap mends it before other work. No later phase is planned to.
-GAP = Lifetime(1, by_any_work=True)
-# Whoever ticks a phase over its gaps and builds on has mostly mended them.
-CLOSED_GAP = GAP._replace(phases=2)
-# A critical finding whose file is not known.
-FINDING = Lifetime(3)
+# Gaps and critical findings, which no later phase is planned to mend.
+FAULT = Lifetime(3)
+# Whoever ticks a phase over its gaps has mostly just mended them.
+CLOSED_GAP = Lifetime(1, 2)
 # Work that may have been done without a summary.
 LOOSE_END = Lifetime(3, 2)
 # What only a person can do is put off for longer.
 REQUEST = Lifetime(10, 2)
 # A list of checks or threats waits for its answers, however many phases follow.
 CHECKLIST = Lifetime(20)
-# A UAT file has a place for each answer, and whoever runs its tests fills it in.
-FORM = Lifetime(None)
+# What is known to be open still ends only with its milestone.
+STANDING = Lifetime(None)
 LONGEST = CHECKLIST.commits
 # What is in the way stops planning too, so for an entry under Blockers its commits count as well.
 BLOCKER_COMMITS = 3

@@ -55,14 +55,15 @@ def counts(root):
     ("planning", "lifetime"),
     [
         (GAPS | CLOSED, 1),
-        (GAPS, 1),
+        (GAPS, 3),
         (DEFERRED, 1),
         (DEBUG, 1),
         (SETUP, 3),
         (CHECKS, 20),
+        (TESTS | with_checkpoint(f"{ONE}/01-01"), 20),
         (STOPPED, 10),
         (blocked("The scale is missing"), 3),
-        ({f"{ONE}/01-UAT.md": uat("fine, apart from the font")}, 1),
+        ({f"{ONE}/01-UAT.md": uat("fine, apart from the font")}, 3),
     ],
 )
 def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp_path, planning, lifetime):
@@ -74,13 +75,13 @@ def test_an_item_counts_until_so_many_commits_outside_the_plan_have_followed(tmp
 
 
 @pytest.mark.parametrize("subject", ["feat(02-01): lend", "fix(quick-260301-abc): round up", "docs: add a guide"])
-def test_work_that_has_its_own_record_ages_no_checkpoint(tmp_path, subject):
-    committed(tmp_path, STOPPED).commit(subject, times=10)
-    assert counts(tmp_path) == (1, 0)
+def test_work_that_has_its_own_record_ages_no_gap_or_checkpoint(tmp_path, subject):
+    committed(tmp_path, GAPS | STOPPED | {f"{ONE}/01-02-PLAN.md": plan()}).commit(subject, times=10)
+    assert counts(tmp_path) == (2, 0)
 
 
-@pytest.mark.parametrize("planning", [DEFERRED, DEBUG, GAPS])
-def test_any_work_ages_the_record_of_a_fault(tmp_path, planning):
+@pytest.mark.parametrize("planning", [DEFERRED, DEBUG])
+def test_any_work_ages_a_note(tmp_path, planning):
     history = committed(tmp_path, planning)
     for subject in ("docs: add a guide", "chore: ignore the logs", "test(01): complete UAT - 1 passed", "wip: pause"):
         history.commit(subject)
@@ -95,7 +96,6 @@ def test_commits_neither_mend_a_file_nor_try_the_work(tmp_path, planning):
     assert counts(tmp_path) == (1, 0)
 
 
-@pytest.mark.parametrize("asked", [TESTS, CHECKS])
 @pytest.mark.parametrize(
     ("since", "is_tried"),
     [
@@ -109,8 +109,8 @@ def test_commits_neither_mend_a_file_nor_try_the_work(tmp_path, planning):
         ({f"{TWO}/02-01-PLAN.md": plan(), f"{TWO}/02-01-SUMMARY.md": summary(), f"{TWO}/02-UAT.md": uat("pass")}, True),
     ],
 )
-def test_checks_by_hand_count_until_a_person_has_tried_the_work(tmp_path, asked, since, is_tried):
-    assert counts(gsd_project(tmp_path, BUILT | CLOSED | asked | since)) == (not is_tried, is_tried)
+def test_checks_by_hand_count_until_a_person_has_tried_the_work(tmp_path, since, is_tried):
+    assert counts(gsd_project(tmp_path, BUILT | CLOSED | CHECKS | since)) == (not is_tried, is_tried)
 
 
 def test_a_person_who_tried_an_earlier_phase_has_not_seen_this_one(tmp_path):
@@ -119,9 +119,17 @@ def test_a_person_who_tried_an_earlier_phase_has_not_seen_this_one(tmp_path):
     assert counts(gsd_project(tmp_path, with_checkpoint(f"{ONE}/01-01") | CLOSED | later)) == (1, 0)
 
 
-@pytest.mark.parametrize("planning", [TESTS, CLOSED | {f"{ONE}/01-UAT.md": uat("pass on Chrome, FAIL on Safari")}])
-def test_a_checkpoint_answers_neither_the_uat_at_hand_nor_a_failure(tmp_path, planning):
-    assert counts(gsd_project(tmp_path, with_checkpoint(f"{ONE}/01-01") | planning)) == (1, 0)
+@pytest.mark.parametrize("result", ["[pending]", "pass on Chrome, FAIL on Safari"])
+def test_a_checkpoint_answers_no_open_test(tmp_path, result):
+    files = with_checkpoint(f"{ONE}/01-01") | CLOSED | {f"{ONE}/01-UAT.md": uat(result)}
+    assert counts(gsd_project(tmp_path, files)) == (1, 0)
+
+
+@pytest.mark.parametrize(("phases", "expected"), [(2, (1, 0)), (3, (0, 1))])
+def test_a_tick_without_summaries_is_older_where_that_is_its_owners_habit(tmp_path, phases, expected):
+    numbers = range(1, phases + 1)
+    plans = {f"phases/0{number}-{TITLES[number - 1].lower()}/0{number}-01-PLAN.md": plan() for number in numbers}
+    assert counts(gsd_project(tmp_path, plans | {"ROADMAP.md": roadmap(*TITLES, ticked=numbers)})) == expected
 
 
 @pytest.mark.parametrize("planning", [STOPPED, GAPS])
@@ -219,8 +227,8 @@ def test_a_plans_approval_answers_only_its_own_checkpoint(tmp_path, scope, expec
 @pytest.mark.parametrize("stopped_at", ["Phase 2 checkpoint", "02-01 Task 3 (checkpoint)"])
 def test_a_checkpoint_that_still_waits_is_one_item_and_answers_nothing(tmp_path, stopped_at):
     waits = with_checkpoint(f"{TWO}/02-01", "Awaiting human verification.\n")
-    files = BUILT | CLOSED | TESTS | waits | {"STATE.md": state(2, more=f"Stopped at: {stopped_at}\n")}
-    assert [item["kind"] for item in status(gsd_project(tmp_path, files))["inbox"]] == ["checkpoint", "uat"]
+    files = BUILT | CLOSED | CHECKS | waits | {"STATE.md": state(2, more=f"Stopped at: {stopped_at}\n")}
+    assert [item["kind"] for item in status(gsd_project(tmp_path, files))["inbox"]] == ["checkpoint", "verification"]
 
 
 def test_the_answers_of_a_uat_age_no_blocker(tmp_path):
@@ -229,7 +237,7 @@ def test_the_answers_of_a_uat_age_no_blocker(tmp_path):
 
 
 def test_an_answer_in_other_words_does_not_age_the_pending_tests_beside_it(tmp_path):
-    committed(tmp_path, {f"{ONE}/01-UAT.md": uat("partial", "[pending]")}).commit("Tidy the list")
+    committed(tmp_path, {f"{ONE}/01-UAT.md": uat("partial", "[pending]")}).commit("Tidy the list", times=3)
     assert counts(tmp_path) == (1, 0)
 
 
