@@ -105,8 +105,8 @@ class Phase:
     looks_built: bool = False
     # One of its finished plans showed its work at a checkpoint, and no agent passed that by itself.
     was_attended: bool = False
-    # Nothing has checked it, and the summary of its last plan says, below its status, that a person has yet to.
-    ends_at_checkpoint: bool = False
+    # Nothing has checked it, and this line of its last plan's summary says that a person has yet to. Else 0.
+    waits_at_line: int = 0
     artifacts: tuple[Artifact, ...] = ()
     # The newest date in its summaries and its verification.
     worked_at: datetime | None = None

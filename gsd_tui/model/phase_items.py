@@ -85,7 +85,7 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
     stopped_here = stopped_here and not (phase.shipped or was_checked)
     # The text of a summary is the weakest sign, so it speaks only where no other does.
     has_other_sign = any(task.paused or (stopped_here and position.stopped_task == task.id) for task in phase.tasks)
-    ends_at_checkpoint = phase.ends_at_checkpoint and not (has_other_sign or project.has_results_beyond(phase))
+    ends_at_checkpoint = phase.waits_at_line and not (has_other_sign or project.has_results_beyond(phase))
     for task in phase.tasks:
         if task.run and task.run.needs_owner and task.run.question is not QuestionKind.BY_HAND:
             yield run_item(task.run, phase.id, task.path, task.line)
@@ -95,7 +95,8 @@ def _task_items(project: Project, phase: Phase) -> Iterator[InboxItem]:
             yield InboxItem(InboxKind.CHECKPOINT, phase.id, task.path, task.line, message, task.id, older=older)
         elif task is phase.tasks[-1] and ends_at_checkpoint:
             message = f"{task.id} has a summary, which says that its checkpoint still waits for you"
-            item = InboxItem(InboxKind.CHECKPOINT, phase.id, task.summary_path or task.path, 1, message, task.id)
+            place = task.summary_path or task.path, phase.waits_at_line
+            item = InboxItem(InboxKind.CHECKPOINT, phase.id, *place, message, task.id)
             yield item._replace(older=_was_passed(project, phase, task, item.path))
         elif not task.is_open:
             continue
@@ -133,7 +134,10 @@ def _setup_items(project: Project, route: Route, phase: Phase) -> Iterator[Inbox
     subject = f"{first.id} needs" if len(steps) == len(first.user_setup) else f"{len(tasks)} plans need"
     is_at_hand = not project.has_results_beyond(phase) and (route.step is None or route.step.phase == phase.id)
     message = f"{subject} you to set up {'; '.join(steps)}"
-    older = bool(first.commits) or is_old(project, phase, first.path, LOOSE_END)
+    # A plan may be written long before its turn, and STATE tells whether its owner still follows it.
+    older = bool(first.commits) or all(
+        is_old(project, phase, path, LOOSE_END) for path in (first.path, project.position.path)
+    )
     yield InboxItem(InboxKind.SETUP, phase.id, first.path, first.line, message, first.id, not is_at_hand, older)
 
 

@@ -201,9 +201,11 @@ def _for_task(project: Project, kind: InboxKind, task: Task) -> list[Remedy]:
 
 def _for_gaps(project: Project, phase: Phase) -> list[Remedy]:
     found = [Remedy("plan the fixes", PlanPhase(phase.id, gaps=True), "p")]
+    is_in_report = phase.verification.written is Verdict.GAPS_FOUND
     if with_issues := [session for session in phase.uat if any(test.is_unresolved_issue for test in session.tests)]:
-        found.insert(0 if phase.uat_fixes_landed else 1, _open_uat("test it again", phase, with_issues[0].path))
-    if phase.verification.written is Verdict.GAPS_FOUND:
+        is_all_fixed = phase.uat_fixes_landed and not is_in_report
+        found.insert(0 if is_all_fixed else 1, _open_uat("test it again", phase, with_issues[0].path))
+    if is_in_report:
         found.insert(0 if phase.verification.fixes_landed else len(found), _verify("verify again", phase))
     return [*_first_task(phase), *found]
 

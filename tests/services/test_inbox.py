@@ -273,7 +273,8 @@ WITH_CHECKPOINT = {f"{ONE}/01-01-PLAN.md": plan().replace("</tasks>", '<task typ
 )
 def test_a_last_summary_that_leaves_its_checkpoint_open_is_an_item(tmp_path, said, files, count):
     found = read(tmp_path, WITH_CHECKPOINT | files | {f"{ONE}/01-01-SUMMARY.md": f"{summary()}\n{said}\n"})
-    assert [(item.name, item.task) for item in found.inbox] == [("checkpoint", "01-01")] * count
+    line = summary().count("\n") + 2
+    assert [(item.name, item.task, item.line) for item in found.inbox] == [("checkpoint", "01-01", line)] * count
 
 
 def test_a_summary_that_is_partial_and_paused_closes_nothing(tmp_path):

@@ -241,6 +241,13 @@ def test_an_answer_in_other_words_does_not_age_the_pending_tests_beside_it(tmp_p
     assert counts(tmp_path) == (1, 0)
 
 
+def test_an_old_plans_setup_counts_while_state_is_kept_up(tmp_path):
+    history = committed(tmp_path, SETUP)
+    history.commit("Tidy the list", times=3)
+    history.commit("docs(01): go on", {".planning/STATE.md": state(1, "Executing")})
+    assert counts(tmp_path) == (1, 0)
+
+
 def test_a_new_plans_setup_counts_though_state_is_old(tmp_path):
     history = committed(tmp_path, {})
     history.commit("Tidy the list", times=3)

@@ -89,6 +89,13 @@ def test_what_deals_with_an_item(tmp_path, files, kind, commands):
     assert offered(gsd_project(tmp_path, files), kind) == commands.split(", ")
 
 
+def test_a_retest_does_not_deal_with_the_gaps_of_a_report(tmp_path):
+    fixed = {PLAN: plan(keys="gap_closure: true\n"), SESSION: uat("issue").replace("testing", "diagnosed")}
+    gsd_project(tmp_path, BUILT | fixed | {REPORT: verification("gaps_found")})
+    assert offered(tmp_path, "uat") == [f"uat open 1 {UAT}"]
+    assert offered(tmp_path, "gaps")[0] == "plan-phase 1 --gaps"
+
+
 def test_a_run_that_waits_at_a_checkpoint_can_be_continued_or_given_up(tmp_path):
     checkpoint = '<task type="checkpoint:decision">\n<name>Pick a store</name>\n<done>Picked</done>\n</task>\n'
     gsd_project(tmp_path, {PLAN: plan(files=(), tasks=checkpoint)})

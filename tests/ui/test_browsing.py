@@ -4,9 +4,13 @@ import sys
 import pytest
 
 from gsd_tui.services.appearance import remember_theme
+from gsd_tui.services.following import Runs
+from gsd_tui.services.status import read_status
+from gsd_tui.services.workspace import Workspace
 from gsd_tui.store.locks import own_lock
 from gsd_tui.ui import keymap
 from gsd_tui.ui.draw.span_styles import SpanStyles
+from gsd_tui.ui.panes.chrome import header_rows
 from gsd_tui.ui.reference import key_page
 from tests.history import History
 from tests.projects import gsd_project, plan, roadmap, state, summary, uat, verification
@@ -258,6 +262,14 @@ def test_the_first_frame_needs_no_heavy_library(tmp_path):
     assert "textual.app" in modules
     assert not {"pydantic", "watchdog", "psutil", "filelock", "markdown_it", "acp", "pygments"}.intersection(modules)
     assert not {"gsd_tui.model.run_events", "gsd_tui.model.work", "gsd_tui.model.agent"}.intersection(modules)
+
+
+@pytest.mark.parametrize("skims", [True, False])
+def test_the_header_counts_the_inbox_only_once_git_was_asked(tmp_path, skims):
+    workspace = Workspace(three_tasks(tmp_path, {f"{PHASE}/01-UAT.md": uat("[pending]")}))
+    workspace.layout.skims = skims
+    (row,) = header_rows(read_status(workspace), Runs({}, []), 120)
+    assert ("1 needs you" in "".join(text for chip in row for text, _ in chip.spans)) != skims
 
 
 def test_the_key_page_is_current():

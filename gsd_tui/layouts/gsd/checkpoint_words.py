@@ -29,9 +29,10 @@ def tells_of_approval(text: str) -> bool:
     return any(_APPROVED.search(one) and _BY_A_PERSON.search(one) and not _RESERVED.search(one) for one in sentences)
 
 
-def tells_of_a_wait(text: str) -> bool:
-    """An executor writes its summary when it reaches the checkpoint, and adds the answer later, if at all."""
-    return bool(_WAITS.search(text)) and not tells_of_approval(text)
+def line_of_a_wait(text: str) -> int:
+    """0 for none. An executor writes its summary when it reaches the checkpoint, and adds the answer later, if ever."""
+    found = _WAITS.search(text)
+    return text.count("\n", 0, found.start()) + 1 if found and not tells_of_approval(text) else 0
 
 
 def tells_of_auto_approval(text: str) -> bool:

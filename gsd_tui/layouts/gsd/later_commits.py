@@ -25,6 +25,8 @@ _MAX_FILES = 50
 
 def with_later_commits(files: ProjectFiles, project: Project) -> Project:
     homes: dict[str, Phase | None] = dict.fromkeys(_open_artifacts(project.artifacts))
+    if any(task.user_setup for phase in project.current_phases for task in phase.open_tasks):
+        homes[project.position.path] = None
     homes |= {path: phase for phase in project.current_phases for path in _open_records(project, phase)}
     homes |= {project.handoff.path: None} if project.handoff else {}
     if not homes and all(blocker.is_note for blocker in project.blockers):
@@ -66,7 +68,7 @@ def _open_records(project: Project, phase: Phase) -> Iterator[str]:
     is_stopped = position.at_checkpoint and position.stopped_phase == phase.id
     if is_stopped:
         yield position.path
-    if phase.ends_at_checkpoint:
+    if phase.waits_at_line:
         yield phase.tasks[-1].summary_path or ""
     for task in phase.open_tasks:
         if task.summary_path or task.user_setup or phase.claimed or phase.doubt_about(task):

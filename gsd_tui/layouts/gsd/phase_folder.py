@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 from gsd_tui.layouts.gsd import verification
-from gsd_tui.layouts.gsd.checkpoint_words import has_more_than_decisions, tells_of_a_wait, tells_of_auto_approval
+from gsd_tui.layouts.gsd.checkpoint_words import has_more_than_decisions, line_of_a_wait, tells_of_auto_approval
 from gsd_tui.layouts.gsd.dependencies import Resolver, waves
 from gsd_tui.layouts.gsd.names import (
     ArtifactName,
@@ -92,8 +92,8 @@ class PhaseFolder:
         self.verification = self._verification(verification.choose_report(names, phase))
         self.worked_at = newest(self._dates.values())
         is_unchecked = bool(self.tasks) and not (self.verification.path or self.uat)
-        self.ends_at_checkpoint = is_unchecked and self._tells(self.tasks[-1], tells_of_a_wait)
-        answered = self.tasks[:-1] if self.ends_at_checkpoint else self.tasks
+        self.waits_at_line = (self._tells(self.tasks[-1], line_of_a_wait) or 0) if is_unchecked else 0
+        answered = self.tasks[:-1] if self.waits_at_line else self.tasks
         self.was_attended = any(map(self._was_attended, answered))
 
     def with_freshness(self, files: ProjectFiles) -> Verification:
@@ -299,16 +299,14 @@ class PhaseFolder:
         found = self.report.verification._replace(path=path)
         return found._replace(fixes_landed=found.written is Verdict.GAPS_FOUND and self._has_fixes_since(self.report))
 
-    def _tells(self, task: Task, says: Callable[[str], bool]) -> bool:
+    def _tells(self, task: Task, says: Callable[[str], T]) -> T | None:
         """What the summary of a finished plan says of its checkpoint."""
         is_told = task.needs_a_person and task.state is TaskState.COMPLETED
-        return bool(is_told and task.summary_path and self._read(task.summary_path, says))
+        return self._read(task.summary_path, says) if is_told and task.summary_path else None
 
     def _was_attended(self, task: Task) -> bool:
-        is_past = task.needs_a_person and task.state is TaskState.COMPLETED
-        return bool(is_past and self._read(task.path, has_more_than_decisions)) and not self._tells(
-            task, tells_of_auto_approval
-        )
+        is_answered = self._tells(task, tells_of_auto_approval) is False
+        return is_answered and bool(self._read(task.path, has_more_than_decisions))
 
     def _has_fixes_since(self, report: verification.Report) -> bool:
         """By what the files say. `with_freshness` knows better, from their times."""

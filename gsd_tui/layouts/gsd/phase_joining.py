@@ -68,7 +68,7 @@ def joined(reading: Reading, sources: Sources, folder: PhaseFolder, earlier: Kno
         unreadable=tuple(folder.unreadable),
         uat_fixes_landed=folder.uat_fixes_landed,
         was_attended=folder.was_attended,
-        ends_at_checkpoint=folder.ends_at_checkpoint,
+        waits_at_line=folder.waits_at_line,
         worked_at=folder.worked_at,
     )
     if earlier and earlier.sources.with_documents == sources.with_documents and earlier.phase.tasks == phase.tasks:
