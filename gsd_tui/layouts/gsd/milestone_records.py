@@ -77,7 +77,10 @@ class MilestoneRecords:
         recorded = (*listed, *(home.version or "" for home in homes))
         suspects = (version for version in (scopes.active, scopes.titled if listed else None, latest) if version)
         found = (version for version in suspects if version in self.snapshots and not _is_among(version, recorded))
-        return next((version for version in found if version == scopes.active or not scopes.is_shipped(version)), None)
+        # A heading may still call a milestone active after it was ticked and copied.
+        has_work = any(e.milestone == scopes.active and not (e.ticked or e.dropped) for e in self._roadmap.phases)
+        at_work_on = scopes.active if has_work else None
+        return next((version for version in found if version == at_work_on or not scopes.is_shipped(version)), None)
 
     def _current(self, state: State) -> str | None:
         """STATE often goes on naming a milestone that has shipped, or that work has left."""

@@ -46,6 +46,13 @@ def test_a_phase_added_after_its_milestone_shipped_does_not_reopen_it(tmp_path):
     assert (project.is_between_milestones, project.milestones[0].shipped) == (True, True)
 
 
+@pytest.mark.parametrize(("box", "expected"), [("x", (None, [])), (" ", ("v1.0", ["1"]))])
+def test_a_ticked_milestone_with_a_copy_has_shipped_despite_a_stale_heading(tmp_path, box, expected):
+    text = f"## Milestones\n\n- [{box}] **v1.0 Lending**\n\n## v1.0 Lending (In Progress)\n\n- [x] Phase 1: Catalog\n"
+    files = {"ROADMAP.md": text, "milestones/v1.0-ROADMAP.md": text, "REQUIREMENTS.md": "# Requirements\n", **FOLDER}
+    assert members(read(tmp_path, files)) == expected
+
+
 def test_a_heading_that_was_appended_to_a_shipped_section_goes_by_its_range(tmp_path):
     text = (
         "## Milestones\n\n- ✅ **v1.0 Lending** - Phases 1-2 (shipped 2026-01-02)\n- 🚧 **v1.1 Fines** - Phases 3-4\n\n"
