@@ -32,6 +32,12 @@ _OUTCOMES = {
     "blocked": Outcome.BLOCKED,
     "pending": Outcome.PENDING,
 }
+# People's words for an issue, which GSD does not read. One that goes on to tell of a pass or a fix settles nothing.
+_FAILURE = deferred(
+    r"[^\w~]*(?:(?<=\[)x\]\W*)?_*(?:fail(?:ed|s)?|issues?[ _-]found)(?![^\W_]|-\w)"
+    r"(?!\W*(?:0|none)\W*$|.*\b(?:pass(?:e[sd])?|fixed|resolved)\b)",
+    re.IGNORECASE,
+)
 # "pass, 0 failed" and "pass, failed before the fix" take nothing back.
 _NO_RESERVATION = deferred(
     r"\b(?:0|no|not|never|without|previously|earlier|first|initially|no longer|had|was)\W+(?:\w+ )?(?:fail|broken)\w*"
@@ -217,11 +223,24 @@ def outcome_of(result: str) -> Outcome:
     """The first word decides, unless it is struck out, stands beside an empty box, or is a pass that is taken back."""
     if not result.strip("[] \"'"):
         return Outcome.PENDING
+    if is_failure(result):
+        return Outcome.ISSUE
     word = None if result.startswith("[ ]") else _FIRST_WORD.match(result)
     found = _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
     # A pass may tell how the test went before its fix.
     since_fix = _NO_RESERVATION.sub("", _FIX.split(result)[-1]) if found is Outcome.PASS else ""
     return Outcome.UNKNOWN if _RESERVATION.search(since_fix) else found
+
+
+def is_failure(result: str) -> bool:
+    return not result.startswith("[ ]") and _FAILURE.match(result) is not None
+
+
+def report_in(result: str) -> str:
+    """What an issue's result says after its first word."""
+    word = (_FAILURE.match(result) or _FIRST_WORD.match(result)) if outcome_of(result) is Outcome.ISSUE else None
+    said = result[word.end() :].lstrip("*_]").strip(" —–-:,.") if word else ""
+    return re.sub(r"^\(([^()]*)\)$", r"\1", said) if any(map(str.isalnum, said)) else ""
 
 
 def uat_tests(text: str) -> tuple[UatTest, ...]:

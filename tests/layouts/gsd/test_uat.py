@@ -21,6 +21,10 @@ def results(text):
         *((word, "pending") for word in ("", "[]", "[ ]", "[pending]", "Pending (needs a phone)")),
         *((word, "unknown") for word in ("approved", "✅", "[ ] Pass", "~~pass~~", "pass-with-issues", "not passed")),
         ("[blocked]", "blocked"),
+        ("FAIL: any password works", "issue"),
+        ("issues found: none", "unknown"),
+        *((word, "issue") for word in ("issue", "FAIL", "❌ Failed — no photo", "issues-found", "[issues found]")),
+        *((word, "unknown") for word in ("Fail / Pass", "failed, then fixed", "[ ] Fail", "failover", "issues: none")),
     ],
 )
 def test_the_first_word_decides(written, meant):

@@ -176,6 +176,11 @@ def test_an_unknown_result_is_kept_until_it_is_answered_and_then_as_a_note():
     assert 'result: pass\nwas: "approved by Ann"\n' in after(text, (1, PASS))
 
 
+def test_a_failure_that_is_confirmed_is_spelled_as_gsd_reads_it():
+    before = session("FAIL", gaps='- truth: "Thing 1 works"\n  status: failed\n  test: 1')
+    assert 'result: issue\nwas: "FAIL"\n' in after(before, (1, Answer(Outcome.ISSUE)))
+
+
 def test_repeating_an_answer_writes_nothing():
     text = session("passed (on Linux)", "[pending]")
     assert after(text, (1, PASS), (2, RESET)) == text

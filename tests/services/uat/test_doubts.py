@@ -114,3 +114,17 @@ def test_nobody_is_asked_for_a_truth_whose_test_we_saw_pass(tmp_path, writer, re
     do(uat_project(tmp_path, None, files), "uat", "start", "1")
     found = {test.name: test.outcome for test in uat_tests((tmp_path / UAT).read_text())}
     assert [found["Photos are sharp"], found["Tools are sorted"]] == results
+
+
+@pytest.mark.parametrize(
+    "result", ["FAIL — Saws show up too", "issues-found: Saws show up too", "issue (Saws show up too)"]
+)
+def test_a_failure_told_in_the_result_is_planned_with_its_words_and_tried_again(tmp_path, result):
+    root = uat_project(tmp_path, session(result, status="complete"), PASSED)
+    assert status(root)["next"]["action"] == "fix-gaps"
+    do(root, "plan-phase", "1", "--gaps", "--apply")
+    assert "- This reported problem is gone: Saws show up too\n" in (root / FOLDER / "01-02-PLAN.md").read_text()
+    do(root, "record-done", "01-02", "--attest", "Fixed it")
+    assert uat_tests((root / UAT).read_text())[0].wants_retest
+    do(root, "uat", "answer", "1", "1", "pass")
+    assert "Saws show up too" in (root / UAT).read_text()

@@ -1,6 +1,6 @@
 """Recording an answer: the test's own lines, and all that follows from them."""
 
-from gsd_tui.layouts.gsd.uat import KEYS_AFTER_RESULT, Block, UatFile, outcome_of
+from gsd_tui.layouts.gsd.uat import KEYS_AFTER_RESULT, Block, UatFile, is_failure, outcome_of
 from gsd_tui.layouts.gsd.uat_lines import Entry, says
 from gsd_tui.layouts.gsd.uat_session.cards import NOTE_KEYS, TAG_KEYS, answer_keys, answer_of
 from gsd_tui.layouts.gsd.uat_session.gaps import (
@@ -66,7 +66,7 @@ def restored(text: str, at: int, earlier: Card, phase: str) -> str:
 def _already_says(file: UatFile, block: Block, answer: Answer) -> bool:
     result = block.entries.get("result")
     has_its_gap = any(not gap.is_resolved for gap in block.gaps) == (answer.outcome is Outcome.ISSUE)
-    is_written = result is not None and outcome_of(result.value) is answer.outcome
+    is_written = result is not None and outcome_of(result.value) is answer.outcome and not is_failure(result.value)
     readable = result is not None and is_written and result.is_plain and result.value.removeprefix("[")[:1].isalpha()
     return readable and has_its_gap and not block.test.wants_retest and answer_of(file, block) == answer
 
@@ -86,7 +86,7 @@ def _result_splices(file: UatFile, block: Block, answer: Answer) -> list[Splice]
         return [*splices, Splice(at, at, lines)]
     # Words in a result are somebody's note, and a result that we do not know is all note.
     written = file.document.value(result)
-    if earlier is Outcome.UNKNOWN or " " in words(written):
+    if earlier is Outcome.UNKNOWN or is_failure(written) or " " in words(written):
         lines.append(f"was: {quoted(written)}")
     return [*splices, Splice(result.line, result.end, lines)]
 
