@@ -78,8 +78,7 @@ class MilestoneRecords:
         suspects = (version for version in (scopes.active, scopes.titled if listed else None, latest) if version)
         found = (version for version in suspects if version in self.snapshots and not _is_among(version, recorded))
         # A heading may still call a milestone active after it was ticked and copied.
-        has_work = any(e.milestone == scopes.active and not (e.ticked or e.dropped) for e in self._roadmap.phases)
-        at_work_on = scopes.active if has_work else None
+        at_work_on = scopes.active if _has_work_left(self._roadmap.phases, scopes.active) else None
         return next((version for version in found if version == at_work_on or not scopes.is_shipped(version)), None)
 
     def _current(self, state: State) -> str | None:
@@ -87,7 +86,7 @@ class MilestoneRecords:
         scopes, said, unshipped = self._roadmap.scopes, state.milestone, self._unshipped()
         stated = self._roadmap.phase(state.position.phase or "")
         at_work_on = stated.milestone if stated else None
-        has_work_left = any(e.milestone in (said, None) and not (e.ticked or e.dropped) for e in unshipped)
+        has_work_left = _has_work_left(unshipped, said, None)
         # After a milestone's last phase STATE moves on to the next number, although nothing has been shipped yet.
         has_moved_on = at_work_on and not self.is_closed(at_work_on) and not has_work_left and said != scopes.active
         is_retitled = said and said not in scopes.milestones and order(scopes.titled or "") > order(said)
@@ -139,6 +138,10 @@ class MilestoneRecords:
         for entry in self._reading.entries(folder.path) if depth < _MAX_DEPTH else ():
             if entry.is_folder and (entry.name == "phases" or is_archive(entry.name)):
                 yield from self._homes_in(entry, _version_in(entry.name) or version, depth + 1)
+
+
+def _has_work_left(entries: Iterable[RoadmapPhase], *milestones: str | None) -> bool:
+    return any(entry.milestone in milestones and not (entry.ticked or entry.dropped) for entry in entries)
 
 
 def _is_among(version: str, versions: Iterable[str]) -> bool:

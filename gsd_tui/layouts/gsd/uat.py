@@ -19,7 +19,7 @@ _TEST_HEADING = deferred(
     r"(?:test #?)?(\d+[a-z]?(?:\.\d+)*|[A-Z]{1,8}-?\d+)(?:[.:)]| [—–-]|(?= )|$) *(.*)", re.IGNORECASE
 )
 _ITEM_FIELD = deferred(r"([-*] +| +)(?:\*\*)?([A-Za-z_][\w-]*):(?:\*\*)?(?:[ \t]+|$)")
-_FIRST_WORD = deferred(r"[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*([\w-]*)")
+_FIRST_WORD = deferred(r"(?!\[ \])[^\w~]*(?:(?<=\[)[xX]\]\W*)?_*((?i:issues? found\b)|[\w-]*)")
 NAME_LENGTH = 80
 # In the order in which they are written.
 KEYS_AFTER_RESULT = ("reported", "severity", "blocked_by", "reason")
@@ -32,12 +32,9 @@ _OUTCOMES = {
     "blocked": Outcome.BLOCKED,
     "pending": Outcome.PENDING,
 }
-# People's words for an issue, which GSD does not read. One that goes on to tell of a pass or a fix settles nothing.
-_FAILURE = deferred(
-    r"[^\w~]*(?:(?<=\[)x\]\W*)?_*(?:fail(?:ed|s)?|issues?[ _-]found)(?![^\W_]|-\w)"
-    r"(?!\W*(?:0|none)\W*$|.*\b(?:pass(?:e[sd])?|fixed|resolved)\b)",
-    re.IGNORECASE,
-)
+# People's words for an issue, which GSD does not read.
+_FAILURES = ("fail", "failed", "fails", "issue-found", "issues-found")
+_NO_FAILURE = deferred(r"^\W*(?:0|none)\W*$|\b(?:pass(?:e[sd])?|fixed|resolved)\b", re.IGNORECASE)
 # "pass, 0 failed" and "pass, failed before the fix" take nothing back.
 _NO_RESERVATION = deferred(
     r"\b(?:0|no|not|never|without|previously|earlier|first|initially|no longer|had|was)\W+(?:\w+ )?(?:fail|broken)\w*"
@@ -219,27 +216,32 @@ def number_key(number: str) -> str:
     return number.rstrip(".").lstrip("0").lower() or "0"
 
 
+def _first_word(result: str) -> tuple[str, str]:
+    """With the rest of the result. There is none if it is struck out or stands beside an empty box."""
+    word = _FIRST_WORD.match(result)
+    return (re.sub("[ _]", "-", word[1].lower()).rstrip("-"), result[word.end() :]) if word else ("", result)
+
+
 def outcome_of(result: str) -> Outcome:
-    """The first word decides, unless it is struck out, stands beside an empty box, or is a pass that is taken back."""
+    """The first word decides, unless the rest takes back its pass or its failure."""
     if not result.strip("[] \"'"):
         return Outcome.PENDING
-    if is_failure(result):
-        return Outcome.ISSUE
-    word = None if result.startswith("[ ]") else _FIRST_WORD.match(result)
-    found = _OUTCOMES.get(word[1].lower().rstrip("_-"), Outcome.UNKNOWN) if word else Outcome.UNKNOWN
+    word, rest = _first_word(result)
+    if word in _FAILURES:
+        return Outcome.UNKNOWN if _NO_FAILURE.search(rest) else Outcome.ISSUE
+    found = _OUTCOMES.get(word, Outcome.UNKNOWN)
     # A pass may tell how the test went before its fix.
     since_fix = _NO_RESERVATION.sub("", _FIX.split(result)[-1]) if found is Outcome.PASS else ""
     return Outcome.UNKNOWN if _RESERVATION.search(since_fix) else found
 
 
 def is_failure(result: str) -> bool:
-    return not result.startswith("[ ]") and _FAILURE.match(result) is not None
+    return _first_word(result)[0] in _FAILURES
 
 
 def report_in(result: str) -> str:
     """What an issue's result says after its first word."""
-    word = (_FAILURE.match(result) or _FIRST_WORD.match(result)) if outcome_of(result) is Outcome.ISSUE else None
-    said = result[word.end() :].lstrip("*_]").strip(" —–-:,.") if word else ""
+    said = _first_word(result)[1].lstrip("*_]").strip(" —–-:,.") if outcome_of(result) is Outcome.ISSUE else ""
     return re.sub(r"^\(([^()]*)\)$", r"\1", said) if any(map(str.isalnum, said)) else ""
 
 

@@ -96,7 +96,8 @@ def _result_remark(card: Card) -> str:
         return "Its gap is resolved. Try it again."
     if test.outcome is Outcome.UNKNOWN:
         return f"The file says “{test.result}”, which counts as open."
-    return card.answer.tag or (test.result if " " in test.result else "")
+    is_quoted_below = bool(card.answer.note) and card.answer.note in test.result
+    return card.answer.tag or (test.result if " " in test.result and not is_quoted_below else "")
 
 
 def _quotation(note: str) -> list[Block]:

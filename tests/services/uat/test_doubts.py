@@ -122,9 +122,11 @@ def test_nobody_is_asked_for_a_truth_whose_test_we_saw_pass(tmp_path, writer, re
 def test_a_failure_told_in_the_result_is_planned_with_its_words_and_tried_again(tmp_path, result):
     root = uat_project(tmp_path, session(result, status="complete"), PASSED)
     assert status(root)["next"]["action"] == "fix-gaps"
+    assert '"note": "Saws show up too"' in do(root, "uat", "list", "--json").stdout
     do(root, "plan-phase", "1", "--gaps", "--apply")
     assert "- This reported problem is gone: Saws show up too\n" in (root / FOLDER / "01-02-PLAN.md").read_text()
     do(root, "record-done", "01-02", "--attest", "Fixed it")
     assert uat_tests((root / UAT).read_text())[0].wants_retest
+    assert 'reason: "User reported: Saws show up too"' in (root / UAT).read_text()
     do(root, "uat", "answer", "1", "1", "pass")
     assert "Saws show up too" in (root / UAT).read_text()

@@ -6,7 +6,7 @@ from typing import Any
 
 from gsd_tui.layouts.gsd.gap_status import is_closed
 from gsd_tui.layouts.gsd.plan_head import head_of
-from gsd_tui.layouts.gsd.uat import Item, UatFile, report_in
+from gsd_tui.layouts.gsd.uat import Item, UatFile
 from gsd_tui.layouts.gsd.uat_session.cards import REPORTED, answer_of, expected_of
 from gsd_tui.layouts.gsd.uat_session.gaps import gap_id
 from gsd_tui.layouts.outline import Entry
@@ -45,7 +45,6 @@ def _uat_gaps(files: ProjectFiles, phase: Phase, prefix: str) -> Iterator[Entry]
                 fields = _fields_of(file, gap) if gap else Frontmatter({})
                 truth = fields.text("truth") or expected_of(file, block) or block.test.name
                 report = answer_of(file, block).note or fields.text("reason").removeprefix(REPORTED)
-                report = report or report_in(file.document.value(block.entries.get("result")))
                 entry = _entry(
                     gap_id(block, gap, prefix), report or block.test.name or truth, truth, fields, session.path
                 )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from gsd_tui.layouts.gsd.uat import Block, UatFile, number_key
+from gsd_tui.layouts.gsd.uat import Block, UatFile, number_key, report_in
 from gsd_tui.layouts.gsd.uat_lines import Entry, says
 from gsd_tui.layouts.gsd.uat_session import stamps
 from gsd_tui.model.text import words
@@ -37,6 +37,8 @@ def answer_keys(outcome: Outcome) -> list[str]:
 def answer_of(file: UatFile, block: Block) -> Answer:
     outcome = block.test.outcome
     note, tag = (file.document.value(block.entries.get(keys.get(outcome, ""))) for keys in (NOTE_KEYS, TAG_KEYS))
+    if not note and not any("reason" in gap.fields for gap in block.gaps):
+        note = report_in(file.document.value(block.entries.get("result")))
     return Answer(outcome, note.removeprefix(REPORTED) if "result" not in block.entries else note, tag)
 
 
