@@ -176,6 +176,8 @@ def test_the_pointer_to_a_workstream_holds_until_newer_work_lies_at_the_top(tmp_
         ("LOG-01..03, LOG-07", [1, 2, 3, 7]),
         ("LOG-01 through LOG-03", [1, 2, 3]),
         ("LOG-01–03", [1, 2, 3]),
+        ("LOG-01-LOG-03", [1, 2, 3]),
+        ("LOG-01-related work", [1]),
         ("LOG-01/02/04", [1, 2, 4]),
         ("LOG-01 (YLD-01 is for phase 2), LOG-02", [1, 2]),
         ("LOG-01 — builds on YLD-01", [1]),
@@ -184,3 +186,18 @@ def test_the_pointer_to_a_workstream_holds_until_newer_work_lies_at_the_top(tmp_
 )
 def test_the_requirements_that_a_line_names(text, numbers):
     assert requirement_ids(text) == tuple(f"LOG-0{number}" for number in numbers)
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("LOG-28-01, LOG-28-02", "LOG-28-01 LOG-28-02"),
+        ("LOG-28-01..LOG-28-03", "LOG-28-01 LOG-28-02 LOG-28-03"),
+        ("LOG-01-A, PHASE-3-HIVE-MAP", "LOG-01-A PHASE-3-HIVE-MAP"),
+        ("LOG-01, DOC-TIDY", "LOG-01 DOC-TIDY"),
+        ("[MAP-PINS, MAP-ZOOM] (from D-01..03)", "MAP-PINS MAP-ZOOM"),
+        ("LOG-01 for the READ-ONLY view", "LOG-01"),
+    ],
+)
+def test_an_id_is_read_whole(text, ids):
+    assert requirement_ids(text) == tuple(ids.split())

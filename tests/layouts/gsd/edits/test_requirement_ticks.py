@@ -62,3 +62,10 @@ def test_the_next_milestones_requirements_are_no_finding_and_outlive_shipping_an
     assert {found.id for found in Requirements(kept).all} == {"FEE-01", "FEE-02", "PIC-01", "REQ-01"}
     assert "## v1 Requirements" not in kept and kept.count("## v1.1 Requirements") == 1
     assert "- [x] **CAT-01**" in text(tmp_path, "milestones/v1.0-REQUIREMENTS.md")
+
+
+def test_ids_with_two_numbers_are_ticked_with_their_phase(tmp_path):
+    files = {"REQUIREMENTS.md": REQUIREMENTS, "ROADMAP.md": ROADMAP}
+    write_sample(tmp_path, CATALOG_VERIFIED | {name: old.replace("CAT-", "CAT-1-") for name, old in files.items()})
+    close(tmp_path, "1")
+    assert ticked(tmp_path) == ["CAT-1-01", "CAT-1-02"]
