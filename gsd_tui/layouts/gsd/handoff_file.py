@@ -30,6 +30,7 @@ class HandoffFile:
         self.phase = self._text("phase") or None
         self.phase_name = self._text("phase_name")
         self.phase_dir = self._text("phase_dir")
+        self.workstream = self._text("workstream")
         self.action = " ".join(self._sentences("next_action"))
         self.notes = self._text("context_notes")
         self.completed = self._sentences("completed_tasks", "name")

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
-from gsd_tui.layouts.gsd.handoff_file import read_handoff
+from gsd_tui.layouts.gsd.handoff_file import HandoffFile, read_handoff
 from gsd_tui.layouts.gsd.names import FOLDER, PAUSE_NOTE, folder_name, is_pause_note
 from gsd_tui.layouts.gsd.plan_head import head_of
 from gsd_tui.layouts.gsd.recent_work import recent_work
 from gsd_tui.layouts.gsd.verification import changed_at
+from gsd_tui.layouts.gsd.workstreams import root_of_pause
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.tags import tag_text
 from gsd_tui.model.errors import UnreadableFile
 from gsd_tui.model.ids import PHASE_ID, phase_id
-from gsd_tui.model.moments import CHECKOUT_SECONDS, ONE_SITTING, moment_in
+from gsd_tui.model.moments import CHECKOUT_SECONDS, ONE_SITTING, is_newer, moment_in
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.pauses import why_old
 from gsd_tui.model.project import Handoff, Project
@@ -26,8 +27,15 @@ _SIDE_WORK = ("spikes", "sketches", "deliberations")
 
 def with_handoff(reading: Reading, root: str, project: Project, phase_notes: list[str]) -> Project:
     """An old HANDOFF.json is kept, since GSD would act on it. An old note is only a document."""
-    in_json = _handoff_file(reading, root, project)
+    shared, its_root = _handoff_file(reading, FOLDER, project)
+    own = _handoff_file(reading, root, project)[0] if root != FOLDER else None
     notes = [note for path in (*phase_notes, *_other_notes(reading, root)) if (note := _note(reading, project, path))]
+    if shared and its_root not in (root, None):
+        in_json, notes = own, [note for note in notes if not _goes_with(note, shared)]
+    elif own and shared:
+        in_json = shared if its_root and is_newer(shared.written_at, own.written_at) else own
+    else:
+        in_json = own or shared
     notes = [note for note in notes if not _was_resumed(reading, root, project, note)]
     notes.sort(key=lambda note: note.written_at.timestamp() if note.written_at else 0, reverse=True)
     for found in (in_json, *notes):
@@ -39,19 +47,29 @@ def with_handoff(reading: Reading, root: str, project: Project, phase_notes: lis
     return replace(project, handoff=in_json)
 
 
-def _handoff_file(reading: Reading, root: str, project: Project) -> Handoff | None:
-    path = next(filter(reading.files.exists, (f"{root}/HANDOFF.json", f"{FOLDER}/HANDOFF.json")), None)
-    if path is None:
-        return None
+def _handoff_file(reading: Reading, folder: str, project: Project) -> tuple[Handoff | None, str | None]:
+    """With the planning root that it says it is from."""
+    path = f"{folder}/HANDOFF.json"
+    if not reading.files.exists(path):
+        return None, None
     try:
         found = read_handoff(reading.files.read_text(path) or "", path)
     except UnreadableFile as error:
         reading.report(path, 1, error.reason)
-        return Handoff(path, None, unreadable=True)
+        return Handoff(path, None, unreadable=True), None
+    return _handoff(found, path, project), root_of_pause(reading, found)
+
+
+def _handoff(found: HandoffFile, path: str, project: Project) -> Handoff:
     phase = _phase_named(project, found.phase or "")
     building = _BUILDS.search(found.action)
     before_building = building is not None and phase_id(building[1]) == phase
     return Handoff(path, phase, found.action, moment_in(found.timestamp), before_building=before_building)
+
+
+def _goes_with(note: Handoff, shared: Handoff) -> bool:
+    """A pause in no phase leaves its note beside its HANDOFF.json."""
+    return note.path == f"{FOLDER}/{PAUSE_NOTE}" and not is_newer(note.written_at, shared.written_at)
 
 
 def _other_notes(reading: Reading, root: str) -> Iterator[str]:

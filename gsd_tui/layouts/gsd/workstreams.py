@@ -1,13 +1,17 @@
 """Which planning root to open."""
 
 import os
+import re
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.moments import CHECKOUT_SECONDS, is_newer
+
+if TYPE_CHECKING:
+    from gsd_tui.layouts.gsd.handoff_file import HandoffFile
 
 # What the app calls the roadmap at the top of `.planning/`, where there are workstreams too. No folder has this name.
 TOP_LEVEL = "."
@@ -22,6 +26,15 @@ def workstreams(reading: Reading) -> list[str]:
 
 def planning_root(workstream: str | None) -> str:
     return f"{FOLDER}/workstreams/{workstream}" if workstream else FOLDER
+
+
+def root_of_pause(reading: Reading, handoff: "HandoffFile") -> str | None:
+    """GSD leaves every HANDOFF.json at the top, so only its words tell where work was paused. None if they do not."""
+    folder = handoff.phase_dir.replace("\\", "/").rstrip("/")
+    inside = re.search(r"workstreams/([^/]+)/", folder)
+    if (name := inside[1] if inside else handoff.workstream) in workstreams(reading):
+        return planning_root(name)
+    return FOLDER if any(entry.path == folder for entry in reading.entries(f"{FOLDER}/phases")) else None
 
 
 def chosen_workstream(reading: Reading, wanted: str | None) -> str | None:

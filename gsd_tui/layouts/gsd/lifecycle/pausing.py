@@ -12,12 +12,15 @@ from gsd_tui.layouts.gsd.edits.pending import project_after
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite, with_history
 from gsd_tui.layouts.gsd.handoff_file import HandoffFile, read_handoff
 from gsd_tui.layouts.gsd.names import FOLDER, PAUSE_NOTE, is_pause_note
+from gsd_tui.layouts.gsd.workstreams import root_of_pause
 from gsd_tui.layouts.lifecycle_format import Pausing
+from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.blocks import text_lines, with_block
 from gsd_tui.markdown.document import Document, split_lines
 from gsd_tui.markdown.frontmatter import quoted, scalar, with_key
 from gsd_tui.markdown.inline import as_text
 from gsd_tui.markdown.tags import tag_text, tags
+from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.ids import padded
 from gsd_tui.model.jobs import Job
 from gsd_tui.model.pauses import handoff_is_live
@@ -37,9 +40,9 @@ def pause(change: Change, root: str, where: Pausing) -> list[str]:
     # A note at the top of `.planning/` stops GSD's own next step, so a phase gets its folder now.
     phase = where.phase and replace(where.phase, path=phase_folder(change.files, root, where.phase))
     note_path, path = f"{phase.path if phase else root}/{PAUSE_NOTE}", handoff_path(project) or f"{root}/HANDOFF.json"
-    earlier = read_handoff(change.read(path) or "{}", path) if handoff_path(project) else HandoffFile()
+    earlier = _earlier_handoff(change, root, path)
     fresh = HandoffFile(_snapshot(project, phase, where, now))
-    goes_on = handoff_is_live(project) or earlier.phase == fresh.phase
+    goes_on = (handoff_path(project) is not None and handoff_is_live(project)) or earlier.phase == fresh.phase
     notes = "\n\n".join(dict.fromkeys(filter(None, (earlier.notes * goes_on, where.note))))
     handoff = (earlier if goes_on else HandoffFile()).updated(**fresh.keys, context_notes=notes)
     titles = quoted_titles(project)
@@ -54,6 +57,18 @@ def pause(change: Change, root: str, where: Pausing) -> list[str]:
     rewrite(change, state_path, lambda old: state.with_session(Document(old), stopped_at, now, note_path).text)
     change.write(path, handoff.as_json())
     return [path, note_path]
+
+
+def _earlier_handoff(change: Change, root: str, path: str) -> HandoffFile:
+    """What the pause would replace. It need not be the project's handoff: a newer note may stand in for that."""
+    text = change.read(path)
+    if text is None:
+        return HandoffFile()
+    earlier = read_handoff(text or "{}", path)
+    its_root = root_of_pause(Reading(change.files), earlier)
+    if path == f"{FOLDER}/HANDOFF.json" and its_root not in (root, None):
+        raise SpecGap(f"{path} holds the pause of {its_root}", "Resume that work first, or move the file there.")
+    return earlier
 
 
 def retire_notes(change: Change, project: Project, phase: Phase) -> None:

@@ -29,7 +29,9 @@ def resume(change: Change, root: str) -> Resumed:
     stopped_at = f"Resumed phase {handoff.phase}" if handoff.phase and not outdated else "Resumed"
     state_path = f"{root}/STATE.md"
     if path:
-        keep_sentences(change, notes[0] if notes else state_path, sentences(handoff), quoted_titles(project))
+        # A note at the top may be another workstream's.
+        beside = (note for note in notes if note.startswith((f"{root}/", path.removesuffix("HANDOFF.json"))))
+        keep_sentences(change, next(beside, state_path), sentences(handoff), quoted_titles(project))
     for note in (edit.path for edit in change.edits if edit.path in notes):
         # A note that is newer than STATE would pass for a new pause.
         rewrite(change, note, lambda text: with_key(Document(text), "status", "resumed").text)
