@@ -16,6 +16,7 @@ from gsd_tui.model.uat import DEFERRED, Answer, Outcome
 from gsd_tui.store.change import Change
 from gsd_tui.store.files import ProjectFiles
 from tests.reviews import FOLDER, HARD_NOTE, UAT, pending, session, uat_project
+from tests.support import run_cli
 
 PASS, RESET, SKIP = Answer(Outcome.PASS), Answer(Outcome.PENDING), Answer(Outcome.SKIPPED)
 BLOCK = Answer(Outcome.BLOCKED, "No phone", "physical-device")
@@ -207,3 +208,11 @@ def test_tests_with_one_number_have_a_gap_each():
     text = after(pending(2).replace("### 2.", "### 1."), (1, issue("first")), (2, issue("second")))
     assert [gap["gap_id"] for gap in gaps(text)] == ["G-01-1", "G-01-1.2"]
     assert [gap["reason"] for gap in gaps(after(text, (2, PASS)))] == ["User reported: first"]
+
+
+@pytest.mark.parametrize(("name", "is_quoted"), [("Rework the importer", True), ("Loans", False)])
+def test_a_name_that_only_the_current_test_had_is_kept(tmp_path, name, is_quoted):
+    current = f"number: 1\nname: {name}\nexpected: Thing 1 works\nawaiting: user response"
+    text = pending(2).replace("Check 1", "Loans").replace("[awaiting human testing]", current)
+    assert run_cli(uat_project(tmp_path, text), "uat", "answer", "1", "1", "pass").returncode == 0
+    assert (f"> name: {name}" in (tmp_path / UAT).read_text("utf-8")) is is_quoted
