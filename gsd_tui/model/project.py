@@ -16,6 +16,9 @@ from gsd_tui.model.phase import Phase
 from gsd_tui.model.phase import Problem as Problem
 from gsd_tui.model.task import Task
 
+# Among workstreams, the roadmap at the top of the planning folder. No folder has this name.
+TOP_LEVEL = "."
+
 
 class Feature(Enum):
     """What a layout keeps in its files. Ask for the one that the work at hand needs."""
@@ -123,6 +126,8 @@ class Project:
     # Its files are in a form that we read and never write.
     is_read_only: bool = False
     milestone: str | None = None
+    # It has a name where its archive needs a version.
+    is_milestone_unversioned: bool = False
     milestones: tuple[Milestone, ...] = ()
     # The day on which the last one shipped.
     shipped_at: datetime | None = None

@@ -102,6 +102,8 @@ def _is_refused(project: Project, remedy: Remedy) -> bool:
     if isinstance(remedy.action, VerifyPhase):
         phase = project.find_phase(remedy.action.phase)
         return bool(phase and (phase.open_tasks or not (phase.is_built or phase.claimed or phase.summary_path)))
+    if isinstance(remedy.action, Settle):
+        return project.phase(remedy.action.phase).roadmap_line is None
     found = project.find_task(remedy.action.task) if isinstance(remedy.action, RunTask) else None
     return bool(found and found[1].lacks_acceptance)
 

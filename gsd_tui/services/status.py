@@ -97,7 +97,8 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
 def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
     """A step that we would refuse goes to the user's own agent."""
     slash_command = workspace.layout.slash_command(step)
-    if slash_command and (project.is_read_only or step.is_unprovable):
+    lacks_version = step.kind is StepKind.COMPLETE_MILESTONE and project.is_milestone_unversioned
+    if slash_command and (project.is_read_only or step.is_unprovable or lacks_version):
         return Next(step, own_agent_remedy(slash_command), slash_command)
     return Next(step, step_remedy(project, step), slash_command)
 

@@ -16,7 +16,7 @@ from gsd_tui.model.phase import PhaseState
 from gsd_tui.model.remedies import remedies
 from gsd_tui.services.status import read_status
 from gsd_tui.services.workspace import Workspace
-from tests.projects import gsd_project, plan, roadmap, summary, verification
+from tests.projects import gsd_project, plan, roadmap, state, summary, verification
 from tests.services.dialogs import ScriptedDialog
 from tests.support import CORPUS, REPOSITORY, copy_corpus, run_cli, write_files
 
@@ -93,6 +93,10 @@ def test_in_an_invented_project(tmp_path, name):
         ({"config.json": '{"phase_naming": "custom"}'}, "/gsd-discuss-phase 1"),
         ({"config.json": '{"mode": "yolo" "depth": 1}'}, "/gsd-discuss-phase 1"),
         ({"phases/01-catalog/01-01-PLAN.md": "<objective>List the tools</objective>\n"}, "/gsd-execute-phase 1"),
+        (
+            {"ROADMAP.md": roadmap("Catalog", ticked=[1]), "STATE.md": state(2).replace("v1.0", "tool-loans")},
+            "/gsd-complete-milestone",
+        ),
     ],
 )
 def test_a_step_that_we_would_refuse_goes_to_the_users_agent(tmp_path, files, command):
@@ -113,6 +117,14 @@ def test_a_phase_with_an_open_plan_is_not_offered_a_verification(tmp_path, verdi
     files["01-VERIFICATION.md"] = verification(verdict)
     root = gsd_project(tmp_path / "project", {f"phases/01-catalog/{name}": text for name, text in files.items()})
     assert len(read_status(Workspace(root)).inbox) == 1
+    assert refusals(root, tmp_path / "copy") == []
+
+
+def test_a_phase_that_the_roadmap_does_not_list_is_not_offered_a_mark_in_it(tmp_path):
+    files = {"01-a/01-01-PLAN.md": plan(), "02-b/02-01-PLAN.md": plan(), "02-b/02-01-SUMMARY.md": summary()}
+    files = {f"phases/{name}": text for name, text in files.items()} | {"ROADMAP.md": None, "STATE.md": None}
+    root = gsd_project(tmp_path / "project", files)
+    assert [item.phase for item in read_status(Workspace(root)).older] == ["1"]
     assert refusals(root, tmp_path / "copy") == []
 
 

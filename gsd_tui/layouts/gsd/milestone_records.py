@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from gsd_tui.layouts.gsd.names import is_archive
+from gsd_tui.layouts.gsd.names import FOLDER, is_archive
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
 from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.layouts.gsd.state import State
@@ -47,7 +47,10 @@ class MilestoneRecords:
         self._in_progress = self._working_copy(listed, homes)
         self.snapshots.pop(self._in_progress or "", None)
         self.recorded = {*self.snapshots, *listed}
-        self.stated = state.milestone
+        self.stated = said = state.milestone
+        if said and not self._unshipped() and roadmap.scopes.is_shipped_by_name(said):
+            self.recorded.add(said)
+        self.titled = None if self._title_names_the_product(said) else roadmap.scopes.titled
         self.current = self._current(state)
         is_open = not self.is_closed(self.current) or self._awaits_archiving(root, homes)
         # None between milestones, and where the project names none.
@@ -81,6 +84,12 @@ class MilestoneRecords:
         at_work_on = scopes.active if _has_work_left(self._roadmap.phases, scopes.active) else None
         return next((version for version in found if version == at_work_on or not scopes.is_shipped(version)), None)
 
+    def _title_names_the_product(self, said: str | None) -> bool:
+        """As in "Apiary v2", whose milestones are v1.0 and v1.1. It may be the next one only if work is left."""
+        scopes = self._roadmap.scopes
+        is_bare = scopes.titled not in scopes.listed and "." not in (scopes.titled or "") and "." in (said or "")
+        return is_bare and not (self.is_closed(said) and self._unshipped())
+
     def _current(self, state: State) -> str | None:
         """STATE often goes on naming a milestone that has shipped, or that work has left."""
         scopes, said, unshipped = self._roadmap.scopes, state.milestone, self._unshipped()
@@ -89,11 +98,11 @@ class MilestoneRecords:
         has_work_left = _has_work_left(unshipped, said, None)
         # After a milestone's last phase STATE moves on to the next number, although nothing has been shipped yet.
         has_moved_on = at_work_on and not self.is_closed(at_work_on) and not has_work_left and said != scopes.active
-        is_retitled = said and said not in scopes.milestones and order(scopes.titled or "") > order(said)
+        is_retitled = said and said not in scopes.milestones and order(self.titled or "") > order(said)
         candidates = (
-            at_work_on if has_moved_on else scopes.titled if is_retitled else said,
+            at_work_on if has_moved_on else self.titled if is_retitled else said,
             scopes.active,
-            scopes.titled,
+            self.titled,
             self._in_progress,
             at_work_on,
             # One that was put aside before the stated one shipped is not taken up by itself.
@@ -111,6 +120,10 @@ class MilestoneRecords:
         """The roadmap marks the last milestone done, but nothing that shipping leaves behind is there."""
         version = self.current
         if version in self.recorded or version in (home.version for home in homes) or self._unshipped():
+            return False
+        # A workstream may have shipped into the archive at the top, where another's may have the same version.
+        at_the_top = f"{FOLDER}/milestones/{version}-ROADMAP.md"
+        if root != FOLDER and at_the_top in self._roadmap.document.text and self._reading.files.exists(at_the_top):
             return False
         has_folders = any(entry.is_folder for entry in self._reading.entries(f"{root}/phases"))
         # Shipping deletes REQUIREMENTS.md.

@@ -45,7 +45,8 @@ class PhaseIndex:
     @property
     def milestones(self) -> tuple[Milestone, ...]:
         records, known = self._records, self._roadmap.scopes.milestones
-        versions = {slot.milestone for slot in self.slots} | {*known, *records.recorded, records.current}
+        named = {*self._roadmap.scopes.listed, records.titled, *records.recorded, records.current}
+        versions = {slot.milestone for slot in self.slots} | named
         unfinished = {slot.milestone for slot in self.slots if not slot.shipped} | {records.open}
         return tuple(
             Milestone(

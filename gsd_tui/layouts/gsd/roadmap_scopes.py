@@ -63,11 +63,14 @@ class Scopes:
         self.called_shipped: set[str] = set()
         # For each milestone, the lines that mark it as shipped.
         self.marked_at: dict[str, list[int]] = {}
+        # The lines that call something shipped and give it no version.
+        self._shipped_unversioned: list[str] = []
         self._ranges: list[tuple[str, OrderKey, OrderKey]] = []
         self._starts = [0]
         self._scopes = [Scope()]
         self._read_list(document, bullets)
         self._read_sections(document, phase_headings)
+        self.listed = {*self.milestones}
         self.titled = self._read_title(document)
 
     def at(self, line: int) -> Scope:
@@ -75,6 +78,11 @@ class Scopes:
 
     def is_shipped(self, version: str | None) -> bool:
         return version in self.milestones and self.milestones[version].shipped
+
+    def is_shipped_by_name(self, name: str) -> bool:
+        """Of a milestone that has a name where others have a version."""
+        starts = re.compile(rf"\W*{re.escape(name)}(?![\w-])", re.IGNORECASE)
+        return any(map(starts.match, self._shipped_unversioned))
 
     def version_by_range(self, phase: str) -> str | None:
         """From `Phases 1-4` beside a milestone. Where numbering restarts, the open milestone wins."""
@@ -127,6 +135,8 @@ class Scopes:
                 if match := _LEADING_VERSION.match(text):
                     closed = item.ticked or _is_closed(text) or (item.line in shipped and not _MARK.search(text))
                     self._note(match[1].lower(), text, closed, item.line)
+                elif _is_closed(text):
+                    self._shipped_unversioned.append(text)
 
     def _read_sections(self, document: Document, phase_headings: set[int]) -> None:
         headings = {heading.line: heading for heading in document.headings}
@@ -188,6 +198,11 @@ class Scopes:
             # "Phase 10 of v2.0 - shipped" closes that phase, not its milestone.
             self._note(version, text, closed and not re.match(r"\W*phase \d", text, re.IGNORECASE), line)
         return Scope(version, closed, dropped=_is_dropped(text))
+
+
+def is_version(label: str) -> bool:
+    """One that is fit for the name of a file."""
+    return len(label) <= 40 and label.isascii() and bool(VERSION.fullmatch(label))
 
 
 def reopened_milestone(line: str) -> str:

@@ -103,7 +103,8 @@ def _require_no_open_milestone(project: Project) -> None:
     if not (project.milestone or project.current_phases):
         return
     version = project.milestone or FIRST_VERSION
-    ship = [Remedy("ship it", actions.CompleteMilestone(version), "s")] if project.current_phases else []
+    can_ship = project.current_phases and not project.is_milestone_unversioned
+    ship = [Remedy("ship it", actions.CompleteMilestone(version), "s")] if can_ship else []
     add = Remedy("add a phase to it", actions.AddPhase(ASK), "a")
     raise SpecGap(f"milestone {version} is still open", "", *ship, add)
 

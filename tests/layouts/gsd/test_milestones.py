@@ -39,6 +39,36 @@ def test_the_open_milestone_and_its_phases(tmp_path, files, expected):
     assert members(read(tmp_path, files)) == expected
 
 
+@pytest.mark.parametrize(
+    ("below", "records", "milestones"),
+    [
+        ("### Phase 1: Catalog\n", {}, [("v1.0", False)]),
+        ("- ✅ **v1.0 Lending** - Phases 1-2 (shipped 2026-01-02)\n", SHIPPED, [("v1.0", True)]),
+        ("### Phase 3: Fines\n", SHIPPED, [("v1.0", True), ("v2", False)]),
+    ],
+)
+def test_a_bare_version_in_the_title_may_be_the_products(tmp_path, below, records, milestones):
+    project = read(tmp_path, {"ROADMAP.md": f"# Roadmap: Shed v2\n\n{below}", **records})
+    assert [(known.version, known.shipped) for known in project.milestones] == milestones
+    assert project.milestone == milestones[-1][0]
+
+
+@pytest.mark.parametrize(
+    ("link", "has_shipped"), [("Archive: `.planning/milestones/v1.0-ROADMAP.md`\n", True), ("", False)]
+)
+def test_an_archive_at_the_top_is_a_workstreams_if_its_roadmap_says_so(tmp_path, link, has_shipped):
+    own = {"ROADMAP.md": MARKED + link, "STATE.md": state(), "REQUIREMENTS.md": "# Requirements\n", **FOLDER}
+    files = {f"workstreams/a/{name}": text for name, text in own.items()} | {"milestones/v1.0-ROADMAP.md": MARKED}
+    assert Workspace(gsd_project(tmp_path, files), workstream="a").project().has_shipped is has_shipped
+
+
+@pytest.mark.parametrize(("stated", "has_shipped"), [("tool-loans", True), ("tool", False)])
+def test_a_milestone_may_have_shipped_under_a_name(tmp_path, stated, has_shipped):
+    listed = "## Milestones\n\n- ✅ **tool-loans Lending** - Phases 1-2 (shipped 2026-01-02)\n"
+    project = read(tmp_path, {"ROADMAP.md": listed, "STATE.md": state().replace("v1.0", stated)})
+    assert (project.milestone, project.has_shipped) == (stated, has_shipped)
+
+
 def test_a_phase_added_after_its_milestone_shipped_does_not_reopen_it(tmp_path):
     files = {"ROADMAP.md": roadmap("Catalog", "Loans"), "milestones/v1.0-ROADMAP.md": roadmap("Catalog")}
     project = read(tmp_path, files)

@@ -7,7 +7,7 @@ from gsd_tui.layouts.gsd.edits import dates, new_phases
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.lifecycle import audit, opening, pausing, resuming, settling, shipping, todos
 from gsd_tui.layouts.gsd.lifecycle.backlog import with_idea
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
+from gsd_tui.layouts.gsd.roadmap_scopes import is_version
 from gsd_tui.layouts.lifecycle_format import (
     Charter,
     LifecycleFormat,
@@ -33,7 +33,7 @@ class GsdLifecycle(LifecycleFormat):
         """It becomes part of file names, so nothing but a version passes."""
         label = typed.strip().lower()
         label = f"v{label}" if label[:1].isdigit() else label
-        if len(label) > 40 or not label.isascii() or not VERSION.fullmatch(label):
+        if not is_version(label):
             hint = "Write it as v1.0, v2 or v1.2.0-rc1."
             raise UsageError(f'"{shortened(one_line(typed), 60)}" is not a version', hint)
         return label
