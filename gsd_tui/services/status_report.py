@@ -6,6 +6,7 @@ from gsd_tui.model.actions import Remedy, Retry
 from gsd_tui.model.artifact import Artifact
 from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.phase import Phase, PhaseState
+from gsd_tui.model.project import TOP_LEVEL, Project
 from gsd_tui.model.task import Task
 from gsd_tui.model.text import counted, shortened
 from gsd_tui.model.uat import uat_counts
@@ -15,6 +16,7 @@ from gsd_tui.services.status import Next, Status, read_status
 from gsd_tui.services.workspace import Workspace
 
 _MOST_OLDER = 5
+_MOST_NAMED = 6
 
 
 def show_status(workspace: Workspace, dialog: Dialog, *, as_json: bool, archived: bool) -> None:
@@ -34,6 +36,7 @@ def _as_json(status: Status, phases: list[Phase], archived: bool) -> dict[str, o
         "project": project.name,
         "milestone": project.milestone,
         "workstream": project.workstream,
+        "workstreams": list(project.workstreams),
         "phases": [_phase_json(phase) for phase in phases],
         "next": upcoming and _step_json(upcoming),
         "second": status.second and _step_json(status.second),
@@ -100,12 +103,24 @@ def _position(status: Status, phases: list[Phase], everything: bool) -> Iterator
             yield Line(f"      {state.glyph} {task.id}  {state.word:<7}  {shortened(task.title, 60)}{why}")
     if backlog := len(phases) - len(shown):
         yield Line(f"  and {backlog} in the backlog")
+    yield from _other_workstreams(project, everything)
     yield Line("")
     if status.next is None:
         yield Line(f"Next: {status.idle_reason}", tone="title")
     for lead, upcoming, tone in (("Next", status.next, "title"), ("Or", status.second, "")):
         if upcoming:
             yield Line(f"{lead}: {upcoming.step.reason}", tone=tone, remedies=[upcoming.remedy])
+
+
+def _other_workstreams(project: Project, everything: bool) -> Iterator[Line]:
+    """The phases above are only one roadmap's, and the work may be going on in another."""
+    others = [name for name in project.workstreams if name != (project.workstream or TOP_LEVEL)]
+    shown = [
+        f"{name} (the top)" if name == TOP_LEVEL else name for name in others[: None if everything else _MOST_NAMED]
+    ]
+    if shown:
+        more = f" and {len(others) - len(shown)} more" if len(others) > len(shown) else ""
+        yield from (Line(""), Line(f"Not shown, but --workstream opens: {', '.join(shown)}{more}"))
 
 
 def _needs(status: Status, everything: bool) -> Iterator[Line]:

@@ -1,3 +1,4 @@
+import json
 import shlex
 import subprocess
 import sys
@@ -35,6 +36,7 @@ def test_status_json_has_the_public_shape(tmp_path):
         "project": "Shed",
         "milestone": "v1.0",
         "workstream": None,
+        "workstreams": [],
         "phases": [phase | {"verification": "missing", "tasks": [task], "uat": None}],
         "next": {
             "action": "run",
@@ -120,6 +122,15 @@ def test_the_parameters_of_a_command_are_the_fields_of_its_action(command):
 
 def test_the_command_reference_is_current():
     assert (REPOSITORY / "docs/commands.md").read_text("utf-8") == commands_page()
+
+
+def test_status_names_the_workstreams_that_it_does_not_show(tmp_path):
+    assert "--workstream" not in run_cli(gsd_project(tmp_path), "status").stdout
+    root = gsd_project(tmp_path, {f"workstreams/{name}/ROADMAP.md": roadmap("Tiles") for name in "abcdefg"})
+    assert "--workstream opens: a, b, c, d, e, f and 1 more\n" in run_cli(root, "status").stdout
+    everything = run_cli(root, "--workstream", "b", "status", "--all").stdout
+    assert "--workstream opens: . (the top), a, c, d, e, f, g\n" in everything
+    assert json.loads(run_cli(root, "status", "--json").stdout)["workstreams"] == [*".abcdefg"]
 
 
 def test_advice_names_the_workstream_that_was_asked_for_and_quotations_stay(tmp_path):

@@ -241,6 +241,14 @@ async def test_workstreams_are_switched(tmp_path):
 
 
 @story
+async def test_the_header_at_the_top_shows_that_there_are_workstreams(tmp_path):
+    async with drive(gsd_project(tmp_path, {"workstreams/door/ROADMAP.md": roadmap("Build the door")})) as user:
+        await user.click("⎇ top")
+        await user.press("2")
+        await user.see("⎇ door")
+
+
+@story
 async def test_the_theme_is_remembered(tmp_path):
     async with drive(three_tasks(tmp_path)) as user:
         await user.press("t", "2")

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from gsd_tui.layouts.gsd.config import read_config
 from gsd_tui.layouts.gsd.names import FOLDER
-from gsd_tui.layouts.gsd.workstreams import TOP_LEVEL, chosen_workstream, planning_root, workstreams
+from gsd_tui.layouts.gsd.workstreams import chosen_workstream, planning_root, workstreams
 from gsd_tui.layouts.layout import Layout
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import SpecGap, UnreadableFile
 from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.next_step import NextStep, StepKind
 from gsd_tui.model.phase import Phase
-from gsd_tui.model.project import Project
+from gsd_tui.model.project import TOP_LEVEL, Project
 from gsd_tui.store.files import ProjectFiles
 
 if TYPE_CHECKING:

@@ -9,12 +9,11 @@ from gsd_tui.layouts.gsd.names import FOLDER
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.model.errors import UsageError
 from gsd_tui.model.moments import CHECKOUT_SECONDS, is_newer
+from gsd_tui.model.project import TOP_LEVEL
 
 if TYPE_CHECKING:
     from gsd_tui.layouts.gsd.handoff_file import HandoffFile
 
-# What the app calls the roadmap at the top of `.planning/`, where there are workstreams too. No folder has this name.
-TOP_LEVEL = "."
 _POINTER = f"{FOLDER}/active-workstream"
 _FINISHED = ("complete", "completed", "shipped", "archived")
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from gsd_tui.commands.spec import Call
+from gsd_tui.model.project import TOP_LEVEL
 from gsd_tui.services.appearance import remember_theme
 from gsd_tui.services.dialog import NO, Option, Question
 from gsd_tui.ui.controls.handlers import Handler, Handlers
@@ -37,7 +38,7 @@ class General(Handlers):
 
         project = self.now.status.project
         names = project.workstreams
-        choices = numbered({"(the top-level roadmap)" if name == "." else name: name for name in names})
+        choices = numbered({"(the top-level roadmap)" if name == TOP_LEVEL else name: name for name in names})
         start = names.index(project.workstream) if project.workstream in names else 0
         await self.pick("Workstream", choices, switch, start=start)
 

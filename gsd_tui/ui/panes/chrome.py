@@ -34,8 +34,8 @@ def _progress(status: Status, brevity: int) -> list[Chip]:
     project = status.project
     phases = project.current_phases
     done = sum(phase.is_done for phase in phases)
-    workstream = fit([(f" ⎇ {project.workstream}", "heading")], 40 if brevity < 3 else _SHORTEST_NAME)
-    chips = [Chip(workstream, "w")] if project.workstream else []
+    workstream = fit([(f" ⎇ {project.workstream or 'top'}", "heading")], 40 if brevity < 3 else _SHORTEST_NAME)
+    chips = [Chip(workstream, "w")] if project.workstreams else []
     if project.milestone and brevity < 3:
         chips.append(Chip(fit([(f"  {project.milestone}", "bold")], 14)))
     if project.has_shipped and brevity < 2:
