@@ -1,16 +1,27 @@
-"""Phase and task ids, which look like numbers and are not: 2 < 2.1 < 2.9 < 2.10 < 2A < 3."""
+"""Phase and task ids and versions, which look like numbers and are not: 2 < 2.1 < 2.9 < 2.10 < 2A < 3."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from gsd_tui.model.patterns import deferred
+
 PHASE_ID = r"\d{1,9}[A-Za-z]?(?:\.\d{1,9}){0,8}"
 # An id that carries its milestone, such as v1.0-01.
 VERSIONED_ID = r"v\d{1,4}(?:\.\d{1,4}){0,3}-\d{1,9}(?:\.\d{1,9})?"
+# A milestone's, such as v1.0, v2-beta1 or hive-v1.1.
+VERSION = deferred(
+    r"(?<![\w./-])(?:(?!(?:pre|post|non|mid)-)[a-z]{1,20}-)?v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE
+)
 _PROJECT_CODE = re.compile(r"^[A-Z][A-Z0-9_]*-(?=\d)")
 _NUMBER = re.compile(r"\d{1,18}")
 
 OrderKey = tuple[tuple[int, int, str], ...]
+
+
+def is_version(label: str) -> bool:
+    """One that is fit for the name of a file."""
+    return len(label) <= 40 and label.isascii() and bool(VERSION.fullmatch(label))
 
 
 def without_project_code(name: str) -> str:

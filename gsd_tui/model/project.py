@@ -126,8 +126,6 @@ class Project:
     # Its files are in a form that we read and never write.
     is_read_only: bool = False
     milestone: str | None = None
-    # It has a name where its archive needs a version.
-    is_milestone_unversioned: bool = False
     milestones: tuple[Milestone, ...] = ()
     # The day on which the last one shipped.
     shipped_at: datetime | None = None

@@ -20,6 +20,7 @@ from gsd_tui.model.actions.reviews import (
     VerifyJob,
 )
 from gsd_tui.model.artifact import Artifact, Finding
+from gsd_tui.model.ids import is_version
 from gsd_tui.model.inbox_item import InboxItem, InboxKind
 from gsd_tui.model.jobs import Job, JobStatus
 from gsd_tui.model.next_step import NextStep, StepKind, phase_step, task_meant
@@ -78,6 +79,12 @@ def remedies(project: Project, item: InboxItem) -> list[Remedy]:
     if project.is_read_only:
         return [own_agent_remedy(item.slash_command)] if item.slash_command else []
     return [each for each in _remedies(project, item) if not _is_refused(project, each)]
+
+
+def ship_remedies(label: str, milestone: str | None) -> list[Remedy]:
+    """None for a milestone that has a name, where its archive needs a version."""
+    version = milestone or FIRST_VERSION
+    return [Remedy(label, CompleteMilestone(version), "s")] if is_version(version) else []
 
 
 def own_agent_remedy(slash_command: str) -> Remedy:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from gsd_tui.model.actions import Remedy
 from gsd_tui.model.actions.own_agent import AskOwnAgent
 from gsd_tui.model.errors import GsdError
+from gsd_tui.model.ids import is_version
 from gsd_tui.model.inbox import inbox, older_items
 from gsd_tui.model.inbox_item import InboxItem
 from gsd_tui.model.next_step import NextStep, StepKind, route
 from gsd_tui.model.project import Problem, Project
-from gsd_tui.model.remedies import own_agent_remedy, step_for, step_remedy
+from gsd_tui.model.remedies import FIRST_VERSION, own_agent_remedy, step_for, step_remedy
 from gsd_tui.model.run_summary import RunSummary
 from gsd_tui.services.dismissals import split_dismissed
 from gsd_tui.services.run_index import read_run_index
@@ -97,7 +98,7 @@ def read_status(workspace: Workspace, *, archived: bool = False, changed: Collec
 def next_for(workspace: Workspace, project: Project, step: NextStep) -> Next:
     """A step that we would refuse goes to the user's own agent."""
     slash_command = workspace.layout.slash_command(step)
-    lacks_version = step.kind is StepKind.COMPLETE_MILESTONE and project.is_milestone_unversioned
+    lacks_version = step.kind is StepKind.COMPLETE_MILESTONE and not is_version(project.milestone or FIRST_VERSION)
     if slash_command and (project.is_read_only or step.is_unprovable or lacks_version):
         return Next(step, own_agent_remedy(slash_command), slash_command)
     return Next(step, step_remedy(project, step), slash_command)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gsd_tui.layouts.gsd.history_answers import from_history
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
-from gsd_tui.model.ids import PHASE_ID, phase_id
+from gsd_tui.model.ids import PHASE_ID, VERSION, phase_id
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Blocker, Project
 from gsd_tui.store.files import ProjectFiles

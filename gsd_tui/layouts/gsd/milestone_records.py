@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from gsd_tui.layouts.gsd.names import FOLDER, is_archive
 from gsd_tui.layouts.gsd.roadmap import Roadmap, RoadmapPhase
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.reading import Reading
 from gsd_tui.markdown.document import Document
-from gsd_tui.model.ids import is_backlog, order
+from gsd_tui.model.ids import VERSION, is_backlog, order
 from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.store.files import Entry
 

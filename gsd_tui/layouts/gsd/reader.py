@@ -18,7 +18,6 @@ from gsd_tui.layouts.gsd.plan_commits import plan_commits
 from gsd_tui.layouts.gsd.plan_head import text_fault
 from gsd_tui.layouts.gsd.review_fixes import without_committed
 from gsd_tui.layouts.gsd.roadmap import Roadmap
-from gsd_tui.layouts.gsd.roadmap_scopes import is_version
 from gsd_tui.layouts.gsd.state import State
 from gsd_tui.layouts.gsd.unrecorded_work import with_unrecorded_work, without_early_ticks
 from gsd_tui.layouts.reading import Reading
@@ -73,7 +72,6 @@ def read_project(
         is_read_only=_is_read_only(reading, root),
         phases=without_committed(reading, phases),
         milestone=records.current,
-        is_milestone_unversioned=records.current is not None and not is_version(records.current),
         milestones=index.milestones,
         shipped_at=records.shipped_at,
         position=state.position._replace(path=state_path),

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from gsd_tui.layouts.gsd.names import likeness, same_title
 from gsd_tui.layouts.gsd.requirement_ids import requirement_ids
 from gsd_tui.layouts.gsd.roadmap_mentions import STATUS_COLUMN, Mention, mentions, names_phases, says_done, says_dropped
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION, Scope, Scopes
+from gsd_tui.layouts.gsd.roadmap_scopes import Scope, Scopes
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.fields import Field
 from gsd_tui.markdown.fields import field as labelled
 from gsd_tui.markdown.inline import plain
-from gsd_tui.model.ids import PHASE_ID, is_backlog, order, phase_id
+from gsd_tui.model.ids import PHASE_ID, VERSION, is_backlog, order, phase_id
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.task import Task
 

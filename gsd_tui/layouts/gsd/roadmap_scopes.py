@@ -9,14 +9,10 @@ from gsd_tui.layouts.gsd.roadmap_mentions import DROPPED_WORDS, without_tags
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
 from gsd_tui.markdown.lists import Item
-from gsd_tui.model.ids import PHASE_ID, OrderKey, order
+from gsd_tui.model.ids import PHASE_ID, VERSION, OrderKey, order
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Milestone
 
-# Such as v1.0, v2-beta1 or hive-v1.1.
-VERSION = deferred(
-    r"(?<![\w./-])(?:(?!(?:pre|post|non|mid)-)[a-z]{1,20}-)?v\d+(?:\.\d+)*(?:-[a-z]+\d*)?(?![\w])", re.IGNORECASE
-)
 MILESTONES = "milestones|meilensteine"
 _LEADING_VERSION = deferred(rf"\W*(?:(?:current |active |next )?milestone\W+)?({VERSION.pattern})", re.IGNORECASE)
 _NAMED_MILESTONE = deferred(r"\W*+(?:([\w-]+) milestone \(|milestone ([A-Z]?\d[\w.]*))", re.IGNORECASE)
@@ -198,11 +194,6 @@ class Scopes:
             # "Phase 10 of v2.0 - shipped" closes that phase, not its milestone.
             self._note(version, text, closed and not re.match(r"\W*phase \d", text, re.IGNORECASE), line)
         return Scope(version, closed, dropped=_is_dropped(text))
-
-
-def is_version(label: str) -> bool:
-    """One that is fit for the name of a file."""
-    return len(label) <= 40 and label.isascii() and bool(VERSION.fullmatch(label))
 
 
 def reopened_milestone(line: str) -> str:

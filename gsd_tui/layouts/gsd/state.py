@@ -3,12 +3,11 @@
 import re
 from functools import cached_property
 
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.markdown.document import Document
 from gsd_tui.markdown.fields import Field, field
 from gsd_tui.markdown.frontmatter import frontmatter
 from gsd_tui.markdown.inline import plain
-from gsd_tui.model.ids import PHASE_ID, VERSIONED_ID, padded, phase_id
+from gsd_tui.model.ids import PHASE_ID, VERSION, VERSIONED_ID, padded, phase_id
 from gsd_tui.model.moments import moment_in, newest
 from gsd_tui.model.patterns import deferred
 from gsd_tui.model.project import Position

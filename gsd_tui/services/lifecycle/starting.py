@@ -7,7 +7,7 @@ from gsd_tui.model.actions import ASK, Action, Remedy
 from gsd_tui.model.actions import lifecycle as actions
 from gsd_tui.model.errors import SpecGap
 from gsd_tui.model.project import Project
-from gsd_tui.model.remedies import FIRST_VERSION
+from gsd_tui.model.remedies import FIRST_VERSION, ship_remedies
 from gsd_tui.services.consent import write_as_told
 from gsd_tui.services.dialog import NO, YES, Dialog, Hint, Line, Prompt, Question
 from gsd_tui.services.lifecycle import typed_input
@@ -103,8 +103,7 @@ def _require_no_open_milestone(project: Project) -> None:
     if not (project.milestone or project.current_phases):
         return
     version = project.milestone or FIRST_VERSION
-    can_ship = project.current_phases and not project.is_milestone_unversioned
-    ship = [Remedy("ship it", actions.CompleteMilestone(version), "s")] if can_ship else []
+    ship = ship_remedies("ship it", version) if project.current_phases else []
     add = Remedy("add a phase to it", actions.AddPhase(ASK), "a")
     raise SpecGap(f"milestone {version} is still open", "", *ship, add)
 

@@ -21,11 +21,12 @@ from gsd_tui.markdown.document import Document, Splice
 from gsd_tui.markdown.inline import as_cell, as_text, plain
 from gsd_tui.markdown.tables import Table, tables
 from gsd_tui.model.actions import Remedy
-from gsd_tui.model.actions.lifecycle import CompleteMilestone, NewMilestone
+from gsd_tui.model.actions.lifecycle import NewMilestone
 from gsd_tui.model.errors import SpecGap, UsageError
 from gsd_tui.model.ids import is_backlog, order
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Project
+from gsd_tui.model.remedies import ship_remedies
 from gsd_tui.store.change import Change
 
 _BACKLOG_NUMBER = 999
@@ -128,8 +129,8 @@ def with_new_phase(text: str, new: NewPhase, place: Place) -> str:
         raise UsageError("the roadmap is only a table, with no place for these details", "Give the title alone.")
     added = Roadmap(text).phase(place.id)
     if added and added.shipped and place.milestone:
-        ship = Remedy("archive it", CompleteMilestone(place.milestone), "s")
-        raise SpecGap(f"the roadmap calls {place.milestone} shipped", "A new phase needs a new milestone.", ship)
+        ship = ship_remedies("archive it", place.milestone)
+        raise SpecGap(f"the roadmap calls {place.milestone} shipped", "A new phase needs a new milestone.", *ship)
     if added is None or added.ticked or added.dropped:
         hint = "Words such as (done) or - deferred set a phase's state in a roadmap. Word the title without them."
         raise UsageError(f'the title "{new.title}" would read as a status', hint)

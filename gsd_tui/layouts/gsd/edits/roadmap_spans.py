@@ -1,11 +1,12 @@
 """Where the parts of a roadmap end, for edits that add to them or take them out."""
 
 from gsd_tui.layouts.gsd.roadmap import Roadmap
-from gsd_tui.layouts.gsd.roadmap_scopes import MILESTONES, VERSION
+from gsd_tui.layouts.gsd.roadmap_scopes import MILESTONES
 from gsd_tui.markdown import lists
 from gsd_tui.markdown.blocks import own_end, with_block
 from gsd_tui.markdown.document import Document, Heading
 from gsd_tui.markdown.inline import plain
+from gsd_tui.model.ids import VERSION
 
 
 def section_end(roadmap: Roadmap, heading: Heading) -> int:

@@ -7,8 +7,8 @@ from gsd_tui.layouts.gsd.edits.pending import project_after, require_readable
 from gsd_tui.layouts.gsd.edits.requirements import of_other_phases
 from gsd_tui.layouts.gsd.edits.state import is_finished
 from gsd_tui.layouts.gsd.requirements import Requirements
-from gsd_tui.layouts.gsd.roadmap_scopes import VERSION
 from gsd_tui.model.errors import SpecGap
+from gsd_tui.model.ids import VERSION
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem, Project
 from gsd_tui.model.task import TaskState

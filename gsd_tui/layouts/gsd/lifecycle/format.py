@@ -7,7 +7,6 @@ from gsd_tui.layouts.gsd.edits import dates, new_phases
 from gsd_tui.layouts.gsd.edits.rewriting import rewrite
 from gsd_tui.layouts.gsd.lifecycle import audit, opening, pausing, resuming, settling, shipping, todos
 from gsd_tui.layouts.gsd.lifecycle.backlog import with_idea
-from gsd_tui.layouts.gsd.roadmap_scopes import is_version
 from gsd_tui.layouts.lifecycle_format import (
     Charter,
     LifecycleFormat,
@@ -19,6 +18,7 @@ from gsd_tui.layouts.lifecycle_format import (
     Settlement,
 )
 from gsd_tui.model.errors import UsageError
+from gsd_tui.model.ids import is_version
 from gsd_tui.model.phase import Phase
 from gsd_tui.model.project import Problem
 from gsd_tui.model.text import one_line, shortened
