@@ -46,7 +46,7 @@ class MilestoneRecords:
         self._in_progress = self._working_copy(listed, homes)
         self.snapshots.pop(self._in_progress or "", None)
         self.recorded = {*self.snapshots, *listed}
-        self.stated = said = state.milestone
+        self.stated = said = state.milestone and roadmap.scopes.spelling_of(state.milestone)
         if said and not self._unshipped() and roadmap.scopes.is_shipped_by_name(said):
             self.recorded.add(said)
         self.titled = None if self._title_names_the_product(said) else roadmap.scopes.titled
@@ -91,7 +91,7 @@ class MilestoneRecords:
 
     def _current(self, state: State) -> str | None:
         """STATE often goes on naming a milestone that has shipped, or that work has left."""
-        scopes, said, unshipped = self._roadmap.scopes, state.milestone, self._unshipped()
+        scopes, said, unshipped = self._roadmap.scopes, self.stated, self._unshipped()
         stated = self._roadmap.phase(state.position.phase or "")
         at_work_on = stated.milestone if stated else None
         has_work_left = _has_work_left(unshipped, said, None)

@@ -75,6 +75,10 @@ class Scopes:
     def is_shipped(self, version: str | None) -> bool:
         return version in self.milestones and self.milestones[version].shipped
 
+    def spelling_of(self, name: str) -> str:
+        """STATE's `M2` or `v2` is the roadmap's "Milestone M2" or "Milestone 2"."""
+        return next((each for each in (name.lower(), name.removeprefix("v")) if each in self.milestones), name)
+
     def is_shipped_by_name(self, name: str) -> bool:
         """Of a milestone that has a name where others have a version."""
         starts = re.compile(rf"\W*{re.escape(name)}(?![\w-])", re.IGNORECASE)

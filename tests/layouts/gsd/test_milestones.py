@@ -69,6 +69,14 @@ def test_a_milestone_may_have_shipped_under_a_name(tmp_path, stated, has_shipped
     assert (project.milestone, project.has_shipped) == (stated, has_shipped)
 
 
+@pytest.mark.parametrize("name", ["M2", "2"])
+def test_state_and_a_heading_may_spell_one_milestone_differently(tmp_path, name):
+    headed = f"## Milestone {name}: Lending ✅\n\n- [x] Phase 1: Catalog\n"
+    project = read(tmp_path, {"ROADMAP.md": headed, "STATE.md": state().replace("v1.0", name)})
+    assert [(known.version, known.shipped) for known in project.milestones] == [(name.lower(), True)]
+    assert project.has_shipped
+
+
 def test_a_phase_added_after_its_milestone_shipped_does_not_reopen_it(tmp_path):
     files = {"ROADMAP.md": roadmap("Catalog", "Loans"), "milestones/v1.0-ROADMAP.md": roadmap("Catalog")}
     project = read(tmp_path, files)
